@@ -95,7 +95,7 @@ fn drawn(arguments: &[&str], status: i32) -> String {
         folder.refam(&[&arguments[..], &["--svg", "out.svg"]].concat()).expect(status).stdout,
         plain.stdout
     );
-    std::fs::read_to_string(folder.path().join("out.svg")).unwrap()
+    folder.read("out.svg")
 }
 
 #[test]

@@ -4,7 +4,7 @@ use refam::formats::{Reader, read_plan, read_suite};
 use serde_json::{Value, json};
 
 use crate::common::{Folder, refam};
-use crate::suites::{FIXTURE, VENDING, read};
+use crate::suites::{FIXTURE, VENDING};
 
 const SHIPPED: &str = include_str!("../../models/tutorial/shipped.csv");
 const SUITE: &str = include_str!("../../models/tutorial/suite.json");
@@ -128,7 +128,7 @@ fn a_product_that_fails_when_run_inherits_no_pass_from_one_that_only_might() {
     let folder = Folder::with(&[("m.fam", model), ("i.fam", &own), ("s.json", &suite)]);
     for (product, status) in [("only:Early", 0), ("only:Late", 1)] {
         let line = format!("run m.fam s.json --product {product} -- refam simulate i.fam");
-        crate::run::refam(&folder, &line).expect(status);
+        folder.run(&line).expect(status);
     }
     assert_eq!(
         reuse(&folder, "m.fam", &["only:Early", "only:Late", "--impl", "i.fam"])["results"],
@@ -146,7 +146,7 @@ fn gaps_are_exit_1_unless_allowed_and_the_plan_is_written_anyway() {
         (&json!(["free"]), &json!(["m.fam:16: pouring -> idle : take"]))
     );
     assert_eq!(plan["products"][1]["run"], json!(["refund", "declined"]));
-    assert_eq!(plan, serde_json::from_str::<Value>(&read(&folder, "plan.json")).unwrap());
+    assert_eq!(plan, serde_json::from_str::<Value>(&folder.read("plan.json")).unwrap());
     folder.refam(&[PLAN, &["--allow-gaps"]].concat()).expect(0);
     assert!(folder.refam(&[PLAN, &["--to", "csv"]].concat()).expect(1).stderr.contains("the plan has gaps"));
 }

@@ -16,11 +16,6 @@ fn folder() -> Folder {
     ])
 }
 
-fn run(folder: &Folder, line: &str, status: i32) -> crate::common::Output {
-    let word = |word| if word == "REFAM" { env!("CARGO_BIN_EXE_refam") } else { word };
-    folder.refam(&Vec::from_iter(line.split(' ').map(word))).expect(status)
-}
-
 fn data(page: &str) -> Value {
     let (_, rest) = page.split_once("type=\"application/json\">").unwrap();
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
@@ -43,27 +38,29 @@ fn cells(page: &str) -> Vec<String> {
 #[test]
 fn a_model_alone_gives_a_page_that_needs_no_other_file() {
     let folder = folder();
-    assert_eq!(run(&folder, "report m.fam -o r.html", 0).stdout, "Wrote r.html.\n");
-    let page = std::fs::read_to_string(folder.path().join("r.html")).unwrap();
+    assert_eq!(folder.run("report m.fam -o r.html").expect(0).stdout, "Wrote r.html.\n");
+    let page = folder.read("r.html");
     assert!(page.contains("21 products") && page.contains("<svg") && page.contains("no hidden deadlock"));
     assert!(["src=", "url(", "\nimport ", "http:", "https:", "<link"].iter().all(|it| !page.contains(it)));
-    assert_eq!(run(&folder, "report m.fam", 0).stdout, page);
+    assert_eq!(folder.run("report m.fam").expect(0).stdout, page);
 }
 
 #[test]
 fn the_verdict_is_in_the_page_and_in_the_answer() {
     let folder = folder();
-    let answer = run(&folder, "report m.fam --impl faulty.fam --json", 0).json();
+    let answer = folder.run("report m.fam --impl faulty.fam --json").expect(0).json();
     assert_eq!((&answer["holds"], &answer["failing_count"]), (&json!(false), &json!("3")));
     let page = answer["text"].as_str().unwrap();
     assert!(page.contains("Fails for 3 of 21") && page.contains(">{Soda, Tea, Card, Cancel}</button>"));
-    assert!(run(&folder, "report m.fam --impl faulty.fam --where Coin", 0).stdout.contains("<b>Holds</b>"));
+    assert!(
+        folder.run("report m.fam --impl faulty.fam --where Coin").expect(0).stdout.contains("<b>Holds</b>")
+    );
 }
 
 #[test]
 fn no_verdict_gives_no_page() {
     let folder = folder();
-    run(&folder, "report m.fam --impl faulty.fam --max-states 1 -o r.html", 3);
+    folder.run("report m.fam --impl faulty.fam --max-states 1 -o r.html").expect(3);
     assert!(!folder.path().join("r.html").exists());
 }
 
@@ -73,31 +70,37 @@ fn switches_do_not_speak_of_the_products_of_another_feature_model() {
         ("a.fam", "features A, B\ninitial s\ns -> s : a [B]\n"),
         ("b.fam", "features A\ninitial s\ns -> s : a [A]\n"),
     ]);
-    assert_eq!(data(&run(&folder, "report b.fam --impl a.fam", 0).stdout)["family"]["verdict"], Value::Null);
+    assert_eq!(
+        data(&folder.run("report b.fam --impl a.fam").expect(0).stdout)["family"]["verdict"],
+        Value::Null
+    );
 }
 
 #[test]
 fn the_matrix_shows_what_applies_is_planned_was_run_and_is_missing() {
     let folder = folder();
-    let shown = |more: &str| cells(&run(&folder, &format!("report m.fam --suite s.json {more}"), 0).stdout);
+    let shown =
+        |more: &str| cells(&folder.run(&format!("report m.fam --suite s.json {more}")).expect(0).stdout);
     assert_eq!(shown("--products p.csv"), ["soda kiosk to-run", "soda hall to-run", "tea hall to-run"]);
-    run(&folder, "plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json", 0);
+    folder.run("plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json").expect(0);
     assert_eq!(shown("--plan plan.json"), ["soda kiosk to-run", "soda hall to-reuse", "tea hall to-run"]);
-    let adapter = "REFAM simulate m.fam --product only:Soda,Coin";
-    run(
-        &folder,
-        &format!(
+    let adapter = "refam simulate m.fam --product only:Soda,Coin";
+    folder
+        .run(&format!(
             "run m.fam s.json --plan plan.json --product kiosk --results r.jsonl --build 1 -- {adapter}"
-        ),
-        0,
-    );
+        ))
+        .expect(0);
     let gated = shown("--plan plan.json --results r.jsonl --simulated");
     assert_eq!(gated, ["soda kiosk passed", "soda hall reused", "tea hall not_run"]);
     let recorded = shown("--products p.csv --results r.jsonl --simulated");
     assert_eq!(recorded, ["soda kiosk passed", "soda hall not_run", "tea hall not_run"]);
-    let real = run(&folder, "report m.fam --suite s.json --plan plan.json --results r.jsonl", 0);
+    let real = folder.run("report m.fam --suite s.json --plan plan.json --results r.jsonl").expect(0);
     assert!(real.stderr.contains("--simulated shows them") && real.stdout.contains("<b>No verdict</b>"));
     assert!(
-        run(&folder, "report faulty.fam --suite s.json --plan plan.json", 2).stderr.contains("has changed")
+        folder
+            .run("report faulty.fam --suite s.json --plan plan.json")
+            .expect(2)
+            .stderr
+            .contains("has changed")
     );
 }

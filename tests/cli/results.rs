@@ -1,23 +1,14 @@
 //! Stored results: reuse, kills, sharing, damage, imports, shards and the release gate.
 
-use crate::common::{Folder, Output};
-use crate::run::{ACCEPT, DRINKS, REFUSE, SUITE, await_line, counts, drinks, refam, spawn, words};
+use crate::common::{Folder, Output, words};
+use crate::run::{ACCEPT, DRINKS, REFUSE, SUITE, await_line, counts, drinks, spawn};
 
 /// Two products that differ in a feature which no guard names. `blue` may reuse two of three tests.
 pub fn planned() -> Folder {
     let folder = drinks();
-    write(&folder, "p.csv", "name,Tea,Free,Blue\nplain,0,0,0\nblue,0,0,1\n");
-    refam(&folder, "plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json")
-        .expect(0);
+    folder.write("p.csv", "name,Tea,Free,Blue\nplain,0,0,0\nblue,0,0,1\n");
+    folder.run("plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json").expect(0);
     folder
-}
-
-pub fn write(folder: &Folder, name: &str, text: &str) {
-    std::fs::write(folder.path().join(name), text).unwrap();
-}
-
-pub fn read(folder: &Folder, name: &str) -> String {
-    std::fs::read_to_string(folder.path().join(name)).unwrap()
 }
 
 /// Runs the plan on a system that does `on_soda`.
@@ -28,7 +19,7 @@ pub fn run(folder: &Folder, options: &str, on_soda: &str) -> Output {
 }
 
 pub fn gate(folder: &Folder, file: &str, build: &str) -> Output {
-    refam(folder, &format!("results show {file} --plan plan.json --build {build} --json"))
+    folder.run(&format!("results show {file} --plan plan.json --build {build} --json"))
 }
 
 #[test]
@@ -37,8 +28,7 @@ fn a_test_is_skipped_only_on_a_real_pass_of_the_same_build() {
     assert_eq!(counts(&run(&folder, "--product blue --build alone", ACCEPT).expect(0)), [3, 0, 0, 0, 0, 0]);
     gate(&folder, "r", "alone").expect(3);
 
-    refam(&folder, "run m.fam s.json --plan plan.json --results r --build v1 -- refam simulate m.fam")
-        .expect(0);
+    folder.run("run m.fam s.json --plan plan.json --results r --build v1 -- refam simulate m.fam").expect(0);
     assert!(gate(&folder, "r", "v1").expect(3).stderr.contains("`simulate` do not count"));
     assert_eq!(counts(&run(&folder, "--product blue --build v1", ACCEPT)), [3, 0, 0, 0, 0, 0]);
 
@@ -48,9 +38,9 @@ fn a_test_is_skipped_only_on_a_real_pass_of_the_same_build() {
     assert_eq!(counts(&reused), [1, 0, 0, 0, 2, 0]);
     assert_eq!(reused.json()["results"][0]["from"], "plain");
     assert_eq!(counts(&gate(&folder, "r", "v2").expect(0)), [4, 0, 0, 0, 2, 0]);
-    refam(&folder, "results show r --plan plan.json").expect(2);
+    folder.run("results show r --plan plan.json").expect(2);
 
-    let account = refam(&folder, "results show r --build v2 --test soda --product blue").expect(0).stdout;
+    let account = folder.run("results show r --build v2 --test soda --product blue").expect(0).stdout;
     let parts =
         ["it passed on plain", "sh adapter.sh", "footprint:  Free", "differs in: Blue", "hypothesis: While"];
     assert!(parts.iter().all(|part| account.contains(part)), "{account}");
@@ -77,33 +67,31 @@ fn a_plan_whose_inputs_have_changed_is_bad_input() {
     ];
     for (name, text) in changes.into_iter().chain([("p.csv", "name,Tea,Free,Blue\nplain,1,0,0\n".into())]) {
         let folder = planned();
-        write(&folder, name, &text);
+        folder.write(name, &text);
         let output = run(&folder, "--products p.csv --product plain --build v", ACCEPT).expect(2);
         assert!(output.stderr.contains("has changed since the plan was made"), "{output:?}");
     }
     let folder = planned();
-    write(&folder, "impl.fam", DRINKS);
-    refam(
-        &folder,
-        "plan m.fam s.json --products p.csv --reuse impl --impl impl.fam --allow-gaps -o plan.json",
-    )
-    .expect(0);
+    folder.write("impl.fam", DRINKS);
+    folder
+        .run("plan m.fam s.json --products p.csv --reuse impl --impl impl.fam --allow-gaps -o plan.json")
+        .expect(0);
     run(&folder, "--build v", ACCEPT).expect(0);
-    write(&folder, "impl.fam", &DRINKS.replace("soda", "soda [!Blue]"));
+    folder.write("impl.fam", &DRINKS.replace("soda", "soda [!Blue]"));
     assert!(run(&folder, "--build v", ACCEPT).expect(2).stderr.contains("impl.fam has changed"));
 }
 
 #[test]
 fn a_kill_loses_nothing_finished_and_resume_keeps_the_failure() {
     let folder = drinks();
-    write(&folder, "s.json", &SUITE.replace(r#""start", "soda""#, r#""pay", "soda", "pay""#));
+    folder.write("s.json", &SUITE.replace(r#""start", "soda""#, r#""pay", "soda", "pay""#));
     let line = "run m.fam s.json --product only: --results r --build v --resume --json -- sh adapter.sh";
     let second_hangs =
         format!("if [ -e once ]; then echo > waiting; read -r _; else echo > once; {REFUSE}; fi");
     let mut first = spawn(&folder, &words(line, &[&second_hangs]));
     await_line(&folder, "waiting");
     first.kill().and_then(|()| first.wait()).unwrap();
-    assert_eq!(counts(&refam(&folder, "results show r --json")), [1, 1, 0, 0, 0, 0]);
+    assert_eq!(counts(&folder.run("results show r --json")), [1, 1, 0, 0, 0, 0]);
     let resumed = folder.refam(&words(line, &[ACCEPT])).expect(1);
     assert_eq!(counts(&resumed), [3, 1, 0, 0, 0, 0]);
     assert_eq!(resumed.stdout.matches("\"resumed\": true").count(), 2);
@@ -114,21 +102,21 @@ fn runs_that_share_a_file_lose_no_result() {
     let folder = drinks();
     let tests = (1..=100)
         .map(|n| serde_json::json!({"id": format!("t{n}"), "trace": vec![["pay", "soda"]; n].concat()}));
-    write(&folder, "s.json", &serde_json::json!({"tests": Vec::from_iter(tests)}).to_string());
+    folder.write("s.json", &serde_json::json!({"tests": Vec::from_iter(tests)}).to_string());
     let runs = ["only:", "only:Tea", "only:Blue"].map(|product| {
         let line =
             format!("run m.fam s.json --product {product} --results r --build v -- refam simulate m.fam");
         spawn(&folder, &words(&line, &[]))
     });
     runs.into_iter().for_each(|run| assert!(run.wait_with_output().unwrap().status.success()));
-    assert_eq!(counts(&refam(&folder, "results show r --simulated --json").expect(0)), [300, 0, 0, 0, 0, 0]);
+    assert_eq!(counts(&folder.run("results show r --simulated --json").expect(0)), [300, 0, 0, 0, 0, 0]);
 }
 
 #[test]
 fn only_a_torn_last_record_is_forgiven() {
     let folder = planned();
     run(&folder, "--product plain --build v", REFUSE).expect(1);
-    let whole = read(&folder, "r");
+    let whole = folder.read("r");
     let failure = whole.lines().find(|line| line.contains("\"failed\"")).unwrap();
     let damaged = [
         whole.replace("\"failed\"", "\"passed\""),
@@ -139,12 +127,12 @@ fn only_a_torn_last_record_is_forgiven() {
         DRINKS.into(),
     ];
     for text in damaged {
-        write(&folder, "r", &text);
+        folder.write("r", &text);
         assert!(gate(&folder, "r", "v").expect(2).stderr.starts_with("error: r:"));
         run(&folder, "--product blue --build v", ACCEPT).expect(2);
-        assert_eq!(read(&folder, "r"), text);
+        assert_eq!(folder.read("r"), text);
     }
-    write(&folder, "r", &whole[..whole.len() - 20]);
+    folder.write("r", &whole[..whole.len() - 20]);
     assert!(gate(&folder, "r", "v").expect(1).stderr.contains("cut short"));
     run(&folder, "--product plain --build v --resume", ACCEPT).expect(1);
     assert_eq!(gate(&folder, "r", "v").expect(1).stderr, "");
@@ -154,12 +142,12 @@ fn only_a_torn_last_record_is_forgiven() {
 fn results_of_format_1_stay_readable_and_keep_their_meaning() {
     let (folder, fixture) = (planned(), include_str!("../fixtures/results-1.jsonl"));
     for text in [fixture.into(), format!("\u{feff}{}", fixture.replace('\n', "\r\n\r\n"))] {
-        write(&folder, "r", &text);
+        folder.write("r", &text);
         let gate = |build| {
             format!("results show r --plan plan.json --model m.fam --suite s.json --build {build} --json")
         };
-        assert_eq!(counts(&refam(&folder, &gate("good")).expect(0)), [4, 0, 0, 0, 2, 0]);
-        assert_eq!(counts(&refam(&folder, &gate("bad")).expect(1)), [2, 1, 0, 0, 1, 2]);
+        assert_eq!(counts(&folder.run(&gate("good")).expect(0)), [4, 0, 0, 0, 2, 0]);
+        assert_eq!(counts(&folder.run(&gate("bad")).expect(1)), [2, 1, 0, 0, 1, 2]);
         assert_eq!(counts(&run(&folder, "--product blue --build good", ACCEPT)), [1, 0, 0, 0, 2, 0]);
     }
 }
@@ -168,9 +156,8 @@ fn results_of_format_1_stay_readable_and_keep_their_meaning() {
 fn a_result_outlasts_only_the_changes_of_the_model_that_its_test_cannot_meet() {
     let folder = planned();
     run(&folder, "--product plain --build v", ACCEPT).expect(0);
-    write(&folder, "m.fam", &format!("{DRINKS}paid -> idle : cancel\n"));
-    refam(&folder, "plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json")
-        .expect(0);
+    folder.write("m.fam", &format!("{DRINKS}paid -> idle : cancel\n"));
+    folder.run("plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json").expect(0);
     let results = run(&folder, "--product blue --build v", ACCEPT).expect(0).json()["results"].take();
     assert_eq!([&results[0]["verdict"], &results[1]["verdict"]], ["reused", "passed"]);
 }
@@ -179,9 +166,8 @@ fn a_result_outlasts_only_the_changes_of_the_model_that_its_test_cannot_meet() {
 fn a_change_elsewhere_in_the_model_does_not_hide_a_failure() {
     let folder = planned();
     run(&folder, "--build v", REFUSE).expect(1);
-    write(&folder, "m.fam", &format!("{DRINKS}paid -> idle : cancel\n"));
-    refam(&folder, "plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json")
-        .expect(0);
+    folder.write("m.fam", &format!("{DRINKS}paid -> idle : cancel\n"));
+    folder.run("plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json").expect(0);
     run(&folder, "--build v", ACCEPT).expect(0);
     gate(&folder, "r", "v").expect(1);
 }
@@ -196,7 +182,7 @@ fn merged_shards_give_the_answer_of_one_run_and_a_missing_one_is_an_error() {
                 run(&folder, &format!("--shard {shard}/4 --results {build}{shard} --build {build}"), on_soda);
             assert!(output.status <= status, "{output:?}");
         }
-        refam(&folder, &format!("results merge {build}1 {build}2 {build}3 {build}4 -o all")).expect(0);
+        folder.run(&format!("results merge {build}1 {build}2 {build}3 {build}4 -o all")).expect(0);
         let answer = |file| {
             let cells = gate(&folder, file, build).expect(status).json()["results"].take();
             Vec::from_iter(
@@ -209,28 +195,25 @@ fn merged_shards_give_the_answer_of_one_run_and_a_missing_one_is_an_error() {
         };
         assert_eq!(answer("all"), answer("r"));
     }
-    assert!(refam(&folder, "results merge all good1 -o all").expect(0).stdout.starts_with("Added 0 results"));
+    assert!(folder.run("results merge all good1 -o all").expect(0).stdout.starts_with("Added 0 results"));
     assert!(
-        refam(&folder, "results merge good2 good3 good4 -o part")
-            .expect(2)
-            .stderr
-            .contains("lacks shard 1/4")
+        folder.run("results merge good2 good3 good4 -o part").expect(2).stderr.contains("lacks shard 1/4")
     );
-    refam(&folder, "results merge good2 good3 good4 -o part --partial").expect(0);
+    folder.run("results merge good2 good3 good4 -o part --partial").expect(0);
     gate(&folder, "part", "good").expect(3);
 
     run(&folder, "--shard 1/2 --results half --build good", ACCEPT).expect(0);
-    let mixed = refam(&folder, "results merge half good2 good3 good4 -o mixed").expect(2);
+    let mixed = folder.run("results merge half good2 good3 good4 -o mixed").expect(2);
     assert!(mixed.stderr.contains("different splits"));
-    let whole = read(&folder, "good1");
-    write(&folder, "good1", &whole[..=whole.trim_end().rfind('\n').unwrap()]);
-    let unfinished = refam(&folder, "results merge good1 good2 good3 good4 -o mixed").expect(2);
+    let whole = folder.read("good1");
+    folder.write("good1", &whole[..=whole.trim_end().rfind('\n').unwrap()]);
+    let unfinished = folder.run("results merge good1 good2 good3 good4 -o mixed").expect(2);
     assert!(unfinished.stderr.contains("has no result for"), "{unfinished:?}");
 }
 
 fn import(folder: &Folder, cases: &str) -> Output {
-    write(folder, "report.xml", &format!("<testsuites><testsuite>\n{cases}</testsuite></testsuites>"));
-    refam(folder, "results import m.fam s.json report.xml --product only: --results r --build v --json")
+    folder.write("report.xml", &format!("<testsuites><testsuite>\n{cases}</testsuite></testsuites>"));
+    folder.run("results import m.fam s.json report.xml --product only: --results r --build v --json")
 }
 
 #[test]
@@ -257,7 +240,7 @@ fn an_import_takes_nothing_but_a_pass_for_a_pass() {
 #[test]
 fn an_import_matches_by_id_or_external_and_lists_the_rest() {
     let folder = drinks();
-    write(&folder, "s.json", &SUITE.replace("}]}", r#"}, {"id": "ui", "external": "shop.UiTest#opens"}]}"#));
+    folder.write("s.json", &SUITE.replace("}]}", r#"}, {"id": "ui", "external": "shop.UiTest#opens"}]}"#));
     let cases = r#"<testcase classname="Tests" name="test_no_tea(Run)x"/>
         <testcase classname="Tests" name="test_soda()"/> <testcase name="generated::test_no_tea"/>
         <testcase name="menu: at the start"/> <testcase classname="shop.UiTest" name="opens()"/>
@@ -274,10 +257,10 @@ fn an_import_matches_by_id_or_external_and_lists_the_rest() {
 #[test]
 fn a_simulated_run_does_not_become_real_by_way_of_junit() {
     let folder = planned();
-    refam(&folder, "run m.fam s.json --product only: --junit j.xml -- refam simulate m.fam").expect(0);
-    refam(&folder, "results import m.fam s.json j.xml --product only: --results r --build v").expect(0);
+    folder.run("run m.fam s.json --product only: --junit j.xml -- refam simulate m.fam").expect(0);
+    folder.run("results import m.fam s.json j.xml --product only: --results r --build v").expect(0);
     assert_eq!(counts(&gate(&folder, "r", "v").expect(3)), [0, 0, 0, 0, 0, 6]);
-    refam(&folder, "results import m.fam s.json j.xml --product only:Blue --results r --build v").expect(3);
+    folder.run("results import m.fam s.json j.xml --product only:Blue --results r --build v").expect(3);
 }
 
 #[test]
@@ -285,10 +268,9 @@ fn tests_that_do_the_same_are_both_shown_and_a_renamed_one_is_shown_once() {
     let folder = drinks();
     let shown = |ids: &[&str]| {
         let tests = Vec::from_iter(ids.iter().map(|id| serde_json::json!({"id": id, "trace": ["pay"]})));
-        write(&folder, "s.json", &serde_json::json!({"tests": tests}).to_string());
-        refam(&folder, "run m.fam s.json --product only:Tea --results r --build v -- sh adapter.sh")
-            .expect(0);
-        refam(&folder, "results show r --json").expect(0).json()["tests"].to_string()
+        folder.write("s.json", &serde_json::json!({"tests": tests}).to_string());
+        folder.run("run m.fam s.json --product only:Tea --results r --build v -- sh adapter.sh").expect(0);
+        folder.run("results show r --json").expect(0).json()["tests"].to_string()
     };
     assert_eq!(shown(&["one", "twin"]), r#"["one","twin"]"#);
     assert_eq!(shown(&["renamed"]), r#"["renamed"]"#);

@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::common::{Folder, Output};
-
-pub const REFAM: &str = env!("CARGO_BIN_EXE_refam");
+use crate::common::{Folder, Output, REFAM, words};
 
 pub const DRINKS: &str = "features Tea, Free, Blue
 initial idle
@@ -46,16 +44,6 @@ pub fn drinks() -> Folder {
     Folder::with(&[("m.fam", DRINKS), ("faulty.fam", &faulty), ("s.json", SUITE), ("adapter.sh", ADAPTER)])
 }
 
-/// The words of `line`, with the binary for `refam`, and then `more`.
-pub fn words<'a>(line: &'a str, more: &[&'a str]) -> Vec<&'a str> {
-    let words = line.split_whitespace().map(|word| if word == "refam" { REFAM } else { word });
-    words.chain(more.iter().copied()).collect()
-}
-
-pub fn refam(folder: &Folder, line: &str) -> Output {
-    folder.refam(&words(line, &[]))
-}
-
 pub fn spawn(folder: &Folder, arguments: &[&str]) -> Child {
     let mut command = Command::new(REFAM);
     command.args(arguments).current_dir(folder.path()).stdout(Stdio::piped()).spawn().unwrap()
@@ -81,8 +69,7 @@ pub fn counts(output: &Output) -> [u64; 6] {
 
 #[test]
 fn a_failure_shows_the_steps_what_was_allowed_what_came_and_the_line() {
-    let output =
-        refam(&drinks(), "run m.fam s.json --product only:Tea -- refam simulate faulty.fam").expect(1);
+    let output = drinks().run("run m.fam s.json --product only:Tea -- refam simulate faulty.fam").expect(1);
     let expected = "failed tea: the system refused tea, which the model does not allow
   after:   pay
   allowed: tea accepted
@@ -96,7 +83,7 @@ fn a_failure_shows_the_steps_what_was_allowed_what_came_and_the_line() {
 #[test]
 fn tests_are_selected_by_id_and_tag_and_none_is_no_verdict() {
     let (folder, adapter) = (drinks(), "--json -- refam simulate m.fam");
-    let run = |options| refam(&folder, &format!("run m.fam s.json --product Tea&!Free {options} {adapter}"));
+    let run = |options| folder.run(&format!("run m.fam s.json --product Tea&!Free {options} {adapter}"));
     assert_eq!(counts(&run("--tag smoke --test tea").expect(0)), [2, 0, 0, 0, 0, 0]);
     assert_eq!(counts(&run("--test free").expect(3)), [0; 6]);
     assert!(run("--tag smok").expect(3).stderr.contains("did you mean `smoke`?"));
@@ -112,9 +99,8 @@ fn another_allowed_output_is_inconclusive_and_a_forbidden_one_fails() {
     let suite = r#"{"tests": [{"id": "a", "trace": ["go?", "a!"]}, {"id": "any", "trace": ["go?"]}]}"#;
     let folder =
         Folder::with(&[("m.fam", &files[0]), ("b.fam", &files[1]), ("c.fam", &files[2]), ("s.json", suite)]);
-    let run = |system| {
-        refam(&folder, &format!("run m.fam s.json --product true --json -- refam simulate {system}"))
-    };
+    let run =
+        |system| folder.run(&format!("run m.fam s.json --product true --json -- refam simulate {system}"));
     assert_eq!(counts(&run("b.fam").expect(3)), [1, 0, 1, 0, 0, 0]);
     assert_eq!(counts(&run("c.fam").expect(1)), [0, 2, 0, 0, 0, 0]);
 }
@@ -125,7 +111,7 @@ fn only_an_expected_output_gets_the_long_timeout() {
     let suite = r#"{"tests": [{"id": "t", "trace": ["boot?", "ready!", "quiescence", "ping?"]}]}"#;
     let folder = Folder::with(&[("m.aut", model), ("s.json", suite)]);
     let line = "run m.aut s.json --product true -v --output-timeout 7 --quiescence-timeout 0.5 -- refam simulate m.aut";
-    let log = refam(&folder, line).expect(0).stderr;
+    let log = folder.run(line).expect(0).stderr;
     let waits: Vec<_> = log.lines().filter_map(|line| Some(line.split_once("\"timeout\":")?.1)).collect();
     assert_eq!(waits, ["7.0}", "0.5}", "7.0}"]);
 }
@@ -134,7 +120,7 @@ fn only_an_expected_output_gets_the_long_timeout() {
 fn an_adapter_for_another_product_build_or_protocol_is_bad_input() {
     let folder = drinks();
     let run = "run m.fam s.json --product only:Tea --build v2 --";
-    let other = refam(&folder, &format!("{run} refam simulate m.fam --product only:Free")).expect(2);
+    let other = folder.run(&format!("{run} refam simulate m.fam --product only:Free")).expect(2);
     assert!(other.stderr.contains("it lacks Tea, has Free"), "{other:?}");
     for (greeting, cause) in
         [(r#"{"protocol":1,"build":"v1"}"#, "`v1`, not `v2`"), (r#"{"protocol":9}"#, "protocol 9")]
@@ -142,10 +128,9 @@ fn an_adapter_for_another_product_build_or_protocol_is_bad_input() {
         let script = format!("read -r line; echo '{greeting}'");
         assert!(folder.refam(&words(run, &["sh", "-c", &script])).expect(2).stderr.contains(cause));
     }
-    assert!(
-        refam(&folder, &format!("{run} ./missing")).expect(2).stderr.contains("cannot start the adapter")
-    );
-    refam(&folder, "run m.fam s.json --product Tea&!Free -- refam simulate m.fam --product only:Tea,Blue")
+    assert!(folder.run(&format!("{run} ./missing")).expect(2).stderr.contains("cannot start the adapter"));
+    folder
+        .run("run m.fam s.json --product Tea&!Free -- refam simulate m.fam --product only:Tea,Blue")
         .expect(0);
 }
 
@@ -164,10 +149,9 @@ fn a_broken_adapter_is_an_error_for_one_test_and_a_new_process_runs_the_rest() {
         let output = folder.refam(&words(line, &[fault])).expect(3);
         assert_eq!(counts(&output), [2, 0, 0, 1, 0, 0], "{output:?}");
         assert!(output.stdout.contains(cause), "{output:?}");
-        assert_eq!(std::fs::read_to_string(folder.path().join("started")).unwrap().lines().count(), 2);
+        assert_eq!(folder.read("started").lines().count(), 2);
     }
-    let output =
-        refam(&drinks(), "run m.fam s.json --product only: --max-errors 2 --json -- false").expect(3);
+    let output = drinks().run("run m.fam s.json --product only: --max-errors 2 --json -- false").expect(3);
     assert_eq!(counts(&output), [0, 0, 0, 2, 0, 1]);
 }
 
@@ -192,18 +176,15 @@ fn a_signal_leaves_no_child_and_the_results_are_written() {
             let state = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
             assert!(state.is_empty() || state.contains(") Z "), "{state}");
         }
-        assert_eq!(counts(&refam(&folder, "results show r --json")), [0, 0, 0, 0, 0, 3]);
-        assert_eq!(
-            std::fs::read_to_string(folder.path().join("j.xml")).unwrap().matches("<skipped").count(),
-            3
-        );
+        assert_eq!(counts(&folder.run("results show r --json")), [0, 0, 0, 0, 0, 3]);
+        assert_eq!(folder.read("j.xml").matches("<skipped").count(), 3);
     }
 }
 
 #[test]
 fn a_random_walk_shrinks_its_failure_to_a_test_that_the_suite_accepts() {
     let (folder, rest) = (drinks(), "--product only: --json -- refam simulate faulty.fam");
-    let walk = || refam(&folder, &format!("run m.fam --random 500 --seed 7 {rest}")).expect(1);
+    let walk = || folder.run(&format!("run m.fam --random 500 --seed 7 {rest}")).expect(1);
     let random = walk().json()["random"].take();
     assert_eq!(walk().json()["random"], random);
     assert_eq!(
@@ -211,10 +192,7 @@ fn a_random_walk_shrinks_its_failure_to_a_test_that_the_suite_accepts() {
         [&json!(7), &json!(["pay"]), &json!(["tea"])]
     );
     std::fs::write(folder.path().join("found.json"), json!({"tests": [random["test"]]}).to_string()).unwrap();
-    assert_eq!(
-        counts(&refam(&folder, &format!("run m.fam found.json {rest}")).expect(1)),
-        [0, 1, 0, 0, 0, 0]
-    );
+    assert_eq!(counts(&folder.run(&format!("run m.fam found.json {rest}")).expect(1)), [0, 1, 0, 0, 0, 0]);
 }
 
 #[test]
@@ -222,7 +200,7 @@ fn a_random_walk_reaches_the_end_of_a_long_lock() {
     let steps = (0..60).map(|at| format!("s{at} -> s{} : up\ns{at} -> s0 : down\n", at + 1));
     let folder = Folder::with(&[("m.fam", &format!("initial s0\n{}", String::from_iter(steps)))]);
     let output =
-        refam(&folder, "run m.fam --random 2100 --product true --json -- refam simulate m.fam").expect(0);
+        folder.run("run m.fam --random 2100 --product true --json -- refam simulate m.fam").expect(0);
     assert_eq!(output.json()["random"]["covered"], 120);
 }
 
@@ -232,7 +210,7 @@ fn junit_xml_keeps_awkward_text_and_has_no_false_pass() {
     let folder = Folder::with(&[("m.fam", DRINKS), ("s.json", suite), ("adapter.sh", ADAPTER)]);
     let line = "run m.fam s.json --product only: --junit j.xml -- sh adapter.sh";
     folder.refam(&words(line, &[r"printf '\033[31m]]>' >&2; exit 1"])).expect(3);
-    let text = std::fs::read_to_string(folder.path().join("j.xml")).unwrap();
+    let text = folder.read("j.xml");
     let xml = roxmltree::Document::parse(&text).unwrap();
     let cases = xml.descendants().filter(|node| node.has_tag_name("testcase"));
     let cases: Vec<_> = cases
@@ -244,8 +222,8 @@ fn junit_xml_keeps_awkward_text_and_has_no_false_pass() {
 #[test]
 fn only_a_model_with_features_needs_a_product() {
     let folder = Folder::with(&[("m.aut", "des (0,1,1)\n(0,go,0)"), ("m.fam", DRINKS)]);
-    refam(&folder, "run m.aut --random 5 -- refam simulate m.aut").expect(0);
+    folder.run("run m.aut --random 5 -- refam simulate m.aut").expect(0);
     assert!(
-        refam(&folder, "run m.fam --random 5 -- refam simulate m.fam").expect(2).stderr.contains("--product")
+        folder.run("run m.fam --random 5 -- refam simulate m.fam").expect(2).stderr.contains("--product")
     );
 }

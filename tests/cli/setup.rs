@@ -6,10 +6,7 @@ use crate::common::{Folder, refam};
 fn each_command_has_a_man_page_completions_and_an_example() {
     let (folder, script) = (Folder::with(&[]), refam(&["completions", "bash"]).expect(0).stdout);
     folder.refam(&["man", "-o", "."]).expect(0);
-    assert_eq!(
-        refam(&["man"]).expect(0).stdout,
-        std::fs::read_to_string(folder.path().join("refam.1")).unwrap()
-    );
+    assert_eq!(refam(&["man"]).expect(0).stdout, folder.read("refam.1"));
     let pages = std::fs::read_dir(folder.path())
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -29,7 +26,7 @@ fn the_starter_project_conforms_until_its_readme_breaks_it_and_is_never_overwrit
     let folder = Folder::with(&[]);
     folder.refam(&["init"]).expect(0);
     folder.refam(&["check", "impl.fam", "spec.fam"]).expect(0);
-    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let read = |name| folder.read(name);
     let suite = read("suite.json");
     folder.refam(&["tests", "spec.fam", "--each-product", "-o", "suite.json"]).expect(0);
     assert_eq!(read("suite.json"), suite);

@@ -2,24 +2,23 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Folder, Output};
-use crate::results::{gate, planned, read, run, write};
-use crate::run::{ACCEPT, DRINKS, REFUSE, counts, refam, words};
+use crate::common::{Folder, Output, words};
+use crate::results::{gate, planned, run};
+use crate::run::{ACCEPT, DRINKS, REFUSE, counts};
 
 fn plan(folder: &Folder, options: &str) {
-    refam(folder, &format!("plan m.fam s.json --products p.csv {options} --allow-gaps -o plan.json"))
-        .expect(0);
+    folder.run(&format!("plan m.fam s.json --products p.csv {options} --allow-gaps -o plan.json")).expect(0);
 }
 
 /// Makes `blue` rely on `plain` for a test that the plan has it run.
 fn forge_skip(folder: &Folder, test: &str) {
-    let mut plan: Value = serde_json::from_str(&read(folder, "plan.json")).unwrap();
+    let mut plan: Value = serde_json::from_str(&folder.read("plan.json")).unwrap();
     let blue = &mut plan["products"][1];
     assert_eq!(blue["run"].as_array_mut().unwrap().extract_if(.., |id| id == test).count(), 1);
     blue["reuse"].as_array_mut().unwrap().push(json!({"test": test, "from": "plain"}));
     blue["differs"]["plain"] = json!([]);
     plan["products"][0]["footprints"][test] = json!([]);
-    write(folder, "plan.json", &plan.to_string());
+    folder.write("plan.json", &plan.to_string());
 }
 
 fn verdict(output: &Output, test: &str) -> Value {
@@ -45,7 +44,7 @@ fn a_skip_that_was_edited_into_a_plan_is_not_taken() {
         (&touching, "--reuse footprint", "soda"),
     ] {
         let folder = planned();
-        write(&folder, "m.fam", model);
+        folder.write("m.fam", model);
         plan(&folder, options);
         forge_skip(&folder, test);
         run(&folder, "--product plain --build v", ACCEPT).expect(0);
@@ -57,18 +56,14 @@ fn a_skip_that_was_edited_into_a_plan_is_not_taken() {
 #[test]
 fn the_pass_of_an_external_test_stands_for_no_other_product() {
     let folder = planned();
-    write(&folder, "s.json", r#"{"format": 1, "tests": [{"id": "ui", "external": "shop.UiTest#opens"}]}"#);
-    let reuse = refam(&folder, "reuse m.fam s.json only: only:Blue --json").expect(0).json();
+    folder.write("s.json", r#"{"format": 1, "tests": [{"id": "ui", "external": "shop.UiTest#opens"}]}"#);
+    let reuse = folder.run("reuse m.fam s.json only: only:Blue --json").expect(0).json();
     assert_eq!((&reuse["cases"], &reuse["results"]), (&json!(["ui"]), &json!([])));
 
     plan(&folder, "--reuse footprint");
     forge_skip(&folder, "ui");
-    write(
-        &folder,
-        "report.xml",
-        r#"<testsuite><testcase classname="shop.UiTest" name="opens"/></testsuite>"#,
-    );
-    refam(&folder, "results import m.fam s.json report.xml --product only: --results r --build v").expect(0);
+    folder.write("report.xml", r#"<testsuite><testcase classname="shop.UiTest" name="opens"/></testsuite>"#);
+    folder.run("results import m.fam s.json report.xml --product only: --results r --build v").expect(0);
     assert_eq!(counts(&gate(&folder, "r", "v").expect(3)), [1, 0, 0, 0, 0, 1]);
 }
 
@@ -78,7 +73,7 @@ fn a_failure_on_a_product_outside_the_plan_closes_the_gate_for_its_build_alone()
     plan(&folder, "--reuse none");
     run(&folder, "--build v", ACCEPT).expect(0);
     run(&folder, "--build w", ACCEPT).expect(0);
-    write(&folder, "p.csv", "name,Tea,Free,Blue\nextra,0,1,0\n");
+    folder.write("p.csv", "name,Tea,Free,Blue\nextra,0,1,0\n");
     run_alone(&folder, "extra", REFUSE).expect(1);
     assert_eq!(counts(&gate(&folder, "r", "v").expect(1)), [6, 1, 0, 0, 0, 0]);
     gate(&folder, "r", "w").expect(0);
@@ -87,7 +82,7 @@ fn a_failure_on_a_product_outside_the_plan_closes_the_gate_for_its_build_alone()
 #[test]
 fn a_pass_stands_only_for_its_own_name_among_products_with_the_same_features() {
     let folder = planned();
-    write(&folder, "p.csv", "name,Tea,Free,Blue\nleft,0,0,0\nright,0,0,0\n");
+    folder.write("p.csv", "name,Tea,Free,Blue\nleft,0,0,0\nright,0,0,0\n");
     plan(&folder, "--reuse none");
     run_alone(&folder, "only:", ACCEPT).expect(0);
     run_alone(&folder, "left", ACCEPT).expect(0);
@@ -99,7 +94,7 @@ fn a_plan_serves_no_other_product_and_no_other_feature_model() {
     let folder = planned();
     let stranger = run(&folder, "--product only:Tea --build v", ACCEPT).expect(2);
     assert!(stranger.stderr.contains("the plan has no product"), "{stranger:?}");
-    write(&folder, "m.fam", &DRINKS.replace("Free, Blue", "Free, Blue, Red"));
+    folder.write("m.fam", &DRINKS.replace("Free, Blue", "Free, Blue, Red"));
     let changed = run(&folder, "--build v", ACCEPT).expect(2);
     assert!(changed.stderr.contains("the feature model has changed"), "{changed:?}");
 }
@@ -108,8 +103,8 @@ fn a_plan_serves_no_other_product_and_no_other_feature_model() {
 fn a_failure_against_a_part_of_the_model_that_has_since_changed_leaves_the_gate_open() {
     let folder = planned();
     run(&folder, "--build v", REFUSE).expect(1);
-    write(&folder, "m.fam", &DRINKS.replace("soda", "soda [Blue]"));
-    let stale = refam(&folder, "results show r --plan plan.json --model m.fam --suite s.json --build v");
+    folder.write("m.fam", &DRINKS.replace("soda", "soda [Blue]"));
+    let stale = folder.run("results show r --plan plan.json --model m.fam --suite s.json --build v");
     assert!(stale.expect(2).stderr.contains("the model has changed"));
     plan(&folder, "--reuse none");
     run(&folder, "--build v", ACCEPT).expect(0);
@@ -130,7 +125,7 @@ fn kicked(own: &str) -> Folder {
 fn what_follows_an_input_that_should_be_ignored_counts_for_a_skip() {
     let folder = kicked("features Loud, Big\ninitial s\ns -> u : kick?\nu -> s : alarm! [Loud]");
     plan(&folder, "--reuse impl --impl i.fam");
-    let plan: Value = serde_json::from_str(&read(&folder, "plan.json")).unwrap();
+    let plan: Value = serde_json::from_str(&folder.read("plan.json")).unwrap();
     assert_eq!([1, 2].map(|at| &plan["products"][at]["run"]), [&json!(["t"]), &json!([])]);
     assert_eq!(plan["unmodelled"], json!(["Big"]));
 }
@@ -144,7 +139,7 @@ fn an_implementation_that_does_not_describe_a_product_is_no_ground_for_reuse() {
         let folder = kicked(own);
         for line in ["reuse m.fam s.json only: only:Loud", "plan m.fam s.json --products p.csv --reuse impl"]
         {
-            let refused = refam(&folder, &format!("{line} --impl i.fam")).expect(2);
+            let refused = folder.run(&format!("{line} --impl i.fam")).expect(2);
             assert!(refused.stderr.contains(cause), "{refused:?}");
         }
     }
@@ -166,8 +161,7 @@ fn the_response_to_a_last_input_is_in_the_footprint() {
         ("m.fam", "features Loud, Big\ninitial s\ns -> t : coin?\nt -> s : beep! [Loud]"),
         ("s.json", r#"{"format": 1, "tests": [{"id": "t", "trace": ["coin?"]}]}"#),
     ]);
-    let results =
-        |to| refam(&folder, &format!("reuse m.fam s.json only: {to} --json")).json()["results"].take();
+    let results = |to| folder.run(&format!("reuse m.fam s.json only: {to} --json")).json()["results"].take();
     assert_eq!([results("only:Big"), results("only:Loud")], [json!(["t"]), json!([])]);
 }
 
@@ -181,7 +175,7 @@ fn a_ready_set_applies_in_whatever_order_it_is_written() {
             {"id": "u", "trace": [], "ready": ["tea", "soda"]}]}"#,
         ),
     ]);
-    assert_eq!(refam(&folder, "reuse m.fam s.json only: only:A --json").json()["cases"], json!(["t", "u"]));
+    assert_eq!(folder.run("reuse m.fam s.json only: only:A --json").json()["cases"], json!(["t", "u"]));
 }
 
 #[test]
@@ -189,7 +183,7 @@ fn a_sensitive_feature_blocks_reuse_even_where_the_verdicts_are_the_same() {
     let folder = kicked("features Loud, Big\ninitial s\ns -> t : coin?");
     let results = |options| {
         let line = format!("reuse m.fam s.json only: only:Big --impl i.fam {options} --json");
-        refam(&folder, &line).json()["results"].take()
+        folder.run(&line).json()["results"].take()
     };
     assert_eq!([results("--sensitive Loud"), results("--sensitive Big")], [json!(["t"]), json!([])]);
 }
@@ -199,9 +193,9 @@ fn a_refusal_is_inconclusive_where_the_system_follows_another_allowed_branch() {
     let folder =
         kicked("features Loud, Big\ninitial s\ns -> u : kick? [Loud]\nu -> u : alarm!\ns -> s : hum! [Big]");
     let model = "features Loud, Big\ninitial s\ns -> q : tau\ns -> r : tau\nr -> r : kick?\nr -> r : hum!";
-    write(&folder, "m.fam", model);
+    folder.write("m.fam", model);
     for to in ["only:Loud", "only:Big"] {
-        let reuse = refam(&folder, &format!("reuse m.fam s.json only: {to} --impl i.fam --json")).json();
+        let reuse = folder.run(&format!("reuse m.fam s.json only: {to} --impl i.fam --json")).json();
         assert_eq!(
             reuse["blocked"][0]["reason"],
             "on FROM it can only pass; on TO it can only be inconclusive"

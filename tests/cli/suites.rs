@@ -8,10 +8,6 @@ use crate::common::{Folder, refam};
 pub const VENDING: &str = include_str!("../../models/vending.fam");
 pub const FIXTURE: &str = include_str!("../fixtures/suite-1.json");
 
-pub fn read(folder: &Folder, name: &str) -> String {
-    std::fs::read_to_string(folder.path().join(name)).unwrap()
-}
-
 fn tests(folder: &Folder, arguments: &[&str]) -> Value {
     folder.refam(&[&["tests", "--json"], arguments].concat()).expect(0).json()
 }
@@ -25,7 +21,7 @@ fn a_suite_of_format_1_reads_and_is_written_back_unchanged() {
     let folder = Folder::with(&[("old.json", FIXTURE)]);
     write_suite(folder.path().join("new.json"), &read_suite(folder.path().join("old.json")).unwrap())
         .unwrap();
-    assert_eq!(read(&folder, "new.json"), FIXTURE);
+    assert_eq!(folder.read("new.json"), FIXTURE);
 }
 
 #[test]
@@ -100,11 +96,11 @@ fn regenerating_keeps_what_the_user_added_until_it_is_pruned() {
     let smaller = VENDING.replace("paid -> cancelled : cancel [Cancel]\ncancelled -> idle : refund\n", "");
     let folder = Folder::with(&[("old.fam", VENDING), ("new.fam", &smaller), ("s.json", FIXTURE)]);
     tests(&folder, &["old.fam", "-o", "s.json"]);
-    let first = read(&folder, "s.json");
+    let first = folder.read("s.json");
     assert!(
         folder.refam(&["tests", "old.fam", "-o", "s.json"]).expect(0).stdout.contains("keeps the same tests")
     );
-    assert_eq!(read(&folder, "s.json"), first);
+    assert_eq!(folder.read("s.json"), first);
 
     let changed = tests(&folder, &["new.fam", "-o", "s.json"]);
     assert_eq!(column(&changed["tests"], "id")[..5], ["soda", "refund", "no-cancel", "free", "declined"]);
@@ -130,7 +126,7 @@ fn regenerating_keeps_what_the_user_added_until_it_is_pruned() {
 fn a_file_that_is_no_suite_is_not_overwritten() {
     let folder = Folder::with(&[("m.fam", VENDING)]);
     folder.refam(&["tests", "m.fam", "-o", "m.fam"]).expect(2);
-    assert_eq!(read(&folder, "m.fam"), VENDING);
+    assert_eq!(folder.read("m.fam"), VENDING);
 }
 
 #[test]

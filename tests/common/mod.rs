@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+pub const REFAM: &str = env!("CARGO_BIN_EXE_refam");
+
 /// What a run of `refam` left behind.
 #[derive(Debug)]
 pub struct Output {
@@ -37,12 +39,18 @@ impl Output {
 
 /// Runs `refam` in `folder`.
 pub fn refam_in(folder: &Path, arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_refam")).args(arguments).current_dir(folder).output().unwrap().into()
+    Command::new(REFAM).args(arguments).current_dir(folder).output().unwrap().into()
 }
 
 /// Runs `refam` in the root of the repository.
 pub fn refam(arguments: &[&str]) -> Output {
     refam_in(Path::new(env!("CARGO_MANIFEST_DIR")), arguments)
+}
+
+/// The words of `line`, with the binary for `refam`, and then `more`.
+pub fn words<'a>(line: &'a str, more: &[&'a str]) -> Vec<&'a str> {
+    let words = line.split_whitespace().map(|word| if word == "refam" { REFAM } else { word });
+    words.chain(more.iter().copied()).collect()
 }
 
 /// A temporary folder of files.
@@ -52,7 +60,7 @@ impl Folder {
     /// A folder with these names and contents.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, content)| std::fs::write(folder.path().join(name), content).unwrap());
+        files.iter().for_each(|(name, content)| folder.write(name, content));
         folder
     }
 
@@ -62,5 +70,20 @@ impl Folder {
 
     pub fn refam(&self, arguments: &[&str]) -> Output {
         refam_in(self.path(), arguments)
+    }
+
+    /// Runs `refam` with the [`words`] of `line`.
+    pub fn run(&self, line: &str) -> Output {
+        self.refam(&words(line, &[]))
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn write(&self, name: &str, content: &str) {
+        std::fs::write(self.path().join(name), content).unwrap();
     }
 }

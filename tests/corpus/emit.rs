@@ -78,12 +78,6 @@ fn workshop() -> Folder {
     folder
 }
 
-fn refam(folder: &Folder, line: &str) -> Output {
-    folder.refam(&Vec::from_iter(
-        line.split(' ').map(|word| if word == "refam" { env!("CARGO_BIN_EXE_refam") } else { word }),
-    ))
-}
-
 fn verdicts(output: &Output) -> BTreeMap<String, String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     output.json()["results"]
@@ -97,7 +91,7 @@ fn verdicts(output: &Output) -> BTreeMap<String, String> {
 /// What `run` says, which has every verdict several times.
 fn expected(folder: &Folder) -> BTreeMap<String, String> {
     let output =
-        refam(folder, "run m.fam s.json --product only:A --json -- refam simulate system.fam").expect(1);
+        folder.run("run m.fam s.json --product only:A --json -- refam simulate system.fam").expect(1);
     assert!(
         ["passed", "failed", "inconclusive"].iter().all(|key| output.json()[key].as_u64() > Some(3)),
         "{output:?}"
@@ -107,7 +101,7 @@ fn expected(folder: &Folder) -> BTreeMap<String, String> {
 
 fn assert_agrees(folder: &Folder, report: &str) {
     let line = format!("results import m.fam s.json {report} --product only:A --results r --build v --json");
-    let imported = refam(folder, &line).expect(0);
+    let imported = folder.run(&line).expect(0);
     assert_eq!(imported.json()["unmatched"], json!([]));
     assert_eq!(verdicts(&imported), expected(folder));
 }
@@ -116,7 +110,7 @@ fn assert_agrees(folder: &Folder, report: &str) {
 #[ignore = "needs .ci/tools"]
 fn pytest_gives_the_verdicts_of_run() {
     let folder = workshop();
-    refam(&folder, "emit m.fam s.json --to pytest -o test_emitted.py").expect(0);
+    folder.run("emit m.fam s.json --to pytest -o test_emitted.py").expect(0);
     let output = pytest(folder.path(), &[]).expect(1);
     assert!(output.stdout.contains("SKIPPED") && output.stdout.contains("needs B"), "{}", output.stdout);
     assert_agrees(&folder, "report.xml");
@@ -134,7 +128,7 @@ fn pytest_gives_the_verdicts_of_run() {
 #[ignore = "needs .ci/tools"]
 fn junit_gives_the_verdicts_of_run() {
     let folder = workshop();
-    refam(&folder, "emit m.fam s.json --to junit -o Emitted.java").expect(0);
+    folder.run("emit m.fam s.json --to junit -o Emitted.java").expect(0);
     let output = junit(folder.path(), &["Emitted.java", "TableTest.java"]).expect(1);
     assert!(output.stdout.contains("needs B"), "{}", output.stdout);
     assert_agrees(&folder, "reports/TEST-junit-jupiter.xml");
@@ -148,7 +142,7 @@ fn rust_gives_the_verdicts_of_run() {
     let count = |verdict: &str| expected.values().filter(|own| *own == verdict).count();
     let others = suite().tests().len() - expected.len();
     for (option, skipped, ignored) in [("", others, 0), (" --product only:A", 0, others)] {
-        refam(&folder, &format!("emit m.fam s.json --to rust -o emitted.rs{option}")).expect(0);
+        folder.run(&format!("emit m.fam s.json --to rust -o emitted.rs{option}")).expect(0);
         let output = rust(folder.path(), "table.rs").expect(101);
         for verdict in ["failed", "inconclusive"] {
             assert_eq!(output.stdout.matches(&format!("\n{verdict}: ")).count(), count(verdict));
@@ -167,7 +161,7 @@ fn rust_gives_the_verdicts_of_run() {
 #[ignore = "needs .ci/tools"]
 fn gherkin_has_one_scenario_for_each_test_with_its_names_intact() {
     let folder = workshop();
-    refam(&folder, "emit m.fam s.json --to gherkin --product only:A -o e.feature").expect(0);
+    folder.run("emit m.fam s.json --to gherkin --product only:A -o e.feature").expect(0);
     let (feature, suite) = (gherkin(folder.path(), "e.feature"), suite());
     let scenarios: Vec<_> =
         feature["children"].as_array().unwrap().iter().map(|child| &child["scenario"]).collect();
@@ -198,21 +192,20 @@ fn results_of_pytest_are_reused_by_the_next_product() {
         ("p.csv", "name,A,B\nfirst,1,0\nsecond,0,1\n"),
         ("conftest.py", include_str!("drivers/conftest.py")),
     ]);
-    refam(&folder, "plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json")
-        .expect(0);
+    folder.run("plan m.fam s.json --products p.csv --reuse footprint --allow-gaps -o plan.json").expect(0);
     let products = [
         ("first", "A\ns\tknock\ts\n", "needs B", 3),
         ("second", "B\ns\tring\ts\n", "reused: it passed on first", 0),
     ];
     for (product, table, skip, status) in products {
         let stored = format!("--product {product} --plan plan.json --results r --build v");
-        refam(&folder, &format!("emit m.fam s.json --to pytest -o test_m.py {stored}")).expect(0);
+        folder.run(&format!("emit m.fam s.json --to pytest -o test_m.py {stored}")).expect(0);
         std::fs::write(folder.path().join("system.tsv"), table).unwrap();
         assert!(pytest(folder.path(), &[]).expect(0).stdout.contains(skip));
-        refam(&folder, &format!("results import m.fam s.json report.xml {stored}")).expect(0);
-        refam(&folder, "results show r --plan plan.json").expect(status);
+        folder.run(&format!("results import m.fam s.json report.xml {stored}")).expect(0);
+        folder.run("results show r --plan plan.json").expect(status);
     }
-    assert_eq!(refam(&folder, "results show r --json").json()["reused"], 1);
+    assert_eq!(folder.run("results show r --json").json()["reused"], 1);
     std::fs::write(folder.path().join("system.tsv"), products[0].1).unwrap();
     assert!(pytest(folder.path(), &[]).expect(1).stdout.contains("were emitted for products where"));
 }
@@ -230,8 +223,8 @@ fn the_vertices_of_a_graphwalker_model_are_checked() {
         ("system.tsv", "\nv_Out\te_Login\tv_Error\n"),
         ("conftest.py", include_str!("drivers/conftest.py")),
     ]);
-    refam(&folder, "tests m.json -o s.json").expect(0);
-    refam(&folder, "emit m.json s.json --to pytest -o test_m.py").expect(0);
+    folder.run("tests m.json -o s.json").expect(0);
+    folder.run("emit m.json s.json --to pytest -o test_m.py").expect(0);
     assert!(
         pytest(folder.path(), &[])
             .expect(1)

@@ -36,6 +36,6 @@ fn shards_under_gnu_parallel_give_the_answer_of_one_run() {
 fn the_starter_project_passes_its_own_check_and_run() {
     let folder = Folder::with(&[]);
     folder.refam(&["init"]).expect(0);
-    let printed = run_block(&std::fs::read_to_string(folder.path().join("README.md")).unwrap(), &folder, 0);
+    let printed = run_block(&folder.read("README.md"), &folder, 0);
     assert!(printed.contains("holds for all 6 products") && printed.contains("passed"), "{printed}");
 }

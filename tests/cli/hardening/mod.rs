@@ -8,8 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::common::{Folder, Output};
-use crate::run::REFAM;
+use crate::common::{Folder, Output, REFAM};
 
 /// A file that refam reads, and a command that reads it.
 struct Sample {
