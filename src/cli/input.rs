@@ -45,6 +45,7 @@ impl ModelArgs {
         let lists = [
             ("format", self.format.as_slice()),
             ("diagram", &self.diagram),
+            ("lifeline", self.lifeline.as_slice()),
             ("hide", &self.hide),
             ("only", &self.only),
         ];

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::CommandFactory;
+use clap_mangen::roff::{Roff, roman};
 
-use super::Cli;
 use super::context::{Context, Status};
+use super::{Cli, EXIT_STATUS};
 use crate::{Error, Result};
 
 /// Print a script that completes refam's commands and options in a shell
@@ -46,13 +47,39 @@ impl Man {
                 std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "create it", &cause))?;
                 commands.extend(command.get_subcommands().cloned());
             }
-            let (man, mut page) = (clap_mangen::Man::new(command), Vec::new());
-            man.render(&mut page).expect("writing to memory cannot fail");
-            context.write(
-                self.output.as_ref().map(|folder| folder.join(man.get_filename())).as_deref(),
-                &page,
-            )?;
+            let (name, page) = page(command).expect("writing to memory cannot fail");
+            context.write(self.output.as_ref().map(|folder| folder.join(name)).as_deref(), &page)?;
         }
         Ok(Status::Done)
     }
+}
+
+/// The name and the content of a command's page. Its synopsis and examples are those of `--help`.
+fn page(mut command: clap::Command) -> std::io::Result<(String, Vec<u8>)> {
+    let (usage, closing) =
+        (command.render_usage().to_string(), command.get_after_help().map(ToString::to_string));
+    let examples = closing.as_deref().unwrap_or_default().lines().filter_map(|line| line.strip_prefix("  "));
+    let has_subcommands = command.has_subcommands();
+    let man = clap_mangen::Man::new(command).source(concat!("refam ", env!("CARGO_PKG_VERSION")));
+    let mut page = Vec::new();
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    lines("SYNOPSIS", usage.trim_start_matches("Usage:").lines().map(str::trim)).to_writer(&mut page)?;
+    man.render_options_section(&mut page)?;
+    if has_subcommands {
+        man.render_subcommands_section(&mut page)?;
+    }
+    lines("EXAMPLES", examples).to_writer(&mut page)?;
+    let status = EXIT_STATUS.trim_start_matches("Exit status: ").trim_end_matches('.');
+    lines("EXIT STATUS", status.split("; ")).to_writer(&mut page)?;
+    Ok((man.get_filename(), page))
+}
+
+/// A section whose lines stay as they are.
+fn lines<'a>(heading: &str, lines: impl Iterator<Item = &'a str>) -> Roff {
+    let mut roff = Roff::new();
+    roff.control("SH", [heading]).control("nf", []);
+    lines.for_each(|line| _ = roff.text([roman(line)]));
+    roff.control("fi", []);
+    roff
 }

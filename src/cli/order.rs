@@ -33,9 +33,9 @@ pub(super) struct Args {
     /// Give up with exit 3 beyond this many classes
     #[arg(long, value_name = "N", default_value_t = 1000)]
     max_classes: usize,
-    /// The form of the answer
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_enum, default_value_t)]
-    to: Form,
+    /// The form of the answer [default: the one that --output ends in, else text]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Form>,
     /// Write the answer to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -80,7 +80,8 @@ impl Args {
         let ordering = order.run()?;
         context.warn(&ordering.warnings)?;
         let labels: Vec<_> = ordering.classes.iter().map(|class| self.label(class)).collect();
-        let content = match self.to {
+        let named = || clap::ValueEnum::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        let content = match self.to.or_else(named).unwrap_or_default() {
             Form::Dot => {
                 let note = context.text_guard_note();
                 let comments = note.lines().skip(1).map(|line| format!("// {line}\n"));

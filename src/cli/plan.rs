@@ -35,7 +35,7 @@ enum Target {
 /// Decide which products to build, and which tests to run on each
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  refam plan vending.fam suite.json --products shipped.csv --reuse footprint -o plan.json"
+    after_help = "Example:\n  refam plan vending.fam suite.json --products shipped.csv \\\n      --reuse footprint -o plan.json"
 )]
 pub(super) struct Args {
     /// The model

@@ -11,7 +11,7 @@ use crate::Result;
 /// Be an adapter that behaves like one product of a model
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  refam run vending.fam suite.json --product only:Tea -- refam simulate vending.fam"
+    after_help = "Example:\n  refam run vending.fam suite.json --product only:Tea,Coin \\\n      -- refam simulate vending.fam"
 )]
 pub(super) struct Args {
     /// The model
