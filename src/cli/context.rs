@@ -1,10 +1,11 @@
 //! What every command shares: limits, warnings, and the way that answers are printed.
 
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::TextGuard;
@@ -67,6 +68,7 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
 #[derive(Default)]
 pub(super) struct Shared {
     warnings: Vec<String>,
+    warned: hashbrown::HashSet<String>,
     /// The keys that a document has even when there is no verdict.
     question: Option<Value>,
     /// The guards kept as text that the answer rests on, if it is about a diagram.
@@ -79,7 +81,7 @@ pub(super) struct Shared {
 impl Shared {
     fn clear_progress(&mut self) {
         if std::mem::take(&mut self.shows_progress) {
-            let _ = write!(std::io::stderr(), "\r\x1b[K");
+            let _ = write!(io::stderr(), "\r\x1b[K");
         }
     }
 }
@@ -119,9 +121,9 @@ impl Context {
     pub fn warn<'a>(&self, warnings: impl IntoIterator<Item = &'a Warning>) -> Result<()> {
         let mut shared = self.shared();
         for warning in warnings.into_iter().map(Warning::to_string) {
-            if !shared.warnings.contains(&warning) {
+            if shared.warned.insert(warning.clone()) {
                 shared.clear_progress();
-                let _ = writeln!(std::io::stderr(), "warning: {warning}");
+                let _ = writeln!(io::stderr(), "warning: {warning}");
                 shared.warnings.push(warning);
             }
         }
@@ -150,37 +152,78 @@ impl Context {
     }
 
     /// Prints the answer in the form that the user chose. `json` gives an object.
-    pub fn answer(&self, json: impl FnOnce() -> Value, text: impl FnOnce() -> String) -> Result<()> {
-        self.print(
-            if self.options.json { self.document(json()) } else { text() + &self.text_guard_note() }
-                .as_bytes(),
-        )
+    pub fn answer<K: Serialize>(
+        &self,
+        json: impl FnOnce() -> K,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if !self.options.json {
+            return self.write(None, (text() + &self.text_guard_note()).as_bytes());
+        }
+        let document = self.complete(json());
+        self.print(|out| {
+            serde_json::to_writer_pretty(&mut *out, &document)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(out))
+        })
     }
 
     /// Writes a file atomically, or prints its content if there is no `path`.
     pub fn write(&self, path: Option<&Path>, content: &[u8]) -> Result<()> {
+        let Some(path) = path else { return self.print(|out| out.write_all(content)) };
+        let write = || crate::files::write_atomically(path, content);
         self.take_over();
-        path.map_or_else(|| self.print(content), |path| crate::files::write_atomically(path, content))
+        // A pipe may never be read, and Ctrl-C must then work.
+        if path.metadata().is_ok_and(|it| !it.is_file()) { write() } else { self.uninterrupted(write) }
+    }
+
+    /// Does `work` on files to its end, whether the time runs out or the user presses Ctrl-C.
+    pub fn uninterrupted<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.take_over();
+        super::signals::postponed(work)
+    }
+
+    /// Answers with `content`, which goes to the file at `path`, or else to standard output. JSON has
+    /// `keys` and then the `file` or the `text`. People are told the `news` of a file.
+    pub fn deliver(
+        &self,
+        path: Option<&Path>,
+        content: &str,
+        mut keys: Value,
+        news: impl FnOnce(&str) -> String,
+    ) -> Result<()> {
+        if path.is_none() && !self.options.json {
+            return self.write(None, content.as_bytes());
+        }
+        let file = path.map(|path| path.display().to_string());
+        match &file {
+            Some(file) => keys["file"] = self.write(path, content.as_bytes()).map(|()| json!(file))?,
+            None => keys["text"] = json!(content),
+        }
+        self.answer(|| keys, || news(&file.unwrap_or_default()))
     }
 
     /// A JSON document with the keys that all documents have.
     pub fn document(&self, keys: Value) -> String {
-        let mut document = serde_json::Map::from_iter([("format".to_owned(), json!(1))]);
-        if let Value::Object(keys) = keys {
-            document.extend(keys);
-        }
-        document
-            .extend(self.shared().text_guards.as_ref().map(|guards| ("text_guards".into(), json!(guards))));
-        document.insert("warnings".into(), json!(self.shared().warnings));
-        format!("{:#}\n", Value::Object(document))
+        serde_json::to_string_pretty(&self.complete(keys)).expect("a document has only string keys") + "\n"
     }
 
-    fn print(&self, content: &[u8]) -> Result<()> {
+    fn complete<K>(&self, keys: K) -> Document<K> {
+        let shared = self.shared();
+        Document {
+            format: 1,
+            keys,
+            text_guards: shared.text_guards.clone(),
+            warnings: shared.warnings.clone(),
+        }
+    }
+
+    fn print(&self, print: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Result<()> {
         self.take_over();
-        let mut out = std::io::stdout().lock();
-        match out.write_all(content).and_then(|()| out.flush()) {
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        match print(&mut out).and_then(|()| out.flush()) {
             // A reader such as `head` has seen enough, and the verdict stands.
-            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::io(Path::new("standard output"), "write", &cause))
             }
             _ => Ok(()),
@@ -191,18 +234,28 @@ impl Context {
     pub fn fail(&self, error: &Error) -> Status {
         self.take_over();
         let ErrorKind::Limit(limit) = error.kind() else {
-            let _ = writeln!(std::io::stderr(), "error: {error}");
+            let _ = writeln!(io::stderr(), "error: {error}");
             return Status::BadInput;
         };
-        let _ = writeln!(std::io::stderr(), "no verdict: {error}");
+        let _ = writeln!(io::stderr(), "no verdict: {error}");
         if self.options.json {
             let mut keys = self.shared().question.take().unwrap_or_else(|| json!({}));
             keys["holds"] = Value::Null;
             keys["limit"] = json!({"name": limit, "message": error.message()});
-            let _ = self.print(self.document(keys).as_bytes());
+            let _ = self.answer(|| keys, String::new);
         }
         Status::NoVerdict
     }
+}
+
+#[derive(Serialize)]
+struct Document<K> {
+    format: u8,
+    #[serde(flatten)]
+    keys: K,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text_guards: Option<Vec<TextGuard>>,
+    warnings: Vec<String>,
 }
 
 /// A count as JSON: a decimal string, or `null` if it was too costly.

@@ -87,19 +87,11 @@ impl Args {
             .fold(emitter.configuration(configuration), |emitter, it| emitter.reusing(it, build));
         let code = emitter.emit(tests.iter().copied(), &context.limits)?;
 
-        if self.output.is_some() || !context.options.json {
-            context.write(self.output.as_deref(), code.as_bytes())?;
-        }
-        let file = self.output.as_ref().map(|path| path.display().to_string());
-        let json = || {
-            let mut keys = json!({"to": self.to.to_string(), "tests": tests.len(), "reused": reused.len()});
-            keys[if file.is_some() { "file" } else { "text" }] = json!(file.as_ref().unwrap_or(&code));
-            keys
-        };
+        let keys = json!({"to": self.to.to_string(), "tests": tests.len(), "reused": reused.len()});
         let skipped =
             self.plan.as_ref().map(|_| format!(", {} skipped as reused", reused.len())).unwrap_or_default();
-        let text = |file| format!("Wrote {} to {file}{skipped}\n", counted(tests.len(), "test"));
-        context.answer(json, || file.as_ref().map(text).unwrap_or_default()).map(|()| Status::Done)
+        let news = |file: &str| format!("Wrote {} to {file}{skipped}\n", counted(tests.len(), "test"));
+        context.deliver(self.output.as_deref(), &code, keys, news).map(|()| Status::Done)
     }
 
     /// The products to write for, and the outcomes of the tests that the plan lets them skip.
@@ -114,20 +106,18 @@ impl Args {
         let Some(plan) = load_plan(context, self.plan.as_deref(), Some((model, suite)))? else {
             return Ok((self.scope.configuration(context, model.features(), text)?, Vec::new()));
         };
-        let (product, mut reused) =
-            (Target::full(context, &self.scope, model, text, Some(&plan))?.product, Vec::new());
-        match self.results.as_ref().zip(self.build.as_ref()) {
-            None => context.warn([&Warning::new("without --results and --build, the plan skips nothing")])?,
-            // The first product has nothing to rely on.
-            Some((path, _)) if !path.exists() => {}
-            Some((path, build)) => {
-                let mut store = read_store(context, path)?;
-                let mut journal = Journal::new(&mut store, model, suite, &product, build).plan(&plan)?;
-                tests
-                    .iter()
-                    .try_for_each(|test| journal.reused(test, false).map(|found| reused.extend(found)))?;
+        let product = Target::full(context, &self.scope, model, text, Some(&plan))?.product;
+        let reused = match self.results.as_ref().zip(self.build.as_ref()) {
+            None => {
+                context.warn([&Warning::new("without --results and --build, the plan skips nothing")])?;
+                Vec::new()
             }
-        }
+            // The first product has nothing to rely on.
+            Some((path, _)) if !path.exists() => Vec::new(),
+            Some((path, build)) => Journal::new(&mut read_store(context, path)?, model, suite, build)
+                .plan(&plan)?
+                .reused(&product, tests.iter().copied())?,
+        };
         Ok((product.condition(), reused))
     }
 }

@@ -19,8 +19,10 @@ const SVG: &str = "svg";
 
 /// Write a model, or one product of it, in another format
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  refam export vending.fam --to aut --product only:Tea -o tea.aut\n  \
-    refam export vending.fam --to svg --where Free -o free.svg")]
+#[command(
+    after_help = "Examples:\n  refam export vending.fam --to aut --product only:Tea,Coin -o tea.aut\n  \
+    refam export vending.fam --to svg --where Free -o free.svg"
+)]
 pub(super) struct Args {
     /// The model, or with --to dimacs also a feature model
     model: PathBuf,
@@ -53,14 +55,9 @@ impl Args {
     }
 
     fn write(&self, context: &Context, text: &str) -> Result<Status> {
-        if self.output.is_some() || !context.options.json {
-            context.write(self.output.as_deref(), text.as_bytes())?;
-        }
-        let keys = || match &self.output {
-            Some(path) => json!({"to": self.to, "file": path.display().to_string()}),
-            None => json!({"to": self.to, "text": text}),
-        };
-        context.answer(keys, String::new).map(|()| Status::Done)
+        context
+            .deliver(self.output.as_deref(), text, json!({"to": self.to}), |_| String::new())
+            .map(|()| Status::Done)
     }
 
     /// The whole family, so that what the chosen products lack is seen as prohibited.
@@ -91,7 +88,7 @@ impl Args {
             Some(text) if !only_features => {
                 return model.project(&self.scope.product(context, &model, text)?);
             }
-            None if self.scope.condition.is_none() && self.scope.products.is_none() => return Ok(model),
+            None if !self.scope.narrows() => return Ok(model),
             _ => narrowing(model.features())?,
         };
         model.narrowed(&scope)

@@ -71,8 +71,7 @@ impl Args {
         let model = self.input.read(context)?;
         context.asks(json!({"features": model.len()}));
         // That the model itself is void is an answer. That the user's choice of products is, is a mistake.
-        let is_narrowed = self.scope.condition.is_some() || self.scope.products.is_some();
-        let scope = if is_narrowed { self.scope.scope(context, &model)? } else { Scope::all() };
+        let scope = if self.scope.narrows() { self.scope.scope(context, &model)? } else { Scope::all() };
         let mut refinement = None;
         if let Some(path) = &self.refines {
             context.asks(json!({"features": model.len(), "relation": "refines"}));

@@ -36,15 +36,16 @@ impl Args {
                 .with_help("name a new folder, as in `refam init door`");
             return Err(error.at(Location::whole(path.display().to_string())));
         }
-        context.take_over();
         std::fs::create_dir_all(&self.folder)
             .map_err(|cause| Error::io(&self.folder, "create it", &cause))?;
-        paths
-            .iter()
-            .zip(FILES)
-            .try_for_each(|(path, (_, content))| write_atomically(path, content.as_bytes()))
+        context.uninterrupted(|| {
+            let written = paths
+                .iter()
+                .zip(FILES)
+                .try_for_each(|(path, (_, content))| write_atomically(path, content.as_bytes()));
             // Half a project would stand in the way of a second try.
-            .inspect_err(|_| paths.iter().for_each(|path| _ = std::fs::remove_file(path)))?;
+            written.inspect_err(|_| paths.iter().for_each(|path| _ = std::fs::remove_file(path)))
+        })?;
         let commands = Vec::from_iter(README.lines().filter(|line| line.starts_with("refam ")));
         let (folder, names) = (self.folder.display().to_string(), FILES.map(|file| file.0));
         let text = || {

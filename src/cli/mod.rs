@@ -25,6 +25,7 @@ mod run;
 mod sample;
 mod scenarios;
 mod scope;
+mod signals;
 mod simulate;
 mod suite;
 mod target;
@@ -42,13 +43,15 @@ use context::{Context, Options, Status};
 
 /// Conformance checking and testing for whole software product lines
 #[derive(Parser)]
-#[command(name = "refam", version, after_help = EXIT_STATUS, arg_required_else_help = true)]
+#[command(name = "refam", version, after_help = format!("{EXAMPLES}\n\n{EXIT_STATUS}"), arg_required_else_help = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     options: Options,
 }
+
+const EXAMPLES: &str = "Examples:\n  refam init door\n  refam check door/impl.fam door/spec.fam";
 
 const EXIT_STATUS: &str =
     "Exit status: 0 holds, or done; 1 does not hold, or a test failed; 2 bad input or usage; 3 no verdict.";

@@ -1,6 +1,6 @@
 //! `refam report`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -20,8 +20,8 @@ use crate::report::Report;
 /// Write one HTML page on a model, with its verdict, coverage and test results if you give them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  refam report vending.fam -o report.html\n  \
-    refam report vending.fam --impl vending-impl.fam --suite suite.json --plan plan.json \
-    --results results.jsonl -o report.html\n\nThe exit status is 0 once the page is written, whatever it says.")]
+    refam report vending.fam --impl vending-impl.fam --suite suite.json \\\n      \
+    --plan plan.json --results results.jsonl -o report.html\n\nThe exit status is 0 once the page is written, whatever it says.")]
 pub(super) struct Args {
     /// The model; with --impl, it is the specification
     model: PathBuf,
@@ -101,33 +101,18 @@ impl Args {
         }
         if let Some((store, path)) = store.as_ref().zip(self.results.as_deref()) {
             let build = chosen_build(context, store, path, self.build.as_deref(), plan.is_some())?;
-            if !self.simulated && store.matrix(build, false).cells().is_empty() {
+            if !self.simulated && !store.has_results(build, false) {
                 warn_of_simulated(context, store, build)?;
             }
             report = report.results(store, build, self.simulated);
         }
         let page = report.warnings(context.warnings()).html()?;
 
-        if self.output.is_some() || !context.options.json {
-            context.write(self.output.as_deref(), page.as_bytes())?;
-        }
-        let json = || {
-            let mut keys = verdict.as_ref().map_or_else(|| json!({}), verdict_json);
-            match &self.output {
-                Some(path) => keys["file"] = json!(path.display().to_string()),
-                None => keys["text"] = json!(page),
-            }
-            keys
-        };
-        let text = |path: &Path| {
-            let answer =
-                verdict.iter().map(|verdict| format!("{} {}\n", verdict.question(), verdict.summary()));
-            format!("{}Wrote {}.\n", String::from_iter(answer), path.display())
-        };
-        if self.output.is_some() || context.options.json {
-            context.answer(json, || self.output.as_deref().map(text).unwrap_or_default())?;
-        }
-        Ok(Status::Done)
+        let keys = verdict.as_ref().map_or_else(|| json!({}), verdict_json);
+        let answer =
+            verdict.as_ref().map(|verdict| format!("{} {}\n", verdict.question(), verdict.summary()));
+        let news = |file: &str| format!("{}Wrote {file}.\n", answer.unwrap_or_default());
+        context.deliver(self.output.as_deref(), &page, keys, news).map(|()| Status::Done)
     }
 
     fn models(&self, context: &Context) -> Result<(Model, Option<Model>)> {

@@ -74,8 +74,7 @@ impl Args {
         };
         let Some(path) = &self.output else { return context.answer(json, content).map(|()| Status::Done) };
         if target == Some(Target::Featureide) {
-            context.take_over();
-            context.warn(&write::configurations(path, &model, &sample)?)?;
+            context.warn(&context.uninterrupted(|| write::configurations(path, &model, &sample))?)?;
         } else {
             context.write(Some(path), content().as_bytes())?;
         }

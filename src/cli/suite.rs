@@ -157,14 +157,16 @@ impl CriteriaArgs {
     }
 }
 
+/// The first few of `lines`, each after `indent`, and how many more there are.
+pub(super) fn first_lines(indent: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
+    let more = lines.len().saturating_sub(SHOWN);
+    let rest = (more > 0).then(|| format!("and {} more, which --json lists", grouped(more)));
+    lines.take(SHOWN).chain(rest).map(|line| format!("{indent}{line}\n")).collect()
+}
+
 /// A heading and the first few of its lines, after a blank line. Nothing if there are no lines.
 pub(super) fn section(heading: &str, lines: impl ExactSizeIterator<Item = String>) -> String {
-    let count = lines.len();
-    let mut text: String = lines.take(SHOWN).map(|line| format!("  {line}\n")).collect();
-    if count > SHOWN {
-        text += &format!("  and {} more, which --json lists\n", grouped(count - SHOWN));
-    }
-    if count == 0 { text } else { format!("\n{heading}:\n{text}") }
+    if lines.len() == 0 { String::new() } else { format!("\n{heading}:\n{}", first_lines("  ", lines)) }
 }
 
 /// A gap, with the products in which it is one unless those are all.

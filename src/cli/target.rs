@@ -1,5 +1,7 @@
 //! The product that is under test, for `run`, `simulate`, `emit` and `results import`.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::context::Context;
 use super::scope::ScopeArgs;
 use crate::features::{Expr, Product};
@@ -45,7 +47,8 @@ impl Target {
     ) -> Result<Self> {
         let named = plan.and_then(|plan| plan.products.iter().find(|planned| *planned.name == *text.trim()));
         if let Some(planned) = named {
-            return Self::planned(model, planned, &scope.list(context, model.features())?);
+            let list = scope.list(context, model.features())?;
+            return Self::planned(model, planned, list.iter().find(|it| it.name() == Some(&planned.name)));
         }
         let product = scope.full_product(context, model.features(), text).map_err(|error| {
             let names = plan.map(|plan| crate::text::listed(plan.products.iter().map(|it| &it.name), 12));
@@ -53,7 +56,7 @@ impl Target {
             help.into_iter().fold(error, Error::with_help)
         })?;
         match plan {
-            Some(plan) => Self::planned(model, plan.find(&product)?, &[]),
+            Some(plan) => Self::planned(model, plan.find(&product)?, None),
             None => Ok(Self { product, open: Vec::new() }),
         }
     }
@@ -61,20 +64,21 @@ impl Target {
     /// The products of `plan` that the options leave.
     pub fn all(context: &Context, scope: &ScopeArgs, model: &Model, plan: &Plan) -> Result<Vec<Self>> {
         let (list, scope) = (scope.list(context, model.features())?, scope.scope(context, model.features())?);
-        let mut all =
-            plan.products.iter().map(|it| Self::planned(model, it, &list)).collect::<Result<Vec<_>>>()?;
-        list.iter()
-            .filter(|it| it.satisfies(scope.condition()))
-            .try_for_each(|it| plan.find(it).map(drop))?;
-        all.retain(|it| {
-            it.product.satisfies(scope.condition()) && (list.is_empty() || list.contains(&it.product))
+        let by_name: HashMap<_, _> = list.iter().map(|listed| (listed.name(), listed)).collect();
+        let target = |it: &PlannedProduct| Self::planned(model, it, by_name.get(&Some(&*it.name)).copied());
+        let mut all = plan.products.iter().map(target).collect::<Result<Vec<_>>>()?;
+        let wanted = list.iter().filter(|listed| listed.satisfies(scope.condition()));
+        let wanted: HashSet<_> = wanted.map(|listed| Ok(&*plan.find(listed)?.name)).collect::<Result<_>>()?;
+        all.retain(|Self { product, .. }| match product.name().filter(|_| !list.is_empty()) {
+            Some(name) => wanted.contains(name),
+            None => product.satisfies(scope.condition()),
         });
         Ok(all)
     }
 
-    /// A planned product, which the `list` must not know by other features.
-    fn planned(model: &Model, planned: &PlannedProduct, list: &[Product]) -> Result<Self> {
-        if list.iter().any(|listed| listed.name() == Some(&planned.name) && !planned.is(listed)) {
+    /// A planned product, which must have the features of the `listed` one with its name.
+    fn planned(model: &Model, planned: &PlannedProduct, listed: Option<&Product>) -> Result<Self> {
+        if listed.is_some_and(|listed| !planned.is(listed)) {
             return Err(Error::input(format!(
                 "the product `{}` has changed since the plan was made",
                 planned.name

@@ -11,8 +11,8 @@ use super::scope::ScopeArgs;
 use super::suite::{CriteriaArgs, RefusalsArg, STEPS_SHOWN, section, uncoverable};
 use crate::Result;
 use crate::features::Expr;
+use crate::formats::read_suite;
 use crate::formats::suite::suite_json;
-use crate::formats::{read_suite, write_suite};
 use crate::suite::{Derived, Deriver, Suite, Test};
 use crate::text::counted;
 
@@ -53,9 +53,8 @@ impl Args {
         let old = self.output.as_deref().map(existing).transpose()?.flatten();
         let derived = self.deriver(context, old.as_ref()).derive(&model, &scope, &context.limits)?;
         context.warn(derived.suite.warnings())?;
-        context.take_over();
         if let Some(path) = &self.output {
-            write_suite(path, &derived.suite)?;
+            context.write(Some(path), &suite_json(&derived.suite, &json!({})))?;
         }
         let answer = if context.options.json {
             let mut keys = json!({"summary": summary(&derived), "warnings": context.warnings()});

@@ -18,7 +18,7 @@ pub(super) fn supervise(
     context: Context,
     command: impl FnOnce(&mut Context) -> Result<Status> + Send + 'static,
 ) -> Status {
-    survive_resource_limits();
+    super::signals::survive_resource_limits();
     let (done, outcome) = mpsc::channel();
     let mut own = context.clone();
     let worker =
@@ -50,20 +50,5 @@ pub(super) fn supervise(
             let _ = write!(std::io::stderr(), "\r\x1b[Kworking: {seconds} s, {steps} steps");
             shared.shows_progress = true;
         }
-    }
-}
-
-/// Turns the two signals by which a cap on memory or on file size would end the process into a status.
-fn survive_resource_limits() {
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGABRT, SIGXFSZ};
-        use signal_hook::flag::{register, register_conditional_shutdown};
-
-        // When memory runs out, the runtime says so and aborts.
-        let always = std::sync::Arc::new(true.into());
-        let _ = register_conditional_shutdown(SIGABRT, Status::NoVerdict as i32, always);
-        // Once this is caught, the write fails as on a full disk.
-        let _ = register(SIGXFSZ, std::sync::Arc::default());
     }
 }

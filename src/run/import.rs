@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::{Journal, Outcome, Verdict};
-use crate::suite::Test;
+use crate::features::Product;
 use crate::suite::digest::Digest;
+use crate::suite::{Names, Test};
 use crate::text::normalise;
 use crate::{Location, Result};
 
@@ -32,7 +33,7 @@ pub struct Reported {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Provenance {
     pub build: Option<String>,
-    pub product: Option<Vec<String>>,
+    pub product: Option<Names>,
     pub simulated: bool,
 }
 
@@ -116,19 +117,20 @@ fn qualified(name: &str) -> String {
 }
 
 impl Journal<'_> {
-    /// Records the `cases` that are tests of the suite which apply to the product. A test that
-    /// has several cases gets the worst of their verdicts.
+    /// Records the `cases` that are tests of the suite which apply to `product`: all of them, or
+    /// none. A test that has several cases gets the worst of their verdicts.
     ///
     /// # Errors
-    /// If the store cannot be written.
-    pub fn import(&mut self, cases: &[Reported]) -> Result<Imported> {
-        let (tests, mut imported) = (self.suite.tests(), Imported::default());
+    /// If the plan lacks the product, or the store cannot be written.
+    pub fn import(&mut self, product: &Product, cases: &[Reported]) -> Result<Imported> {
+        let mut session = self.session(product)?;
+        let (tests, mut imported) = (session.suite().tests(), Imported::default());
         let (directory, mut worst) = (Directory::new(tests), BTreeMap::<_, &Reported>::new());
         for case in cases {
             let reason = match *directory.find(case, tests) {
-                _ if !self.is_about(&case.provenance) => "it is from another product or build",
+                _ if !session.is_about(&case.provenance) => "it is from another product or build",
                 [] => "no test has this id or `external`",
-                [at] if self.applies(&tests[at]) => {
+                [at] if session.applies(&tests[at]) => {
                     let known = worst.entry((at, case.provenance.simulated)).or_insert(case);
                     *known = std::cmp::max_by_key(case, *known, |case| severity(case.verdict));
                     continue;
@@ -146,13 +148,13 @@ impl Journal<'_> {
             });
         }
         for ((at, simulated), case) in worst {
-            let reused = (case.verdict == Verdict::NotRun).then(|| self.reused(&tests[at], simulated));
+            let reused = (case.verdict == Verdict::NotRun).then(|| session.reused(&tests[at], simulated));
             let reported = || Outcome::new(&tests[at].id, case.verdict, case.message.clone());
             let outcome = reused.transpose()?.flatten().unwrap_or_else(reported);
-            self.record(&tests[at], &outcome, simulated)?;
+            session.record(&tests[at], &outcome, simulated);
             imported.outcomes.push(outcome);
         }
-        Ok(imported)
+        session.commit().map(|()| imported)
     }
 }
 

@@ -24,7 +24,6 @@ impl Halt {
     pub fn outcome(self, id: &Arc<str>, stopped: impl FnOnce() -> String) -> Result<Outcome> {
         match self {
             Self::Verdict(verdict, message, deviation) => {
-                let deviation = deviation.map(|deviation| *deviation);
                 Ok(Outcome { deviation, ..Outcome::new(id, verdict, Some(message)) })
             }
             Self::Stopped => Ok(Outcome::new(id, Verdict::NotRun, Some(stopped()))),

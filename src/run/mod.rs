@@ -18,12 +18,12 @@ mod store;
 mod system;
 mod walk;
 
-pub(crate) use crate::Shard;
 pub use adapter::Adapter;
 pub use control::{Stop, Timeouts};
 pub use import::{Imported, Reported, Unmatched};
 pub use outcome::{Deviation, Origin, Outcome, Tally, Verdict};
 pub use runner::Runner;
+pub use shard::Share;
 pub use simulate::Simulator;
 pub(crate) use simulate::serve;
 pub use store::{Cell, Conflict, Journal, Matrix, Store};

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::suite::Names;
 use crate::text::{counted, grouped, listed};
 
 /// What became of a test.
@@ -74,13 +75,13 @@ impl fmt::Display for Deviation {
 #[non_exhaustive]
 pub struct Origin {
     /// The name of the product that passed.
-    pub from: String,
+    pub from: Arc<str>,
     /// The run's id in the store.
-    pub run: String,
+    pub run: Arc<str>,
     /// The features on which the result is taken to depend.
-    pub footprint: Vec<String>,
+    pub footprint: Names,
     /// The features in which the two products differ.
-    pub differs: Vec<String>,
+    pub differs: Names,
 }
 
 /// One test's verdict, and the reason for it.
@@ -96,7 +97,7 @@ pub struct Outcome {
     pub message: Option<String>,
     /// Where the system left the test.
     #[serde(flatten)]
-    pub deviation: Option<Deviation>,
+    pub deviation: Option<Box<Deviation>>,
     /// Where a reused result comes from.
     #[serde(flatten)]
     pub origin: Option<Origin>,
@@ -116,7 +117,7 @@ impl Outcome {
 
     /// The message and the deviation, on several lines.
     pub fn details(&self) -> String {
-        let deviation = self.deviation.as_ref().map(Deviation::to_string);
+        let deviation = self.deviation.as_deref().map(Deviation::to_string);
         Vec::from_iter(self.message.clone().into_iter().chain(deviation)).join("\n")
     }
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::judge::{Halt, Judge};
 use super::oracle::Oracle;
+use super::store::Session;
 use super::{Journal, Outcome, Stop, System, Timeouts, Verdict};
 use crate::features::Product;
 use crate::model::Model;
@@ -32,7 +33,7 @@ pub struct Runner<'a> {
     pub(super) timeouts: Timeouts,
     pub(super) stop: Stop,
     pub(super) limits: Limits,
-    pub(super) journal: Option<Journal<'a>>,
+    session: Option<Session<'a>>,
     max_errors: usize,
     errors: usize,
     listener: Box<dyn FnMut(&Outcome) + 'a>,
@@ -47,7 +48,7 @@ impl<'a> Runner<'a> {
             timeouts: Timeouts::default(),
             stop: Stop::default(),
             limits: Limits::default(),
-            journal: None,
+            session: None,
             max_errors: 3,
             errors: 0,
             listener: Box::new(|_| {}),
@@ -83,10 +84,13 @@ impl<'a> Runner<'a> {
     }
 
     /// Records each outcome in `journal`, and skips the tests that it has a result for.
-    #[must_use]
-    pub fn journal(mut self, journal: Journal<'a>) -> Self {
-        self.journal = Some(journal);
-        self
+    /// All features of the product must be as the user means them.
+    ///
+    /// # Errors
+    /// If the journal has a plan that lacks the product.
+    pub fn journal(mut self, journal: &'a mut Journal<'_>) -> Result<Self> {
+        self.session = Some(journal.session(self.product)?);
+        Ok(self)
     }
 
     /// Shows each outcome to `listener` as soon as it is known.
@@ -117,30 +121,33 @@ impl<'a> Runner<'a> {
             }
         }
         // A shard that had nothing left to record must not look as if it were missing.
-        if let Some(journal) =
-            self.journal.as_mut().filter(|journal| journal.is_shard() && !self.stop.is_due())
+        if let Some(session) =
+            self.session.as_mut().filter(|session| session.is_shard() && !self.stop.is_due())
         {
             match if outcomes.is_empty() { system.start().map_err(Halt::from) } else { Ok(()) } {
-                Ok(()) => _ = journal.begin(system.is_simulated())?,
+                Ok(()) => session.begin(system.is_simulated()),
                 Err(halt) => outcomes.push(halt.outcome(&"start".into(), || self.stop.reason())?),
             }
         }
-        Ok(outcomes)
+        self.session.as_mut().map_or(Ok(()), Session::commit).map(|()| outcomes)
     }
 
     fn decide(&mut self, test: &Test, oracle: &mut Oracle, system: &mut dyn System) -> Result<Outcome> {
         if let Some(reason) = self.reason_to_end() {
-            let earlier = self.journal.as_mut().map(|journal| journal.resumed(test, system.is_simulated()));
+            let earlier = self.session.as_mut().map(|session| session.resumed(test, system.is_simulated()));
             let not_run = || Outcome::new(&test.id, Verdict::NotRun, Some(reason));
             return Ok(earlier.transpose()?.flatten().unwrap_or_else(not_run));
         }
         if let Err(cause) = system.start() {
             return Halt::from(cause).outcome(&test.id, || self.stop.reason());
         }
-        if let Some(journal) = &mut self.journal
-            && let Some(known) = journal.known(test, system.is_simulated())?
-        {
-            return Ok(known);
+        if let Some(session) = &mut self.session {
+            for look_up in [Session::resumed, Session::reused] {
+                if let Some(known) = look_up(session, test, system.is_simulated())? {
+                    return Ok(known);
+                }
+            }
+            session.commit()?;
         }
         let mut judge = Judge::new(oracle, system, &self.timeouts);
         let result = judge.reset().and_then(|()| {
@@ -170,8 +177,12 @@ impl<'a> Runner<'a> {
     ) -> Result<Outcome> {
         outcome.duration = start.elapsed();
         self.errors += usize::from(outcome.verdict == Verdict::Error);
-        if let Some((journal, test)) = self.journal.as_mut().zip(test).filter(|_| !outcome.resumed) {
-            journal.record(test, &outcome, system.is_simulated())?;
+        if let Some((session, test)) = self.session.as_mut().zip(test).filter(|_| !outcome.resumed) {
+            session.record(test, &outcome, system.is_simulated());
+            // What took no run is written along with others, before the system is next asked.
+            if !matches!(outcome.verdict, Verdict::Reused | Verdict::NotRun) {
+                session.commit()?;
+            }
         }
         (self.listener)(&outcome);
         Ok(outcome)

@@ -56,7 +56,7 @@ impl Script {
     }
 
     /// Visits the transitions from `state` that the test [`Script::meets`], without looking at the others.
-    pub(super) fn met(&self, model: &Model, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
+    pub fn met(&self, model: &Model, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
         match self.moves.get(done) {
             Some(next) => {
                 let named = next.iter().flat_map(|&action| model.labelled(state, action));

@@ -8,6 +8,8 @@ mod check;
 mod components;
 mod dialects;
 mod docs;
+#[cfg(unix)]
+mod evidence;
 mod features;
 mod formats;
 mod frames;

@@ -227,3 +227,19 @@ fn only_a_model_with_features_needs_a_product() {
         folder.run("run m.fam --random 5 -- refam simulate m.fam").expect(2).stderr.contains("--product")
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_under_nohup_outlasts_its_terminal() {
+    let line = "refam run m.fam s.json --product only: -- sh adapter.sh";
+    let (folder, hang_up) = (drinks(), format!("kill -HUP $PPID; {ACCEPT}"));
+    let output = Command::new("nohup").args(words(line, &[&hang_up])).current_dir(folder.path()).output();
+    Output::from(output.unwrap()).expect(0);
+}
+
+#[test]
+fn a_report_that_has_nowhere_to_go_is_an_error_before_the_run() {
+    let folder = drinks();
+    let output = folder.run("run m.fam s.json --product only: --junit out/j.xml -- sh adapter.sh").expect(2);
+    assert!(output.stderr.contains("no folder out") && !folder.path().join("started").exists());
+}

@@ -22,6 +22,28 @@ fn each_command_has_a_man_page_completions_and_an_example() {
 }
 
 #[test]
+fn the_examples_on_the_drinks_machine_work_as_they_are_printed() {
+    let folder = Folder::with(&[
+        ("vending.fam", include_str!("../../models/vending.fam")),
+        ("vending-v1.fam", include_str!("../../models/vending.fam")),
+        ("vending-impl.fam", include_str!("../../models/vending-impl.fam")),
+        ("shipped.csv", include_str!("../../models/tutorial/shipped.csv")),
+        ("suite.json", include_str!("../../models/tutorial/suite.json")),
+        ("report.xml", r#"<testsuite><testcase name="t-373d205c"/></testsuite>"#),
+    ]);
+    let commands =
+        "check,order,inspect,export,coverage,reuse,plan,impact,simulate,emit,results import,report,tests";
+    for command in commands.split(',') {
+        let help = folder.run(&format!("{command} --help")).stdout.replace("\\\n", "");
+        let examples = Vec::from_iter(help.lines().filter_map(|line| line.strip_prefix("  refam ")));
+        assert!(!examples.is_empty());
+        examples.iter().for_each(|example| _ = folder.run(example).expect(0));
+    }
+    folder.run("order vending.fam -o named.svg").expect(0);
+    assert!(folder.read("named.svg").starts_with("<svg"));
+}
+
+#[test]
 fn the_starter_project_conforms_until_its_readme_breaks_it_and_is_never_overwritten() {
     let folder = Folder::with(&[]);
     folder.refam(&["init"]).expect(0);

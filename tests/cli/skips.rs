@@ -6,7 +6,7 @@ use crate::common::{Folder, Output, words};
 use crate::results::{gate, planned, run};
 use crate::run::{ACCEPT, DRINKS, REFUSE, counts};
 
-fn plan(folder: &Folder, options: &str) {
+pub fn plan(folder: &Folder, options: &str) {
     folder.run(&format!("plan m.fam s.json --products p.csv {options} --allow-gaps -o plan.json")).expect(0);
 }
 
@@ -21,13 +21,13 @@ fn forge_skip(folder: &Folder, test: &str) {
     folder.write("plan.json", &plan.to_string());
 }
 
-fn verdict(output: &Output, test: &str) -> Value {
+pub fn verdict(output: &Output, test: &str) -> Value {
     let results = output.json()["results"].take();
     results.as_array().unwrap().iter().find(|result| result["id"] == test).unwrap()["verdict"].clone()
 }
 
 /// Runs one product of `p.csv` with no plan.
-fn run_alone(folder: &Folder, product: &str, on_soda: &str) -> Output {
+pub fn run_alone(folder: &Folder, product: &str, on_soda: &str) -> Output {
     let line = format!(
         "run m.fam s.json --products p.csv --product {product} --results r --build v -- sh adapter.sh"
     );

@@ -1,12 +1,13 @@
 //! Running tests: a conforming product never fails, and a flipped guard is always caught.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use refam::Limits;
-use refam::Shard;
 use refam::features::{Expr, Product, Scope};
 use refam::formats::{Export, write_suite};
 use refam::model::Model;
-use refam::run::{Runner, Simulator, Tally, Verdict, Walk};
+use refam::run::{Runner, Share, Simulator, Tally, Verdict, Walk};
 use refam::suite::{Cover, Criteria, Deriver, Planner, Refusals, Suite};
 
 use crate::common::Folder;
@@ -120,18 +121,32 @@ proptest! {
     }
 
     #[test]
-    fn shards_are_disjoint_whole_and_balanced(edges in deterministic(), count in 1..6_usize) {
+    fn shards_are_disjoint_whole_and_balanced(edges in deterministic(), count in 1..6_usize, reuses: bool) {
         let model = model(&edges, &Expr::True);
         let (suite, products) = (suite(&model), products(&Expr::True));
-        let plan = Planner::new(&model, &suite).by_footprint().plan(&Scope::listed(products)).unwrap();
-        let runs = |id| plan.products.iter().filter(|planned| planned.run.contains(id)).count();
-        let shards = (1..=count).map(|index| format!("{index}/{count}").parse::<Shard>().unwrap().tests(&plan, &suite));
-        let shards: Vec<Vec<_>> = shards.map(|tests| tests.iter().map(|test| &test.id).collect()).collect();
-        for test in suite.tests() {
-            prop_assert_eq!(shards.iter().filter(|shard| shard.contains(&&test.id)).count(), 1);
+        let planner = Planner::new(&model, &suite);
+        let plan = if reuses { planner.by_footprint() } else { planner }.plan(&Scope::listed(products)).unwrap();
+        let share = |index| Share::new(format!("{index}/{count}").parse().unwrap(), &plan, &suite);
+        let (shares, mut loads, mut homes) = (Vec::from_iter((1..=count).map(share)), vec![0; count], BTreeMap::new());
+        let skips = || plan.products.iter().flat_map(|planned| &planned.reuse);
+        for planned in &plan.products {
+            let product = model.features().product(planned.product.iter()).unwrap().named(planned.name.clone());
+            let mut dealt = Vec::new();
+            for (at, share) in shares.iter().enumerate() {
+                for test in share.tests(&product).unwrap() {
+                    dealt.push(&test.id);
+                    loads[at] += usize::from(planned.run.contains(&test.id));
+                    let is_reused = skips().any(|skip| skip.test == test.id);
+                    prop_assert!(!is_reused || *homes.entry(&test.id).or_insert(at) == at);
+                }
+            }
+            let mut owed = Vec::from_iter(planned.run.iter().chain(planned.reuse.iter().map(|skip| &skip.test)));
+            dealt.sort();
+            owed.sort();
+            prop_assert_eq!(dealt, owed);
         }
-        let loads: Vec<usize> = shards.iter().map(|shard| shard.iter().map(|&id| runs(id)).sum()).collect();
-        let largest = suite.tests().iter().map(|test| runs(&test.id)).max().unwrap_or(0);
+        let runs = |id| plan.products.iter().filter(|planned| planned.run.contains(id)).count();
+        let largest = skips().map(|skip| runs(&skip.test)).max().unwrap_or(1);
         prop_assert!(loads.iter().max().unwrap() - loads.iter().min().unwrap() <= largest, "{:?}", loads);
     }
 }

@@ -17,8 +17,8 @@ use crate::{Result, Warning};
 
 /// Record another runner's JUnit XML for one product and build
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  refam results import vending.fam suite.json report.xml \
-    --product only:Tea --results results.jsonl --build 4f2a")]
+#[command(after_help = "Example:\n  refam results import vending.fam suite.json report.xml \\\n      \
+    --product only:Tea,Coin --results results.jsonl --build 4f2a")]
 pub(super) struct Args {
     /// The model
     model: PathBuf,
@@ -51,14 +51,14 @@ impl Args {
         let suite = load_unspelt(context, &model, &self.suite)?;
         let plan = load_plan(context, self.plan.as_deref(), Some((&model, &suite)))?;
         let product = Target::full(context, &self.scope, &model, &self.product, plan.as_ref())?.product;
-        let cases = self.reports.iter().map(read_junit).collect::<Result<Vec<_>>>()?.concat();
+        let cases = self.reports.iter().map(read_junit).collect::<Result<Vec<_>>>()?;
+        let cases = Vec::from_iter(cases.into_iter().flatten());
         let mut store = open_store(context, &self.results)?;
 
-        context.take_over();
         let source = listed(self.reports.iter().map(|path| path.display()), 4);
-        let journal = Journal::new(&mut store, &model, &suite, &product, &self.build).source(source);
-        let Imported { outcomes, unmatched } =
-            plan.iter().try_fold(journal, Journal::plan)?.import(&cases)?;
+        let journal = Journal::new(&mut store, &model, &suite, &self.build).source(source);
+        let mut journal = plan.iter().try_fold(journal, Journal::plan)?;
+        let Imported { outcomes, unmatched } = context.uninterrupted(|| journal.import(&product, &cases))?;
         let tally: Tally = outcomes.iter().map(|outcome| outcome.verdict).collect();
         let lost = unmatched.iter().filter(|case| case.verdict == Verdict::Failed).count();
         let lost = (lost > 0).then(|| format!("{} matched no test", counted(lost, "failure")));

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{open_store, read_store};
+use crate::Result;
 use crate::cli::context::{Context, Status};
 use crate::run::Store;
 use crate::text::counted;
-use crate::{Location, Result};
 
 /// Join files of results, such as those of a plan's shards
 #[derive(clap::Args)]
@@ -34,12 +34,8 @@ impl Args {
                 error.with_help(help)
             })?;
         }
-        let (mut target, mut added) = (open_store(context, &self.output)?, 0);
-        context.take_over();
-        for (path, store) in self.files.iter().zip(&stores) {
-            added +=
-                target.merge(store).map_err(|error| error.at(Location::whole(path.display().to_string())))?;
-        }
+        let mut target = open_store(context, &self.output)?;
+        let added = context.uninterrupted(|| target.merge(&stores))?;
         let file = self.output.display().to_string();
         let text = || format!("Added {} to {file}\n", counted(added, "result"));
         context.answer(|| json!({"added": added, "file": file}), text).map(|()| Status::Done)

@@ -6,12 +6,13 @@ mod show;
 
 use std::path::Path;
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::context::{Context, Status};
 use crate::formats::read_plan;
 use crate::model::Model;
-use crate::run::{Store, Tally};
+use crate::run::{Conflict, Store, Tally};
 use crate::suite::{Plan, Suite};
 use crate::text::listed;
 use crate::{Error, Location, Result, Warning};
@@ -85,7 +86,7 @@ pub(super) fn chosen_build<'a>(
 /// Says so if `build` has results that only `--simulated` shows.
 pub(super) fn warn_of_simulated(context: &Context, store: &Store, build: &str) -> Result<()> {
     let warning = Warning::new("results from `simulate` do not count; --simulated shows them");
-    context.warn(Some(&warning).filter(|_| !store.matrix(build, true).cells().is_empty()))
+    context.warn(Some(&warning).filter(|_| store.has_results(build, true)))
 }
 
 /// The plan at `path`, which must have been made from the `inputs`.
@@ -102,6 +103,10 @@ pub(super) fn load_plan(
     Ok(Some(plan))
 }
 
+pub(super) fn conflict_lines(conflicts: &[Conflict]) -> String {
+    super::suite::first_lines("", conflicts.iter().map(Conflict::to_string))
+}
+
 pub(super) fn status(tally: &Tally) -> Status {
     tally.holds().map_or(Status::NoVerdict, Status::of)
 }
@@ -112,4 +117,35 @@ pub(super) fn with_tally(mut keys: Value, tally: &Tally) -> Value {
         keys.extend(counts);
     }
     keys
+}
+
+/// The object `keys` with `results`, which are made one at a time, as there may be millions.
+pub(super) fn with_results<'a, O: Serialize>(
+    keys: Value,
+    results: impl Iterator<Item = (O, Option<&'a str>)> + Clone,
+) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Keys<R> {
+        #[serde(flatten)]
+        keys: Value,
+        results: R,
+    }
+
+    #[derive(Serialize)]
+    struct Entry<'a, O> {
+        #[serde(flatten)]
+        outcome: O,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        product_name: Option<&'a str>,
+    }
+
+    struct Each<I>(I);
+
+    impl<I: Iterator<Item: Serialize> + Clone> Serialize for Each<I> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(self.0.clone())
+        }
+    }
+
+    Keys { keys, results: Each(results.map(|(outcome, product_name)| Entry { outcome, product_name })) }
 }

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{chosen_build, load_plan, read_store, status, warn_of_simulated, with_tally};
+use super::{
+    chosen_build, conflict_lines, load_plan, read_store, status, warn_of_simulated, with_results, with_tally,
+};
 use crate::cli::context::{Context, Status};
 use crate::cli::input::ModelArgs;
-use crate::cli::suite::{SHOWN, load_unspelt};
+use crate::cli::suite::{first_lines, load_unspelt};
 use crate::run::{Cell, Matrix, Verdict};
-use crate::text::{counted, grouped, listed, nearest};
-use crate::{Error, Location, Result};
+use crate::text::{counted, listed, nearest};
+use crate::{Error, Location, Result, Warning};
 
 /// Up to this many products, the table has words. With more it has one letter for each.
 const WORDY: usize = 6;
@@ -69,6 +71,17 @@ impl Args {
         if tally.holds().is_none() && !self.simulated {
             warn_of_simulated(context, &store, build)?;
         }
+        if let count @ 1.. = matrix.outdated_failures() {
+            let hint = if inputs.is_none() {
+                "; --model and --suite keep those that its changes leave alone"
+            } else {
+                ""
+            };
+            let failures = counted(count, "failure");
+            context.warn([&Warning::new(format!(
+                "left out: {failures} against another version of the model{hint}"
+            ))])?;
+        }
         let cells = self.chosen(&matrix)?;
         let json = || {
             let products =
@@ -76,13 +89,15 @@ impl Args {
             let mut keys = with_tally(json!({"build": build, "simulated": self.simulated}), &tally);
             plan.iter().for_each(|_| keys["holds"] = json!(tally.holds()));
             (keys["tests"], keys["products"]) = (json!(matrix.tests()), products.collect());
-            keys["results"] = cells.iter().map(|cell| cell_json(&matrix, cell)).collect();
             keys["conflicts"] = json!(conflicts);
-            keys
+            with_results(
+                keys,
+                cells.iter().map(|cell| (matrix.explain(cell), Some(&*matrix.products()[cell.product].0))),
+            )
         };
         let text = || {
             let mut text = self.details(&matrix, &cells);
-            text.extend(conflicts.iter().map(|conflict| format!("{conflict}\n")));
+            text += &conflict_lines(&conflicts);
             text += &format!("Build {build}{}: {tally}\n", if self.simulated { ", simulated" } else { "" });
             text + match plan.as_ref().map(|_| tally.holds()) {
                 None => "",
@@ -119,28 +134,18 @@ impl Args {
     }
 
     fn details(&self, matrix: &Matrix, cells: &[&Cell]) -> String {
-        let line =
-            |cell: &&Cell| format!("{}: {}\n", matrix.products()[cell.product].0, matrix.explain(cell));
+        let line = |cell: &&Cell| format!("{}: {}", matrix.products()[cell.product].0, matrix.explain(cell));
         if self.test.is_some() || self.product.is_some() {
-            return cells.iter().map(line).chain(["\n".into()]).collect();
+            return cells.iter().map(|cell| line(cell) + "\n").chain(["\n".into()]).collect();
         }
         let mut text = table(matrix);
         let mut notable: Vec<_> =
             cells.iter().filter(|it| !matches!(it.verdict, Verdict::Passed | Verdict::Reused)).collect();
         notable.sort_by_key(|cell| cell.verdict != Verdict::Failed);
-        text.extend(notable.iter().copied().take(SHOWN).map(line));
-        if notable.len() > SHOWN {
-            text += &format!("and {} more, which --json lists\n", grouped(notable.len() - SHOWN));
-        }
+        text += &first_lines("", notable.into_iter().map(line));
         let reuses = cells.iter().any(|cell| cell.verdict == Verdict::Reused);
         text + if reuses { "--test ID or --product NAME gives the grounds for each reuse.\n" } else { "" }
     }
-}
-
-fn cell_json(matrix: &Matrix, cell: &Cell) -> Value {
-    let mut keys = json!(matrix.explain(cell));
-    keys["product_name"] = json!(matrix.products()[cell.product].0);
-    keys
 }
 
 /// Tests by products, and a blank line.

@@ -3,19 +3,17 @@
 mod options;
 mod summary;
 
+use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::context::{Context, Status};
 use super::results::{load_plan, open_store};
+use super::signals;
 use super::target::Target;
 use crate::model::Model;
-use crate::run::{Adapter, Journal, Outcome, Runner, Stop, Store, System, Walk};
+use crate::run::{Adapter, Journal, Outcome, Runner, Share, Stop, Store, System, Walk};
 use crate::suite::{Plan, Suite, Test};
-use crate::{Error, Result};
+use crate::{Error, Location, Result};
 pub(super) use options::{Args, Selection, WaitArgs};
 use summary::{Progress, Report};
 
@@ -23,35 +21,44 @@ use summary::{Progress, Report};
 struct Job<'a> {
     model: &'a Model,
     suite: &'a Suite,
-    plan: Option<&'a Plan>,
     tests: Vec<&'a Test>,
+    share: Option<Share<'a>>,
     stop: Stop,
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
+        self.junit.as_deref().map_or(Ok(()), require_folder)?;
         let model = self.input.partial_model(context, &self.model)?;
         let suite = self.suite.as_ref().map(|path| super::suite::load_unspelt(context, &model, path));
         let suite = suite.transpose()?.unwrap_or_default();
         let plan = load_plan(context, self.plan.as_deref(), Some((&model, &suite)))?;
         let targets = self.targets(context, &model, &suite, plan.as_ref())?;
-        let tests = match self.shard.zip(plan.as_ref()) {
-            Some((shard, plan)) => shard.tests(plan, &suite),
-            None => self.selection.of(context, &suite)?,
-        };
+        let tests = self.selection.of(context, &suite)?;
+        let share = self.shard.zip(plan.as_ref()).map(|(shard, plan)| Share::new(shard, plan, &suite));
         let mut store = self.results.as_deref().map(|path| open_store(context, path)).transpose()?;
 
         context.take_over();
-        let stop = Stop::new(interruption()?, &context.limits);
-        let job = Job { model: &model, suite: &suite, plan: plan.as_ref(), tests, stop };
+        let stop = Stop::new(signals::interruption(), &context.limits);
+        let job = Job { model: &model, suite: &suite, tests, share, stop };
+        let mut journal = store.as_mut().map(|store| self.journal(store, &job, plan.as_ref())).transpose()?;
         let mut reports = Vec::new();
         for target in &targets {
             let mut progress = Progress::new(context, (targets.len() > 1).then_some(&target.product));
-            let report = self.test(context, &job, target, store.as_mut(), |outcome| progress.add(outcome))?;
+            let report =
+                self.test(context, &job, target, journal.as_mut(), |outcome| progress.add(outcome))?;
             progress.finish(&report)?;
             reports.push(report);
         }
+        drop(journal);
         self.conclude(context, &job, store.as_ref(), &reports)
+    }
+
+    fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {
+        let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
+        let journal = Journal::new(store, job.model, job.suite, self.build.as_deref().unwrap_or_default());
+        let journal = journal.source(words.join(" ")).resume(self.resume);
+        plan.into_iter().try_fold(job.share.iter().fold(journal, Journal::share), Journal::plan)
     }
 
     fn targets(
@@ -82,7 +89,7 @@ impl Args {
         context: &Context,
         job: &Job,
         target: &'a Target,
-        store: Option<&mut Store>,
+        journal: Option<&mut Journal>,
         listener: impl FnMut(&Outcome),
     ) -> Result<Report<'a>> {
         let (product, timeouts) = (&target.product, self.timeouts());
@@ -92,18 +99,11 @@ impl Args {
         let mut adapter = self.build.iter().fold(adapter, |adapter, build| adapter.build(build));
         adapter = adapter.stop(&job.stop).verbose(self.verbose);
 
-        let mut runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop);
-        runner = runner.limits(&context.limits).max_errors(self.max_errors.get()).listener(listener);
-        if let Some((store, build)) = store.zip(self.build.as_ref()) {
-            let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
-            let mut journal = Journal::new(store, job.model, job.suite, product, build);
-            journal = journal.source(words.join(" ")).resume(self.resume);
-            if let Some(plan) = job.plan {
-                journal = journal.plan(plan)?;
-            }
-            runner = runner.journal(self.shard.into_iter().fold(journal, Journal::shard));
-        }
-        let mut outcomes = runner.run(job.tests.iter().copied(), &mut adapter)?;
+        let runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop);
+        let runner = runner.limits(&context.limits).max_errors(self.max_errors.get()).listener(listener);
+        let mut runner = journal.into_iter().try_fold(runner, Runner::journal)?;
+        let tests = job.share.as_ref().map_or(Ok(&*job.tests), |share| share.tests(product))?;
+        let mut outcomes = runner.run(tests.iter().copied(), &mut adapter)?;
         let mut walk = None;
         if let Some(steps) = self.random {
             let mut settings = Walk::new(steps.get(), context.options.seed.unwrap_or_default());
@@ -115,16 +115,11 @@ impl Args {
     }
 }
 
-/// A flag that is set when the process is asked to end, which it then does by itself.
-fn interruption() -> Result<Arc<AtomicBool>> {
-    let flag = Arc::<AtomicBool>::default();
-    #[cfg(unix)]
-    let signals = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
-    #[cfg(not(unix))]
-    let signals = [SIGINT, SIGTERM];
-    for signal in signals {
-        signal_hook::flag::register(signal, flag.clone())
-            .map_err(|cause| Error::input(format!("cannot handle signals: {cause}")))?;
-    }
-    Ok(flag)
+/// A run may take hours, so a report that has nowhere to go is an error before it.
+fn require_folder(file: &Path) -> Result<()> {
+    let Some(folder) = file.parent().filter(|it| !it.as_os_str().is_empty() && !it.is_dir()) else {
+        return Ok(());
+    };
+    let error = Error::input(format!("there is no folder {}", folder.display()));
+    Err(error.with_help("create it, or name another file").at(Location::whole(file.display().to_string())))
 }

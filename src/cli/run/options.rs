@@ -1,24 +1,27 @@
 //! The arguments of `refam run`.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
+use hashbrown::HashSet;
 
 use crate::cli::context::{Context, seconds};
 use crate::cli::input::ModelArgs;
 use crate::cli::scope::ScopeArgs;
-use crate::run::{Shard, Timeouts};
+use crate::run::Timeouts;
 use crate::suite::{Suite, Test};
 use crate::text::{nearest, normalise};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Shard, Warning};
 
 const EXAMPLES: &str = "Examples:
-  refam run vending.fam suite.json --product only:Tea -- python3 adapter.py
-  refam run vending.fam --random 1000 --product only:Tea -- python3 adapter.py
-  refam run vending.fam suite.json --plan plan.json --results r.jsonl --build v1 -- ./adapter";
+  refam run vending.fam suite.json --product only:Tea,Coin -- python3 adapter.py
+  refam run vending.fam --random 1000 --product only:Tea,Coin -- python3 adapter.py
+  refam run vending.fam suite.json --plan plan.json \\
+      --results results.jsonl --build 4f2a -- ./adapter";
 
 /// Test a real system through an adapter
 #[derive(clap::Args)]
@@ -138,27 +141,39 @@ pub(in crate::cli) struct Selection {
 impl Selection {
     /// The tests that either option names, or all if neither is given.
     pub fn of<'s>(&self, context: &Context, suite: &'s Suite) -> Result<Vec<&'s Test>> {
-        let same = |a: &str, b: &str| normalise(a) == normalise(b);
-        let is_called =
-            |test: &Test, name: &str| same(&test.id, name) || test.name.iter().any(|it| same(it, name));
-        let has_tag = |test: &Test, tag: &str| test.tags.iter().any(|own| same(own, tag));
         let all = suite.tests();
-        if let Some(id) = self.tests.iter().find(|id| !all.iter().any(|test| is_called(test, id))) {
+        let (known_names, known_tags) = (spelt(all.iter().flat_map(names)), spelt(all.iter().flat_map(tags)));
+        if let Some(id) = self.tests.iter().find(|id| !known_names.contains(&normalise(id))) {
             let near = nearest(id, all.iter().map(|test| &*test.id));
             let help =
                 near.map_or("give one id for each --test".into(), |near| format!("did you mean `{near}`?"));
             let error = Error::input(format!("the suite has no test `{id}`")).with_help(help);
             return Err(error.at(Location::whole("--test")));
         }
-        for tag in self.tags.iter().filter(|tag| !all.iter().any(|test| has_tag(test, tag))) {
-            let near = nearest(tag, all.iter().flat_map(|test| &test.tags).map(String::as_str));
+        for tag in self.tags.iter().filter(|tag| !known_tags.contains(&normalise(tag))) {
+            let near = nearest(tag, all.iter().flat_map(tags));
             let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
             context.warn([&Warning::new(format!("no test has the tag `{tag}`{hint}"))])?;
         }
+        let [wanted_names, wanted_tags] =
+            [&self.tests, &self.tags].map(|it| spelt(it.iter().map(String::as_str)));
         let is_selected = |test: &&Test| {
-            self.tests.iter().any(|id| is_called(test, id)) || self.tags.iter().any(|tag| has_tag(test, tag))
+            names(test).any(|name| wanted_names.contains(&normalise(name)))
+                || tags(test).any(|tag| wanted_tags.contains(&normalise(tag)))
         };
         let takes_all = self.tests.is_empty() && self.tags.is_empty();
         Ok(all.iter().filter(|test| takes_all || is_selected(test)).collect())
     }
+}
+
+fn names(test: &Test) -> impl Iterator<Item = &str> {
+    [&*test.id].into_iter().chain(test.name.as_deref())
+}
+
+fn tags(test: &Test) -> impl Iterator<Item = &str> {
+    test.tags.iter().map(String::as_str)
+}
+
+fn spelt<'a>(words: impl Iterator<Item = &'a str>) -> HashSet<Cow<'a, str>> {
+    words.map(normalise).collect()
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Args, Job};
 use crate::Result;
 use crate::cli::context::{Context, Status};
-use crate::cli::results::{status, with_tally};
+use crate::cli::results::{conflict_lines, status, with_results, with_tally};
 use crate::features::Product;
 use crate::formats::junit::{JunitSuite, junit_xml};
 use crate::run::{Outcome, Store, Tally, Verdict, WalkReport};
@@ -98,7 +98,10 @@ impl Args {
         let conflicts =
             store.zip(self.build.as_ref()).map(|(store, build)| store.conflicts(build, simulated));
         let mut conflicts = conflicts.unwrap_or_default();
-        conflicts.retain(|conflict| outcomes().any(|outcome| *outcome.id == conflict.test));
+        if !conflicts.is_empty() {
+            let ids = hashbrown::HashSet::<_>::from_iter(outcomes().map(|outcome| &outcome.id));
+            conflicts.retain(|conflict| ids.contains(&conflict.test));
+        }
         // With more shards than tests some are empty, and have done their part.
         let is_spare = outcomes().next().is_none()
             && self.shard.is_some()
@@ -112,13 +115,15 @@ impl Args {
                 [only] => (keys["product"], keys["random"]) = (json!(only.product), json!(only.walk)),
                 _ => keys["products"] = reports.iter().map(product_json).collect(),
             }
-            keys["results"] = reports.iter().flat_map(results_json).collect();
             (keys["conflicts"], keys["shard"]) = (json!(conflicts), json!(self.shard));
-            keys
+            with_results(
+                keys,
+                reports.iter().flat_map(|it| it.outcomes.iter().map(|outcome| (outcome, it.product.name()))),
+            )
         };
         let text = || {
             let mut text = if reports.len() > 1 { format!("{tally} in all\n") } else { String::new() };
-            text.extend(conflicts.iter().map(|conflict| format!("{conflict}\n")));
+            text += &conflict_lines(&conflicts);
             let external = job.tests.iter().filter(|test| test.external.is_some()).count();
             if external > 0 {
                 text += &format!("Left to another runner: {}.\n", counted(external, "external test"));
@@ -150,12 +155,4 @@ impl Args {
 fn product_json(report: &Report) -> Value {
     let keys = json!({"name": report.product.name(), "product": report.product, "random": report.walk});
     with_tally(keys, &report.tally())
-}
-
-fn results_json<'a>(report: &'a Report) -> impl Iterator<Item = Value> + 'a {
-    report.outcomes.iter().map(|outcome| {
-        let mut keys = json!(outcome);
-        report.product.name().inspect(|name| keys["product_name"] = json!(name));
-        keys
-    })
 }

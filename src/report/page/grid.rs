@@ -122,7 +122,7 @@ impl Grid {
 
     pub fn add_results(&mut self, matrix: &Matrix) {
         let columns: Vec<_> =
-            matrix.products().iter().map(|(name, features)| self.column(name, features)).collect();
+            matrix.products().iter().map(|(name, features)| self.column(name, features.iter())).collect();
         for cell in matrix.cells() {
             let why = matrix.explain(cell).details();
             self.set(matrix.tests()[cell.test], columns[cell.product], Standing::Known(cell.verdict), why);

@@ -1,13 +1,17 @@
 //! A pass and a failure that should not both be there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
+use hashbrown::HashMap;
 use serde::Serialize;
 
 use super::Store;
-use super::index::{Attempt, Index};
+use super::evidence::differences;
+use super::index::{Attempt, Index, Run};
 use crate::run::Verdict;
+use crate::suite::Names;
 use crate::text::listed;
 
 /// A pass and a failure of one test in one build, on products that agree on its footprint.
@@ -15,7 +19,7 @@ use crate::text::listed;
 #[non_exhaustive]
 pub struct Conflict {
     /// The test's id.
-    pub test: String,
+    pub test: Arc<str>,
     /// The product that passed.
     pub passed: String,
     /// The product that failed.
@@ -23,7 +27,7 @@ pub struct Conflict {
     /// True if they are the same product. Otherwise the hypothesis behind reuse is refuted.
     pub flaky: bool,
     /// The features in which they differ, none of which is in the footprint.
-    pub differs: Vec<String>,
+    pub differs: Names,
 }
 
 impl fmt::Display for Conflict {
@@ -36,7 +40,7 @@ impl fmt::Display for Conflict {
         if differs.is_empty() {
             return f.write_str("which have the same features");
         }
-        write!(f, "which agree on its footprint; consider `plan --sensitive` for {}", listed(differs, 12))
+        write!(f, "which agree on its footprint; consider `plan --sensitive` for {}", listed(&**differs, 12))
     }
 }
 
@@ -44,36 +48,55 @@ impl Store {
     /// The conflicts among a build's real or simulated results: for each failure, the closest pass.
     pub fn conflicts(&self, build: &str, simulated: bool) -> Vec<Conflict> {
         let index = &self.index;
-        let world = index.worlds.get(&(build.to_owned(), simulated));
-        let runs = index.runs.iter().filter(|run| Some(run.world) == world);
-        let targets: BTreeSet<_> = runs.map(|run| run.target).collect();
-        let failures =
-            index.failures.iter().filter(|(key, _)| Some(key.0) == world).flat_map(|entry| entry.1);
-        let failures = BTreeSet::from_iter(failures).into_iter().map(|&at| &index.attempts[at]);
-        let distinct: BTreeMap<_, _> = failures.map(|it| ((it.test, index.run(it).target), it)).collect();
-        let closest = |failure: &Attempt| {
-            let history =
-                targets.iter().flat_map(|&target| index.history(target, index.test(failure).content));
-            let conflicts = history.filter(|pass| contradicts(index, pass, failure));
-            conflicts
-                .map(|pass| conflict(index, pass, failure))
-                .min_by_key(|it| (!it.flaky, it.differs.len()))
+        let Some(world) = index.world(build, simulated) else { return Vec::new() };
+        let (mut failures, mut passes) = (BTreeMap::new(), HashMap::<_, Vec<_>>::new());
+        for attempt in index.attempts_in(Some(world)) {
+            match attempt.verdict {
+                Verdict::Failed => _ = failures.insert((attempt.test, index.run(attempt).target), attempt),
+                Verdict::Passed if index.failure(world, index.test(attempt).content).is_some() => {
+                    passes.entry(situation(index, attempt)).or_default().push(attempt);
+                }
+                _ => {}
+            }
+        }
+        let closest = |failure| {
+            let there = index.run(failure);
+            let passes = passes.get(&situation(index, failure))?.iter().map(|&pass| (pass, index.run(pass)));
+            let (pass, _) = passes.filter(|(_, here)| agree_on_sensitive(index, here, there)).min_by_key(
+                |(_, here)| (here.target != there.target, here.selected.distance(&there.selected)),
+            )?;
+            Some(conflict(index, pass, failure))
         };
-        distinct.into_values().filter_map(closest).collect()
+        failures.into_values().filter_map(closest).collect()
     }
 }
 
-fn contradicts(index: &Index, pass: &Attempt, failure: &Attempt) -> bool {
-    let (test, here, there) = (index.test(pass), index.run(pass), index.run(failure));
-    let agrees = |name| here.about.product.contains(name) == there.about.product.contains(name);
-    let shares_footprint = || {
-        test.subject.footprint.is_some()
-            && here.selected.agrees(&there.selected, &test.footprint)
-            && here.about.sensitive.iter().chain(&there.about.sensitive).all(agrees)
-    };
-    pass.verdict == Verdict::Passed
-        && test.subject.model == index.test(failure).subject.model
-        && (here.target == there.target || shares_footprint())
+/// All that an attempt's verdict is taken to depend on.
+#[derive(PartialEq, Eq, Hash)]
+struct Situation<'a> {
+    content: usize,
+    model: &'a str,
+    /// The selected features of the footprint.
+    selected: Vec<usize>,
+    /// An external test has no footprint, so its product counts as a whole.
+    target: Option<usize>,
+}
+
+fn situation<'a>(index: &'a Index, attempt: &Attempt) -> Situation<'a> {
+    let (test, run) = (index.test(attempt), index.run(attempt));
+    Situation {
+        content: test.content,
+        model: &test.subject.model,
+        selected: test.footprint.iter().copied().filter(|&feature| run.selected.has(feature)).collect(),
+        target: test.subject.footprint.is_none().then_some(run.target),
+    }
+}
+
+fn agree_on_sensitive(index: &Index, here: &Run, there: &Run) -> bool {
+    let names = here.about.sensitive.iter().chain(&*there.about.sensitive);
+    names
+        .filter_map(|name| index.features.get(name))
+        .all(|it| here.selected.has(it) == there.selected.has(it))
 }
 
 fn conflict(index: &Index, pass: &Attempt, failure: &Attempt) -> Conflict {
@@ -83,6 +106,6 @@ fn conflict(index: &Index, pass: &Attempt, failure: &Attempt) -> Conflict {
         passed: here.label(),
         failed: there.label(),
         flaky: here.target == there.target,
-        differs: super::evidence::origin(index, pass, &there.about.product, &[""; 0]).differs,
+        differs: differences(&here.about.product, &there.about.product),
     }
 }

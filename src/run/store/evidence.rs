@@ -4,34 +4,33 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::index::{Attempt, Index, Selection};
-use super::record::{Subject, short};
+use super::record::short;
+use super::subject::Subjects;
 use crate::features::Product;
-use crate::model::Model;
 use crate::run::{Origin, Verdict};
-use crate::suite::digest::Digest;
-use crate::suite::script::Script;
 use crate::suite::view::View;
 use crate::suite::{Grounds, Names, Plan, Test};
 
 /// The results of one build, real or simulated, as they bear on one version of the model.
-pub(super) struct Evidence<'a> {
+pub(super) struct Evidence<'a, 'm> {
     pub index: &'a Index,
     pub world: Option<usize>,
     pub model_digest: &'a str,
-    /// Without it, an older result counts only beside one from the present model.
-    pub model: Option<&'a Model>,
+    /// Without the model, an older result counts only beside one from the present model.
+    pub subjects: Option<&'m Subjects<'m>>,
 }
 
-/// One product, as the store knows it.
-pub(super) struct Site<'a> {
+/// One product, as the store knows it. It is out of date once [`Index::version`] has changed.
+pub(super) struct Site<'m> {
     targets: Vec<usize>,
-    features: &'a Names,
+    features: HashSet<Arc<str>>,
     selected: Selection,
-    view: OnceCell<View<'a>>,
+    view: OnceCell<View<'m>>,
 }
 
 /// A test, as the store knows it.
@@ -49,44 +48,51 @@ pub(super) enum Denial<'a> {
     Unsound,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a, 'm> Evidence<'a, 'm> {
     pub fn key<'t>(&self, test: &'t Test) -> Key<'t> {
         Key { content: self.index.contents.get(short(&test.digest())), test: Some(test) }
     }
 
     /// Results with no name count too if the features alone tell the product, so that it `is_unique`.
-    pub fn site(&self, name: Option<&str>, features: &'a Names, is_unique: bool) -> Site<'a> {
+    pub fn site(&self, name: Option<&str>, features: &Names, is_unique: bool) -> Site<'m> {
         let names = [Some(name), (is_unique && name.is_some()).then_some(None)].into_iter().flatten();
         let targets = names.filter_map(|name| self.index.target(self.world?, name, features)).collect();
-        let selected = Selection::of(features.iter().filter_map(|name| self.index.features.get(&**name)));
-        Site { targets, features, selected, view: OnceCell::new() }
+        let selected = Selection::of(features.iter().filter_map(|name| self.index.features.get(name)));
+        Site { targets, features: features.iter().cloned().collect(), selected, view: OnceCell::new() }
+    }
+
+    /// The attempts at a test at `site`, under any version of the model.
+    pub fn history(&self, site: &Site, key: Key) -> impl Iterator<Item = &'a Attempt> {
+        let (index, content) = (self.index, key.content);
+        let pairs = site.targets.iter().filter_map(move |&target| Some((target, content?)));
+        pairs.flat_map(move |(target, content)| index.history(target, content))
     }
 
     /// The attempt that decides about a test at `site`.
-    pub fn standing(&self, site: &Site<'a>, key: Key) -> Option<&'a Attempt> {
-        let (index, content, relevant) = (self.index, key.content?, OnceCell::new());
+    pub fn standing(&self, site: &Site<'m>, key: Key) -> Option<&'a Attempt> {
+        let (index, relevant) = (self.index, OnceCell::new());
         let is_current = |attempt: &&Attempt| {
             index.run(attempt).about.model == self.model_digest
                 || relevant.get_or_init(|| self.relevant(site, key)).as_ref()
                     == Some(&index.test(attempt).subject.model)
         };
-        let attempts = site.targets.iter().flat_map(|&target| index.history(target, content));
-        decisive(attempts.filter(|attempt| attempt.verdict != Verdict::Reused).filter(is_current))
+        decisive(
+            self.history(site, key).filter(|attempt| attempt.verdict != Verdict::Reused).filter(is_current),
+        )
     }
 
     /// The digest of what the test can meet at `site` in the present model.
-    fn relevant(&self, site: &Site<'a>, key: Key) -> Option<String> {
-        let Some((model, test)) = self.model.zip(key.test) else {
-            let (index, content) = (self.index, key.content?);
-            let mut attempts = site.targets.iter().flat_map(|&target| index.history(target, content));
-            let current = attempts.find(|attempt| index.run(attempt).about.model == self.model_digest)?;
-            return Some(index.test(current).subject.model.clone());
+    fn relevant(&self, site: &Site<'m>, key: Key) -> Option<String> {
+        let Some((subjects, test)) = self.subjects.zip(key.test) else {
+            let current =
+                self.history(site, key).find(|it| self.index.run(it).about.model == self.model_digest);
+            return Some(self.index.test(current?).subject.model.clone());
         };
         let view = site.view.get_or_init(|| {
-            let (features, names) = (model.features(), HashSet::<_>::from_iter(site.features.iter()));
-            View::of(model, &Product::new(features, |id| names.contains(features.name(id))))
+            let features = subjects.model.features();
+            View::of(subjects.model, &Product::new(features, |id| site.features.contains(features.name(id))))
         });
-        Some(subject(view, test).model)
+        Some(subjects.of(view, test).model)
     }
 
     /// The pass at `origin` that may stand in for a run at `site`, as `plan` wants.
@@ -94,7 +100,7 @@ impl<'a> Evidence<'a> {
         &self,
         plan: &Plan,
         site: &Site,
-        origin: &Site<'a>,
+        origin: &Site<'m>,
         key: Key,
     ) -> Result<&'a Attempt, Denial<'a>> {
         if let Some(failure) = self.world.zip(key.content).and_then(|(w, c)| self.index.failure(w, c)) {
@@ -150,49 +156,26 @@ pub(super) fn twins(plan: &Plan) -> HashSet<&str> {
         .collect()
 }
 
-/// How the reuse of `pass` by the product with these `features` is accounted for.
+/// The features that just one of two products has, in the order of their names.
+pub(super) fn differences(one: &Names, other: &Names) -> Names {
+    let [one, other] = [one, other].map(|names| BTreeSet::from_iter(names.iter()));
+    one.symmetric_difference(&other).map(|&name| name.clone()).collect()
+}
+
+/// How the reuse of `pass` is accounted for, by a product that `differs` from the one that ran it.
 pub(super) fn origin(
     index: &Index,
     pass: &Attempt,
-    features: &[impl AsRef<str>],
-    sensitive: &[impl AsRef<str>],
+    from: Arc<str>,
+    differs: Names,
+    sensitive: &Names,
 ) -> Origin {
-    let run = index.run(pass);
-    let theirs: BTreeSet<_> = run.about.product.iter().map(String::as_str).collect();
-    let own: BTreeSet<_> = features.iter().map(AsRef::as_ref).collect();
-    let recorded = index.test(pass).subject.footprint.iter().flatten().map(String::as_str);
-    let footprint: BTreeSet<_> = recorded.chain(sensitive.iter().map(AsRef::as_ref)).collect();
+    let recorded = index.test(pass).subject.footprint.as_deref().unwrap_or_default();
+    let footprint = BTreeSet::from_iter(recorded.iter().chain(&**sensitive));
     Origin {
-        from: run.label(),
-        run: run.id.clone(),
-        footprint: footprint.into_iter().map(String::from).collect(),
-        differs: own.symmetric_difference(&theirs).map(|&name| name.into()).collect(),
-    }
-}
-
-/// A test, with all of the model that its verdict depends on: for each state that it can be in,
-/// the actions and guards that it can meet there. Names and order play no part.
-pub(super) fn subject(view: &View, test: &Test) -> Subject {
-    let (model, script) = (view.model, Script::new(test, view.model));
-    let (mut digest, mut guards) = (Digest::default(), HashMap::new());
-    view.walk(&script, |done, states| {
-        let mut met = |&state: &_| {
-            let steps = model.outgoing(state).filter(|&step| script.meets(model, done, step));
-            let spell = |step: crate::model::Transition| {
-                let guard = guards.entry(step.guard).or_insert_with(|| model.guard(step).to_string());
-                [model.action(step.action).key().to_owned(), guard.clone()]
-            };
-            steps.map(spell).collect::<BTreeSet<_>>()
-        };
-        let layer: BTreeSet<_> = states.iter().map(&mut met).collect();
-        digest.number(layer.len());
-        layer.iter().for_each(|state| digest.texts(state.iter().flatten()));
-    });
-    let footprint = view.footprint(&script).into_iter().map(|id| model.features().name(id).to_string());
-    Subject {
-        id: test.id.to_string(),
-        content: short(&test.digest()).into(),
-        model: short(&digest.finish()).into(),
-        footprint: test.external.is_none().then(|| footprint.collect()),
+        from,
+        run: index.run(pass).id.clone(),
+        footprint: footprint.into_iter().cloned().collect(),
+        differs,
     }
 }

@@ -1,6 +1,7 @@
 //! The records of a file in memory, by build, product and test.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use bitvec::vec::BitVec;
 use hashbrown::HashMap;
@@ -32,7 +33,7 @@ impl<K: Hash + Eq> Numbers<K> {
 
 #[derive(Debug)]
 pub(super) struct Run {
-    pub id: String,
+    pub id: Arc<str>,
     pub time: u64,
     pub about: About,
     /// The build, and whether it is simulated. Results never cross from one world to another.
@@ -53,12 +54,23 @@ impl Selection {
             bits.resize(bits.len().max(feature + 1), false);
             bits.set(feature, true);
         }
+        bits.set_uninitialized(false);
         Self(bits)
     }
 
+    pub fn has(&self, feature: usize) -> bool {
+        self.0.get(feature).is_some_and(|bit| *bit)
+    }
+
+    /// In how many features the two differ.
+    pub fn distance(&self, other: &Self) -> u32 {
+        let (own, other) = (self.0.as_raw_slice(), other.0.as_raw_slice());
+        let word = |words: &[usize], at: usize| words.get(at).copied().unwrap_or(0);
+        (0..own.len().max(other.len())).map(|at| (word(own, at) ^ word(other, at)).count_ones()).sum()
+    }
+
     pub fn agrees(&self, other: &Self, features: &[usize]) -> bool {
-        let has = |selection: &Self, at: usize| selection.0.get(at).is_some_and(|bit| *bit);
-        features.iter().all(|&at| has(self, at) == has(other, at))
+        features.iter().all(|&at| self.has(at) == other.has(at))
     }
 }
 
@@ -67,6 +79,7 @@ pub(super) struct Test {
     pub subject: Subject,
     pub raw: Box<RawValue>,
     pub content: usize,
+    /// In order.
     pub footprint: Vec<usize>,
 }
 
@@ -88,20 +101,20 @@ pub(super) struct Index {
     pub runs: Vec<Run>,
     pub tests: Vec<Test>,
     pub attempts: Vec<Attempt>,
-    pub run_ids: Numbers<String>,
-    pub worlds: Numbers<(String, bool)>,
+    run_ids: Numbers<Arc<str>>,
+    worlds: Numbers<(String, bool)>,
     pub contents: Numbers<String>,
-    pub features: Numbers<String>,
-    targets: Numbers<(usize, Option<String>, Vec<String>)>,
+    pub features: Numbers<Arc<str>>,
+    targets: Numbers<(usize, Option<String>, Vec<Arc<str>>)>,
     raw_tests: Numbers<Box<str>>,
-    /// By target and content.
-    latest: HashMap<(usize, usize), usize>,
-    /// By world and content.
-    pub failures: HashMap<(usize, usize), Vec<usize>>,
+    /// By target, and then by content. A run stays in one small table, which the cache holds.
+    latest: Vec<HashMap<usize, usize>>,
+    /// The first failure, by world and content.
+    failures: HashMap<(usize, usize), usize>,
 }
 
-fn sorted(features: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    let mut names: Vec<_> = features.into_iter().map(|name| name.as_ref().to_owned()).collect();
+fn sorted(features: &[Arc<str>]) -> Vec<Arc<str>> {
+    let mut names = features.to_vec();
     names.sort_unstable();
     names
 }
@@ -109,57 +122,87 @@ fn sorted(features: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
 impl Index {
     /// Takes in one line, or says what is wrong with it.
     pub fn add(&mut self, line: &str) -> Result<(), String> {
+        // A test that was met before is known to be well-formed.
+        let skimmed = Record::skim(line).and_then(|(record, test)| Some((record, self.raw_tests.get(test)?)));
+        match skimmed {
+            Some((record, test)) => self.add_attempt(record, test),
+            None => self.parse(line),
+        }
+    }
+
+    fn parse(&mut self, line: &str) -> Result<(), String> {
         let record: Record = serde_json::from_str(line).map_err(|cause| cause.to_string())?;
         if let Some(about) = record.about {
-            return self.add_run(record.run, record.time, *about);
+            return self.add_run(record.run.into(), record.time, *about);
         }
+        let raw = record.test.ok_or("it has no test")?;
+        let test = self.raw_tests.get(raw.get()).map_or_else(|| self.add_test(raw), Ok)?;
+        self.add_attempt(record, test)
+    }
+
+    fn add_attempt(&mut self, record: Record, test: usize) -> Result<(), String> {
         let find = |id: &str| self.run_ids.get(id).ok_or_else(|| format!("there is no run `{id}` before it"));
         let (run, origin) = (find(record.run)?, record.origin.map(find).transpose()?);
-        let (verdict, raw) = record.verdict.zip(record.test).ok_or("it has no verdict or no test")?;
-        let test = self.raw_tests.get(raw.get()).map_or_else(|| self.add_test(raw), Ok)?;
+        let verdict = record.verdict.ok_or("it has no verdict")?;
         let (content, at) = (self.tests[test].content, self.attempts.len());
         if verdict == Verdict::Failed {
-            self.failures.entry((self.runs[run].world, content)).or_default().push(at);
+            self.failures.entry((self.runs[run].world, content)).or_insert(at);
         }
-        let previous = self.latest.insert((self.runs[run].target, content), at);
+        let previous = self.latest[self.runs[run].target].insert(content, at);
         let message = record.message.map(Box::from);
         self.attempts.push(Attempt { run, test, verdict, time: record.time, message, origin, previous });
         Ok(())
     }
 
-    fn add_run(&mut self, id: &str, time: u64, about: About) -> Result<(), String> {
-        if self.run_ids.add(id.into()) < self.runs.len() {
+    fn add_run(&mut self, id: Arc<str>, time: u64, about: About) -> Result<(), String> {
+        if self.run_ids.add(id.clone()) < self.runs.len() {
             return Err(format!("the run `{id}` begins twice"));
         }
         let world = self.worlds.add((about.build.clone(), about.simulated));
         let target = self.targets.add((world, about.name.clone(), sorted(&about.product)));
+        self.latest.resize_with(self.latest.len().max(target + 1), HashMap::new);
         let selected = Selection::of(about.product.iter().map(|name| self.features.add(name.clone())));
-        self.runs.push(Run { id: id.into(), time, about, world, target, selected });
+        self.runs.push(Run { id, time, about, world, target, selected });
         Ok(())
     }
 
     fn add_test(&mut self, raw: &RawValue) -> Result<usize, String> {
         let subject: Subject = serde_json::from_str(raw.get()).map_err(|cause| cause.to_string())?;
         let content = self.contents.add(subject.content.clone());
-        let footprint =
-            subject.footprint.iter().flatten().map(|name| self.features.add(name.clone())).collect();
+        let names = subject.footprint.as_deref().unwrap_or_default();
+        let mut footprint = Vec::from_iter(names.iter().map(|name| self.features.add(name.clone())));
+        footprint.sort_unstable();
         self.tests.push(Test { subject, raw: raw.to_owned(), content, footprint });
         Ok(self.raw_tests.add(raw.get().into()))
     }
 
-    pub fn target(&self, world: usize, name: Option<&str>, features: &[impl AsRef<str>]) -> Option<usize> {
+    /// Stays the same for as long as no target and no feature gets a number.
+    pub fn version(&self) -> usize {
+        self.targets.0.len() + self.features.0.len()
+    }
+
+    pub fn world(&self, build: &str, simulated: bool) -> Option<usize> {
+        self.worlds.get(&(build.to_owned(), simulated))
+    }
+
+    pub fn target(&self, world: usize, name: Option<&str>, features: &[Arc<str>]) -> Option<usize> {
         self.targets.get(&(world, name.map(String::from), sorted(features)))
+    }
+
+    /// The attempts of one world, the earliest first.
+    pub fn attempts_in(&self, world: Option<usize>) -> impl Iterator<Item = &Attempt> + Clone {
+        self.attempts.iter().filter(move |attempt| Some(self.run(attempt).world) == world)
     }
 
     /// The attempts at one content on one target, the latest first.
     pub fn history(&self, target: usize, content: usize) -> impl Iterator<Item = &Attempt> {
-        let latest = self.latest.get(&(target, content)).map(|&at| &self.attempts[at]);
+        let latest = self.latest[target].get(&content).map(|&at| &self.attempts[at]);
         std::iter::successors(latest, |attempt| attempt.previous.map(|at| &self.attempts[at]))
     }
 
     /// The first failure of a test in a world, on any product.
     pub fn failure(&self, world: usize, content: usize) -> Option<&Attempt> {
-        self.failures.get(&(world, content))?.first().map(|&at| &self.attempts[at])
+        self.failures.get(&(world, content)).map(|&at| &self.attempts[at])
     }
 
     pub fn run(&self, attempt: &Attempt) -> &Run {
@@ -187,7 +230,51 @@ impl Index {
 impl Run {
     /// The product's name, or else its features.
     pub fn label(&self) -> String {
-        let features = || format!("{{{}}}", crate::text::listed(&self.about.product, 24));
+        let features = || format!("{{{}}}", crate::text::listed(&*self.about.product, 24));
         self.about.name.clone().unwrap_or_else(features)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIXTURE: &str = include_str!("../../../tests/fixtures/results-1.jsonl");
+
+    fn read(lines: &[String], add: fn(&mut Index, &str) -> Result<(), String>) -> Option<String> {
+        let mut index = Index::default();
+        lines.iter().try_for_each(|line| add(&mut index, line)).ok()?;
+        Some(format!("{:?}", (index.attempts, index.tests)))
+    }
+
+    #[test]
+    fn skimming_a_line_gives_what_parsing_it_gives() {
+        let lines = Vec::from_iter(FIXTURE.lines().skip(1).map(String::from));
+        let skimmed = Vec::from_iter(lines.iter().filter(|line| Record::skim(line).is_some()));
+        assert!(skimmed.iter().any(|line| line.contains("origin")) && read(&lines, Index::add).is_some());
+        let changes = [
+            ("", ""),
+            ("passed", "failed"),
+            (r#""time":"#, r#""time":-"#),
+            ("]}", r#"]},"message":"0123456789abcdef""#),
+            ("]}", r#"]},"message":{}"#),
+            ("]}", "]"),
+            (r#""id":""#, r#""id":"é"#),
+        ];
+        for (line, (old, new)) in skimmed.iter().flat_map(|line| changes.map(|change| (line, change))) {
+            let more = [&lines[..], &[line.replace(old, new)]].concat();
+            assert_eq!(read(&more, Index::add), read(&more, Index::parse), "{:?}", more.last());
+        }
+    }
+
+    #[test]
+    fn a_run_begins_once_and_before_all_that_names_it() {
+        let lines = Vec::from_iter(FIXTURE.lines().skip(1).map(String::from));
+        let reuse = lines.iter().position(|line| line.contains("origin")).unwrap();
+        let origin = Record::skim(&lines[reuse]).unwrap().0.origin.unwrap();
+        let orphan = [&lines[..reuse], &[lines[reuse].replace(origin, "0123456789abcdef")]].concat();
+        for damaged in [&lines[1..], &[&lines[..], &lines[..1]].concat(), &orphan] {
+            assert_eq!(read(damaged, Index::add), None);
+        }
     }
 }

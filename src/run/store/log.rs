@@ -5,21 +5,47 @@
 //! Only a last line that is cut short is forgiven: that is all that a kill can leave.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::record::Record;
+use crate::run::Verdict;
 use crate::{Error, Location, Result};
 
 const HEADER: &str = r#"{"format":1,"kind":"refam results"}"#;
 const OPENING: &[u8] = br#"{"crc":""#;
 /// The opening, eight digits, a quote and a comma.
-const PREFIX: usize = OPENING.len() + 10;
+pub(super) const PREFIX: usize = OPENING.len() + 10;
 /// What the operating system has taken survives a kill. This bounds what a power cut can cost.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
+
+/// Records that are to be appended together: all of them, or none.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// With room for their checksums.
+    lines: Vec<u8>,
+    /// Whether to wait for the disk, as a failure does.
+    pub is_urgent: bool,
+}
+
+impl Batch {
+    pub fn push(&mut self, record: &Record) {
+        self.lines.extend(OPENING.iter().chain(b"00000000\""));
+        let brace = self.lines.len();
+        serde_json::to_writer(&mut self.lines, record).expect("a record has only string keys");
+        self.lines[brace] = b',';
+        self.lines.push(b'\n');
+        self.is_urgent |= record.verdict == Some(Verdict::Failed);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Log {
@@ -39,6 +65,11 @@ pub(super) struct Log {
 
 impl Log {
     pub fn open(path: &Path, writable: bool) -> Result<Self> {
+        // A pipe has no length, and would be taken for an empty file.
+        if path.metadata().is_ok_and(|it| !it.is_file()) {
+            let error = Error::input("results are kept in a regular file, and this is none");
+            return Err(error.with_help("name a file").at(Location::whole(path.display().to_string())));
+        }
         let file = OpenOptions::new().read(true).write(writable).create(writable).truncate(false).open(path);
         let file = file.map_err(|cause| Error::io(path, "open it", &cause))?;
         Ok(Self {
@@ -54,9 +85,13 @@ impl Log {
         })
     }
 
+    pub fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
     /// Where reading has come to.
     pub fn place(&self) -> Location {
-        Location::new(self.path.display().to_string(), self.lines + 1)
+        Location::new(self.name(), self.lines + 1)
     }
 
     /// Runs `work` while no other process writes, nor reads if the lock is `exclusive`.
@@ -67,19 +102,35 @@ impl Log {
         self.file.unlock().map_err(|cause| Error::io(&self.path, "unlock it", &cause)).and(result)
     }
 
+    /// Whether the file has just what has been read. Needs no lock.
+    pub fn is_read(&self) -> bool {
+        self.file.metadata().is_ok_and(|file| file.len() == self.offset)
+    }
+
     /// Hands each new record to `take`, which says what is wrong with it. Needs a lock.
-    pub fn read(&mut self, mut take: impl FnMut(&str) -> Result<(), String>) -> Result<()> {
-        let path = self.path.clone();
-        let unreadable = |cause| Error::io(&path, "read it", &cause);
-        let length = self.file.metadata().map_err(unreadable)?.len();
+    pub fn read(&mut self, take: impl FnMut(&str) -> Result<(), String>) -> Result<()> {
+        let length = self.file.metadata().map_err(|cause| self.unreadable(&cause))?.len();
         self.is_torn = false;
         if length <= self.offset {
             return if length == self.offset { Ok(()) } else { Err(self.damaged("the file has shrunk")) };
         }
-        let mut reader = BufReader::with_capacity(1 << 16, self.file.try_clone().map_err(unreadable)?);
-        reader.seek(SeekFrom::Start(self.offset)).map_err(unreadable)?;
+        let rest = self.file.seek(SeekFrom::Start(self.offset)).and_then(|_| self.file.try_clone());
+        let rest = rest.map_err(|cause| self.unreadable(&cause))?;
+        self.scan(BufReader::with_capacity(1 << 16, rest), take)
+    }
+
+    fn unreadable(&self, cause: &io::Error) -> Error {
+        Error::io(&self.path, "read it", cause)
+    }
+
+    /// Reads on in `rest`, which holds what follows the offset.
+    fn scan(
+        &mut self,
+        mut rest: impl BufRead,
+        mut take: impl FnMut(&str) -> Result<(), String>,
+    ) -> Result<()> {
         let mut line = Vec::new();
-        while reader.read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
+        while rest.read_until(b'\n', &mut line).map_err(|cause| self.unreadable(&cause))? > 0 {
             let is_whole = line.ends_with(b"\n");
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             if !is_whole && self.is_cut_short(text) {
@@ -137,27 +188,32 @@ impl Log {
             .with_help("restore the file or start a new one; to join files, use `refam results merge`")
     }
 
-    /// Appends JSON objects. Needs an exclusive lock, under which all has been read.
-    pub fn append(&mut self, records: &[String], is_urgent: bool) -> Result<()> {
-        let mut text = String::from(if self.lacks_line_break { "\n" } else { "" });
+    /// Appends records, and reads them as [`Log::read`] would. Needs an exclusive lock, under which
+    /// all has been read.
+    pub fn append(&mut self, batch: Batch, take: impl FnMut(&str) -> Result<(), String>) -> Result<()> {
+        let Batch { mut lines, is_urgent } = batch;
+        let mut start = String::from(if self.lacks_line_break { "\n" } else { "" });
         if self.chain.is_none() {
-            text.extend([HEADER, "\n"]);
+            start.extend([HEADER, "\n"]);
         }
         let mut chain = self.chain.unwrap_or(0);
-        for rest in records.iter().map(|record| &record[1..]) {
-            chain = checksum(chain, rest.as_bytes());
-            text += &format!("{{\"crc\":\"{chain:08x}\",{rest}\n");
+        for line in lines.split_mut(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
+            chain = checksum(chain, &line[PREFIX..]);
+            line[OPENING.len()..PREFIX - 2].copy_from_slice(format!("{chain:08x}").as_bytes());
         }
-        self.write(text.as_bytes(), is_urgent).map_err(|cause| Error::io(&self.path, "write it", &cause))
+        let parts = [start.as_bytes(), &lines];
+        self.write(parts, is_urgent).map_err(|cause| Error::io(&self.path, "write it", &cause))?;
+        self.scan(parts[0].chain(parts[1]), take)
     }
 
-    fn write(&mut self, bytes: &[u8], is_urgent: bool) -> io::Result<()> {
-        if self.is_torn {
+    fn write(&mut self, parts: [&[u8]; 2], is_urgent: bool) -> io::Result<()> {
+        if std::mem::take(&mut self.is_torn) {
             self.file.set_len(self.offset)?;
         }
         self.file.seek(SeekFrom::Start(self.offset))?;
+        let written = parts.iter().try_for_each(|part| self.file.write_all(part));
         // If only the first records fit on the disk, a failure among the others would be lost.
-        self.file.write_all(bytes).inspect_err(|_| _ = self.file.set_len(self.offset))?;
+        written.inspect_err(|_| _ = self.file.set_len(self.offset))?;
         self.is_dirty = !is_urgent && self.synced.elapsed() < SYNC_EVERY;
         if !self.is_dirty {
             self.file.sync_data()?;

@@ -1,17 +1,16 @@
 //! Tests by products for one build: as recorded, or as a plan demands them.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::Store;
-use super::evidence::{Denial, Evidence, Key, decisive, origin, twins};
+use super::evidence::{Denial, decisive, differences, origin};
 use super::index::{Attempt, Index, Numbers};
-use crate::Result;
-use crate::model::Model;
 use crate::run::{Origin, Outcome, Tally, Verdict};
-use crate::suite::{Plan, Suite};
+use crate::suite::{Names, Plan};
 use crate::text::listed;
 
 /// The standing of one test on one product.
@@ -23,11 +22,11 @@ pub struct Cell<'a> {
     pub product: usize,
     /// A failure outweighs any number of passes.
     pub verdict: Verdict,
-    basis: Basis<'a>,
+    pub(super) basis: Basis<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Basis<'a> {
+pub(super) enum Basis<'a> {
     Nothing,
     Own(&'a Attempt),
     /// The pass that is reused, and the record of the skip if the cell is not from a plan.
@@ -40,69 +39,44 @@ enum Basis<'a> {
 pub struct Matrix<'a> {
     index: &'a Index,
     plan: Option<&'a Plan>,
-    tests: Vec<&'a str>,
-    products: Vec<(String, Vec<&'a str>)>,
-    cells: Vec<Cell<'a>>,
+    pub(super) tests: Vec<&'a str>,
+    pub(super) products: Vec<(String, Names)>,
+    pub(super) cells: Vec<Cell<'a>>,
+    pub(super) outdated: usize,
+    /// In which features a product differs from a target whose pass it reuses.
+    differences: RefCell<HashMap<(usize, usize), Names>>,
 }
 
 impl Store {
     /// All that is recorded for `build`, among the real results or among the simulated ones.
     pub fn matrix(&self, build: &str, simulated: bool) -> Matrix<'_> {
         let index = &self.index;
-        let world = index.worlds.get(&(build.to_owned(), simulated));
+        let attempts = index.attempts_in(index.world(build, simulated));
+        let mut newest = vec![None; index.tests.len()];
+        attempts.clone().for_each(|attempt| newest[index.test(attempt).content] = Some(attempt));
         let mut matrix = Matrix::empty(index, None);
-        let (mut rows, mut columns, mut latest) = (Numbers::default(), Numbers::default(), BTreeMap::new());
-        let attempts = index.attempts.iter().filter(|attempt| Some(index.run(attempt).world) == world);
-        let newest: HashMap<_, _> = attempts.clone().map(|it| (index.test(it).content, it)).collect();
+        let (mut rows, mut columns, mut places) = (Numbers::default(), Numbers::default(), Vec::new());
         for attempt in attempts {
             let (run, content) = (index.run(attempt), index.test(attempt).content);
             // Within one suite, another id is another test. In an older suite it is an older name.
-            let is_current = run.about.suite == index.run(newest[&content]).about.suite;
-            let id = &*index.test(if is_current { attempt } else { newest[&content] }).subject.id;
+            let namer = newest[content].filter(|newest| index.run(newest).about.suite != run.about.suite);
+            let id = &*index.test(namer.unwrap_or(attempt)).subject.id;
             let (row, column) = (rows.add((content, id)), columns.add(run.target));
             if row == matrix.tests.len() {
                 matrix.tests.push(id);
             }
             if column == matrix.products.len() {
-                matrix.products.push((run.label(), run.about.product.iter().map(String::as_str).collect()));
+                matrix.products.push((run.label(), run.about.product.clone()));
             }
-            latest.insert((column, row), attempt);
+            places.push(((column, row), attempt));
         }
-        matrix.cells.extend(latest.into_iter().map(|((product, test), attempt)| {
-            let (verdict, basis) = recorded(index, attempt);
+        places.sort_by_key(|entry| entry.0);
+        matrix.cells.extend(places.chunk_by(|a, b| a.0 == b.0).map(|attempts| {
+            let ((product, test), latest) = attempts[attempts.len() - 1];
+            let (verdict, basis) = recorded(index, latest);
             Cell { test, product, verdict, basis }
         }));
         matrix
-    }
-
-    /// Every pair of test and product that `plan` demands of `build`, and any other failure of the
-    /// build against the plan's model. The build may be released if the tally holds.
-    ///
-    /// With the plan's `inputs`, results from before a change of the model or the suite count
-    /// where the change does not touch them.
-    ///
-    /// # Errors
-    /// If the `inputs` are not those that the plan was made from.
-    pub fn gate<'a>(
-        &'a self,
-        plan: &'a Plan,
-        inputs: Option<(&'a Model, &'a Suite)>,
-        build: &str,
-        simulated: bool,
-    ) -> Result<Matrix<'a>> {
-        inputs.map_or(Ok(()), |(model, suite)| plan.check_inputs(model, suite))?;
-        let index = &self.index;
-        let world = index.worlds.get(&(build.to_owned(), simulated));
-        let model = inputs.map(|inputs| inputs.0);
-        let evidence = Evidence { index, world, model_digest: &plan.inputs.model, model };
-        let keys = match inputs {
-            Some((_, suite)) => suite.tests().iter().map(|test| (&*test.id, evidence.key(test))).collect(),
-            None => recorded_keys(index, &plan.inputs.suite),
-        };
-        let mut matrix = Matrix::empty(index, Some(plan));
-        matrix.add_planned(&evidence, plan, &keys);
-        matrix.add_other_failures(&evidence);
-        Ok(matrix)
     }
 }
 
@@ -123,68 +97,10 @@ fn recorded<'a>(index: &'a Index, latest: &'a Attempt) -> (Verdict, Basis<'a>) {
     }
 }
 
-/// The tests of the suite with this digest, as far as runs of it tell.
-fn recorded_keys<'a>(index: &'a Index, suite: &str) -> HashMap<&'a str, Key<'a>> {
-    let of_suite: Vec<_> = index.runs.iter().map(|run| run.about.suite == suite).collect();
-    let mut is_used = vec![false; index.tests.len()];
-    index.attempts.iter().for_each(|attempt| is_used[attempt.test] |= of_suite[attempt.run]);
-    let used = index.tests.iter().zip(is_used).filter(|entry| entry.1);
-    used.map(|(test, _)| (&*test.subject.id, Key { content: Some(test.content), test: None })).collect()
-}
-
 impl<'a> Matrix<'a> {
-    fn empty(index: &'a Index, plan: Option<&'a Plan>) -> Self {
-        Self { index, plan, tests: Vec::new(), products: Vec::new(), cells: Vec::new() }
-    }
-
-    fn add_planned(&mut self, evidence: &Evidence<'a>, plan: &'a Plan, keys: &HashMap<&str, Key>) {
-        let (twins, mut sites, mut rows) = (twins(plan), HashMap::new(), HashMap::new());
-        for planned in &plan.products {
-            let is_unique = !twins.contains(&*planned.name);
-            sites.insert(&*planned.name, evidence.site(Some(&planned.name), &planned.product, is_unique));
-        }
-        for (product, planned) in plan.products.iter().enumerate() {
-            self.products
-                .push((planned.name.to_string(), planned.product.iter().map(|name| &**name).collect()));
-            let site = &sites[&*planned.name];
-            let skips = planned.reuse.iter().map(|skip| (&*skip.test, Some(&*skip.from)));
-            for (id, from) in planned.run.iter().map(|id| (&**id, None)).chain(skips) {
-                let (test, key) = *rows.entry(id).or_insert_with(|| {
-                    self.tests.push(id);
-                    (self.tests.len() - 1, keys.get(id).copied().unwrap_or(Key { content: None, test: None }))
-                });
-                let own = evidence.standing(site, key).filter(|attempt| attempt.verdict != Verdict::NotRun);
-                let is_final = own.is_some_and(|it| matches!(it.verdict, Verdict::Passed | Verdict::Failed));
-                let origin = from.filter(|_| !is_final).and_then(|from| Some((from, sites.get(from)?)));
-                let reuse = origin.map(|(from, origin)| (from, evidence.reuse(plan, site, origin, key)));
-                let (verdict, basis) = match (own, reuse) {
-                    (_, Some((_, Ok(pass)))) => (Verdict::Reused, Basis::Pass(pass, None)),
-                    (Some(own), _) => (own.verdict, Basis::Own(own)),
-                    (None, Some((from, Err(denial)))) => (Verdict::NotRun, Basis::Denied(denial, from)),
-                    (None, None) => (Verdict::NotRun, Basis::Nothing),
-                };
-                self.cells.push(Cell { test, product, verdict, basis });
-            }
-        }
-    }
-
-    /// Adds what failed in a random walk, or on a product that is not planned.
-    fn add_other_failures(&mut self, evidence: &Evidence<'a>) {
-        let index = self.index;
-        let key = |attempt| (index.run(attempt).target, index.test(attempt).content);
-        let failed = self.cells.iter().filter(|cell| cell.verdict == Verdict::Failed);
-        let mut shown: HashSet<_> = failed
-            .filter_map(|cell| if let Basis::Own(it) = cell.basis { Some(key(it)) } else { None })
-            .collect();
-        for attempt in index.attempts.iter().filter(|attempt| attempt.verdict == Verdict::Failed) {
-            let (run, id) = (index.run(attempt), &*index.test(attempt).subject.id);
-            let counts = Some(run.world) == evidence.world && run.about.model == evidence.model_digest;
-            if counts && shown.insert(key(attempt)) {
-                let column = (run.label(), run.about.product.iter().map(String::as_str).collect());
-                let (test, product) = (position(&mut self.tests, id), position(&mut self.products, column));
-                self.cells.push(Cell { test, product, verdict: Verdict::Failed, basis: Basis::Own(attempt) });
-            }
-        }
+    pub(super) fn empty(index: &'a Index, plan: Option<&'a Plan>) -> Self {
+        let (tests, products, cells, outdated, differences) = Default::default();
+        Self { index, plan, tests, products, cells, outdated, differences }
     }
 
     /// The ids of the tests.
@@ -193,13 +109,19 @@ impl<'a> Matrix<'a> {
     }
 
     /// Each product's name, or its features in braces if it has none, and its selected features.
-    pub fn products(&self) -> &[(String, Vec<&'a str>)] {
+    pub fn products(&self) -> &[(String, Names)] {
         &self.products
     }
 
     /// The pairs that have a result, or that the plan demands.
     pub fn cells(&self) -> &[Cell<'a>] {
         &self.cells
+    }
+
+    /// How many pairs failed in this build, but against a version of the model that a gate cannot
+    /// show to be the same for them. They do not count.
+    pub fn outdated_failures(&self) -> usize {
+        self.outdated
     }
 
     /// How many cells have each verdict.
@@ -215,12 +137,15 @@ impl<'a> Matrix<'a> {
             Basis::Own(attempt) => (attempt.message.as_deref().map(String::from), None),
             Basis::Denied(denial, from) => (Some(denial.explain(index, from)), None),
             Basis::Pass(pass, skip) => {
-                let features = &self.products[cell.product].1;
-                let (origin, hypothesis) = match (skip.map(|skip| &index.run(skip).about), self.plan) {
-                    (Some(about), _) => (origin(index, pass, features, &about.sensitive), &about.hypothesis),
-                    (None, Some(plan)) => (origin(index, pass, features, &plan.sensitive), &plan.hypothesis),
-                    (None, None) => (origin(index, pass, features, &[""; 0]), &None),
+                let (sensitive, hypothesis) = match (skip.map(|skip| &index.run(skip).about), self.plan) {
+                    (Some(about), _) => (&about.sensitive, &about.hypothesis),
+                    (None, Some(plan)) => (&plan.sensitive, &plan.hypothesis),
+                    (None, None) => (&Names::default(), &None),
                 };
+                let (run, mut known) = (index.run(pass), self.differences.borrow_mut());
+                let differs = (known.entry((cell.product, run.target)))
+                    .or_insert_with(|| differences(&self.products[cell.product].1, &run.about.product));
+                let origin = origin(index, pass, run.label().into(), differs.clone(), sensitive);
                 (Some(account(index, pass, &origin, hypothesis.as_deref())), Some(origin))
             }
         };
@@ -228,19 +153,12 @@ impl<'a> Matrix<'a> {
     }
 }
 
-fn position<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
-    items.iter().position(|other| *other == item).unwrap_or_else(|| {
-        items.push(item);
-        items.len() - 1
-    })
-}
-
 fn account(index: &Index, pass: &Attempt, origin: &Origin, hypothesis: Option<&str>) -> String {
     /// The last second of the year 9999, after which there is no such notation.
     const LAST: u64 = 253_402_300_799;
     let time = SystemTime::UNIX_EPOCH + Duration::from_secs(pass.time.min(LAST));
     let names =
-        |names: &[String]| if names.is_empty() { "no feature".into() } else { listed(names, usize::MAX) };
+        |names: &[Arc<str>]| if names.is_empty() { "no feature".into() } else { listed(names, usize::MAX) };
     format!(
         "it passed on {}\nrun:        {} at {}, from `{}`\nfootprint:  {}\ndiffers in: {}\nhypothesis: {}",
         origin.from,

@@ -2,23 +2,27 @@
 
 mod conflict;
 mod evidence;
+mod gate;
 mod index;
 mod journal;
 mod log;
 mod matrix;
+mod merge;
 mod record;
+mod session;
 mod shards;
+mod subject;
 
 use std::path::Path;
 
 pub use conflict::Conflict;
 pub use journal::Journal;
 pub use matrix::{Cell, Matrix};
+pub(super) use session::Session;
 
-use crate::{Error, Result, Warning};
+use crate::{Result, Warning};
 use index::Index;
-use log::Log;
-use record::Record;
+use log::{Batch, Log};
 
 /// A file of results, which several runs may use at once.
 ///
@@ -31,9 +35,9 @@ use record::Record;
 /// let suite = Suite::new([Test::new([Step::new("knock")], Ending::Open)])?;
 ///
 /// let mut store = Store::open(&path)?;
-/// let journal = Journal::new(&mut store, &model, &suite, &product, "4f2a");
+/// let mut journal = Journal::new(&mut store, &model, &suite, "4f2a");
 /// let mut system = Simulator::new(&model, &product, 0);
-/// Runner::new(&model, &product).journal(journal).run(suite.tests(), &mut system)?;
+/// Runner::new(&model, &product).journal(&mut journal)?.run(suite.tests(), &mut system)?;
 /// assert_eq!(Store::read(&path)?.matrix("4f2a", true).tally().passed, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -63,7 +67,7 @@ impl Store {
 
     fn over(log: Log) -> Result<Self> {
         let mut store = Self { log, index: Index::default(), warnings: Vec::new() };
-        store.refresh()?;
+        store.read_on()?;
         if store.log.is_torn {
             let message = "the last record is cut short, as by a kill, and is left out";
             store.warnings.push(Warning::new(message).at(store.log.place()));
@@ -82,60 +86,24 @@ impl Store {
         self.index.runs.iter().map(|run| &*run.about.build).filter(|&build| seen.insert(build)).collect()
     }
 
-    /// Adds the attempts of `other` that this store lacks, and says how many those were.
-    ///
-    /// # Errors
-    /// If the file cannot be written, or the two disagree about a run.
-    pub fn merge(&mut self, other: &Self) -> Result<usize> {
-        let mut added = 0;
-        self.append(true, |own| {
-            let (runs, attempts) = missing(own, &other.index)?;
-            added = attempts.len();
-            Ok([runs, attempts].concat())
-        })?;
-        Ok(added)
+    /// Whether `build` has a result among the real ones, or among the `simulated` ones.
+    pub fn has_results(&self, build: &str, simulated: bool) -> bool {
+        self.index.attempts_in(self.index.world(build, simulated)).next().is_some()
     }
 
     /// Takes in what other processes have added.
-    fn refresh(&mut self) -> Result<()> {
+    fn read_on(&mut self) -> Result<()> {
+        if self.log.is_read() {
+            return Ok(());
+        }
         self.log.locked(false, |log| log.read(|line| self.index.add(line)))
     }
 
     /// Appends the records that `make` gives once all that others have added is known.
-    fn append(&mut self, is_urgent: bool, make: impl FnOnce(&Index) -> Result<Vec<String>>) -> Result<()> {
+    fn append(&mut self, make: impl FnOnce(&Index) -> Result<Batch>) -> Result<()> {
         self.log.locked(true, |log| {
             log.read(|line| self.index.add(line))?;
-            log.append(&make(&self.index)?, is_urgent)?;
-            log.read(|line| self.index.add(line))
+            log.append(make(&self.index)?, |line| self.index.add(line))
         })
     }
-}
-
-/// The records of the runs and of the attempts that are in `other` and not in `own`.
-/// A run only ever grows, so of two copies of it one is the start of the other.
-fn missing(own: &Index, other: &Index) -> Result<(Vec<String>, Vec<String>)> {
-    let disagree = |id| {
-        Error::input(format!("the files disagree about the run `{id}`"))
-            .with_help("one of them was rewritten: restore it, or leave it out")
-    };
-    let mut known = vec![Vec::new(); own.runs.len()];
-    own.attempts.iter().rev().for_each(|attempt| known[attempt.run].push(attempt));
-    let (mut runs, mut attempts) = (Vec::new(), Vec::new());
-    for run in &other.runs {
-        let about = Some(run.about.clone().into());
-        match own.run_ids.get(&run.id) {
-            Some(at) if own.runs[at].about != run.about => return Err(disagree(&run.id)),
-            Some(_) => {}
-            None => runs.push(Record { run: &run.id, time: run.time, about, ..Record::default() }.json()),
-        }
-    }
-    for attempt in &other.attempts {
-        let (id, line) = (&other.run(attempt).id, other.record(attempt).json());
-        match own.run_ids.get(id).and_then(|run| known[run].pop()) {
-            Some(twin) if own.record(twin).json() != line => return Err(disagree(id)),
-            Some(_) => {}
-            None => attempts.push(line),
-        }
-    }
-    Ok((runs, attempts))
 }
