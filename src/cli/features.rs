@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::context::{Context, Status, count_json};
 use super::scope::ScopeArgs;
 use crate::features::{Analysis, FeatureModel, Scope, Unmatched};
-use crate::formats::features::{FeatureFormat, read_features_of_any};
+use crate::formats::features::{feature_formats, read_features_of_any};
 use crate::text::{counted, grouped, listed};
 use crate::{BigUint, ErrorKind, Location, Result};
 
@@ -43,18 +43,18 @@ pub(super) struct FeatureModelArgs {
     #[arg(value_name = "FM")]
     pub path: PathBuf,
     /// The feature model's format [default: told from its content]
-    #[arg(long, ignore_case = true, value_parser = FeatureFormat::NAMES)]
+    #[arg(long, ignore_case = true, value_parser = feature_formats())]
     format: Option<String>,
 }
 
 impl FeatureModelArgs {
     /// Reads the feature model, and prints its warnings.
     pub fn read(&self, context: &Context) -> Result<FeatureModel> {
-        read(context, &self.path, self.format.as_deref().and_then(FeatureFormat::named))
+        read(context, &self.path, self.format.as_deref())
     }
 }
 
-fn read(context: &Context, path: &Path, format: Option<FeatureFormat>) -> Result<FeatureModel> {
+fn read(context: &Context, path: &Path, format: Option<&str>) -> Result<FeatureModel> {
     let model = read_features_of_any(path, format, &context.limits)?;
     context.warn(model.warnings()).map(|()| model)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::source::Source;
-use super::xml::{Node, Xml, elements, legible};
+use super::xml::{self, Node, Xml, elements, legible};
 use crate::features::Product;
 use crate::run::import::{Provenance, severity};
 use crate::run::{Outcome, Reported, Tally, Verdict};
@@ -82,7 +82,7 @@ fn test_case(class: &str, outcome: &Outcome) -> String {
 /// If the file cannot be read, or is no such report.
 pub fn read_junit(path: impl AsRef<Path>) -> Result<Vec<Reported>> {
     let source = Source::open(path.as_ref())?;
-    let (name, text) = (source.name(), source.text()?);
+    let (name, text) = (source.name(), xml::text(source)?);
     let xml = Xml::parse(&name, &text)?;
     let root = xml.root();
     if !matches!(root.tag_name().name(), "testsuites" | "testsuite") {

@@ -4,6 +4,8 @@
 
 use std::path::Path;
 
+use super::features::FeatureSyntax;
+use super::source::{Source, has_extension};
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureModel};
 use crate::limits::{MAX_DEPTH, too_deep};
@@ -11,13 +13,17 @@ use crate::model::Action;
 use crate::text::normalise;
 use crate::{Error, Location, Result};
 
+pub(super) const SYNTAX: FeatureSyntax =
+    FeatureSyntax { name: "fd", extensions: &["fd"], recognises: |_| false, read };
+
 pub(super) fn is_feature_diagram(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("fd"))
+    has_extension(path, "fd")
 }
 
 /// Reads a line of features, and then one term.
-pub(super) fn feature_diagram(name: &str, text: &str) -> Result<FeatureModel> {
-    let place = |rest: &str| Location::new(name, text[..text.len() - rest.len()].matches('\n').count() + 1);
+fn read(source: Source) -> Result<FeatureModel> {
+    let (name, text) = (source.name(), source.text()?);
+    let place = |rest: &str| Location::new(&*name, text[..text.len() - rest.len()].matches('\n').count() + 1);
     let (names, rest) = text.trim_start().split_once('\n').unwrap_or((text.trim_start(), ""));
     let mut model = FeatureModel::default();
     for name in names.split(',').map(str::trim).filter(|name| !name.is_empty()) {

@@ -42,7 +42,7 @@ pub use suite::{parse_suite, read_suite, write_suite};
 
 use crate::Result;
 use crate::model::Model;
-use source::Source;
+use source::{Source, has_extension};
 
 /// The formats of models, in the order in which they are asked whether they recognise a file.
 const SYNTAXES: &[Syntax] = &[
@@ -59,14 +59,22 @@ const SYNTAXES: &[Syntax] = &[
     requirements::TEMPLATE,
 ];
 
-/// One format that a model can be read from.
-struct Syntax {
+/// One format that a model can be read from, or a feature model.
+///
+/// The reader of a model ends with [`Reader::build`].
+struct Syntax<Read = fn(Source, &Reader) -> Result<Model>> {
     /// What `--format` calls it.
     name: &'static str,
     /// These only matter for a file that no format recognises.
     extensions: &'static [&'static str],
     /// Whether a file that starts with this text is in this format.
     recognises: fn(&str) -> bool,
-    /// Ends with [`Reader::build`]. An error with no place is given the file's name.
-    read: fn(Source, &Reader) -> Result<Model>,
+    /// An error with no place is given the file's name.
+    read: Read,
+}
+
+impl<Read> Syntax<Read> {
+    fn has_extension_of(&self, source: &Source) -> bool {
+        self.extensions.iter().any(|extension| has_extension(source.path(), extension))
+    }
 }

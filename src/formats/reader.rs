@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::source::Source;
-use super::{SYNTAXES, Syntax, fam, merc, read_feature_model};
+use super::{SYNTAXES, Syntax, fam, features, merc, read_feature_model};
 use crate::design::interaction::Peer;
 use crate::features::{Expr, FeatureModel, Scope};
 use crate::model::{Model, ModelBuilder};
@@ -141,6 +141,11 @@ impl Reader {
         self.single(Source::open(path)?, narrowing)
     }
 
+    /// The model in `source`, for all of its products.
+    pub(super) fn whole(&self, source: Source) -> Result<Model> {
+        self.single(source, ALL_PRODUCTS)
+    }
+
     fn single(&self, source: Source, narrowing: Narrowing) -> Result<Model> {
         let draft = self.draft(source)?;
         let features = draft.declared();
@@ -156,7 +161,7 @@ impl Reader {
     /// # Errors
     /// If the text has a mistake, or a limit is reached.
     pub fn parse(&self, name: &str, text: &str) -> Result<Model> {
-        self.single(Source::of_text(name, text)?, ALL_PRODUCTS)
+        self.whole(Source::of_text(name, text)?)
     }
 
     /// Reads two models that are to be compared, side by side: `first` with this reader, and
@@ -256,10 +261,10 @@ impl Reader {
     pub(crate) fn model_or_features(&self, path: &Path) -> Result<Model> {
         let source = Source::open(path)?;
         if !source.is_feature_model() {
-            return self.single(source, ALL_PRODUCTS);
+            return self.whole(source);
         }
         let mut builder = ModelBuilder::new(&source.name(), "");
-        let features = read_feature_model(path)?;
+        let features = features::read(source)?;
         builder.warnings = features.warnings().into();
         builder.features(features);
         builder.build()
@@ -289,11 +294,11 @@ impl Reader {
                 .with_help("give it with --features, beside a model; or look at it with `refam features`"));
         }
         let head = source.head();
-        let extension = source.path().extension().unwrap_or_default();
-        let fits = |syntax: &&Syntax| syntax.extensions.iter().any(|own| extension.eq_ignore_ascii_case(own));
         // The extension only decides who reports the mistake in a file that nobody recognises.
         let recognised = SYNTAXES.iter().find(|syntax| (syntax.recognises)(&head));
-        Ok(recognised.or_else(|| SYNTAXES.iter().find(fits)).unwrap_or(&fam::SYNTAX))
+        Ok(recognised
+            .or_else(|| SYNTAXES.iter().find(|syntax| syntax.has_extension_of(source)))
+            .unwrap_or(&fam::SYNTAX))
     }
 
     /// Finishes a format's work: a feature model that was given replaces the file's own.

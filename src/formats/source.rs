@@ -6,10 +6,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::features::FeatureFormat;
-use super::merc;
-use crate::Result;
+use super::{features, merc};
 use crate::files::{decode, refuse_binary, require_content, require_line_feeds, unreadable, without_bom};
+use crate::{Location, Result};
 
 /// Small enough to stay in the processor's cache, and long enough for any licence header.
 const BLOCK: usize = 64 << 10;
@@ -20,7 +19,7 @@ pub(crate) struct Source<'a> {
     pub size: usize,
     /// A folder has no content of its own, and only requirements are read from one.
     is_folder: bool,
-    /// The first block, without a byte order mark.
+    /// The first block.
     head: Vec<u8>,
     rest: Box<dyn Read + 'a>,
 }
@@ -41,7 +40,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn of_text(name: &str, text: &'a str) -> Result<Self> {
-        Self::new(Path::new(name), text.len(), Box::new(text.as_bytes()))
+        // The mark says that this is UTF-8 by now, whatever encoding the text declares.
+        let marked = "\u{feff}".as_bytes().chain(text.trim_start_matches('\u{feff}').as_bytes());
+        Self::new(Path::new(name), text.len(), Box::new(marked))
     }
 
     pub fn of_bytes(path: &Path, bytes: &'a [u8]) -> Result<Self> {
@@ -51,15 +52,17 @@ impl<'a> Source<'a> {
     fn new(path: &Path, size: usize, mut rest: Box<dyn Read + 'a>) -> Result<Self> {
         let mut head = Vec::with_capacity(size.min(BLOCK));
         rest.by_ref().take(BLOCK as u64).read_to_end(&mut head).map_err(|cause| unreadable(path, &cause))?;
-        Ok(Self { path: path.into(), size, is_folder: false, head: without_bom(head), rest })
+        Ok(Self { path: path.into(), size, is_folder: false, head, rest })
     }
 
     /// Names what would keep every format from recognising the input.
     pub fn legible(self) -> Result<Self> {
-        if !self.is_folder && self.head.len() < BLOCK / 2 {
-            require_content(&self.path, &self.head)?;
+        let head = self.head();
+        if !self.is_folder && head.len() < BLOCK / 2 {
+            require_content(&self.path, head.as_bytes())?;
         }
-        refuse_binary(&self.path, &self.head).and(require_line_feeds(&self.path, &self.head)).map(|()| self)
+        refuse_binary(&self.path, head.as_bytes())?;
+        require_line_feeds(&self.path, head.as_bytes()).map(|()| self)
     }
 
     pub fn is_folder(&self) -> bool {
@@ -77,22 +80,13 @@ impl<'a> Source<'a> {
 
     /// The start of the input, for telling its format.
     pub fn head(&self) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(&self.head)
+        encoding_rs::UTF_8.decode_with_bom_removal(&self.head).0
     }
 
     /// Whether the input holds a feature model, and no behaviour.
     pub fn is_feature_model(&self) -> bool {
-        let is_fam = self.path.extension().is_some_and(|extension| extension == "fam");
-        // In a large DIMACS file, the names of the variables fill the whole head.
-        let is_dimacs = || {
-            self.head.len() < self.size
-                && self
-                    .head()
-                    .lines()
-                    .all(|line| line.split_whitespace().next().is_none_or(|word| word == "c"))
-        };
         merc::is_feature_diagram(&self.path)
-            || !is_fam && (FeatureFormat::detect(&self.head()).is_some() || is_dimacs())
+            || !has_extension(&self.path, "fam") && features::recognises(&self.head())
     }
 
     pub fn bytes(mut self) -> Result<Vec<u8>> {
@@ -106,15 +100,14 @@ impl<'a> Source<'a> {
 
     pub fn text(self) -> Result<String> {
         let path = self.path.clone();
-        let text = decode(&path, self.bytes()?)?;
+        let text = decode(&path, without_bom(self.bytes()?))?;
         require_line_feeds(&path, text.as_bytes()).map(|()| text)
     }
 
     /// Hands the input to `take` in blocks of whole lines, and never holds all of it.
     pub fn blocks(mut self, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
-        let mut filled = self.head.len();
-        let mut buffer = self.head;
-        let mut searched = 0;
+        let mut buffer = without_bom(self.head);
+        let (mut filled, mut searched) = (buffer.len(), 0);
         loop {
             if let Some(last) = memchr::memrchr(b'\n', &buffer[searched..filled]) {
                 let end = searched + last + 1;
@@ -132,4 +125,25 @@ impl<'a> Source<'a> {
             }
         }
     }
+}
+
+/// The file that `name` means when it is written at `here`.
+pub(super) fn beside(here: &Location, name: &str) -> PathBuf {
+    Path::new(here.file()).parent().unwrap_or(Path::new("")).join(name)
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// What follows the blanks and the comments, as in C, that start `text`.
+pub(super) fn after_comments(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while let Some((_, after)) = [("/*", "*/"), ("//", "\n")]
+        .into_iter()
+        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
+    {
+        rest = after.trim_start();
+    }
+    rest
 }

@@ -1,5 +1,36 @@
 //! Tables of users' text, for spreadsheets and for Markdown. The first row has the headings.
 
+use crate::text::normalise;
+
+pub(super) struct Row {
+    pub line: usize,
+    pub cells: Vec<String>,
+}
+
+/// The rows that are not empty.
+pub(super) fn rows(text: &str, separator: u8) -> Vec<Row> {
+    let mut format = csv::ReaderBuilder::new();
+    let reader = format.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    // Text from memory, with rows of any length, cannot fail to be read.
+    let rows = reader.into_records().flatten().map(|record| {
+        // A record's position is that of the blank lines before it.
+        let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        let blanks = text.as_bytes()[byte..].iter().take_while(|byte| b"\r\n".contains(byte));
+        Row {
+            line: line + blanks.filter(|&&byte| byte == b'\n').count(),
+            cells: record.iter().map(clean).collect(),
+        }
+    });
+    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).collect()
+}
+
+/// A cell without blanks around it, or the apostrophe that keeps it from being taken for a formula.
+fn clean(cell: &str) -> String {
+    let cell = cell.trim();
+    normalise(cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell))
+        .into()
+}
+
 /// CSV in which no cell can be taken for a formula: an apostrophe goes before one that could.
 pub(crate) fn csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>) -> String {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::source::Source;
-use super::xml::{Node, Xml, elements, root_name};
+use super::xml::{self, Node, Xml, elements, root_name};
 use super::{Reader, Syntax};
 use crate::features::parse::{Dialect, Operator, is_word_char};
 use crate::model::{ActionId, GuardId, Model, ModelBuilder, StateId};
@@ -32,7 +32,7 @@ fn is_root(name: &str) -> bool {
 }
 
 fn read(source: Source, reader: &Reader) -> Result<Model> {
-    let (name, text) = (source.name(), source.text()?);
+    let (name, text) = (source.name(), xml::text(source)?);
     let xml = Xml::parse(&name, &text)?;
     if !is_root(xml.root().tag_name().name()) {
         return Err(xml.unknown(xml.root(), "<fts> or <ts>"));

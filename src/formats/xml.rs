@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 pub(crate) use roxmltree::Node;
 
+use super::source::Source;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result};
 
@@ -72,6 +73,29 @@ impl<'a> Xml<'a> {
             .with_help(format!("expected {expected}"))
             .at(self.place(element))
     }
+}
+
+/// The text of a document, in the encoding that it declares.
+pub(super) fn text(source: Source) -> Result<String> {
+    let (name, label) = (source.name(), declared_encoding(&source.head()).unwrap_or("UTF-8").to_owned());
+    let refusal = |message: String, line| {
+        Error::input(message).with_help("save the file as UTF-8").at(Location::new(&*name, line))
+    };
+    let encoding = encoding_rs::Encoding::for_label(label.as_bytes())
+        .ok_or_else(|| refusal(format!("the encoding `{label}` is not supported"), 1))?;
+    let bytes = source.bytes()?;
+    // A declaration that could be read is not in UTF-16, though .NET says so of what it writes to a string.
+    let (text, encoding, is_malformed) = encoding.output_encoding().decode(&bytes);
+    if is_malformed {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        return Err(refusal(format!("this is not {} text", encoding.name()), before.split('\n').count()));
+    }
+    Ok(text.into_owned())
+}
+
+fn declared_encoding(head: &str) -> Option<&str> {
+    let (declaration, _) = head.trim_start().strip_prefix("<?xml")?.split_once("?>")?;
+    declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
 }
 
 /// Whether XML has no way to write `c`.

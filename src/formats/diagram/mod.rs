@@ -20,7 +20,7 @@ pub(crate) use declarations::Declarations;
 pub(crate) use sheet::{Line, Sheet};
 
 use super::source::Source;
-use super::{Reader, Syntax, requirements};
+use super::{Reader, Syntax, requirements, xml};
 use crate::model::Model;
 use crate::{Location, Result};
 
@@ -97,7 +97,7 @@ pub(crate) fn with_diagrams<T>(
 ) -> Result<T> {
     let (name, format) = (source.name(), reader.syntax(&source)?.name);
     let result = if format == XMI.name {
-        let text = xmi::decode(&source.bytes()?)?;
+        let text = xml::text(source)?;
         visit(&xmi::Document::parse(&name, &text)?.diagrams())
     } else if format == ROSE.name {
         let path = source.path().to_owned();

@@ -4,7 +4,6 @@
 //! `xmi:type` where the property implies it. Enterprise Architect does the opposite, and repeats
 //! every element under `xmi:Extension`, which only [`Element::extension`] looks at.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use hashbrown::HashMap;
@@ -43,19 +42,6 @@ const IMPLIED_TYPES: &[(&str, &str)] = &[
 pub(super) fn recognises(head: &str) -> bool {
     root_name(head)
         .is_some_and(|root| root == "XMI" || ["Model", "Package"].contains(&root) && head.contains("xmi"))
-}
-
-/// The text, in the encoding that its XML declaration names.
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    let declaration = String::from_utf8_lossy(bytes.split(|&byte| byte == b'>').next().unwrap_or_default());
-    let label = declaration.split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-    let label = label.unwrap_or("UTF-8");
-    let encoding = encoding_rs::Encoding::for_label(label.as_bytes());
-    let text =
-        encoding.and_then(|encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes));
-    text.map(Cow::into_owned).ok_or_else(|| {
-        Error::input(format!("this is not {label} text")).with_help("export the file again, as UTF-8")
-    })
 }
 
 pub(crate) struct Document<'a> {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::cursor::Cursor;
-use super::features::{FeatureLines, beside};
+use super::features::FeatureLines;
 use super::names::Names;
 use super::unknown_line;
-use crate::limits::check_brackets;
-use crate::limits::{MAX_DEPTH, too_deep};
+use crate::formats::source::beside;
+use crate::limits::{MAX_DEPTH, check_brackets, too_deep};
 use crate::{Error, Location, Result, Warning};
 
 /// A line without its comment.

@@ -1,11 +1,12 @@
 //! The `features` and `constraint` lines of `.fam`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::cursor::Cursor;
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::parse::REFAM;
 use crate::features::{Expr, FeatureModel};
+use crate::formats::source::beside;
 use crate::formats::{Reader, read_feature_model};
 use crate::{Error, Location, Result, Warning};
 
@@ -15,11 +16,6 @@ pub(crate) struct FeatureLines {
     file: Option<(PathBuf, Location)>,
     names: Vec<(String, Location)>,
     constraints: Vec<(Expr, Location)>,
-}
-
-/// The file that `name` means when it is written at `here`.
-pub(crate) fn beside(here: &Location, name: &str) -> PathBuf {
-    Path::new(here.file()).parent().unwrap_or(Path::new("")).join(name)
 }
 
 impl FeatureLines {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::features::{Expr, FeatureId, FeatureModel, Product, Sat};
-use crate::files::read_text;
+use crate::formats::source::Source;
 use crate::formats::xml::{self, Xml, elements};
 use crate::text::normalise;
 use crate::{Error, Limits, Location, Result, Warning};
@@ -16,13 +16,19 @@ use crate::{Error, Limits, Location, Result, Warning};
 /// # Errors
 /// If the file cannot be read, names an unknown feature, or leaves no product.
 pub fn read_configuration(path: impl AsRef<Path>, model: &FeatureModel, limits: &Limits) -> Result<Expr> {
-    let (file, text) = (path.as_ref().display().to_string(), read_text(path.as_ref())?);
-    let condition = match xml::root_name(&text) {
-        Some(_) => decisions(&file, &text, model)
-            .and_then(|condition| Sat::new(model, limits).require_some(&condition).map(|()| condition)),
-        None => listed(&file, &text, model, limits).map(|product| product.condition()),
+    let source = Source::open(path.as_ref())?;
+    let file = source.name();
+    let condition = if is_xml(&source) {
+        decisions(source, model)
+            .and_then(|condition| Sat::new(model, limits).require_some(&condition).map(|()| condition))
+    } else {
+        listed(source, model, limits).map(|product| product.condition())
     };
     condition.map_err(|error| error.at(Location::whole(file)))
+}
+
+pub(super) fn is_xml(source: &Source) -> bool {
+    source.head().trim_start().starts_with('<')
 }
 
 /// The product that a file describes. It is named after the file.
@@ -32,8 +38,17 @@ pub(crate) fn product(
     limits: &Limits,
     warnings: &mut Vec<Warning>,
 ) -> Result<Product> {
-    let (file, text) = (path.display().to_string(), read_text(path)?);
-    let place = Location::whole(file.as_str());
+    product_in(Source::open(path)?, model, limits, warnings)
+}
+
+pub(super) fn product_in(
+    source: Source,
+    model: &FeatureModel,
+    limits: &Limits,
+    warnings: &mut Vec<Warning>,
+) -> Result<Product> {
+    let place = Location::whole(source.name());
+    let name = source.path().file_stem().unwrap_or_default().to_string_lossy().into_owned();
     // FeatureIDE builds a product without the features that are left undefined.
     let completed = |condition: Expr| {
         if let Ok(product) = model.settle(&condition, limits) {
@@ -44,17 +59,18 @@ pub(crate) fn product(
         warnings.push(Warning::new(message).at(place.clone()));
         Ok(product)
     };
-    let product = match xml::root_name(&text) {
-        Some(_) => decisions(&file, &text, model).and_then(completed),
-        None => listed(&file, &text, model, limits),
+    let product = if is_xml(&source) {
+        decisions(source, model).and_then(completed)
+    } else {
+        listed(source, model, limits)
     };
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
     Ok(product.map_err(|error| error.at(place))?.named(normalise(&name)))
 }
 
 /// What FeatureIDE's XML selects and unselects, by hand or by propagation.
-fn decisions(file: &str, text: &str, model: &FeatureModel) -> Result<Expr> {
-    let xml = Xml::parse(file, text)?;
+fn decisions(source: Source, model: &FeatureModel) -> Result<Expr> {
+    let (file, text) = (source.name(), xml::text(source)?);
+    let xml = Xml::parse(&file, &text)?;
     if !matches!(xml.root().tag_name().name(), "configuration" | "extendedConfiguration") {
         return Err(xml.unknown(xml.root(), "<configuration>"));
     }
@@ -82,11 +98,11 @@ fn decisions(file: &str, text: &str, model: &FeatureModel) -> Result<Expr> {
 }
 
 /// The product of a list: names on lines of their own, or with commas or blanks between them.
-fn listed(file: &str, text: &str, model: &FeatureModel, limits: &Limits) -> Result<Product> {
-    let mut selected = Vec::new();
+fn listed(source: Source, model: &FeatureModel, limits: &Limits) -> Result<Product> {
+    let (file, text, mut selected) = (source.name(), source.text()?, Vec::new());
     for (at, line) in text.lines().map(str::trim).enumerate() {
         if !line.starts_with('#') || model.id(line).is_some() {
-            selected.extend(names(line, model).map_err(|error| error.at(Location::new(file, at + 1)))?);
+            selected.extend(names(line, model).map_err(|error| error.at(Location::new(&*file, at + 1)))?);
         }
     }
     model.only(selected.iter().map(|&feature| model.name(feature)), limits)

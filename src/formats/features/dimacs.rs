@@ -5,18 +5,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::FeatureSyntax;
 use crate::features::cnf::Lit;
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureModel};
+use crate::formats::source::Source;
 use crate::text::{counted, normalise};
 use crate::{Error, Location, Result, Warning};
+
+pub(super) const SYNTAX: FeatureSyntax =
+    FeatureSyntax { name: "dimacs", extensions: &["dimacs", "cnf"], recognises, read };
 
 /// How many variables a header may declare beyond one for each byte of the file.
 const UNMENTIONED_VARIABLES: usize = 100_000;
 
-pub(super) fn recognises(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines.find(|line| !line.starts_with(['c', 'C'])).is_some_and(is_header)
+fn recognises(head: &str) -> bool {
+    let lines = || head.lines().map(str::trim).filter(|line| !line.is_empty());
+    match lines().find(|line| !line.starts_with(['c', 'C'])) {
+        Some(line) => is_header(line) || "p cnf".starts_with(line),
+        // In a large file, the names of the variables fill the whole head.
+        None => lines().next().is_some() && lines().all(|line| line.split_whitespace().next() == Some("c")),
+    }
 }
 
 fn is_header(line: &str) -> bool {
@@ -54,8 +63,8 @@ struct Content<'a> {
     unfinished: Option<(Vec<i32>, Location)>,
 }
 
-pub(super) fn parse(file: &str, text: &str) -> Result<FeatureModel> {
-    let file = Arc::<str>::from(file);
+fn read(source: Source) -> Result<FeatureModel> {
+    let (file, text) = (Arc::<str>::from(source.name()), source.text()?);
     let mut content = Content::default();
     // The files of SATLIB end with a line `%`.
     for (at, line) in text.lines().map(str::trim).take_while(|&line| line != "%").enumerate() {

@@ -1,13 +1,22 @@
 //! FeatureIDE's `model.xml`.
 
+use super::FeatureSyntax;
 use super::tree::{self, Cardinality};
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
-use crate::formats::xml::{Node, Xml, elements};
+use crate::formats::source::Source;
+use crate::formats::xml::{self, Node, Xml, elements};
 use crate::text::{counted, normalise};
 use crate::{Error, Result};
 
-pub(super) const ROOTS: [&str; 2] = ["featureModel", "extendedFeatureModel"];
+pub(super) const SYNTAX: FeatureSyntax = FeatureSyntax {
+    name: "featureide",
+    extensions: &[],
+    recognises: |head| xml::root_name(head).is_some_and(|root| ROOTS.contains(&root)),
+    read,
+};
+
+const ROOTS: [&str; 2] = ["featureModel", "extendedFeatureModel"];
 
 /// Elements that say nothing about which products there are.
 const PRESENTATION: &[&str] = &[
@@ -25,8 +34,9 @@ const PRESENTATION: &[&str] = &[
 /// `atmost1` is written out pair by pair.
 const MAX_EXCLUSIVE: usize = 1000;
 
-pub(super) fn parse(file: &str, text: &str) -> Result<FeatureModel> {
-    let xml = Xml::parse(file, text)?;
+fn read(source: Source) -> Result<FeatureModel> {
+    let (name, text) = (source.name(), xml::text(source)?);
+    let xml = Xml::parse(&name, &text)?;
     if !ROOTS.contains(&xml.root().tag_name().name()) {
         return Err(xml.unknown(xml.root(), "<featureModel>"));
     }

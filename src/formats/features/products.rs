@@ -2,9 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FeatureFormat, configuration, table};
+use hashbrown::HashSet;
+
+use super::configuration::{self, is_xml};
+use super::table;
 use crate::features::{FeatureModel, Product};
-use crate::files::{read_any_text, read_text, require_content, unreadable};
+use crate::files::{decode, require_content, unreadable, without_bom};
+use crate::formats::source::{Source, has_extension};
 use crate::{Error, Limits, Location, Result, Warning};
 
 /// Named products, as read by [`read_products`].
@@ -24,18 +28,16 @@ pub struct ProductList {
 /// If the list is empty or malformed, a name repeats, or a product is invalid or not settled.
 pub fn read_products(path: impl AsRef<Path>, model: &FeatureModel, limits: &Limits) -> Result<ProductList> {
     let path = path.as_ref();
-    let mut list = ProductList::default();
-    if path.is_dir() {
+    let (source, mut list) = (Source::open_any(path)?, ProductList::default());
+    if source.is_folder() {
         list.add_folder(path, model, limits)?;
+    } else if has_extension(path, "config") || is_xml(&source) {
+        list.products.push(configuration::product_in(source.legible()?, model, limits, &mut list.warnings)?);
     } else {
         // A spreadsheet's cells may hold line ends of any kind, and the table's reader knows them all.
-        let text = read_any_text(path)?;
+        let (name, text) = (source.name(), decode(path, without_bom(source.bytes()?))?);
         require_content(path, text.as_bytes())?;
-        if has_extension(path, "config") || text.trim_start().starts_with('<') {
-            list.add(path, model, limits)?;
-        } else {
-            list.products = table::parse(&path.display().to_string(), &text, model, limits)?;
-        }
+        list.products = table::parse(&name, &text, model, limits)?;
     }
     if list.products.is_empty() {
         return Err(Error::input("no product is listed")
@@ -43,10 +45,6 @@ pub fn read_products(path: impl AsRef<Path>, model: &FeatureModel, limits: &Limi
             .at(Location::whole(path.display().to_string())));
     }
     Ok(list)
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Whether a file of this name in a folder is read as a product.
@@ -60,32 +58,27 @@ impl ProductList {
         let mut paths: Vec<PathBuf> = paths.map_err(|cause| unreadable(folder, &cause))?;
         paths.retain(|path| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.'));
         paths.sort();
+        let mut names = HashSet::new();
         for path in paths {
             if !is_configuration(&path) {
                 let message = "left out, as only .xml and .config files are read as products";
                 self.warnings.push(Warning::new(message).at(Location::whole(path.display().to_string())));
                 continue;
             }
-            let text = read_text(&path)?;
+            let source = Source::open(&path)?;
             // A project's `model.xml` may lie among its configurations.
-            if !text.trim_start().starts_with('<') || FeatureFormat::detect(&text).is_none() {
-                self.add(&path, model, limits)?;
+            if is_xml(&source) && source.is_feature_model() {
+                continue;
             }
+            let product = configuration::product_in(source, model, limits, &mut self.warnings)?;
+            let name = product.name().unwrap_or_default();
+            if !names.insert(name.to_owned()) {
+                return Err(Error::input(format!("the name `{name}` is repeated"))
+                    .with_help("a product is named after its file: rename one of the two")
+                    .at(Location::whole(path.display().to_string())));
+            }
+            self.products.push(product);
         }
-        Ok(())
-    }
-
-    fn add(&mut self, path: &Path, model: &FeatureModel, limits: &Limits) -> Result<()> {
-        let product = configuration::product(path, model, limits, &mut self.warnings)?;
-        if self.products.iter().any(|other| other.name() == product.name()) {
-            return Err(Error::input(format!(
-                "the name `{}` is repeated",
-                product.name().unwrap_or_default()
-            ))
-            .with_help("a product is named after its file: rename one of the two")
-            .at(Location::whole(path.display().to_string())));
-        }
-        self.products.push(product);
         Ok(())
     }
 }

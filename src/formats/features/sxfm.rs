@@ -4,18 +4,26 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::FeatureSyntax;
 use super::tree::{self, Cardinality};
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
-use crate::formats::xml::{Node, Xml, elements};
+use crate::formats::source::Source;
+use crate::formats::xml::{self, Node, Xml, elements};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, normalise};
 use crate::{Error, Location, Result, Warning};
 
-pub(super) const ROOT: &str = "feature_model";
+pub(super) const SYNTAX: FeatureSyntax = FeatureSyntax {
+    name: "sxfm",
+    extensions: &["sxfm"],
+    recognises: |head| xml::root_name(head) == Some("feature_model"),
+    read,
+};
 
-pub(super) fn parse(file: &str, text: &str) -> Result<FeatureModel> {
-    let xml = Xml::parse(file, text)?;
+fn read(source: Source) -> Result<FeatureModel> {
+    let (name, text) = (source.name(), xml::text(source)?);
+    let xml = Xml::parse(&name, &text)?;
     let (mut tree, mut constraints) = (Vec::new(), Vec::new());
     for section in elements(xml.root()) {
         match section.tag_name().name() {

@@ -1,38 +1,19 @@
 //! A table of products as spreadsheets save it: a `name` column, and one column for each feature.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::features::{FeatureId, FeatureModel, Product, Sat};
-use crate::text::{counted, normalise};
+use crate::formats::table::{Row, rows};
+use crate::text::{counted, nearest};
 use crate::{Error, Limits, Location, Result};
 
 pub(super) const NAME_HEADINGS: [&str; 3] = ["name", "product", "configuration"];
 /// In a table that has no other marks than these, an empty cell means "not selected".
 const TICKS: [&str; 3] = ["x", "✓", "✔"];
 /// Spreadsheets save their Booleans in the user's language.
-const YES: &[&str] = &[
-    "1",
-    "1.0",
-    "1,0",
-    "true",
-    "yes",
-    "y",
-    "+",
-    "on",
-    "selected",
-    "wahr",
-    "vrai",
-    "verdadero",
-    "verdadeiro",
-    "vero",
-];
-const NO: &[&str] =
-    &["0", "0.0", "0,0", "false", "no", "n", "-", "off", "unselected", "falsch", "faux", "falso"];
-
-pub(crate) struct Row {
-    pub line: usize,
-    pub cells: Vec<String>,
-}
+const YES: &[&str] =
+    &["true", "yes", "y", "+", "on", "selected", "wahr", "vrai", "verdadero", "verdadeiro", "vero"];
+const NO: &[&str] = &["false", "no", "n", "-", "off", "unselected", "falsch", "faux", "falso"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Column {
@@ -80,37 +61,20 @@ fn find_table(text: &str, model: &FeatureModel) -> Option<(Vec<Row>, usize)> {
     })
 }
 
-/// The rows that are not empty.
-pub(crate) fn rows(text: &str, separator: u8) -> Vec<Row> {
-    let mut format = csv::ReaderBuilder::new();
-    let reader = format.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-    // Text from memory, with rows of any length, cannot fail to be read.
-    let rows = reader.into_records().flatten().map(|record| {
-        // A record's position is that of the blank lines before it.
-        let (line, byte) = record.position().map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
-        let blanks = text.as_bytes()[byte..].iter().take_while(|byte| b"\r\n".contains(byte));
-        Row {
-            line: line + blanks.filter(|&&byte| byte == b'\n').count(),
-            cells: record.iter().map(clean).collect(),
-        }
-    });
-    rows.filter(|row| row.cells.iter().any(|cell| !cell.is_empty())).collect()
-}
-
-/// A cell without blanks around it, or the apostrophe that keeps it from being taken for a formula.
-fn clean(cell: &str) -> String {
-    let cell = cell.trim();
-    normalise(cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell))
-        .into()
-}
-
 fn columns(header: &Row, name_column: usize, model: &FeatureModel) -> Result<Vec<Column>> {
-    let mut seen = hashbrown::HashSet::new();
+    let (mut seen, mut in_lower_case) = (HashSet::new(), HashMap::new());
+    for id in model.ids() {
+        in_lower_case
+            .entry(model.name(id).to_lowercase())
+            .and_modify(|only| *only = None)
+            .or_insert(Some(id));
+    }
     let column = |(at, heading): (usize, &String)| {
         if at == name_column || heading.is_empty() {
             return Ok(if at == name_column { Column::Name } else { Column::Spare });
         }
-        let feature = feature(heading, model)?;
+        let feature = model.id(heading).or_else(|| *in_lower_case.get(&heading.to_lowercase())?);
+        let feature = feature.ok_or_else(|| unknown_column(heading, model))?;
         if !seen.insert(feature) {
             return Err(Error::input(format!("the column `{heading}` is repeated")).with_help("remove one"));
         }
@@ -119,16 +83,10 @@ fn columns(header: &Row, name_column: usize, model: &FeatureModel) -> Result<Vec
     header.cells.iter().enumerate().map(column).collect()
 }
 
-/// The feature with this name, or the only one that has it in another letter case.
-fn feature(heading: &str, model: &FeatureModel) -> Result<FeatureId> {
-    model.resolve(heading).or_else(|unknown| {
-        let lower = heading.to_lowercase();
-        match model.ids().filter(|&id| model.name(id).to_lowercase() == lower).collect::<Vec<_>>()[..] {
-            [only] => Ok(only),
-            _ => Err(Error::input(format!("unknown column `{heading}`: it is no feature"))
-                .with_help(unknown.help().filter(|help| help.ends_with('?')).unwrap_or("remove the column"))),
-        }
-    })
+fn unknown_column(heading: &str, model: &FeatureModel) -> Error {
+    let help = nearest(heading, model.names())
+        .map_or("remove the column".into(), |near| format!("did you mean `{near}`?"));
+    Error::input(format!("unknown column `{heading}`: it is no feature")).with_help(help)
 }
 
 struct RowReader<'a> {
@@ -181,10 +139,12 @@ impl RowReader<'_> {
 
     /// Whether the cell selects its feature, unless it is silent.
     fn mark(&self, cell: &str, name: &str, feature: FeatureId) -> Result<Option<bool>> {
+        // A column may be formatted with decimals, or with an exponent.
+        let is_number = |number: f64| cell.replace(',', ".").parse() == Ok(number);
         match cell.to_lowercase().as_str() {
             "" => Ok(self.is_ticked.then_some(false)),
-            mark if YES.contains(&mark) || TICKS.contains(&mark) => Ok(Some(true)),
-            mark if NO.contains(&mark) => Ok(Some(false)),
+            mark if is_number(1.0) || YES.contains(&mark) || TICKS.contains(&mark) => Ok(Some(true)),
+            mark if is_number(0.0) || NO.contains(&mark) => Ok(Some(false)),
             _ => Err(Error::input(format!(
                 "unknown cell `{cell}` for `{}` of `{name}`",
                 self.model.name(feature)

@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::design::frames::{Frame, Frames, Marking, NOT_APPLICABLE, SeedRow};
 use crate::files::read_text;
 use crate::formats::code::gherkin::{Feature, Keyword};
-use crate::formats::features::table::{Row, rows};
 use crate::formats::table;
+use crate::formats::table::{Row, rows};
 use crate::text::counted;
 use crate::{Error, Location, Result};
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::formats::json;
+use crate::formats::source::after_comments;
 use crate::text::nearest;
 use crate::{Error, Location, Result, Warning};
 
@@ -56,18 +57,6 @@ impl Element {
     }
 }
 
-/// GraphWalker accepts comments before the JSON, and its own files have their licence there.
-pub(super) fn after_comments(text: &str) -> &str {
-    let mut rest = text.trim_start();
-    while let Some((_, after)) = [("/*", "*/"), ("//", "\n")]
-        .into_iter()
-        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
-    {
-        rest = after.trim_start();
-    }
-    rest
-}
-
 pub(super) fn parse(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Result<Vec<Graph>> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -84,6 +73,7 @@ pub(super) fn parse(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Resu
         let offset = part.as_ptr().addr() - text.as_ptr().addr();
         line_ends.partition_point(|&end| end < offset) + 1
     };
+    // GraphWalker accepts comments before the JSON, and its own files have their licence there.
     let (line, body) = (|raw: &RawValue| line_of(raw.get()), after_comments(text));
     let mut element = |raw: &RawValue| {
         let element = Element { line: line(raw), ..json::part(name, line(raw), raw.get())? };

@@ -8,7 +8,7 @@ mod script;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::source::Source;
+use super::source::{Source, after_comments};
 use super::{Reader, Syntax};
 use crate::features::Expr;
 use crate::model::compose::{Component, Extent, Network, Rule, Term};
@@ -22,7 +22,7 @@ use script::Script;
 pub(super) const SYNTAX: Syntax = Syntax {
     name: "graphwalker",
     extensions: &["json"],
-    recognises: |head| file::after_comments(head).starts_with('{') && head.contains("\"models\""),
+    recognises: |head| after_comments(head).starts_with('{') && head.contains("\"models\""),
     read,
 };
 

@@ -25,7 +25,7 @@ enum Item {
 pub(super) fn read(source: Source, declarations: &mut Declarations) -> Result<Draft> {
     let (file, name) =
         (source.name(), source.path().file_stem().unwrap_or_default().to_string_lossy().into_owned());
-    let text = crate::formats::diagram::xmi::decode(&source.bytes()?)?;
+    let text = crate::formats::xml::text(source)?;
     let xml = Xml::parse(&file, &text)?;
     let here = xml.place(xml.root());
     if xml.root().tag_name().name() != "activityDiagram" {

@@ -6,7 +6,7 @@ use super::macros::Macros;
 use crate::files::{read_any_text, require_line_feeds};
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, numbered, unquoted};
-use crate::formats::fam::features::beside;
+use crate::formats::source::beside;
 use crate::limits::{MAX_DEPTH, check_brackets, too_deep};
 use crate::{Error, Location, Result, Warning};
 

@@ -12,7 +12,7 @@ use crate::files::read_text;
 use crate::formats::Framework;
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, numbered, remark, split_unquoted, unquoted};
-use crate::formats::fam::features::beside;
+use crate::formats::source::beside;
 use crate::text::nearest;
 use crate::{Error, Result};
 

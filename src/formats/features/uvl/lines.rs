@@ -27,6 +27,12 @@ pub(super) fn split(file: &Arc<str>, text: &str) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
+/// Each line at the margin, with those that are indented below it.
+pub(super) fn sections(lines: &[Line]) -> impl Iterator<Item = (&Line, &[Line])> {
+    let margin = lines.first().map_or(0, |line| line.indent);
+    lines.chunk_by(move |_, next| next.indent > margin).filter_map(<[Line]>::split_first)
+}
+
 /// The length of the quoted text that `rest` starts with, if `before` lets one start here.
 /// A quote that its line does not close has no length.
 pub(super) fn quoted_length(before: &str, rest: &str) -> Option<Option<usize>> {

@@ -2,6 +2,7 @@
 //!
 //! An imported feature is called `import.Feature`, as the importing file writes it.
 
+mod imports;
 mod lines;
 mod syntax;
 
@@ -9,30 +10,34 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use super::tree;
+use super::{FeatureSyntax, tree};
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
 use crate::files::read_text;
+use crate::formats::source::{Source, after_comments};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result, Warning};
+use imports::Imports;
 use lines::Line;
 use syntax::{Declaration, Group, first_word};
 
-/// Files that import each other twice over grow exponentially.
-const MAX_IMPORTS: usize = 10_000;
-const MAX_IMPORT_DEPTH: usize = 100;
+pub(super) const SYNTAX: FeatureSyntax =
+    FeatureSyntax { name: "uvl", extensions: &["uvl"], recognises, read };
 
-/// A `.fam` file has `features` too, but with the names on the same line.
-pub(super) fn recognises(text: &str) -> bool {
-    text.lines().any(|line| {
-        let (word, rest) = first_word(line);
+/// A `.fam` file has `features` too, but with the names on the same line, and prose may have it as a heading.
+fn recognises(head: &str) -> bool {
+    let head = after_comments(head);
+    let starts_tree = |line: &str| {
+        let (word, rest) = first_word(line.trim_start());
         word.eq_ignore_ascii_case("features") && (rest.is_empty() || rest.starts_with('/'))
-    })
+    };
+    let sections = ["namespace", "include", "imports", "features"];
+    sections.iter().any(|word| first_word(head).0.eq_ignore_ascii_case(word)) && head.lines().any(starts_tree)
 }
 
-pub(super) fn parse(path: &Path, text: &str) -> Result<FeatureModel> {
-    let mut reader = Reader::default();
-    reader.file(path, text, String::new(), None)?;
+fn read(source: Source) -> Result<FeatureModel> {
+    let (path, mut reader) = (source.path().to_owned(), Reader::default());
+    reader.file(&path, &source.text()?, String::new(), None)?;
     for (constraint, place) in reader.constraints {
         reader.model.constrain(Rule::Formula(constraint), place)?;
     }
@@ -44,9 +49,7 @@ struct Reader {
     model: FeatureModel,
     /// These wait until every feature is declared.
     constraints: Vec<(Expr, Location)>,
-    /// The files being read, outermost first.
-    reading: Vec<PathBuf>,
-    imported: usize,
+    imports: Imports,
 }
 
 /// How one file's names are resolved.
@@ -81,18 +84,15 @@ impl Reader {
     ) -> Result<FeatureId> {
         let file = path.display().to_string().into();
         let lines = lines::split(&file, text)?;
-        let margin = lines.first().map_or(0, |line| line.indent);
-        let mut names = Namespace { prefix, imports: HashMap::new() };
+        let names = Namespace { prefix, imports: self.imports.enter(path, &lines)? };
         let mut root = None;
-        self.reading.push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-        for section in lines.chunk_by(|_, next| next.indent > margin) {
-            let (head, body) = (&section[0], &section[1..]);
+        for (head, body) in lines::sections(&lines) {
             let (keyword, rest) = first_word(&head.text);
             match (keyword.to_ascii_lowercase().as_str(), rest) {
                 ("namespace", _) if body.is_empty() => {}
                 // The language levels only announce constructs, and those are refused where they occur.
                 ("include", "") => {}
-                ("imports", "") => body.iter().try_for_each(|line| names.import(path, line))?,
+                ("imports", "") => {}
                 ("features", "") if root.is_none() => root = self.tree(body, &names, parent)?,
                 ("constraints", "") => {
                     body.iter().try_for_each(|line| self.constraint(&line.text, &line.place, &names))?;
@@ -104,7 +104,7 @@ impl Reader {
                 }
             }
         }
-        self.reading.pop();
+        self.imports.leave();
         root.ok_or_else(|| {
             Error::input(if lines.is_empty() { "the file is empty" } else { "the file has no features" })
                 .with_help("write a line `features`, and below it, indented, the root feature")
@@ -200,17 +200,7 @@ impl Reader {
             Error::input(format!("`{import}` is not imported"))
                 .with_help("list it below `imports`, above the tree")
         })?;
-        if path.canonicalize().is_ok_and(|path| self.reading.contains(&path)) {
-            return Err(
-                Error::input(format!("{} imports itself", path.display())).with_help("break the cycle")
-            );
-        }
-        self.imported += 1;
-        if self.imported > MAX_IMPORTS || self.reading.len() > MAX_IMPORT_DEPTH {
-            let message =
-                format!("reached the limit of {MAX_IMPORTS} imports, at most {MAX_IMPORT_DEPTH} deep");
-            return Err(Error::limit("imports", message));
-        }
+        self.imports.count()?;
         let prefix = format!("{}{import}.", names.prefix);
         let root = self.file(path, &read_text(path)?, prefix.clone(), parent)?;
         match self.model.name(root).strip_prefix(&prefix) {
@@ -230,23 +220,6 @@ impl Reader {
         }
         self.model.warnings.extend(warnings.into_iter().map(|warning| warning.at(place.clone())));
         self.constraints.push((expr, place.clone()));
-        Ok(())
-    }
-}
-
-impl Namespace {
-    fn import(&mut self, importer: &Path, line: &Line) -> Result<()> {
-        let here = |error: Error| error.at(line.place.clone());
-        let (parts, alias) = syntax::import(&line.text).map_err(here)?;
-        let path = importer.with_file_name(format!("{}.uvl", parts.join("/")));
-        if !path.is_file() {
-            return Err(here(Error::input(format!("the import {} does not exist", path.display())))
-                .with_help("an import's path starts at the folder of the importing file"));
-        }
-        if self.imports.insert(alias.clone(), path).is_some() {
-            return Err(here(Error::input(format!("two imports are called `{alias}`")))
-                .with_help("give one of them another name with `as`"));
-        }
         Ok(())
     }
 }
