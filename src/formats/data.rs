@@ -1,5 +1,7 @@
 //! One typed parser for expressions over data, in `.fam` and in GraphWalker's JavaScript.
 
+use hashbrown::HashMap;
+
 use crate::features::parse::is_word_char;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::model::compose::{Domain, Operator, Term};
@@ -18,6 +20,23 @@ pub(super) enum Infix {
     And,
     Or,
     Other(Operator),
+}
+
+/// The named values of all types, each at its position.
+#[derive(Default)]
+pub(super) struct Symbols {
+    pub names: Vec<String>,
+    positions: HashMap<String, i64>,
+}
+
+impl Symbols {
+    /// The value of `name`, which is added if it is new.
+    pub fn value(&mut self, name: &str) -> i64 {
+        *self.positions.entry_ref(name).or_insert_with(|| {
+            self.names.push(name.into());
+            self.names.len() as i64 - 1
+        })
+    }
 }
 
 /// What the two languages differ in.
@@ -236,6 +255,15 @@ impl<'a, 'l, L: Language> Parser<'a, 'l, L> {
         }
         match self.word() {
             "" => Err(self.unexpected("a value")),
+            number
+                if L::IS_JAVASCRIPT
+                    && number.len() > 1
+                    && number.starts_with('0')
+                    && number.parse::<i64>().is_ok() =>
+            {
+                Err(Error::input(format!("`{number}` may be octal"))
+                    .with_help("leave out the zeros in front"))
+            }
             number if number.starts_with(|c: char| c.is_ascii_digit()) => {
                 let wrong =
                     |_| Error::input(format!("`{number}` is not a whole number of at most 18 digits"));

@@ -8,6 +8,9 @@ use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::unquote;
 use crate::{Error, Location, Result};
 
+/// The attributes that may have a meaning. Each node and edge has a copy of its defaults.
+const KEPT: [&str; 5] = ["FM", "initial", "label", "shape", "style"];
+
 #[derive(Clone, Debug)]
 pub(super) struct Attribute<'a> {
     key: Cow<'a, str>,
@@ -21,8 +24,16 @@ pub(super) struct Attributes<'a>(Vec<Attribute<'a>>);
 
 impl<'a> Attributes<'a> {
     /// The last setting wins, as in Graphviz.
+    fn set(&mut self, attribute: Attribute<'a>) {
+        if KEPT.iter().any(|key| attribute.key.eq_ignore_ascii_case(key)) {
+            self.0.retain(|own| !own.key.eq_ignore_ascii_case(&attribute.key));
+            self.0.push(attribute);
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<&Attribute<'a>> {
-        self.0.iter().rfind(|attribute| attribute.key.eq_ignore_ascii_case(key))
+        debug_assert!(KEPT.contains(&key));
+        self.0.iter().find(|attribute| attribute.key.eq_ignore_ascii_case(key))
     }
 
     pub fn is(&self, key: &str, value: &str) -> bool {
@@ -124,7 +135,7 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, defaults: &Defaults<'a>, own: &mut Attributes<'a>) -> Result<()> {
         let (line, name) = (self.line, self.name()?);
         if self.eat("=") {
-            return self.attribute(name).map(|attribute| own.0.push(attribute));
+            return self.attribute(name).map(|attribute| own.set(attribute));
         }
         let mut chain = vec![self.node(name, line, defaults)?];
         while self.eat("->") {
@@ -134,7 +145,7 @@ impl<'a> Parser<'a> {
         let mut attributes = if chain.len() == 1 { Attributes::default() } else { defaults.edge.clone() };
         self.attributes(&mut attributes)?;
         if let [node] = chain[..] {
-            self.graph.nodes[node].attributes.0.append(&mut attributes.0);
+            attributes.0.drain(..).for_each(|attribute| self.graph.nodes[node].attributes.set(attribute));
         }
         for (pair, attributes) in chain.windows(2).zip(std::iter::repeat_n(attributes, chain.len() - 1)) {
             self.graph.edges.push(Edge { source: pair[0], target: pair[1], attributes, line });
@@ -158,7 +169,7 @@ impl<'a> Parser<'a> {
             while !self.eat("]") {
                 let key = self.name()?;
                 self.expect("=")?;
-                into.0.push(self.attribute(key)?);
+                into.set(self.attribute(key)?);
                 let _ = self.eat(",") || self.eat(";");
             }
         }
@@ -178,8 +189,11 @@ impl<'a> Parser<'a> {
                 let mut depth = 0;
                 let end = self.rest.find(|c| {
                     depth += i64::from(c == '<') - i64::from(c == '>');
-                    depth == 0
+                    depth == 0 || depth > MAX_DEPTH as i64
                 });
+                if depth > MAX_DEPTH as i64 {
+                    return Err(too_deep().at(self.here()));
+                }
                 end.map_or(0, |end| end + 1)
             }
             bytes => {

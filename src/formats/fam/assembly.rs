@@ -1,10 +1,11 @@
 //! Putting components together: `instance`, `rename` and `hide`.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use super::component::{Channels, Instance};
 use super::cursor::Cursor;
-use super::document::{Document, Line, Template};
+use super::document::{Document, Line, Template, check_count};
 use super::names::{Names, combinations};
 use crate::features::Expr;
 use crate::features::parse::REFAM;
@@ -14,7 +15,6 @@ use crate::model::{Action, ActionKind, Model, ModelBuilder};
 use crate::text::{counted, listed, nearest};
 use crate::{Error, Location, Result, Warning};
 
-const MAX_INSTANCES: usize = 1000;
 const INSTANCE_HELP: &str =
     "write `instance left = Door(1) [Guard] rename open as openLeft`; only `Door` is needed";
 
@@ -33,11 +33,7 @@ pub(super) fn read(name: &str, text: &str, reader: &Reader) -> Result<Model> {
     for line in &instances {
         let more = plan(line, &templates, &mut names, &mut warnings);
         planned.extend(more.map_err(|error| error.or_help(INSTANCE_HELP).at(line.here.clone()))?);
-        if planned.len() > MAX_INSTANCES {
-            let error =
-                Error::limit("instances", format!("more than {}", counted(MAX_INSTANCES, "instance")));
-            return Err(error.with_help("model the many with a counter").at(line.here.clone()));
-        }
+        check_count(planned.len(), "instance").map_err(|error| error.at(line.here.clone()))?;
     }
     let planned = with_defaults(planned, &templates, &mut warnings);
     if planned.is_empty() {
@@ -50,11 +46,8 @@ pub(super) fn read(name: &str, text: &str, reader: &Reader) -> Result<Model> {
         reader.limits.check()?;
         instance.add_to(&mut network, &mut channels, &mut names, &mut warnings)?;
     }
-    for line in &relabellings {
-        relabel(&line.text, &mut network.channels, &mut names)
-            .map_err(|error| error.at(line.here.clone()))?;
-    }
-    (network.variables, network.symbols) = (names.variables, names.symbols);
+    relabel(&relabellings, &mut network.channels, &mut names)?;
+    (network.variables, network.symbols) = (names.variables, names.symbols.names);
 
     let mut builder = ModelBuilder::new(name, "");
     builder.features = names.features;
@@ -153,8 +146,33 @@ fn renaming(words: &mut Cursor) -> Result<Renaming> {
     Ok(Renaming { old, new, is_used: Cell::new(false) })
 }
 
-/// Applies a `hide` or a `rename` line to the whole system, after synchronisation.
-fn relabel(text: &str, channels: &mut [String], names: &mut Names) -> Result<()> {
+/// Applies the `hide` and `rename` lines to the whole system, after synchronisation.
+fn relabel(lines: &[Line], channels: &mut [String], names: &mut Names) -> Result<()> {
+    let mut by_name =
+        BTreeMap::from_iter(channels.iter().enumerate().map(|(at, name)| (name.clone(), vec![at])));
+    for line in lines {
+        let here = |error: Error| error.at(line.here.clone());
+        let renamings = renamings(&line.text, names).map_err(here)?;
+        if let Some(unused) =
+            renamings.iter().find(|each| each.old == "tau" || !by_name.contains_key(&each.old))
+        {
+            let visible = by_name.keys().map(String::as_str).filter(|name| *name != "tau");
+            return Err(here(unknown("action", &unused.old, visible)));
+        }
+        // Those of one line happen at once, so that two actions can swap their names.
+        let moved = Vec::from_iter(
+            renamings.into_iter().filter_map(|each| Some((each.new, by_name.remove(&each.old)?))),
+        );
+        moved.into_iter().for_each(|(name, moved)| by_name.entry(name).or_default().extend(moved));
+    }
+    for (name, positions) in by_name {
+        positions.into_iter().for_each(|at| channels[at].clone_from(&name));
+    }
+    Ok(())
+}
+
+/// What a `hide` or a `rename` line says.
+fn renamings(text: &str, names: &mut Names) -> Result<Vec<Renaming>> {
     let text = names.interpolate(text)?;
     let mut words = Cursor { rest: &text };
     let hidden = |words: &mut Cursor| {
@@ -166,14 +184,7 @@ fn relabel(text: &str, channels: &mut [String], names: &mut Names) -> Result<()>
         words.expect("hide").and_then(|()| words.list(hidden))
     };
     let renamings = renamings.and_then(|renamings| words.end().map(|()| renamings));
-    let renamings =
-        renamings.map_err(|error| error.or_help("write `hide a, b` or `rename a as b, c as d`"))?;
-    let visible = || channels.iter().map(String::as_str).filter(|name| *name != "tau");
-    if let Some(unused) = renamings.iter().find(|renaming| !visible().any(|name| name == renaming.old)) {
-        return Err(unknown("action", &unused.old, visible()));
-    }
-    channels.iter_mut().for_each(|name| *name = renamed(name, &renamings).into());
-    Ok(())
+    renamings.map_err(|error| error.or_help("write `hide a, b` or `rename a as b, c as d`"))
 }
 
 pub(super) fn renamed<'a>(name: &'a str, renamings: &'a [Renaming]) -> &'a str {

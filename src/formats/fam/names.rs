@@ -7,13 +7,15 @@ use hashbrown::HashMap;
 use super::cursor::Cursor;
 use crate::features::FeatureModel;
 use crate::features::parse::is_word_char;
-use crate::formats::data::{Infix, Language, Parser, Typed};
+use crate::formats::data::{Infix, Language, Parser, Symbols, Typed};
 use crate::model::compose::{Domain, Operator, Term, Variable};
 use crate::text::{grouped, nearest, unquote};
 use crate::{Error, Result};
 
 /// The most that one range, in a parameter or in a name, may stand for.
-pub(super) const MAX_CHOICES: usize = 100_000;
+const MAX_CHOICES: usize = 100_000;
+/// The most names that all ranges in names may add.
+const MAX_SPELLINGS: usize = 1_000_000;
 
 #[derive(Clone)]
 pub(super) enum Meaning {
@@ -26,7 +28,8 @@ pub(super) struct Names {
     meanings: HashMap<String, Meaning>,
     /// In the order of their declaration, so that a component's can be forgotten at its end.
     declared: Vec<String>,
-    pub symbols: Vec<String>,
+    pub symbols: Symbols,
+    spellings: usize,
     pub variables: Vec<Variable>,
     /// Set once every file has been read, if there is a feature model.
     pub features: Option<Arc<FeatureModel>>,
@@ -60,11 +63,11 @@ impl Language for Names {
     }
 
     fn symbols(&self) -> &[String] {
-        &self.symbols
+        &self.symbols.names
     }
 }
 
-pub(super) fn too_many_choices() -> Error {
+fn too_many_choices() -> Error {
     Error::limit(
         "choices",
         format!("this stands for more than {} combinations of values", grouped(MAX_CHOICES)),
@@ -173,7 +176,8 @@ impl Names {
         line.end()?;
         Typed { term: Term::Value(initial), domain: found.clone() }.require(&domain)?;
         if !domain.contains(initial) {
-            let (value, range) = (found.show(initial, &self.symbols), domain.describe(&self.symbols));
+            let (value, range) =
+                (found.show(initial, &self.symbols.names), domain.describe(&self.symbols.names));
             return Err(
                 Error::input(format!("{value} is outside the range {range}")).with_help("start within it")
             );
@@ -254,20 +258,17 @@ impl Names {
 
     /// A value of an enumeration. Enumerations that have the same name for a value share it.
     fn symbol(&mut self, name: &str) -> Result<i64> {
-        let value = self.symbols.iter().position(|known| known == name).unwrap_or(self.symbols.len());
-        if value == self.symbols.len() {
-            self.symbols.push(name.into());
-        }
-        let own = Typed { term: Term::Value(value as i64), domain: Domain::Symbols([value as i64].into()) };
+        let value = self.symbols.value(name);
+        let own = Typed { term: Term::Value(value), domain: Domain::Symbols([value].into()) };
         match self.meanings.get(name) {
             Some(Meaning::Value(known)) if known.term == own.term && known.domain == own.domain => {}
             _ => self.declare(name, Meaning::Value(own))?,
         }
-        Ok(value as i64)
+        Ok(value)
     }
 
     pub fn show(&self, constant: &Typed) -> String {
-        constant.domain.show(constant.term.evaluate(&[]).unwrap_or_default(), &self.symbols)
+        constant.domain.show(constant.term.evaluate(&[]).unwrap_or_default(), &self.symbols.names)
     }
 
     /// Replaces `door{i}` with `door2`, and `door{1..2}` with `door1, door2`, outside quotes.
@@ -303,6 +304,12 @@ impl Names {
             pieces.push(self.values(&mut inside)?.iter().map(|value| self.show(value)).collect());
             *rest = inside.rest.strip_prefix('}').ok_or_else(|| inside.unexpected("`}`"))?;
         }
-        Ok(combinations(&pieces)?.iter().map(|pieces| pieces.concat()).collect())
+        let spellings = combinations(&pieces)?;
+        self.spellings += spellings.len() - 1;
+        if self.spellings > MAX_SPELLINGS {
+            let message = format!("ranges in names stand for more than {} names", grouped(MAX_SPELLINGS));
+            return Err(Error::limit("choices", message).with_help("use smaller ranges"));
+        }
+        Ok(spellings.iter().map(|pieces| pieces.concat()).collect())
     }
 }

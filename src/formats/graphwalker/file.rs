@@ -1,6 +1,8 @@
 //! The elements of a GraphWalker file, each with its line.
 
+use hashbrown::HashSet;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -30,6 +32,9 @@ pub(super) struct Element {
     pub requirements: Option<Vec<String>>,
     pub weight: Option<f64>,
     properties: Value,
+    /// A model's lists are read element by element.
+    vertices: IgnoredAny,
+    edges: IgnoredAny,
     #[serde(flatten)]
     others: serde_json::Map<String, Value>,
     #[serde(skip)]
@@ -75,9 +80,10 @@ pub(super) fn parse(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Resu
     };
     // GraphWalker accepts comments before the JSON, and its own files have their licence there.
     let (line, body) = (|raw: &RawValue| line_of(raw.get()), after_comments(text));
+    let mut seen = HashSet::from(IGNORED.map(String::from));
     let mut element = |raw: &RawValue| {
         let element = Element { line: line(raw), ..json::part(name, line(raw), raw.get())? };
-        check_keys(&element, &Location::new(name, element.line), warnings).map(|()| element)
+        check_keys(&element, name, &mut seen, warnings).map(|()| element)
     };
     let mut graphs = Vec::new();
     for model in json::part::<Lists>(name, line_of(body), body)?.models {
@@ -90,19 +96,21 @@ pub(super) fn parse(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Resu
     Ok(graphs)
 }
 
-/// A misspelt `guard` would make an edge possible everywhere.
-fn check_keys(element: &Element, here: &Location, warnings: &mut Vec<Warning>) -> Result<()> {
-    let is_known = |key: &str| IGNORED.contains(&key) || matches!(key, "vertices" | "edges");
-    for key in element.others.keys().filter(|key| !is_known(key)) {
+/// A misspelt `guard` would make an edge possible everywhere. A key that was `seen` needs no warning.
+fn check_keys(
+    element: &Element,
+    file: &str,
+    seen: &mut HashSet<String>,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
+    for key in element.others.keys().filter(|&key| seen.insert(key.clone())) {
+        let here = Location::new(file, element.line);
         if let Some(near) = nearest(key, READ) {
-            let error =
-                Error::input(format!("unknown key `{key}`")).with_help(format!("did you mean `{near}`?"));
-            return Err(error.at(here.clone()));
+            let error = Error::input(format!("unknown key `{key}`"));
+            return Err(error.with_help(format!("did you mean `{near}`?")).at(here));
         }
-        let message = format!("the key `{key}` means nothing to refam, and is not used");
-        if warnings.iter().all(|warning| warning.message() != message) {
-            warnings.push(Warning::new(message).at(here.clone()));
-        }
+        warnings
+            .push(Warning::new(format!("the key `{key}` means nothing to refam, and is not used")).at(here));
     }
     Ok(())
 }

@@ -13,8 +13,8 @@ use super::{Reader, Syntax};
 use crate::features::Expr;
 use crate::model::compose::{Component, Extent, Network, Rule, Term};
 use crate::model::outline::Written;
-use crate::model::{Action, ActionKind, Model, ModelBuilder};
-use crate::text::nearest;
+use crate::model::{Action, Model, ModelBuilder};
+use crate::text::{grouped, nearest};
 use crate::{Error, Location, Result, Warning};
 use file::{Element, Graph, given};
 use script::Script;
@@ -26,6 +26,9 @@ pub(super) const SYNTAX: Syntax = Syntax {
     read,
 };
 
+/// The most steps that shared vertices may take over from each other.
+const MAX_SHARED_STEPS: usize = 2_000_000;
+
 type Updates = Vec<(usize, Term)>;
 
 fn read(source: Source, reader: &Reader) -> Result<Model> {
@@ -33,11 +36,11 @@ fn read(source: Source, reader: &Reader) -> Result<Model> {
     let mut builder = ModelBuilder::empty(&name);
     let mut graphs = file::parse(&name, &text, &mut builder.warnings)?;
     graphs.iter_mut().for_each(|graph| drop_blocked(graph, &name, &mut builder.warnings));
-    let mut walk = Walk { name: &name, graphs: &graphs, ..Walk::default() };
+    let mut walk = Walk { name: &name, graphs: &graphs, owners: owners(&graphs), ..Walk::default() };
     walk.learn_types();
     graphs.iter().enumerate().try_for_each(|(at, graph)| walk.vertices(at, graph))?;
     graphs.iter().enumerate().try_for_each(|(at, graph)| walk.edges(at, graph))?;
-    walk.share_states();
+    walk.share_states()?;
     let checks: Vec<_> =
         walk.vertices.iter().map(|vertex| given(&vertex.element.name).map(String::from)).collect();
     let network = walk.start(&mut builder.warnings)?;
@@ -60,11 +63,24 @@ fn drop_blocked(graph: &mut Graph, file: &str, warnings: &mut Vec<Warning>) {
         let note = format!("`{}` is blocked, and is left out", title(element));
         warnings.push(Warning::new(note).at(Location::new(file, element.line)));
     }
-    let gone: Vec<_> =
-        graph.vertices.extract_if(.., |vertex| vertex.is_blocked()).map(|vertex| vertex.id).collect();
+    let gone: HashSet<_> =
+        graph.vertices.extract_if(.., |vertex| vertex.is_blocked()).filter_map(|vertex| vertex.id).collect();
+    let is_gone = |end: &Option<String>| end.as_ref().is_some_and(|id| gone.contains(id));
     graph.edges.retain(|edge| {
-        !edge.is_blocked() && !gone.contains(&edge.source_vertex_id) && !gone.contains(&edge.target_vertex_id)
+        !edge.is_blocked() && !is_gone(&edge.source_vertex_id) && !is_gone(&edge.target_vertex_id)
     });
+}
+
+/// What the names of each model's vertices and variables start with.
+fn owners(graphs: &[Graph]) -> Vec<String> {
+    let mut namesakes = HashMap::<_, usize>::new();
+    graphs.iter().for_each(|graph| *namesakes.entry(given(&graph.own.name)).or_default() += 1);
+    let owners = graphs.iter().zip(1..).map(|(graph, number)| match given(&graph.own.name) {
+        _ if graphs.len() == 1 => String::new(),
+        Some(name) if namesakes[&Some(name)] == 1 && name != "global" => format!("{name}."),
+        name => format!("{}#{number}.", name.unwrap_or("model")),
+    });
+    owners.collect()
 }
 
 fn title(element: &Element) -> &str {
@@ -80,12 +96,14 @@ struct Vertex<'a> {
 struct Walk<'a> {
     name: &'a str,
     graphs: &'a [Graph],
+    owners: Vec<String>,
     script: Script,
     network: Network,
     vertices: Vec<Vertex<'a>>,
     /// The vertices' names, made distinct, and then the place before the first step if there is one.
     places: Vec<String>,
-    taken: HashSet<String>,
+    /// Each of those, with the last number that was put after it.
+    taken: HashMap<String, usize>,
     /// By model and id: a vertex's place, and an edge's rule.
     vertex_ids: HashMap<(usize, &'a str), usize>,
     edge_ids: HashMap<(usize, &'a str), Rule>,
@@ -97,26 +115,26 @@ impl<'a> Walk<'a> {
     }
 
     fn enter(&mut self, model: usize) {
-        let name = given(&self.graphs[model].own.name);
-        let namesakes = self.graphs.iter().filter(|graph| given(&graph.own.name) == name).count();
-        self.script.owner = match name {
-            _ if self.graphs.len() == 1 => String::new(),
-            Some(name) if namesakes == 1 && name != "global" => format!("{name}."),
-            _ => format!("{}#{}.", name.unwrap_or("model"), model + 1),
-        };
+        self.script.owner.clone_from(&self.owners[model]);
     }
 
     /// A variable may be read before the script that gives it a type. Mistakes are reported later.
     fn learn_types(&mut self) {
+        let mut waiting = Vec::new();
+        for (at, graph) in self.graphs.iter().enumerate() {
+            let elements = std::iter::once(&graph.own).chain(&graph.vertices).chain(&graph.edges);
+            let statements =
+                elements.flat_map(Element::actions).flat_map(|script| script.split_inclusive(';'));
+            waiting.extend(statements.map(|statement| (at, statement)));
+        }
         let mut known = usize::MAX;
         while std::mem::replace(&mut known, self.script.variable_count()) != known {
-            for (at, graph) in self.graphs.iter().enumerate() {
+            waiting.retain(|&(at, statement)| {
                 self.enter(at);
-                let elements = std::iter::once(&graph.own).chain(&graph.vertices).chain(&graph.edges);
-                let statements =
-                    elements.flat_map(Element::actions).flat_map(|script| script.split_inclusive(';'));
-                statements.for_each(|statement| _ = self.script.actions(&[statement.into()]));
-            }
+                !self.script.learn(statement)
+            });
+            // What is left needs what came later.
+            waiting.reverse();
         }
     }
 
@@ -125,9 +143,13 @@ impl<'a> Walk<'a> {
     }
 
     fn add_place(&mut self, name: String) -> usize {
-        let mut spellings =
-            std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}#{number}")));
-        self.places.extend(spellings.find(|spelling| self.taken.insert(spelling.clone())));
+        let mut spelling = name.clone();
+        while self.taken.try_insert(spelling.clone(), 1).is_err() {
+            let number = self.taken.entry_ref(&name).or_default();
+            *number += 1;
+            spelling = format!("{name}#{number}");
+        }
+        self.places.push(spelling);
         self.places.len() - 1
     }
 
@@ -210,29 +232,35 @@ impl<'a> Walk<'a> {
     }
 
     /// Lets each shared vertex take the others' edges. A jump that runs actions is a `tau` of its own.
-    fn share_states(&mut self) {
-        let shared = self.vertices.iter().enumerate();
-        let shared: Vec<_> =
-            shared.filter_map(|(at, vertex)| Some((at, given(&vertex.element.shared_state)?))).collect();
-        let own = self.network.rules.clone();
-        for &(target, name) in &shared {
-            let (edges, updates) = (
-                Vec::from_iter(own.iter().filter(|rule| rule.source == target)),
-                self.vertices[target].on_entry.clone(),
-            );
-            for &(source, _) in shared.iter().filter(|other| other.1 == name && other.0 != target) {
+    fn share_states(&mut self) -> Result<()> {
+        let (mut sharers, mut own) = (HashMap::<_, Vec<_>>::new(), vec![Vec::new(); self.vertices.len()]);
+        let shared = Vec::from_iter(self.vertices.iter().map(|vertex| given(&vertex.element.shared_state)));
+        shared.iter().enumerate().for_each(|(at, name)| sharers.entry(*name).or_default().push(at));
+        self.network.rules.iter().enumerate().for_each(|(at, rule)| own[rule.source].push(at));
+        let (targets, mut steps) = (shared.iter().enumerate().filter(|(_, name)| name.is_some()), 0);
+        for (target, name) in targets.clone() {
+            steps += (sharers[name].len() - 1) * own[target].len().max(1);
+            if steps > MAX_SHARED_STEPS {
+                let most = grouped(MAX_SHARED_STEPS);
+                let message = format!("reached the limit of {most} steps from shared vertices");
+                return Err(Error::limit("shared-steps", message)
+                    .with_help("let fewer vertices have the same `sharedState`")
+                    .at(self.at(self.vertices[target].element)));
+            }
+        }
+        for (target, name) in targets {
+            let updates = self.vertices[target].on_entry.clone();
+            for &source in sharers[name].iter().filter(|&&source| source != target) {
                 if updates.is_empty() {
-                    self.network.rules.extend(edges.iter().map(|&rule| Rule { source, ..rule.clone() }));
+                    let rules = &mut self.network.rules;
+                    own[target].iter().for_each(|&at| rules.push(Rule { source, ..rules[at].clone() }));
                 } else {
                     let jump = self.step(source, &Action::new("tau"), target);
-                    self.network.rules.push(Rule {
-                        updates: updates.clone(),
-                        kind: ActionKind::Internal,
-                        ..jump
-                    });
+                    self.network.rules.push(Rule { updates: updates.clone(), ..jump });
                 }
             }
         }
+        Ok(())
     }
 
     fn first_place(&mut self, warnings: &mut Vec<Warning>) -> Result<usize> {

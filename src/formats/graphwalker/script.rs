@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use crate::formats::data::{Infix, Language, Parser, Typed};
+use crate::formats::data::{Infix, Language, Parser, Symbols, Typed};
 use crate::model::compose::{Domain, Operator, Term, UNSET, Variable};
 use crate::text::nearest;
 use crate::{Error, Result};
@@ -21,7 +21,9 @@ pub(super) struct Script {
     pub owner: String,
     ids: HashMap<String, usize>,
     variables: Vec<Variable>,
-    symbols: Vec<String>,
+    symbols: Symbols,
+    /// Whether errors are thrown away, and so need no advice.
+    is_learning: bool,
 }
 
 impl Language for Script {
@@ -34,13 +36,13 @@ impl Language for Script {
 
     fn meaning(&mut self, name: &str) -> Result<Typed> {
         if name.starts_with('"') {
-            let at = self.symbols.iter().position(|known| known == name).unwrap_or(self.symbols.len());
-            self.symbols.extend((at == self.symbols.len()).then(|| name.to_owned()));
-            return Ok(Typed { term: Term::Value(at as i64), domain: Domain::Symbols([].into()) });
+            let value = self.symbols.value(name);
+            return Ok(Typed { term: Term::Value(value), domain: Domain::Symbols([].into()) });
         }
         let full = self.full_name(name)?;
         let &at = self.ids.get(&full).ok_or_else(|| {
-            let near = nearest(&full, self.variables.iter().map(|variable| variable.name.as_str()));
+            let known = if self.is_learning { &[] } else { &self.variables[..] };
+            let near = nearest(&full, known.iter().map(|variable| variable.name.as_str()));
             let near = near.map(|near| near.strip_prefix(&self.owner).unwrap_or(near));
             let help = near
                 .map_or("set it in the model's `actions`".into(), |near| format!("did you mean `{near}`?"));
@@ -50,7 +52,7 @@ impl Language for Script {
     }
 
     fn symbols(&self) -> &[String] {
-        &self.symbols
+        &self.symbols.names
     }
 }
 
@@ -73,10 +75,10 @@ impl Script {
 
     /// The variables, none of which has a value yet, and all texts.
     pub fn finish(mut self) -> (Vec<Variable>, Vec<String>) {
-        let texts = Domain::Symbols((0..self.symbols.len() as i64).collect());
+        let texts = Domain::Symbols((0..self.symbols.names.len() as i64).collect());
         let textual = self.variables.iter_mut().filter(|variable| variable.domain.same_type(&texts));
         textual.for_each(|variable| variable.domain = texts.clone());
-        (self.variables, self.symbols)
+        (self.variables, self.symbols.names)
     }
 
     fn full_name(&self, name: &str) -> Result<String> {
@@ -95,6 +97,14 @@ impl Script {
         let mut parser = Parser::new(if code.is_empty() { "true" } else { code }, self);
         let condition = parser.condition().map_err(within(text))?;
         if parser.rest.is_empty() { Ok(condition) } else { Err(within(text)(unsupported(parser.rest))) }
+    }
+
+    /// Gives a type to what `statement` assigns, and says whether it could.
+    pub fn learn(&mut self, statement: &str) -> bool {
+        self.is_learning = true;
+        let could = self.actions(&[statement.into()]).is_ok();
+        self.is_learning = false;
+        could
     }
 
     pub fn actions(&mut self, scripts: &[String]) -> Result<Vec<(usize, Term)>> {
