@@ -103,8 +103,10 @@ impl Splitter<'_> {
 
     /// Stricter than a suggestion, since a guard such as `x` or `full` is no slip for `A` or `Fuel`.
     fn slip_for(&self, name: &str) -> Option<&str> {
-        let near = nearest(name, self.features.names())?;
-        let reach = match name.chars().count().max(near.chars().count()) {
+        let length = name.chars().count();
+        let near =
+            nearest(name, self.features.names().filter(|own| own.chars().count().abs_diff(length) <= 2))?;
+        let reach = match length.max(near.chars().count()) {
             0..=2 => 0,
             3..=6 => 1,
             _ => 2,
@@ -160,6 +162,8 @@ fn join(operator: &[&str], mut parts: Vec<Guard>, whole: &str) -> Guard {
 /// The positions in `text` that are outside brackets and quotes. An opening sign is outside.
 pub(super) fn outside(text: &str) -> impl Iterator<Item = usize> {
     let (mut depth, mut skip_to, mut previous) = (0_usize, 0, ' ');
+    // After a quote that is never closed, no other one is.
+    let mut quotes_close = true;
     text.char_indices().filter_map(move |(at, c)| {
         let (was_outside, before) = (depth == 0, std::mem::replace(&mut previous, c));
         let rest = &text[at + c.len_utf8()..];
@@ -167,7 +171,10 @@ pub(super) fn outside(text: &str) -> impl Iterator<Item = usize> {
             _ if at < skip_to => return None,
             '(' | '[' | '{' => depth += 1,
             ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            '"' => skip_to = unquote(rest).map_or(0, |(_, after)| text.len() - after.len()),
+            '"' if quotes_close => match unquote(rest) {
+                Some((_, after)) => skip_to = text.len() - after.len(),
+                None => quotes_close = false,
+            },
             '\'' if !is_word_char(before) => skip_to = rest.find('\'').map_or(0, |end| at + end + 2),
             _ => {}
         }

@@ -3,6 +3,7 @@
 use super::markup::Markup;
 use super::sheet::{Note, after_any, after_word, fence, fenced, numbered, unquoted};
 use super::{Body, Diagram, Kind, Line, Sheet};
+use crate::limits::check_brackets;
 use crate::{Error, Location, Result};
 
 const HEADERS: &[(&str, Kind)] = &[
@@ -76,8 +77,9 @@ fn diagram(lines: &[(&str, Location)]) -> Option<Diagram<'static>> {
         if kind == Kind::Other {
             // In a class diagram, `class` is no styling.
             sheet.lines.push(line);
-        } else if let Err(error) = statement(&line, &mut rest, &mut sheet, &mut names) {
+        } else if let Err(error) = statement(&line, kind, &mut rest, &mut sheet, &mut names) {
             sheet.fault = Some(error.at(line.location));
+            break;
         }
         next = next_line(&mut rest, &mut sheet);
     }
@@ -99,7 +101,14 @@ fn next_line(rest: &mut Lines, sheet: &mut Sheet) -> Option<Line> {
     }
 }
 
-fn statement(line: &Line, rest: &mut Lines, sheet: &mut Sheet, names: &mut Vec<String>) -> Result<()> {
+fn statement(
+    line: &Line,
+    kind: Kind,
+    rest: &mut Lines,
+    sheet: &mut Sheet,
+    names: &mut Vec<String>,
+) -> Result<()> {
+    check_brackets(&line.text)?;
     let unclosed =
         |end| Error::input(format!("`{}` is never closed", line.text)).with_help(format!("add `{end}`"));
     let mut text = line.text.as_str();
@@ -112,6 +121,11 @@ fn statement(line: &Line, rest: &mut Lines, sheet: &mut Sheet, names: &mut Vec<S
     // A keyword with an arrow or a shape after it is a name.
     let command =
         |words| after_any(text, words).filter(|rest| !rest.starts_with(['-', '=', '[', '(', '{', '&', '>']));
+    // A participant's name may have blanks, as `Click Handler` has.
+    let has_arrow = |rest: &str| {
+        rest.contains("-->")
+            || kind == Kind::Sequence && rest.split(':').next().is_some_and(|head| head.contains('-'))
+    };
     if let Some(title) = command(&["title", "accTitle"]) {
         names.push(Markup::Mermaid.plain(title.trim_start_matches(':')));
     } else if let Some(description) = after_word(text, "accDescr") {
@@ -137,8 +151,7 @@ fn statement(line: &Line, rest: &mut Lines, sheet: &mut Sheet, names: &mut Vec<S
             Markup::Mermaid.lines(&line.text).iter().for_each(|text| sheet.remark(text, &line.location));
         }
         sheet.notes.push(Note { head: head.trim().into(), lines, after: sheet.lines.len() });
-    } else if !text.is_empty()
-        && command(STYLING).is_none_or(|rest| rest.starts_with(':') || rest.contains("-->"))
+    } else if !text.is_empty() && command(STYLING).is_none_or(|rest| rest.starts_with(':') || has_arrow(rest))
     {
         sheet.lines.push(Line::new(text, &line.location));
     }

@@ -24,15 +24,6 @@ use super::{Reader, Syntax, requirements, xml};
 use crate::model::Model;
 use crate::{Location, Result};
 
-/// Compiles one kind of diagram, from any tool. It ends with [`Declarations::build`].
-type Compile = fn(&Diagram, Declarations, &Reader) -> Result<Model>;
-
-/// The kinds of diagram that are models by themselves. The other kinds may refer to each other.
-const MODELS: &[(Kind, Compile)] = &[
-    // One line for each kind.
-    (Kind::State, state::compile),
-];
-
 pub(super) const PLANTUML: Syntax = Syntax {
     name: "plantuml",
     extensions: &["puml", "plantuml", "pu", "iuml", "wsd"],
@@ -116,22 +107,19 @@ pub(crate) fn with_diagrams<T>(
 fn read(source: Source, reader: &Reader) -> Result<Model> {
     with_diagrams(source, reader, |diagrams| {
         let flows = requirements::kinds(diagrams);
-        let mut kinds: Vec<_> =
-            MODELS.iter().map(|(kind, _)| *kind).chain([Kind::Sequence]).chain(flows.clone()).collect();
+        let mut kinds = [&[Kind::State, Kind::Sequence], &flows[..]].concat();
         let has_behaviour = diagrams.iter().any(|diagram| kinds.contains(&diagram.kind));
         if reader.lists_use_cases && (reader.diagram.is_some() || !has_behaviour) {
             kinds.push(Kind::UseCase);
         }
         reader.pick_usable(diagrams, &kinds, |diagram, declarations| {
-            let model = match MODELS.iter().find(|(kind, _)| *kind == diagram.kind) {
-                Some((_, compile)) => compile(diagram, declarations, reader),
-                None if diagram.kind == Kind::Sequence => {
-                    sequence::compile(diagrams, diagram, declarations, reader)
-                }
-                None if flows.contains(&diagram.kind) => {
+            let model = match diagram.kind {
+                Kind::State => state::compile(diagram, declarations, reader),
+                Kind::Sequence => sequence::compile(diagrams, diagram, declarations, reader),
+                kind if flows.contains(&kind) => {
                     requirements::compile_diagram(diagrams, diagram, declarations, reader)
                 }
-                None => reader.use_case_model(diagram),
+                _ => reader.use_case_model(diagram),
             };
             model.map_err(|error| error.at(diagram.location.clone()))
         })

@@ -2,6 +2,7 @@
 
 use super::{Body, Declarations, Diagram, Kind};
 use crate::formats::Reader;
+use crate::model::Model;
 use crate::text::{counted, listed, nearest, normalise};
 use crate::{Error, Location, Result, Warning};
 
@@ -12,71 +13,69 @@ impl Reader {
         diagrams: &'d [Diagram<'a>],
         kinds: &[Kind],
     ) -> Result<(&'d Diagram<'a>, Declarations)> {
+        let at = self.choice(diagrams, kinds)?;
+        let mut declarations = self.declarations(diagrams, at, kinds)?;
+        declarations.warnings.splice(..0, self.note_on_others(diagrams, at, kinds));
+        Ok((&diagrams[at], declarations))
+    }
+
+    fn choice(&self, diagrams: &[Diagram], kinds: &[Kind]) -> Result<usize> {
         if diagrams.is_empty() {
             return Err(Error::input("there is no diagram in this file").with_help(
                 "a diagram starts with `@startuml` in PlantUML, and with a line such as `stateDiagram-v2` in \
                  Mermaid; XMI must be UML 2 with a state machine, an activity, an interaction or a use case",
             ));
         }
-        let at = match &self.diagram {
-            Some(wanted) => find(diagrams, wanted)?,
-            None => candidates(diagrams, kinds).next().or(fitting(diagrams, kinds).next()).unwrap_or(0),
-        };
-        self.take(diagrams, at, kinds)
+        match &self.diagram {
+            Some(wanted) => find(diagrams, wanted),
+            None => Ok(candidates(diagrams, kinds).next().or(fitting(diagrams, kinds).next()).unwrap_or(0)),
+        }
     }
 
     /// What `compile` makes of the diagram that [`Self::pick`] gives. If that one was not asked for
     /// and is only a sketch, as many in a modelling tool's file are, the next one takes its place.
-    pub(super) fn pick_usable<T>(
+    pub(super) fn pick_usable(
         &self,
         diagrams: &[Diagram],
         kinds: &[Kind],
-        compile: impl Fn(&Diagram, Declarations) -> Result<T>,
-    ) -> Result<T> {
-        let (diagram, declarations) = self.pick(diagrams, kinds)?;
-        let first = match compile(diagram, declarations) {
-            Err(error) if error.is_sketch() && self.diagram.is_none() => error,
-            result => return result,
-        };
-        let passed = |error: &Error| {
-            let here = error.location().unwrap_or(&diagram.location).clone();
-            Warning::new(format!("this diagram is passed over: {}", error.message())).at(here)
-        };
-        let mut warnings = vec![passed(&first)];
-        for at in candidates(diagrams, kinds).skip(1) {
+        compile: impl Fn(&Diagram, Declarations) -> Result<Model>,
+    ) -> Result<Model> {
+        let (first, mut sketches) = (self.choice(diagrams, kinds)?, Vec::new());
+        for at in [first].into_iter().chain(candidates(diagrams, kinds).skip(1)) {
             self.limits.check()?;
-            let (diagram, mut declarations) = self.take(diagrams, at, kinds)?;
-            declarations.warnings.splice(..0, warnings.iter().cloned());
-            match compile(diagram, declarations) {
-                Err(error) if error.is_sketch() => warnings.push(passed(&error)),
-                result => return result,
-            }
+            let mut model = match compile(&diagrams[at], self.declarations(diagrams, at, kinds)?) {
+                Err(error) if error.is_sketch() && self.diagram.is_none() => {
+                    sketches.push((error, &diagrams[at].location));
+                    continue;
+                }
+                result => result?,
+            };
+            let passed = sketches.iter().map(|(error, start)| {
+                let here = error.location().unwrap_or(start).clone();
+                Warning::new(format!("this diagram is passed over: {}", error.message())).at(here)
+            });
+            model.warnings.splice(..0, passed.chain(self.note_on_others(diagrams, at, kinds)));
+            return Ok(model);
         }
-        Err(first)
+        Err(sketches.swap_remove(0).0)
     }
 
-    fn take<'d, 'a>(
-        &self,
-        diagrams: &'d [Diagram<'a>],
-        at: usize,
-        kinds: &[Kind],
-    ) -> Result<(&'d Diagram<'a>, Declarations)> {
-        let diagram = &diagrams[at];
-        let mut declarations = Declarations::of(diagram, self)?;
-        if !kinds.contains(&diagram.kind) {
-            return Err(wrong_kind(diagrams, at, kinds));
+    fn declarations(&self, diagrams: &[Diagram], at: usize, kinds: &[Kind]) -> Result<Declarations> {
+        let declarations = Declarations::of(&diagrams[at], self)?;
+        if kinds.contains(&diagrams[at].kind) {
+            Ok(declarations)
+        } else {
+            Err(wrong_kind(diagrams, at, kinds))
         }
-        if self.diagram.is_none() && fitting(diagrams, kinds).nth(1).is_some() {
-            let others =
-                fitting(diagrams, kinds).filter(|&other| other != at).map(|other| entry(diagrams, other));
-            let note = format!(
-                "reading diagram {}; --diagram picks another: {}",
-                entry(diagrams, at),
-                listed(others, 12)
-            );
-            declarations.warnings.insert(0, Warning::new(note).at(Location::whole(diagram.location.file())));
-        }
-        Ok((diagram, declarations))
+    }
+
+    fn note_on_others(&self, diagrams: &[Diagram], at: usize, kinds: &[Kind]) -> Option<Warning> {
+        fitting(diagrams, kinds).nth(1).filter(|_| self.diagram.is_none())?;
+        let others =
+            fitting(diagrams, kinds).filter(|&other| other != at).map(|other| entry(diagrams, other));
+        let (own, others) = (entry(diagrams, at), listed(others, 12));
+        let note = format!("reading diagram {own}; --diagram picks another: {others}");
+        Some(Warning::new(note).at(Location::whole(diagrams[at].location.file())))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The preprocessor's names: constants, variables, macros and procedures.
 
+use std::cell::Cell;
+
 use hashbrown::HashMap;
 
 use crate::features::Expr;
@@ -8,12 +10,17 @@ use crate::formats::diagram::guard::outside;
 use crate::formats::diagram::sheet::unquoted;
 use crate::{Error, Result};
 
-/// How many replacements one line may need, and how deep they may nest.
-const MAX_REPLACEMENTS: usize = 10_000;
-const MAX_NESTING: usize = 64;
+/// How deep includes and macros may nest.
+pub(super) const MAX_NESTING: usize = 64;
+/// How many bytes they may add to a diagram. Each line counts [`LINE_BYTES`] more.
+const MAX_ADDED_BYTES: usize = 32 << 20;
+const LINE_BYTES: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Macros(HashMap<String, Macro>);
+pub(super) struct Macros {
+    by_name: HashMap<String, Macro>,
+    added: Cell<usize>,
+}
 
 struct Macro {
     /// Each with its default.
@@ -26,6 +33,11 @@ struct Macro {
 pub(super) fn unsupported(what: &str) -> Error {
     Error::input(format!("PlantUML's `{what}` is not supported"))
         .with_help("write it out, or expand the file first with `plantuml -preproc`")
+}
+
+pub(super) fn endless() -> Error {
+    Error::input("includes or macros expand without end")
+        .with_help("look for a file that includes itself, or a macro that uses itself")
 }
 
 fn is_name_char(c: char) -> bool {
@@ -63,48 +75,61 @@ impl Macro {
         Self { parameters: parameters.collect(), body, is_block }
     }
 
-    fn apply(&self, name: &str, arguments: &[&str]) -> Result<Vec<String>> {
-        let value = |word: &str| {
-            let at = self.parameters.iter().position(|(name, _)| name == word)?;
-            let by_name =
-                arguments.iter().find_map(|text| text.strip_prefix(word)?.trim_start().strip_prefix('='));
-            let by_place =
-                arguments.get(at).copied().filter(|text| !(text.starts_with('$') && text.contains('=')));
-            Some(by_name.or(by_place).map_or(self.parameters[at].1.as_str(), unquoted))
-        };
-        let substitute = |line: &String| {
-            let words = line.split_inclusive(|c| !is_name_char(c)).map(split_name);
-            words
-                .flat_map(|(word, sign)| [value(word).unwrap_or(word), sign])
-                .collect::<String>()
-                .replace("##", "")
-        };
-        Ok(self
-            .body
-            .as_ref()
-            .ok_or_else(|| unsupported(&format!("computed {name}")))?
-            .iter()
-            .map(substitute)
-            .collect())
+    /// The value of each parameter. An argument may name its parameter, as in `$colour="red"`.
+    fn bind<'a>(&'a self, arguments: &[&'a str]) -> HashMap<&'a str, &'a str> {
+        let mut values: HashMap<_, _> =
+            self.parameters.iter().map(|(name, default)| (&**name, &**default)).collect();
+        for (at, &argument) in arguments.iter().enumerate() {
+            let named = argument.split_once('=').map(|(name, value)| (name.trim_end(), value));
+            let named = named.filter(|(name, _)| name.starts_with('$') || values.contains_key(name));
+            let (name, value) =
+                named.or(self.parameters.get(at).map(|(name, _)| (&**name, argument))).unzip();
+            if let Some((slot, value)) = name.and_then(|name| values.get_mut(name)).zip(value) {
+                *slot = unquoted(value);
+            }
+        }
+        values
     }
 }
 
 impl Macros {
+    /// Counts what an include or a macro adds.
+    pub fn add(&self, lines: usize, bytes: usize) -> Result<()> {
+        self.added.set(self.added.get() + lines * LINE_BYTES + bytes);
+        if self.added.get() > MAX_ADDED_BYTES { Err(endless()) } else { Ok(()) }
+    }
+
+    fn apply(&self, name: &str, called: &Macro, arguments: &[&str]) -> Result<Vec<String>> {
+        let body = called.body.as_ref().ok_or_else(|| unsupported(&format!("computed {name}")))?;
+        self.add(body.len().max(1), called.parameters.len())?;
+        let values = called.bind(arguments);
+        let substitute = |line: &String| {
+            let mut text = String::new();
+            for (word, sign) in line.split_inclusive(|c| !is_name_char(c)).map(split_name) {
+                let value = values.get(word).unwrap_or(&word);
+                self.add(0, value.len() + 1)?;
+                text.extend([value, sign]);
+            }
+            Ok(text.replace("##", ""))
+        };
+        body.iter().map(substitute).collect()
+    }
+
     /// `NAME text` or `NAME(a, b) text`.
     pub fn define(&mut self, text: &str) {
         let (name, rest) = split_name(text);
         let (parameters, body) = arguments(rest).unwrap_or((Vec::new(), rest));
-        self.0.insert(name.into(), Macro::new(&parameters, Some(vec![body.trim().into()]), false));
+        self.by_name.insert(name.into(), Macro::new(&parameters, Some(vec![body.trim().into()]), false));
     }
 
     pub fn define_block(&mut self, head: &str, body: Option<Vec<String>>) {
         let (name, rest) = split_name(head.trim());
         let parameters = arguments(rest.trim_start()).unwrap_or_default().0;
-        self.0.insert(name.into(), Macro::new(&parameters, body, true));
+        self.by_name.insert(name.into(), Macro::new(&parameters, body, true));
     }
 
     pub fn undefine(&mut self, name: &str) {
-        self.0.remove(name);
+        self.by_name.remove(name);
     }
 
     /// Follows `$name = value` or `$name ?= value`, and says whether `text` is one of these.
@@ -112,9 +137,9 @@ impl Macros {
         let (name, rest) = split_name(text);
         let rest = rest.trim_start();
         let Some(value) = rest.strip_prefix('=').or(rest.strip_prefix("?=")) else { return false };
-        if rest.starts_with('=') || !self.0.contains_key(name) {
+        if rest.starts_with('=') || !self.by_name.contains_key(name) {
             let body = self.value(value).map(|value| vec![value]);
-            self.0.insert(name.into(), Macro::new(&[], body, false));
+            self.by_name.insert(name.into(), Macro::new(&[], body, false));
         }
         true
     }
@@ -131,14 +156,13 @@ impl Macros {
         let terms: Vec<String> = terms.collect::<Option<_>>()?;
         let sum = terms.iter().try_fold(0_i64, |sum, term| sum.checked_add(term.parse().ok()?));
         Some(sum.filter(|_| terms.len() > 1).map_or(terms.concat(), |sum| sum.to_string()))
-            .filter(|value| value.len() < MAX_REPLACEMENTS)
     }
 
     /// The condition of an `!ifdef`.
     pub fn are_defined(&self, condition: &str) -> Result<bool> {
-        Ok(self.0.contains_key(condition)
+        Ok(self.by_name.contains_key(condition)
             || !condition.starts_with('$')
-                && condition.parse::<Expr>()?.evaluate(&|name| self.0.contains_key(name)))
+                && condition.parse::<Expr>()?.evaluate(&|name| self.by_name.contains_key(name)))
     }
 
     /// The condition of an `!if`.
@@ -164,7 +188,7 @@ impl Macros {
             ("", Some(([only], ""))) => inner(only),
             ("%not", Some(([only], ""))) => inner(only).map(|holds| !holds),
             ("%variable_exists" | "%function_exists", Some(([only], ""))) => {
-                Some(self.0.contains_key(unquoted(only)))
+                Some(self.by_name.contains_key(unquoted(only)))
             }
             _ => self.value(text)?.parse::<i64>().ok().map(|number| number != 0),
         }
@@ -173,26 +197,28 @@ impl Macros {
     /// The lines that `text` stands for, if it is a call of a procedure or a long macro.
     pub fn call(&self, text: &str) -> Result<Option<Vec<String>>> {
         let (name, rest) = split_name(text);
-        match (self.0.get(name).filter(|found| found.is_block), arguments(rest).unwrap_or((Vec::new(), rest)))
-        {
-            (Some(found), (arguments, "")) => found.apply(name, &arguments).map(Some),
+        match (
+            self.by_name.get(name).filter(|found| found.is_block),
+            arguments(rest).unwrap_or((Vec::new(), rest)),
+        ) {
+            (Some(found), (arguments, "")) => self.apply(name, found, &arguments).map(Some),
             _ => Ok(None),
         }
     }
 
     pub fn expand(&self, text: &str) -> Result<String> {
-        if self.0.is_empty() { Ok(text.into()) } else { self.replace(text, &mut Vec::new(), &mut 0) }
+        if self.by_name.is_empty() { Ok(text.into()) } else { self.replace(text, &mut Vec::new()) }
     }
 
     /// A name among those being replaced, which are `open`, stays as it is.
-    fn replace(&self, text: &str, open: &mut Vec<String>, count: &mut usize) -> Result<String> {
+    fn replace(&self, text: &str, open: &mut Vec<String>) -> Result<String> {
         let (mut expanded, mut rest) = (String::new(), text);
         while let Some(start) = rest.find(is_name_char) {
             // The letter of `\n` is no part of the name after it.
             let start = start + usize::from(rest[..start].ends_with('\\') && rest[start..].starts_with('n'));
             let (name, after) = split_name(&rest[start..]);
             expanded.push_str(&rest[..start]);
-            let found = self.0.get(name).filter(|_| !open.iter().any(|open| open == name));
+            let found = self.by_name.get(name).filter(|_| !open.iter().any(|open| open == name));
             let call = found.and_then(|found| match arguments(after) {
                 Some(call) if found.is_block || !found.parameters.is_empty() => Some((found, call)),
                 _ => found.parameters.is_empty().then_some((found, (Vec::new(), after))),
@@ -202,13 +228,17 @@ impl Macros {
                 rest = after;
                 continue;
             };
-            *count += 1;
-            if *count > MAX_REPLACEMENTS || open.len() > MAX_NESTING {
-                return Err(Error::input(format!("`{name}` expands without end"))
-                    .with_help("simplify its definition"));
+            if open.len() > MAX_NESTING {
+                return Err(endless());
             }
+            // An argument may call the same macro, so it is expanded first.
+            open.push(String::new());
+            let expand = |text: &str| if found.is_block { Ok(text.into()) } else { self.replace(text, open) };
+            let arguments = arguments.into_iter().map(expand).collect::<Result<Vec<_>>>()?;
+            let body = self.apply(name, found, &Vec::from_iter(arguments.iter().map(String::as_str)))?;
+            open.pop();
             open.push(name.into());
-            expanded += &self.replace(&found.apply(name, &arguments)?.join(" "), open, count)?;
+            expanded += &self.replace(&body.join(" "), open)?;
             open.pop();
             rest = after;
         }

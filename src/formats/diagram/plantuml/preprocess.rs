@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::macros::Macros;
+use hashbrown::HashSet;
+
+use super::macros::{MAX_NESTING, Macros, endless, unsupported};
 use crate::files::{read_any_text, require_line_feeds};
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, numbered, unquoted};
@@ -10,21 +12,10 @@ use crate::formats::source::beside;
 use crate::limits::{MAX_DEPTH, check_brackets, too_deep};
 use crate::{Error, Location, Result, Warning};
 
-/// How deep includes and macros may nest, and how many lines they may add.
-const MAX_NESTING: usize = 64;
-const MAX_ADDED_LINES: usize = 1_000_000;
-
 /// The lines after preprocessing. Every comment is a line of its own that starts with `'`.
 pub(super) fn run(lines: &[(&str, Location)], warnings: &mut Vec<Warning>) -> Result<Vec<Line>> {
-    let macros = Macros::default();
-    let mut preprocessor = Preprocessor {
-        macros,
-        included: Vec::new(),
-        open: Vec::new(),
-        added: 0,
-        output: Vec::new(),
-        warnings,
-    };
+    let (macros, included, open, output) = Default::default();
+    let mut preprocessor = Preprocessor { macros, included, open, output, warnings };
     preprocessor.run(&logical_lines(lines)?, 0)?;
     Ok(preprocessor.output)
 }
@@ -43,6 +34,7 @@ fn logical_lines(lines: &[(&str, Location)]) -> Result<Vec<Line>> {
             text.pop();
             text.push_str(rest.next().map_or("", |(next, _)| next.trim()));
         }
+        let mut text = text.as_str();
         while let Some(mut inside) = text.strip_prefix("/'") {
             while !inside.contains("'/") {
                 logical.push(comment(inside, location));
@@ -52,10 +44,10 @@ fn logical_lines(lines: &[(&str, Location)]) -> Result<Vec<Line>> {
             }
             let (inside, after) = inside.split_once("'/").unwrap_or_default();
             logical.push(comment(inside, location));
-            text = after.trim().to_owned();
+            text = after.trim();
         }
         let trailing = text.strip_suffix("'/").and_then(|text| text.rsplit_once("/'"));
-        logical.push(Line::new(trailing.map_or(&text, |(code, _)| code), location));
+        logical.push(Line::new(trailing.map_or(text, |(code, _)| code), location));
         logical.extend(trailing.map(|(_, inside)| comment(inside, location)));
     }
     logical.retain(|line| !line.text.is_empty());
@@ -64,10 +56,9 @@ fn logical_lines(lines: &[(&str, Location)]) -> Result<Vec<Line>> {
 
 struct Preprocessor<'a> {
     macros: Macros,
-    included: Vec<PathBuf>,
+    included: HashSet<PathBuf>,
     /// Those of them that are not finished.
     open: Vec<PathBuf>,
-    added: usize,
     output: Vec<Line>,
     warnings: &'a mut Vec<Warning>,
 }
@@ -82,10 +73,8 @@ enum Branch {
 
 impl Preprocessor<'_> {
     fn run(&mut self, lines: &[Line], depth: usize) -> Result<()> {
-        self.added += if depth > 0 { lines.len() } else { 0 };
-        if depth > MAX_NESTING || self.added > MAX_ADDED_LINES {
-            return Err(Error::input("includes or macros expand without end")
-                .with_help("look for a file that includes itself, or a macro that uses itself"));
+        if depth > MAX_NESTING {
+            return Err(endless());
         }
         let (mut branches, mut rest) = (Vec::new(), lines.iter());
         while let Some(line) = rest.next() {
@@ -195,7 +184,7 @@ impl Preprocessor<'_> {
                 self.macros.define_block(tail, (kind != "function").then_some(body));
             }
             _ if self.macros.assign(directive) => {}
-            _ => return Err(super::macros::unsupported(&format!("!{word}"))),
+            _ => return Err(unsupported(&format!("!{word}"))),
         }
         Ok(())
     }
@@ -215,14 +204,14 @@ impl Preprocessor<'_> {
             return Err(Error::input(format!("the includes form a cycle: `{name}` includes itself"))
                 .with_help("remove this line, or write `!include_once`"));
         }
-        if self.included.contains(&identity) && !["include_many", "includesub"].contains(&word) {
+        if !self.included.insert(identity.clone()) && !["include_many", "includesub"].contains(&word) {
             return Ok(());
         }
-        self.included.push(identity.clone());
         self.open.push(identity);
         let text = read_any_text(&path)?;
         require_line_feeds(&path, text.as_bytes())?;
         let lines = numbered(&path.display().to_string(), &text);
+        self.macros.add(lines.len(), text.len())?;
         let missing =
             || Error::input(format!("`{name}` has no part `{part}`")).with_help("correct the name after `!`");
         self.run(&logical_lines(included_part(&lines, part).ok_or_else(missing)?)?, depth + 1)?;

@@ -6,6 +6,7 @@ use crate::formats::diagram::guard::outside;
 use crate::formats::diagram::markup::Markup;
 use crate::formats::diagram::sheet::{Note, after_any, after_word};
 use crate::formats::diagram::{Line, Sheet};
+use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Result};
 
 /// Commands that only change the picture. With a `{` at the end, they run to its `}`.
@@ -29,6 +30,7 @@ const STYLING: &[&str] = &[
     "url for",
     "minwidth",
     "footbox",
+    "remove @unlinked",
 ];
 /// The words that start a statement of an activity diagram.
 const FLOW: &[&str] = &[
@@ -71,6 +73,10 @@ const PLACES: &[&str] = &["left", "right", "center", "top", "bottom"];
 pub(super) fn read(lines: &[Line], sheet: &mut Sheet) -> Result<(String, bool)> {
     let (mut title, mut hints_at_states) = (String::new(), false);
     let (mut rest, mut in_activity) = (lines.iter(), false);
+    // With only so many lines left, looking ahead for an end is in vain.
+    let after_last =
+        |is_end: fn(&str) -> bool| lines.iter().rev().take_while(|line| !is_end(&line.text)).count();
+    let (after_braces, after_actions) = (after_last(|text| text.starts_with('}')), after_last(is_closed));
     while let Some(line) = rest.next() {
         let text = line.text.as_str();
         in_activity =
@@ -87,7 +93,8 @@ pub(super) fn read(lines: &[Line], sheet: &mut Sheet) -> Result<(String, bool)> 
             sheet.notes.push(note);
         } else if text.ends_with('{') && after_any(text, &["class", "abstract", "interface"]).is_some() {
             // Members may be called `title` or `show`.
-            let length = rest.as_slice().iter().position(|line| line.text.starts_with('}')).unwrap_or(0);
+            let ahead = &rest.as_slice()[..rest.len().saturating_sub(after_braces)];
+            let length = ahead.iter().position(|line| line.text.starts_with('}')).unwrap_or(0);
             let members = rest.by_ref().take(length).filter(|line| !line.text.starts_with('\''));
             sheet.lines.extend([line].into_iter().chain(members).cloned());
         } else if is_paging(text) || text.starts_with("<style src") {
@@ -104,8 +111,10 @@ pub(super) fn read(lines: &[Line], sheet: &mut Sheet) -> Result<(String, bool)> 
         } else if command(text, STYLING).is_some() {
             hints_at_states |= after_any(text, &["hide empty description", "skinparam state"]).is_some();
             skip_braces(line, &mut rest)?;
-        } else {
+        } else if rest.len() > after_actions {
             sheet.lines.push(statement(line, &mut rest));
+        } else {
+            sheet.lines.push(line.clone());
         }
     }
     Ok((title, hints_at_states))
@@ -128,12 +137,18 @@ fn remarks(lines: &[Line], sheet: &mut Sheet) {
 
 /// What follows one of `words`, unless that word is a name with an arrow or a description after it.
 fn command<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
-    let is_arrow = |rest: &str| {
-        let first = rest.split_whitespace().next().unwrap_or_default();
-        first.starts_with("<-") || first.starts_with(['-', '.']) && first.contains('>')
-    };
-    let rest = after_any(text, words).filter(|rest| !is_arrow(rest))?;
+    let rest = after_any(text, words).filter(|rest| !starts_with_arrow(rest))?;
     (!rest.starts_with(':') || words.iter().any(|word| CAPTIONS.contains(word))).then_some(rest)
+}
+
+fn starts_with_arrow(text: &str) -> bool {
+    let first = text.split_whitespace().next().unwrap_or_default();
+    // A circle or a cross may stand at the left end.
+    let first = first.strip_prefix(['o', 'x']).unwrap_or(first);
+    let shaft = first.trim_start_matches(['<', '/', '\\']);
+    let points_left = shaft.len() < first.len() && shaft.starts_with('-');
+    let has_half_head = first.starts_with('-') && first.trim_start_matches('-').starts_with(['/', '\\']);
+    points_left || has_half_head || first.starts_with(['-', '.']) && first.contains('>')
 }
 
 /// The lines up to one of `ends`, for the block that `opening` opens.
@@ -162,6 +177,9 @@ fn skip_braces(opening: &Line, rest: &mut Iter<Line>) -> Result<()> {
         depth = rest.next().map_or(0, change);
     }
     while depth > 0 {
+        if depth > MAX_DEPTH as isize {
+            return Err(too_deep().at(opening.location.clone()));
+        }
         depth += change(rest.next().ok_or_else(|| unclosed(opening, "}"))?);
     }
     Ok(())
@@ -211,8 +229,7 @@ fn statement(line: &Line, rest: &mut Iter<Line>) -> Line {
     });
     let mut whole = line.clone();
     let ends = |text: &str, rest: &[Line]| is_closed(text) || ends_in_shape(text) && !goes_on(rest);
-    if opens && !ends(&line.text, rest.as_slice()) && rest.as_slice().iter().any(|line| is_closed(&line.text))
-    {
+    if opens && !ends(&line.text, rest.as_slice()) {
         while let Some(next) = rest.find(|line| !line.text.starts_with('\'')) {
             whole.text.extend(["\n", &next.text]);
             if ends(&next.text, rest.as_slice()) {

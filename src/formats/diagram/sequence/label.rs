@@ -100,7 +100,8 @@ pub(super) fn split_guard(label: &str) -> (&str, &str) {
 
 /// Whether `text` in brackets only tags a label, as in `[GET] /orders`.
 pub(super) fn is_tag(text: &str, features: Option<&FeatureModel>) -> bool {
-    text.chars().all(|c| c.is_ascii_uppercase())
+    !text.is_empty()
+        && text.chars().all(|c| c.is_ascii_uppercase())
         && !features.is_some_and(|all| all.names().any(|name| name.eq_ignore_ascii_case(text)))
 }
 

@@ -39,6 +39,11 @@ pub(super) fn read(sheet: &Sheet, script: Script) -> Result<Interaction> {
     reading.script.finish()
 }
 
+/// Whether `text` has an arrow, and then the colon before a label. A cross may be part of a name.
+fn is_message(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(head, _)| ["->", "-)", "--x"].iter().any(|arrow| head.contains(arrow)))
+}
+
 /// Splits at each `;` that does not end an escape such as `#59;`.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
     let mut in_escape = false;
@@ -65,6 +70,13 @@ impl Reading<'_> {
         // A keyword with an arrow after it is a name.
         let word = if ARROWS.iter().any(|arrow| rest.starts_with(arrow)) { "" } else { &word.to_lowercase() };
         match word {
+            // So is one that starts a name with blanks.
+            "participant" | "actor" | "create" | "destroy" | "activate" | "deactivate" | "link" | "links"
+            | "properties" | "details" | "note"
+                if is_message(rest) =>
+            {
+                self.message(line)?
+            }
             "participant" | "actor" => drop(self.declare(text, line)?),
             "create" => {
                 let at = self.declare(rest, line)?;

@@ -13,6 +13,8 @@ mod xmi;
 
 use std::path::Path;
 
+use hashbrown::HashMap;
+
 pub(crate) use classes::classes;
 
 use super::{Body, Declarations, Diagram, Kind, Line, with_diagrams};
@@ -68,12 +70,11 @@ fn whole(
     let drawn = own.messages.len();
     let mut reader = reader.clone();
     reader.features = declarations.features.clone();
+    let others = all.iter().rev().filter(|other| other.kind == Kind::Sequence);
+    let by_name: HashMap<_, _> =
+        others.flat_map(|other| other.names.iter().map(move |name| (name.to_lowercase(), other))).collect();
     let (interaction, warnings) = own.expanded(&mut |name| {
-        let is_named =
-            |other: &&Diagram| other.names.iter().any(|own| own.to_lowercase() == name.to_lowercase());
-        let Some(other) = all.iter().filter(|other| other.kind == Kind::Sequence).find(is_named) else {
-            return Ok(None);
-        };
+        let Some(other) = by_name.get(&name.to_lowercase()) else { return Ok(None) };
         let mut theirs = Declarations::of(other, &reader)?;
         let interaction = read(other, &mut theirs, &mut statements)?;
         theirs.check_all_taken()?;

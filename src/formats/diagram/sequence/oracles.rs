@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::label::condition;
 use crate::design::interaction::is_name;
@@ -23,7 +23,7 @@ pub(super) const KEYWORDS: &[&str] = &[
 ];
 
 /// What the lines that start with `-` add to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum List {
     Conditions(usize),
     Values(usize),
@@ -36,6 +36,8 @@ pub(super) struct OracleLines<'a> {
     wanted: Option<Framework>,
     states: HashMap<String, usize>,
     values: HashMap<[String; 2], usize>,
+    /// What the lists have, with conditions as code.
+    items: HashSet<(List, Value, Expr)>,
 }
 
 /// Where in one file the reading is.
@@ -53,7 +55,8 @@ fn language_name(framework: Framework) -> Option<&'static str> {
 
 impl<'a> OracleLines<'a> {
     pub fn new(features: Option<&'a FeatureModel>, wanted: Option<Framework>) -> Self {
-        Self { oracles: Oracles::default(), features, wanted, states: HashMap::new(), values: HashMap::new() }
+        let (oracles, states, values, items) = Default::default();
+        Self { oracles, features, wanted, states, values, items }
     }
 
     /// Reads the `refam:` lines of one diagram.
@@ -158,18 +161,19 @@ impl<'a> OracleLines<'a> {
 
     /// Adds a condition or some values, unless they are there: two diagrams may name one file.
     fn add(&mut self, list: List, text: &str, when: Expr, line: &Line) -> Result<()> {
-        fn push<T: PartialEq>(all: &mut Vec<Guarded<T>>, item: T, when: &Expr, line: &Line) {
-            if !all.iter().any(|known| known.item == item && known.when == *when) {
-                all.push(Guarded { item, when: when.clone(), location: line.location.clone() });
-            }
+        fn guarded<T>(item: T, when: &Expr, line: &Line) -> Guarded<T> {
+            Guarded { item, when: when.clone(), location: line.location.clone() }
         }
+        let mut is_new = |item: &Value| self.items.insert((list, item.clone(), when.clone()));
         match list {
-            List::Conditions(_) if text.trim().is_empty() => {}
-            List::Conditions(at) => push(&mut self.oracles.states[at].1, text.trim().into(), &when, line),
+            List::Conditions(at) => {
+                let code =
+                    Some(text.trim()).filter(|&code| !code.is_empty() && is_new(&Value::Code(code.into())));
+                self.oracles.states[at].1.extend(code.map(|code| guarded(code.into(), &when, line)));
+            }
             List::Values(at) => {
-                Value::list(text)?
-                    .into_iter()
-                    .for_each(|value| push(&mut self.oracles.values[at].1, value, &when, line));
+                let values = Value::list(text)?.into_iter().filter(is_new);
+                self.oracles.values[at].1.extend(values.map(|value| guarded(value, &when, line)));
             }
         }
         Ok(())

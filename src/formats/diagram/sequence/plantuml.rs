@@ -7,6 +7,7 @@ use crate::design::interaction::{Operator, Sort};
 use crate::formats::diagram::markup::Markup;
 use crate::formats::diagram::sheet::{after_any, after_word, split_unquoted, unquoted};
 use crate::formats::diagram::{Line, Sheet};
+use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result};
 
 const PARTICIPANTS: &[&str] =
@@ -30,6 +31,9 @@ pub(super) fn read(sheet: &Sheet, script: Script) -> Result<Interaction> {
     while let Some((at, line)) = lines.next() {
         reading.script.remarks_before(at)?;
         reading.statement(line, &mut lines).map_err(|error| error.at(line.location.clone()))?;
+        if reading.boxes.max(reading.activating.len()) > MAX_DEPTH {
+            return Err(too_deep().at(line.location.clone()));
+        }
     }
     reading.script.finish()
 }

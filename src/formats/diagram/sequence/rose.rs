@@ -34,10 +34,12 @@ pub(super) fn read(Drawing { model, object: diagram }: Drawing, mut script: Scri
         follow_marks(&mut script, &[object])?;
     }
     let messages = messages(objects())?;
-    let notes = rose::notes(model, diagram);
+    let mut notes = HashMap::<_, Vec<_>>::new();
+    for (note, view) in rose::notes(model, diagram) {
+        notes.entry(rose::shown(model, view).map(std::ptr::from_ref)).or_default().push(note);
+    }
     for &(message, ends) in &messages {
-        let is_about = |view| rose::shown(model, view).is_some_and(|shown| std::ptr::eq(shown, message));
-        let attached = notes.iter().filter(|(_, view)| is_about(view)).map(|(note, _)| *note);
+        let attached = notes.remove(&Some(std::ptr::from_ref(message))).unwrap_or_default();
         let texts: Vec<_> = [message].into_iter().chain(attached).collect();
         let [sender, receiver] =
             ends.map(|id| script.builder.find(id).ok_or_else(|| damaged("object", message)));
@@ -135,9 +137,11 @@ fn by_focus<'a>(model: &Model<'a>, diagram: &'a Object, messages: &[Sent]) -> Op
 fn by_number(messages: &[Sent]) -> Option<Vec<Option<usize>>> {
     let numbers: Vec<_> =
         messages.iter().map(|(message, _)| message.text("sequence").unwrap_or_default()).collect();
+    let mut latest = HashMap::new();
     let cause = |at: usize| {
-        let (outer, _) = numbers[at].rsplit_once('.')?;
-        numbers[..at].iter().rposition(|number| *number == outer)
+        let cause = numbers[at].rsplit_once('.').and_then(|(outer, _)| latest.get(outer).copied());
+        latest.insert(numbers[at], at);
+        cause
     };
     numbers.iter().any(|number| number.contains('.')).then(|| (0..numbers.len()).map(cause).collect())
 }

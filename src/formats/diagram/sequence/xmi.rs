@@ -20,13 +20,15 @@ struct Reading<'a, 'd> {
     /// The lifelines whose activation starts, or finishes, at the occurrence with this id.
     starts: HashMap<&'a str, Vec<usize>>,
     finishes: HashMap<&'a str, Vec<usize>>,
+    /// The last call to each lifeline from elsewhere.
+    calls: HashMap<Option<usize>, usize>,
     /// What the picture shows, where that is more exact than the elements' nesting.
     drawn: Option<Contents<'a>>,
 }
 
 pub(super) fn read(interaction: Element, script: Script) -> Result<Interaction> {
-    let (messages, subjects, starts, finishes) = Default::default();
-    let mut reading = Reading { script, messages, subjects, starts, finishes, drawn: None };
+    let (messages, subjects, starts, finishes, calls) = Default::default();
+    let mut reading = Reading { script, messages, subjects, starts, finishes, calls, drawn: None };
     let remarks = reading.script.take_remarks();
     let mut names = HashSet::new();
     for (at, lifeline) in interaction.children("lifeline").enumerate() {
@@ -199,7 +201,12 @@ impl<'a> Reading<'a, '_> {
         };
         let here = message.location();
         let at = self.script.message([sender?, receiver?], sort, &label(message, sort), &here);
-        self.subjects.insert(message.node.id(), Subject::Message(at.map_err(|error| error.at(here))?));
+        let at = at.map_err(|error| error.at(here))?;
+        self.subjects.insert(message.node.id(), Subject::Message(at));
+        let read = &self.script.builder.interaction.messages[at];
+        if read.sort != Sort::Reply && read.sender != read.receiver {
+            self.calls.insert(read.receiver, at);
+        }
         Ok(())
     }
 
@@ -207,9 +214,8 @@ impl<'a> Reading<'a, '_> {
     fn invariant(&mut self, fragment: Element) -> Result<()> {
         let state = fragment.children("invariant").next().and_then(words).or(fragment.name());
         let lifeline = self.covered(fragment)?.first().copied();
-        let messages = self.script.builder.interaction.messages.iter_mut().rev();
-        let mut calls = messages.filter(|message| message.sort != Sort::Reply && message.sender != lifeline);
-        if let (Some(state), Some(call)) = (state, calls.find(|call| call.receiver == lifeline)) {
+        if let (Some(state), Some(&at)) = (state, self.calls.get(&lifeline)) {
+            let call = &mut self.script.builder.interaction.messages[at];
             call.state.get_or_insert((state.trim_matches(['{', '}', ' ']).into(), fragment.location()));
         }
         Ok(())

@@ -15,6 +15,8 @@ pub(super) enum Statement<'a> {
         target: End<'a>,
         label: &'a str,
     },
+    /// A hidden arrow, which only serves the layout.
+    Spacer([End<'a>; 2]),
     /// The `{` of the state before it.
     Open,
     /// The `{` of a frame, which only groups the picture.
@@ -180,10 +182,12 @@ fn kind(stereotype: &str) -> Option<VertexKind> {
 fn arrow(text: &str, tool: Markup) -> Option<Statement<'_>> {
     let (first, rest) = end(text, tool)?;
     let rest = rest.strip_prefix(['x', 'o', 'X', 'O']).unwrap_or(rest);
+    let start = rest;
     let (is_reversed, rest) = match rest.strip_prefix('<') {
         Some(rest) => (true, shaft(rest)?),
         None => (false, shaft(rest)?.strip_prefix('>')?),
     };
+    let is_hidden = start[..start.len() - rest.len()].to_ascii_lowercase().contains("hidden");
     let decorated = after_any(rest, &[["o", "x"][usize::from(is_reversed)]]);
     let decorated = decorated.filter(|_| tool == Markup::PlantUml && !rest.starts_with(' '));
     let (second, rest) =
@@ -194,7 +198,11 @@ fn arrow(text: &str, tool: Markup) -> Option<Statement<'_>> {
         .map_or(rest, |(_, rest)| rest.trim_start());
     let label = rest.strip_prefix(':').or(is_blank(rest).then_some(""))?;
     let (source, target) = if is_reversed { (second, first) } else { (first, second) };
-    Some(Statement::Arrow { source, target, label })
+    Some(if is_hidden {
+        Statement::Spacer([source, target])
+    } else {
+        Statement::Arrow { source, target, label }
+    })
 }
 
 /// What follows an arrow's dashes, with its direction and its style, as in `-left[#red]->`.

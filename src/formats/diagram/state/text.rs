@@ -3,7 +3,7 @@
 //! PlantUML puts a state where it is first declared, or else where it is first used. Mermaid puts
 //! it in the last composite state that mentions it.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::label::{Behaviour, Labels};
 use super::syntax::{Declaration, End, Statement, parse};
@@ -27,7 +27,7 @@ pub(super) fn read(
         unnamed: HashMap::new(),
         activities: Vec::new(),
     };
-    let notes: Vec<_> =
+    let notes: HashSet<_> =
         sheet.notes.iter().filter_map(|note| after_word(&note.head, "as")?.split(' ').next()).collect();
     let is_note = |end: &End| matches!(end, End::Named(name) if notes.contains(name));
     for (statement, region, line) in builder.declare(&sheet.lines)? {
@@ -36,6 +36,13 @@ pub(super) fn read(
             Statement::State(state) => builder.describe(&state, region, &line.location).map_err(placed)?,
             Statement::Arrow { source, target, label } if !is_note(&source) && !is_note(&target) => {
                 builder.arrow([source, target], label, region, &line.location).map_err(placed)?;
+            }
+            Statement::Spacer(ends) => {
+                for end in ends.iter().filter(|end| !is_note(end)) {
+                    if let End::Named(key) = end {
+                        builder.named(key, region, &line.location)?;
+                    }
+                }
             }
             _ => {}
         }
@@ -68,7 +75,7 @@ impl Builder<'_> {
                 let declared = last.take();
                 match &statement {
                     Statement::State(state) if state.has_keyword => {
-                        last = Some(self.declared(state, region, &line.location))
+                        last = Some(self.declared(state, region, &line.location)?)
                     }
                     Statement::Open | Statement::Frame if around.len() == MAX_DEPTH => {
                         return Err(too_deep().at(line.location.clone()));
@@ -98,33 +105,35 @@ impl Builder<'_> {
         Ok(placed)
     }
 
-    fn declared(&mut self, state: &Declaration, region: Region, here: &Location) -> VertexId {
+    fn declared(&mut self, state: &Declaration, region: Region, here: &Location) -> Result<VertexId> {
         // In PlantUML, `state A.B` also declares `A`.
         if self.labels.markup == Markup::PlantUml {
             for (dot, _) in state.key.match_indices('.').filter(|(dot, _)| *dot > 0).take(MAX_DEPTH + 1) {
-                self.named(&state.key[..dot], region, here);
+                self.named(&state.key[..dot], region, here)?;
             }
         }
-        let id = self.named(state.key, region, here);
+        let id = self.named(state.key, region, here)?;
         let vertex = &mut self.chart[id];
         vertex.kind = state.kind.unwrap_or(vertex.kind);
         if let Some(caption) = state.caption.map(|caption| self.labels.markup.plain(caption)) {
             vertex.caption = Some(caption).filter(|caption| !caption.is_empty());
         }
-        id
+        Ok(id)
     }
 
     /// The vertex that `key` means in `region`. It is added if there is none.
-    fn named(&mut self, key: &str, region: Region, here: &Location) -> VertexId {
+    fn named(&mut self, key: &str, region: Region, here: &Location) -> Result<VertexId> {
         let tool = self.labels.markup;
         if let Some(&known) = self.by_key.get(key) {
-            if tool == Markup::Mermaid
-                && region.owner != VertexId::ROOT
-                && !self.chart.holds(known, region.owner)
-            {
-                self.chart[known].region = region;
+            if tool == Markup::Mermaid && region.owner != VertexId::ROOT {
+                if self.chart.lineage(region.owner).nth(MAX_DEPTH + 1).is_some() {
+                    return Err(too_deep().at(here.clone()));
+                }
+                if !self.chart.holds(known, region.owner) {
+                    self.chart[known].region = region;
+                }
             }
-            return known;
+            return Ok(known);
         }
         let path = key.rsplit_once('.').filter(|_| tool == Markup::PlantUml);
         let path = path.and_then(|(outer, own)| Some((*self.by_key.get(outer)?, own)));
@@ -139,11 +148,11 @@ impl Builder<'_> {
             self.by_key.entry_ref(own).or_insert(vertex);
         }
         self.by_key.insert(key.into(), vertex);
-        vertex
+        Ok(vertex)
     }
 
     fn describe(&mut self, state: &Declaration, region: Region, here: &Location) -> Result<()> {
-        let vertex = self.named(state.key, region, here);
+        let vertex = self.named(state.key, region, here)?;
         for behaviour in self.labels.description(state.description, here)? {
             match behaviour {
                 Behaviour::Entry(outputs) => self.chart[vertex].entry.extend(outputs),
@@ -169,8 +178,8 @@ impl Builder<'_> {
         region: Region,
         here: &Location,
     ) -> Result<()> {
-        let source = self.end(source, VertexKind::Initial, region, here);
-        let target = self.end(target, VertexKind::Final, region, here);
+        let source = self.end(source, VertexKind::Initial, region, here)?;
+        let target = self.end(target, VertexKind::Final, region, here)?;
         let mut label = self.labels.arrow(text, here)?;
         // After a pseudostate, `else` needs no brackets.
         if self.chart[source].kind != VertexKind::State
@@ -192,13 +201,13 @@ impl Builder<'_> {
     }
 
     /// The vertex at one end of an arrow, where `[*]` is a `dot`.
-    fn end(&mut self, end: End, dot: VertexKind, region: Region, here: &Location) -> VertexId {
+    fn end(&mut self, end: End, dot: VertexKind, region: Region, here: &Location) -> Result<VertexId> {
         let (kind, slot, key, region) = match end {
             End::Named(key) => return self.named(key, region, here),
             End::Bar(key) => {
-                let bar = self.named(key, region, here);
+                let bar = self.named(key, region, here)?;
                 self.chart[bar].kind = VertexKind::Bar;
-                return bar;
+                return Ok(bar);
             }
             End::Dot => (dot, if dot == VertexKind::Initial { "start" } else { "end" }, "[*]".into(), region),
             End::History { of, deep } => {
@@ -206,7 +215,7 @@ impl Builder<'_> {
                 let region = match self.by_key.get(of).copied() {
                     _ if of.is_empty() => region,
                     known => {
-                        Region { owner: known.unwrap_or_else(|| self.named(of, region, here)), number: 0 }
+                        Region { owner: known.map_or_else(|| self.named(of, region, here), Ok)?, number: 0 }
                     }
                 };
                 let key = format!("{}{mark}", self.chart[region.owner].key);
@@ -218,7 +227,7 @@ impl Builder<'_> {
         if matches!(kind, VertexKind::History { of_all_regions: true, .. }) {
             self.chart[vertex].kind = kind;
         }
-        vertex
+        Ok(vertex)
     }
 }
 

@@ -15,7 +15,8 @@ const MAX_VERTICES: usize = 1_000_000;
 
 pub(super) fn read(machine: Element, declarations: &mut Declarations) -> Result<Statechart> {
     let labels = Labels { markup: Markup::None, declarations };
-    let mut builder = Builder { chart: Statechart::new(&machine.location()), labels, open: Vec::new() };
+    let (open, strays) = Default::default();
+    let mut builder = Builder { chart: Statechart::new(&machine.location()), labels, open, strays };
     builder.machine(machine, VertexId::ROOT)?;
     Ok(builder.chart)
 }
@@ -25,6 +26,8 @@ struct Builder<'a, 'd> {
     labels: Labels<'d>,
     /// The machines that are being copied, from the outside in.
     open: Vec<Element<'a>>,
+    /// The transitions that each package holds.
+    strays: HashMap<roxmltree::NodeId, Vec<Element<'a>>>,
 }
 
 /// One copy of a machine.
@@ -54,12 +57,10 @@ impl<'a> Builder<'a, '_> {
         let (mut instance, first_link) = (Instance::default(), self.chart.links.len());
         self.inside(machine, owner, &mut instance)?;
         // Enterprise Architect leaves a transition that starts at a submachine in the package.
-        for stray in machine
-            .parent()
-            .filter(|outer| outer.kind() != "Region")
-            .into_iter()
-            .flat_map(|package| package.children("transition"))
-        {
+        let strays = machine.parent().filter(|outer| outer.kind() != "Region").map(|package| {
+            &*self.strays.entry(package.node.id()).or_insert_with(|| package.children("transition").collect())
+        });
+        for &stray in strays.into_iter().flatten() {
             let ends = [stray.one("source")?, stray.one("target")?];
             if ends.iter().flatten().any(|end| instance.vertices.contains_key(&end.node.id())) {
                 instance.transitions.push(stray);
@@ -68,7 +69,7 @@ impl<'a> Builder<'a, '_> {
         for transition in std::mem::take(&mut instance.transitions) {
             self.transition(transition, &mut instance).map_err(|error| error.at(transition.location()))?;
         }
-        instance.points.iter().for_each(|&(point, state)| self.place_point(point, state, first_link));
+        self.place_points(&instance.points, first_link);
         self.open.pop();
         Ok(instance)
     }
@@ -146,26 +147,27 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// An entry or exit point belongs to no region, so it goes where its transitions lead or come from.
-    fn place_point(&mut self, point: VertexId, state: VertexId, first_link: usize) {
-        let chart = &self.chart;
-        let inner_region =
-            |end| chart.lineage(end).map(|outer| chart[outer].region).find(|region| region.owner == state);
-        let links = &chart.links[first_link..];
-        let entered: Vec<_> = links
-            .iter()
-            .filter(|link| link.source == point)
-            .filter_map(|link| inner_region(link.target))
-            .collect();
-        let left: Vec<_> = links
-            .iter()
-            .filter(|link| link.target == point)
-            .filter_map(|link| inner_region(link.source))
-            .collect();
-        for (regions, kind) in [(entered, VertexKind::Fork), (left, VertexKind::Join)] {
-            let Some(&first) = regions.first() else { continue };
-            self.chart[point].region = first;
-            if regions.iter().any(|region| *region != first) {
-                self.chart[point].kind = kind;
+    fn place_points(&mut self, points: &[(VertexId, VertexId)], first_link: usize) {
+        let mut neighbours: HashMap<_, [Vec<_>; 2]> =
+            points.iter().map(|(point, _)| (*point, Default::default())).collect();
+        for link in &self.chart.links[first_link..] {
+            neighbours.entry(link.source).and_modify(|[targets, _]| targets.push(link.target));
+            neighbours.entry(link.target).and_modify(|[_, sources]| sources.push(link.source));
+        }
+        for &(point, state) in points {
+            let chart = &self.chart;
+            let inner_region = |&end| {
+                chart.lineage(end).map(|outer| chart[outer].region).find(|region| region.owner == state)
+            };
+            let sides = neighbours[&point]
+                .each_ref()
+                .map(|ends| Vec::from_iter(ends.iter().filter_map(inner_region)));
+            for (regions, kind) in sides.into_iter().zip([VertexKind::Fork, VertexKind::Join]) {
+                let Some(&first) = regions.first() else { continue };
+                self.chart[point].region = first;
+                if regions.iter().any(|region| *region != first) {
+                    self.chart[point].kind = kind;
+                }
             }
         }
     }
