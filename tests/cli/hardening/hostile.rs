@@ -12,6 +12,11 @@ fn nest(open: &str, inside: &str, close: &str) -> String {
     [&open.repeat(depth), inside, &close.repeat(depth)].concat()
 }
 
+/// `count` copies of `text`, with the number of each for `#` and that of the next for `@`.
+fn numbered(text: &str, count: usize) -> String {
+    (0..count).map(|at| text.replace('#', &at.to_string()).replace('@', &(at + 1).to_string())).collect()
+}
+
 /// A sample, a piece of it, what replaces that piece, and the cause that the message must name.
 fn cases() -> Vec<(&'static str, &'static str, String, &'static str)> {
     let mut cases = vec![
@@ -28,6 +33,20 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static str)> {
         ),
         ("composed.fam", "const", "import \"composed.fam\"\nconst".into(), "cycle"),
         ("tree.uvl", UVL_ROOT, format!("imports\n    tree as t\n{UVL_ROOT}            t.Drinks\n"), "itself"),
+        ("tree.uvl", "features", "imports\n    tree\nfeatures".into(), "cycle"),
+        (
+            "tree.uvl",
+            "optional\n",
+            format!("[1000..1001]\n{}", numbered("            f#\n", 2000)),
+            "count in groups",
+        ),
+        ("composed.fam", "const", numbered("component C# {\n}\n", 1001) + "const", "1,000 components"),
+        (
+            "door.puml",
+            "state Open",
+            format!("!define F(x) {}\nF({})", "x ".repeat(1000), "y".repeat(40_000)),
+            "without end",
+        ),
         ("door.puml", "state Open", "!include door.puml".into(), "cycle"),
         ("door.puml", "state Open", "!procedure P()\nP()\n!endprocedure\nP()".into(), "without end"),
         ("door.uml", "name=\"Moving\"", "name=\"Moving\" submachine=\"door\"".into(), "its own"),
@@ -36,6 +55,12 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static str)> {
         ("composed.fam", "  initial idle\n", nest("component A {\n", "", "}\n"), "nested"),
         ("results.jsonl", "\"about\":", format!("\"about\":{}", nest("[", "", "]")), "damaged"),
         ("latte.config", "Tea", nest("(", "Tea", ")"), "unknown feature"),
+        (
+            "graphwalker.json",
+            "\"vertices\": [",
+            format!("\"vertices\": [{}", r#"{"sharedState": "s", "actions": ["cups = 1;"]},"#.repeat(1500)),
+            "shared vertices",
+        ),
     ];
     let expressions = [
         ("flat.fam", "Tea & !Milk"),
@@ -63,6 +88,12 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static str)> {
         ("diagram.fd", "ff", nest("node(Tea, tt, ", "tt", ")")),
         ("graph.dot", "Tea and not Milk", nest("not ", "Tea", "")),
         ("graph.dot", "idle [initial=True];", nest("subgraph {", "", "}")),
+        ("graph.dot", "True]", format!("True, tooltip={}]", nest("<", "", ">"))),
+        ("state.mmd", "coin", nest("a(", "", ")")),
+        ("state.mmd", "    Idle --> Busy : coin\n", numbered("state s# {\n[*] --> s@\n}\n", 1100)),
+        ("door.puml", "state Open\n", nest("skinparam a {\n", "", "}\n")),
+        ("scenarios.puml", "actor Player\n", nest("box b\n", "", "end box\n")),
+        ("scenarios.puml", "actor Player\n", nest("A -> B ++ : m\n", "", "return\n")),
         ("graphwalker.json", "{", format!("{{\"x\": {},", nest("[", "", "]"))),
         ("suite.json", "[\"coin\"]", nest("[", "", "]")),
         ("plan.json", "[]", nest("[", "", "]")),

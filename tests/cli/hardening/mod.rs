@@ -1,6 +1,7 @@
 //! Every reader and every writer under rough conditions, all with 2 GB of address space.
 
 mod hostile;
+mod lookalikes;
 mod outputs;
 mod saved;
 

@@ -73,7 +73,9 @@ fn a_table_of_products_means_the_same_from_any_spreadsheet() {
         text.replace('\n', ",,\n") + ",,,,\n",
         text.replace('1', "TRUE").replace('0', "FALSE"),
         text.replace('1', "x").replace('0', ""),
-        text.replace("name", "Name"),
+        text.replace('1', "1.00").replace(",0", ",0.00E+00"),
+        text.replace(',', ";").replace('1', "1,00"),
+        text.to_uppercase().replace("PLAIN", "plain").replace("CHAI", "chai").replace("LATTE", "latte"),
         format!("sep=;\r\n{}", text.replace(',', ";")),
         format!("\u{feff}Shipped in May,,\r\n,,\r\n{text}"),
     ] {
@@ -81,6 +83,41 @@ fn a_table_of_products_means_the_same_from_any_spreadsheet() {
         faults.unless(output.stdout == clean.stdout, saved, &output);
     }
     faults.assert_none();
+}
+
+#[test]
+fn xml_is_read_in_the_encoding_that_it_declares_unless_a_byte_order_mark_overrules_that() {
+    let (samples, mut faults) = (Samples::new(), Faults::default());
+    for (name, word) in
+        [("vibes.fts", "coin"), ("featureide.xml", "Drinks"), ("sxfm.xml", "Cup"), ("door.uml", "Closed")]
+    {
+        let sample = samples.named(name);
+        let body = sample.text.split("?>").last().unwrap().replace(word, "Café");
+        let declaring = |encoding| format!("<?xml version='1.0' encoding='{encoding}'?>{body}");
+        let in_latin = |text: String| Vec::from_iter(text.chars().map(|c| u8::try_from(c).unwrap()));
+        for (case, saved) in [
+            ("Latin-1", in_latin(declaring("ISO-8859-1"))),
+            ("saved again", format!("\u{feff}{}", declaring("windows-1252")).into_bytes()),
+            ("from .NET", declaring("utf-16").into_bytes()),
+        ] {
+            let output = samples.read(sample, saved);
+            faults.unless(output.stdout.contains("Café"), (name, case), &output);
+        }
+        let output = samples.read(sample, in_latin(declaring("UTF-8")));
+        faults.unless(is_refusal(&output, name, "not UTF-8"), (name, "mislabelled"), &output);
+    }
+    faults.assert_none();
+}
+
+#[test]
+fn a_feature_model_and_a_configuration_may_come_from_a_pipe() {
+    let samples = Samples::new();
+    for (file, command) in [
+        ("tree.uvl", "export /dev/stdin --to dimacs"),
+        ("chai.xml", "features tree.uvl --products /dev/stdin"),
+    ] {
+        assert!(samples.run(&format!("cat {file} | refam {command}")).expect(0).stdout.contains("Tea"));
+    }
 }
 
 #[test]

@@ -1,0 +1,75 @@
+//! Text that looks like one thing, and is another.
+
+use crate::common::Folder;
+
+/// The actions of the model in `text`, in the order in which they are exported.
+#[track_caller]
+fn actions(text: &str) -> Vec<String> {
+    let exported = Folder::with(&[("model", text)]).run("export model --to fam").expect(0).stdout;
+    let labels = exported.lines().filter_map(|line| line.split_once(" : "));
+    labels.map(|(_, label)| label.trim_matches('"').to_owned()).collect()
+}
+
+fn uml(body: &str) -> String {
+    format!("@startuml\n{body}\n@enduml\n")
+}
+
+#[test]
+fn a_hidden_arrow_is_no_transition() {
+    let body = "[*] --> A\nA --> B : go\nA -[hidden]-> B\nB <-[#red,hidden]left- A\nremove @unlinked";
+    assert_eq!(actions(&uml(body)), ["go"]);
+}
+
+#[test]
+fn a_lifeline_may_be_named_like_a_keyword() {
+    let body =
+        "title ./a\nHeader o-> B : a\nHide <<- B : b\nTitle -\\ B : c\nLegend //- B : d\nShow x<- B : e";
+    assert_eq!(actions(&uml(body)), ["a", "b", "c", "d", "e"]);
+    let text = "sequenceDiagram\nClick Handler->>B: a\nClass Loader-)B: b\nDetails Page->>B: c\nActor One->>B: d\n\
+                link B: Home @ home.html\nstyle B fill:#fff";
+    assert_eq!(actions(text), ["a", "b", "c", "d"]);
+}
+
+#[test]
+fn a_page_with_a_heading_about_features_is_no_feature_model() {
+    let page = "# Lamp\n\nFeatures\n--------\n\n```mermaid\nstateDiagram-v2\n[*] --> A\nA --> B : go\n```\n";
+    assert_eq!(actions(page), ["go"]);
+}
+
+#[test]
+fn a_macro_may_be_called_in_its_own_argument_and_with_named_arguments() {
+    let body = "!define SAY(x) x!\n!procedure $send($a, $b=\"b\")\nA -> B : $a $b\n!endprocedure\n\
+                A -> B : SAY(SAY(hi) ho) now\n$send($b=\"2\", $a=\"1\")\n$send(3)";
+    assert_eq!(actions(&uml(body)), ["hi! ho! now", "1 2", "3 b"]);
+}
+
+#[test]
+fn the_last_default_of_a_dot_graph_wins() {
+    let text = "digraph { s [initial=True]; edge [label=a]; s -> t; edge [color=red, label=b]; t -> s; t -> t [label=c] }";
+    assert_eq!(actions(text), ["a", "b", "c"]);
+}
+
+#[test]
+fn renamings_of_one_line_happen_at_once_and_lines_one_after_another() {
+    let text =
+        "initial s\ns -> t : a\nt -> u : b\nu -> v : c\nrename a as b, b as a, c as a\nrename a as d\nhide b";
+    assert_eq!(actions(text), ["tau", "d", "d"]);
+}
+
+fn graphwalker(actions: &str, more_vertices: &str) -> String {
+    format!(
+        r#"{{"models": [{{"startElementId": "e", "actions": ["{actions}"], "vertices": [{{"id": "v"}}{more_vertices}],
+        "edges": [{{"id": "e", "name": "go", "targetVertexId": "v"}}]}}]}}"#
+    )
+}
+
+#[test]
+fn a_blocked_vertex_with_no_id_does_not_take_the_first_edge_with_it() {
+    assert_eq!(actions(&graphwalker("", r#", {"properties": {"blocked": true}}"#)), ["go"]);
+}
+
+#[test]
+fn a_number_that_javascript_may_read_as_octal_is_refused() {
+    let folder = Folder::with(&[("m.json", &graphwalker("n = 010;", ""))]);
+    assert!(folder.run("inspect m.json").expect(2).stderr.contains("`010` may be octal"));
+}
