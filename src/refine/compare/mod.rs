@@ -1,6 +1,7 @@
 //! Two configurations of one model against each other (Lochau and Kamischke, 2012).
 
 mod modal;
+mod replay;
 mod union;
 
 use std::fmt;

@@ -22,6 +22,10 @@ struct Graphs {
     offers: [Graph<()>; 2],
 }
 
+fn has(labels: &[Label], label: &Label) -> bool {
+    labels.binary_search(label).is_ok()
+}
+
 fn labels(graph: &Graph<()>, state: State) -> Vec<Label> {
     let mut labels: Vec<_> = graph.edges(state).iter().map(|edge| edge.label).collect();
     labels.dedup();
@@ -39,7 +43,7 @@ impl Graphs {
     ) -> Option<Vec<Label>> {
         let least = labels(&self.offers[0], state);
         let refuses_as_much =
-            |&other: &State| labels(&self.offers[1], other).iter().all(|label| least.contains(label));
+            |&other: &State| labels(&self.offers[1], other).iter().all(|label| has(&least, label));
         match decoration {
             Decoration::None => None,
             Decoration::Completion if !least.is_empty() => None,
@@ -51,11 +55,11 @@ impl Graphs {
                 let universe = labels(&self.moves[0], state);
                 let mut readies = |side: usize, state| {
                     let (least, most) = (labels(&self.offers[side], state), labels(&self.moves[side], state));
-                    if least.iter().any(|label| !universe.contains(label) || !most.contains(label)) {
+                    if least.iter().any(|label| !has(&universe, label) || !has(&most, label)) {
                         return Bdd::FALSE;
                     }
                     let absent =
-                        universe.iter().filter(|label| !most.contains(label)).map(|&label| (label, false));
+                        universe.iter().filter(|label| !has(&most, label)).map(|&label| (label, false));
                     bdd.cube(least.iter().map(|&label| (label, true)).chain(absent))
                 };
                 let mut parts: Vec<_> = others.iter().map(|&other| !readies(1, other)).collect();

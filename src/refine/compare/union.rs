@@ -2,22 +2,19 @@
 //!
 //! LEFT's products are over the first copy of the features, and RIGHT's over the second.
 
-use std::collections::BTreeMap;
-
 use super::Reading;
+use super::replay::{Judgement, Replay};
 use crate::Result;
 use crate::features::{Product, Scope, Set, Space};
 use crate::model::replay::Variant;
-use crate::model::{Action, ActionId, Model, StateId};
 use crate::refine::evidence::confirm::Observer;
 use crate::refine::evidence::sources::sources;
 use crate::refine::evidence::unconfirmed;
 use crate::refine::pair::Pair;
-use crate::refine::relation::Decoration;
 use crate::refine::search::algebra::Diagrams;
 use crate::refine::search::decorated::{Fault, Goal, Search};
 use crate::refine::search::{Question, family};
-use crate::refine::{Counterexample, Evidence, Relation};
+use crate::refine::{Counterexample, Relation};
 
 /// The steps allowed for finding a single product of RIGHT for each product of LEFT.
 const PAIRING_STEPS: usize = 2_000_000;
@@ -92,7 +89,8 @@ fn explained(space: &mut Space, question: Question<u32>, guards: &[Set], open: S
     let seconds = space.swapped(right);
     let pairs = space.and(open, seconds);
     let refining = space.bdd.attempt(PAIRING_STEPS, |bdd| {
-        let failing = family::search(question, &mut Diagrams::<false> { bdd, guards }, pairs).ok()?;
+        let failing =
+            family::search(question, &mut Diagrams::<false> { bdd, guards }, pairs, usize::MAX).ok()??;
         Some(bdd.and(pairs, !failing))
     });
     space.without_second(refining.flatten().unwrap_or(Set::FALSE))
@@ -112,124 +110,4 @@ fn confirmed(
         return Err(unconfirmed());
     }
     Ok(Counterexample { product: Some(product), sources: sources(&found, observers), ..found })
-}
-
-/// What some products make of an observation.
-enum Judgement {
-    /// These of them show it.
-    Shown(Set),
-    Forbidden(Evidence),
-}
-
-/// For each state, the products that can be in it.
-type Whereabouts = BTreeMap<StateId, Set>;
-
-/// Follows one trace in many products, apart from the search.
-struct Replay<'r, 'a> {
-    model: &'a Model,
-    space: &'r mut Space<'a>,
-    guards: &'r [Set],
-    weak: bool,
-}
-
-impl Replay<'_, '_> {
-    /// Looks in `products` for the observation, after `trace`, of a state that enables `menu`.
-    fn judge(
-        &mut self,
-        products: Set,
-        trace: &[Action],
-        menu: Vec<Action>,
-        decoration: Option<Decoration>,
-    ) -> Result<Judgement> {
-        let mut ends = self.settle([(self.model.initial(), products)].into());
-        for action in trace {
-            let moved = self.step(&ends, self.model.find_action(action.label()), Whereabouts::new());
-            ends = self.settle(moved);
-        }
-        let leaving = ends.keys().flat_map(|&state| self.model.outgoing(state)).map(|step| step.action);
-        let others: std::collections::BTreeSet<_> = leaving.collect();
-        let mut refused: Vec<_> = others
-            .into_iter()
-            .map(|id| self.model.action(id).clone())
-            .filter(|a| !menu.contains(a))
-            .collect();
-        let offered = if decoration == Some(Decoration::Readies) { &menu[..] } else { &[] };
-        if let Some(showing) = self.showing(&ends, decoration.map(|_| &refused[..]), offered)? {
-            return Ok(Judgement::Shown(showing));
-        }
-        Ok(Judgement::Forbidden(match decoration {
-            Some(Decoration::Completion) => Evidence::Completion,
-            Some(Decoration::Readies) => Evidence::Ready(menu),
-            Some(Decoration::Refusals) => {
-                for at in (0..refused.len()).rev() {
-                    let action = refused.remove(at);
-                    if self.showing(&ends, Some(&refused), &[])?.is_some() {
-                        refused.insert(at, action);
-                    }
-                }
-                Evidence::Refusal(refused)
-            }
-            _ => Evidence::Trace,
-        }))
-    }
-
-    /// Adds to `reached` where `action` leads from `states`.
-    fn step(
-        &mut self,
-        states: &Whereabouts,
-        action: Option<ActionId>,
-        mut reached: Whereabouts,
-    ) -> Whereabouts {
-        for (&state, &there) in states {
-            for step in self.model.outgoing(state).filter(|step| Some(step.action) == action) {
-                let moving = self.space.and(there, self.guards[step.guard.index()]);
-                if moving != Set::FALSE {
-                    reached
-                        .entry(step.target)
-                        .and_modify(|set| *set = self.space.or(*set, moving))
-                        .or_insert(moving);
-                }
-            }
-        }
-        reached
-    }
-
-    fn settle(&mut self, mut states: Whereabouts) -> Whereabouts {
-        while self.weak && !self.space.bdd.is_spent() {
-            let grown = self.step(&states, Some(ActionId::TAU), states.clone());
-            if std::mem::replace(&mut states, grown) == states {
-                break;
-            }
-        }
-        states
-    }
-
-    /// Some products, if any, that can end in one of `ends`, refusing and offering these actions.
-    fn showing(
-        &mut self,
-        ends: &Whereabouts,
-        refused: Option<&[Action]>,
-        offered: &[Action],
-    ) -> Result<Option<Set>> {
-        for (&state, &there) in ends {
-            let enabling = |space: &mut Space, wanted: &dyn Fn(ActionId) -> bool| {
-                let steps = self.model.outgoing(state).filter(|step| wanted(step.action));
-                space.bdd.any(steps.map(|step| self.guards[step.guard.index()]).collect())
-            };
-            let spoils = |id| {
-                refused.is_some_and(|refused| {
-                    (self.weak && id == ActionId::TAU) || refused.contains(self.model.action(id))
-                })
-            };
-            let mut conditions = vec![there, !enabling(self.space, &spoils)];
-            conditions.extend(
-                offered.iter().map(|action| enabling(self.space, &|id| self.model.action(id) == action)),
-            );
-            let showing = self.space.bdd.all(conditions);
-            if !self.space.is_empty(showing)? {
-                return Ok(Some(showing));
-            }
-        }
-        Ok(None)
-    }
 }

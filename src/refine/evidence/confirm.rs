@@ -1,5 +1,7 @@
 //! Whether one side shows an observation, straight from the definitions of the relations.
 
+use hashbrown::HashSet;
+
 use super::{Counterexample, Evidence, QUIESCENCE, unconfirmed};
 use crate::model::replay::{States, Variant};
 use crate::model::{Action, ActionId, ActionKind, StateId};
@@ -17,8 +19,9 @@ pub(crate) struct Observer<'a> {
 }
 
 /// The distinct actions that `variant` enables in `state`.
-pub(crate) fn menu(variant: &Variant, state: StateId) -> Vec<Action> {
-    variant.enabled(state).into_iter().map(|id| variant.model.action(id).clone()).collect()
+pub(crate) fn menu<'a>(variant: &Variant<'a>, state: StateId) -> impl Iterator<Item = &'a Action> + use<'a> {
+    let model = variant.model;
+    variant.enabled(state).into_iter().map(|id| model.action(id))
 }
 
 impl<'a> Observer<'a> {
@@ -52,14 +55,14 @@ impl<'a> Observer<'a> {
     }
 
     pub fn refuses(&self, state: StateId, actions: &[Action]) -> bool {
-        self.sees(state) && !menu(self.offers, state).iter().any(|action| actions.contains(action))
+        let offered: HashSet<_> = menu(self.offers, state).collect();
+        self.sees(state) && !actions.iter().any(|action| offered.contains(action))
     }
 
     fn is_ready(&self, state: StateId, actions: &[Action]) -> bool {
-        let (least, most) = (menu(self.offers, state), menu(self.moves, state));
-        self.sees(state)
-            && least.iter().all(|a| actions.contains(a))
-            && actions.iter().all(|a| most.contains(a))
+        let [least, most] = [self.offers, self.moves].map(|side| HashSet::<_>::from_iter(menu(side, state)));
+        let ready = HashSet::from_iter(actions);
+        self.sees(state) && least.is_subset(&ready) && ready.is_subset(&most)
     }
 
     /// Those of `states`, which are closed under `tau`, that are on a `tau` cycle or after one.

@@ -1,5 +1,7 @@
 //! From what a search found to an observation that says no more than it must.
 
+use hashbrown::HashSet;
+
 use super::confirm::{Observer, menu};
 use super::{Counterexample, Evidence, QUIESCENCE};
 use crate::model::replay::States;
@@ -70,13 +72,17 @@ fn outputs(observer: Observer, states: &States) -> Vec<Action> {
 /// Few actions outside `own`, one of which each of `states` enables if it enables any such.
 fn refusal(own: &[Action], states: &States, other: Observer) -> Vec<Action> {
     let seen = states.iter().filter(|&&state| other.sees(state));
-    let mut surpluses: Vec<_> = seen.map(|&state| menu(other.offers, state)).collect();
-    surpluses.iter_mut().for_each(|surplus| surplus.retain(|action| !own.contains(action)));
+    let own: HashSet<_> = own.iter().collect();
+    let surplus = |&state| Vec::from_iter(menu(other.offers, state).filter(|action| !own.contains(action)));
+    let mut surpluses: Vec<_> = seen.map(surplus).collect();
     surpluses.sort_by_key(Vec::len);
-    let mut refused = Vec::new();
+    let (mut refused, mut chosen) = (Vec::new(), HashSet::new());
     for surplus in surpluses {
-        if !surplus.iter().any(|action| refused.contains(action)) {
-            refused.extend(surplus.into_iter().next());
+        if let Some(&first) = surplus.first()
+            && !surplus.iter().any(|action| chosen.contains(action))
+        {
+            chosen.insert(first);
+            refused.push(first.clone());
         }
     }
     refused
@@ -86,7 +92,7 @@ fn refusals(trace: &[Action], menus: &[Vec<Action>], other: Observer) -> Vec<Vec
     let mut states = other.start();
     let refuse = |(at, own): (usize, &Vec<Action>)| {
         // A state that cannot take the next step needs no refusal to rule it out.
-        let goes_on = |state| trace.get(at).is_none_or(|next| menu(other.moves, state).contains(next));
+        let goes_on = |state| trace.get(at).is_none_or(|next| menu(other.moves, state).any(|it| it == next));
         states.retain(|&state| goes_on(state));
         let refused = refusal(own, &states, other);
         states.retain(|&state| other.refuses(state, &refused));

@@ -1,5 +1,7 @@
 //! The source lines at which two sides part.
 
+use hashbrown::HashSet;
+
 use super::confirm::{Observer, menu};
 use super::{Counterexample, Evidence};
 use crate::Location;
@@ -55,7 +57,7 @@ pub(crate) fn sources(counterexample: &Counterexample, [own, other]: [Observer; 
         (Evidence::Output { output: next, .. }, _) | (_, Some(next)) => {
             states[0].retain(|&state| match own.relation.is_ioco() && next.kind() == ActionKind::Plain {
                 true => own.moves.is_quiescent(state),
-                false => menu(own.moves, state).contains(next),
+                false => menu(own.moves, state).any(|action| action == next),
             });
         }
         _ => states[0] = own.ends(trace, evidence),
@@ -63,21 +65,21 @@ pub(crate) fn sources(counterexample: &Counterexample, [own, other]: [Observer; 
     if !matches!(evidence, Evidence::Formula(_)) {
         states[0] = states[0].iter().copied().take(1).collect();
     }
-    let offered: Vec<_> = states[1]
-        .iter()
-        .filter(|&&s| other.sees(s))
-        .take(STATES_SHOWN)
-        .map(|&s| menu(other.moves, s))
-        .collect();
-    let differs = |ready: &[Action], action: &Action| {
-        offered.iter().any(|menu| menu.contains(action) != ready.contains(action))
+    let seen = states[1].iter().filter(|&&state| other.sees(state)).take(STATES_SHOWN);
+    let offered: Vec<HashSet<_>> = seen.map(|&state| menu(other.moves, state).collect()).collect();
+    let observed: HashSet<_> = match evidence {
+        Evidence::Refusal(actions) | Evidence::Ready(actions) => actions.iter().collect(),
+        Evidence::Refusals(sets) | Evidence::Readies(sets) => sets[trace.len()].iter().collect(),
+        _ => HashSet::new(),
     };
     let matters = |action: &Action| match (evidence, last) {
         (_, Some(last)) => action == last,
-        (Evidence::Refusal(refused), _) if !refused.is_empty() => refused.contains(action),
-        (Evidence::Refusals(sets), _) => sets[trace.len()].contains(action),
-        (Evidence::Ready(ready), _) => differs(ready, action),
-        (Evidence::Readies(sets), _) => differs(&sets[trace.len()], action),
+        (Evidence::Refusal(_) | Evidence::Refusals(_), _) if !observed.is_empty() => {
+            observed.contains(action)
+        }
+        (Evidence::Ready(_) | Evidence::Readies(_), _) => {
+            offered.iter().any(|menu| menu.contains(action) != observed.contains(action))
+        }
         (Evidence::Output { .. }, _) => action.kind() == ActionKind::Output,
         (Evidence::Completion, _) => true,
         _ => action.kind() == ActionKind::Internal,

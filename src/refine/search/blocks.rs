@@ -6,7 +6,8 @@ use bitvec::prelude::{BitArray, BitVec};
 use hashbrown::HashMap;
 
 use super::algebra::Algebra;
-use super::{Question, family};
+use super::graph::{Edge, Graph};
+use super::{Question, family, plain};
 use crate::features::bdd::{Bdd, Manager, Var};
 use crate::{Limits, Result};
 
@@ -94,12 +95,37 @@ pub(crate) fn failing(
         count += 1;
     });
     let circuit = Circuit::new(bdd, guards, variables);
-    let search = |at: usize| {
-        family::search(question, &mut circuit.evaluate(&blocks[at]), blocks[at][variables.len()].data)
-    };
+    let search = |at: usize| search(question, circuit.evaluate(&blocks[at]), blocks[at][variables.len()]);
     let failing: BitVec = BitVec::from_vec(share_out(blocks.len(), question.limits, &search)?.concat());
     let mut verdicts = failing.iter().by_vals();
     Ok(bdd.select(assignments, variables, &mut || verdicts.next().unwrap_or(true)))
+}
+
+/// Those of `products` that fail. One product can be reduced much further than a family, so a
+/// search that takes longer than they would one by one gives way to that.
+fn search(question: Question<u32>, mut bits: Bits, products: BitArray<Block>) -> Result<Block> {
+    let Question { graphs, initial, relation, actions, reflexive, tuning, limits } = question;
+    let linear = graphs[0].size() + graphs[1].size() + 1000;
+    let budget = if tuning.one_by_one { 0 } else { linear * products.count_ones().div_ceil(4) };
+    if let Some(failing) = family::search(question, &mut bits, products.data, budget)? {
+        return Ok(failing);
+    }
+    let mut failing = BitArray::<Block>::ZERO;
+    for product in products.iter_ones() {
+        let holds: Vec<_> = bits.guards.iter().map(|&guard| BitArray::<Block>::new(guard)[product]).collect();
+        let graphs = graphs.map(|graph| {
+            let edges = graph.all().filter(|(_, edge)| holds[edge.guard as usize]);
+            Graph::new(
+                graph.states(),
+                edges.map(|(source, edge)| (source, Edge::plain(edge.label, edge.target))),
+            )
+        });
+        let alone =
+            Question { graphs: graphs.each_ref(), initial, relation, actions, reflexive, tuning, limits };
+        limits.check()?;
+        failing.set(product, plain::refute(alone)?.is_some());
+    }
+    Ok(failing.data)
 }
 
 /// The results of all jobs, in order, or the error of the first that has one.

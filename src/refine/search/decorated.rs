@@ -120,7 +120,7 @@ impl<'a, A: Algebra> Search<'a, A> {
             if nodes + self.subsets.stored() / 8 > self.budget {
                 return Ok(None);
             }
-            if A::PLAIN && steps.is_multiple_of(BATCH) && nodes > FITS_IN_CACHE {
+            if steps.is_multiple_of(BATCH) && nodes > FITS_IN_CACHE {
                 self.warm_cache();
             }
             if A::DIAGRAMS && self.goal != Goal::ShortestFailure {

@@ -6,6 +6,7 @@
 use super::algebra::{Algebra, Diagrams};
 use super::decorated::{Goal, Search};
 use super::game::Game;
+use super::reduce::{Rooted, guarded_quotient};
 use super::{Question, blocks};
 use crate::Result;
 use crate::features::bdd::{Bdd, Manager, Var};
@@ -14,18 +15,19 @@ use crate::features::bdd::{Bdd, Manager, Var};
 const MAX_ENUMERATED: usize = 1 << 24;
 const MAX_TRIAL_STEPS: usize = 12_000_000;
 
-/// Those of `products` that fail, in any algebra.
+/// Those of `products` that fail, in any algebra, or `None` if the search outgrows `budget`.
 pub(crate) fn search<A: Algebra>(
     question: Question<A::Guard>,
     algebra: &mut A,
     products: A::Set,
-) -> Result<A::Set> {
-    let failing = if question.relation.is_game() {
-        Game::new(question, algebra, products).run(usize::MAX)?
-    } else {
-        Search::new(question, algebra, Goal::AllFailures)?.run(products, A::ALL)?
-    };
-    Ok(failing.unwrap_or(products))
+    budget: usize,
+) -> Result<Option<A::Set>> {
+    if question.relation.is_game() {
+        return Game::new(question, algebra, products).run(budget);
+    }
+    let mut search = Search::new(question, algebra, Goal::AllFailures)?;
+    search.budget = budget;
+    search.run(products, A::ALL)
 }
 
 /// Those of `products` that fail. An edge's guard is its position in `guards`.
@@ -35,6 +37,12 @@ pub(crate) fn failing(
     guards: &[Bdd],
     products: Bdd,
 ) -> Result<Bdd> {
+    let reduced = [reduced(question, 0, guards)?, reduced(question, 1, guards)?];
+    let question = Question {
+        graphs: [0, 1].map(|side| reduced[side].as_ref().map_or(question.graphs[side], |it| &it.graph)),
+        initial: [0, 1].map(|side| reduced[side].as_ref().map_or(question.initial[side], |it| it.roots[0])),
+        ..question
+    };
     let mut variables: Vec<Var> = guards.iter().flat_map(|&guard| bdd.support(guard)).collect();
     variables.sort_unstable();
     variables.dedup();
@@ -43,8 +51,10 @@ pub(crate) fn failing(
     let count = usize::try_from(bdd.count(assignments, variables.len()))
         .ok()
         .filter(|&count| count <= MAX_ENUMERATED);
-    let with_diagrams =
-        |bdd: &mut Manager| search(question, &mut Diagrams::<false> { bdd, guards }, assignments);
+    let with_diagrams = |bdd: &mut Manager| {
+        let failing = search(question, &mut Diagrams::<false> { bdd, guards }, assignments, usize::MAX);
+        failing.map(|failing| failing.unwrap_or(assignments))
+    };
     let failing = match (count, question.tuning.bitsets) {
         (None, _) | (_, Some(false)) => with_diagrams(bdd)?,
         (Some(count), bitsets) => {
@@ -59,4 +69,12 @@ pub(crate) fn failing(
     };
     let failing = bdd.and(failing, products);
     bdd.check().map(|()| failing)
+}
+
+/// One side's quotient, if the search would take closures under `tau` there: they are large unreduced.
+fn reduced(question: Question<u32>, side: usize, guards: &[Bdd]) -> Result<Option<Rooted<1, u32>>> {
+    let Question { graphs, initial, relation, tuning, limits, .. } = question;
+    let takes_closures = relation.is_weak() && (side == 1 || relation.is_symmetric());
+    let pays = tuning.reduce.unwrap_or_else(|| takes_closures && graphs[side].has_tau());
+    pays.then(|| guarded_quotient(graphs[side], initial[side], guards, relation, limits)).transpose()
 }

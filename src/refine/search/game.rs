@@ -35,6 +35,8 @@ pub(crate) struct Game<'a, A: Algebra> {
     watchers: Vec<(u32, u32)>,
     queue: VecDeque<u32>,
     answers: Vec<Answer<A::Set>>,
+    /// How many answers were listed beyond the first to each step.
+    alternatives: usize,
     clock: u32,
 }
 
@@ -54,11 +56,12 @@ impl<'a, A: Algebra> Game<'a, A> {
             watchers: Vec::new(),
             queue: VecDeque::new(),
             answers: Vec::new(),
+            alternatives: 0,
             clock: 0,
         }
     }
 
-    /// The products in which the initial states are not related, or `None` after `budget` pairs.
+    /// The products in which the initial states are not related, or `None` if the search outgrows `budget`.
     pub fn run(&mut self, budget: usize) -> Result<Option<A::Set>> {
         let (root, mut steps) = (self.pair(self.question.initial) as usize, 0);
         while self.pairs[root].related != A::NONE
@@ -73,7 +76,7 @@ impl<'a, A: Algebra> Game<'a, A> {
                 self.pairs.len(),
                 bytes + self.moves[0].bytes() + self.moves[1].bytes(),
             )?;
-            if self.pairs.len() > budget {
+            if self.pairs.len() + self.alternatives / 8 > budget {
                 return Ok(None);
             }
             self.pairs[at as usize].waits = false;
@@ -120,6 +123,7 @@ impl<'a, A: Algebra> Game<'a, A> {
                     continue;
                 }
                 self.moves[1 - side].answers(self.algebra, states[1 - side], edge.label, &mut answers);
+                self.alternatives += answers.len().saturating_sub(1);
                 if self.question.reflexive
                     && answers.iter().any(|answer| answer.target == edge.target && answer.via.is_none())
                 {
@@ -132,6 +136,9 @@ impl<'a, A: Algebra> Game<'a, A> {
                     }
                     answered = self.rely(at, oriented(edge.target, answer.target), answered);
                     open = self.algebra.minus(open, answered);
+                    if open == A::NONE {
+                        break;
+                    }
                 }
                 related = self.algebra.minus(related, open);
             }

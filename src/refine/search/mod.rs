@@ -27,8 +27,10 @@ pub struct Tuning {
     pub bitsets: Option<bool>,
     pub no_pruning: bool,
     pub no_joining: bool,
-    /// Whether plain LTSs are reduced before a search.
+    /// Whether graphs are reduced before a search.
     pub reduce: Option<bool>,
+    /// Whether bitsets give way at once to a search of each product.
+    pub one_by_one: bool,
 }
 
 /// Whether one LTS refines another.

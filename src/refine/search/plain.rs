@@ -9,7 +9,7 @@ use super::decorated::{Goal, Path, Search};
 use super::distinguish::{Distinction, distinguish};
 use super::game::Game;
 use super::partition::Partition;
-use super::reduce::{Bisimilarity, Rooted, contract, quotient, saturate, side_by_side};
+use super::reduce::{Rooted, contract, quotient, saturate, side_by_side};
 use crate::Result;
 use crate::refine::Relation;
 
@@ -41,7 +41,7 @@ pub(crate) fn refute(question: Question<()>) -> Result<Option<Witness>> {
     if relation == Relation::Bisimulation {
         return part(within(question, &both), relation);
     }
-    let reduced = quotient(&both.graph, both.roots, preserving(relation), question.limits)?;
+    let reduced = quotient(&both.graph, both.roots, relation, question.limits)?;
     let question = within(question, &reduced);
     match relation {
         _ if reduced.roots[0] == reduced.roots[1] => Ok(None),
@@ -54,15 +54,6 @@ pub(crate) fn refute(question: Question<()>) -> Result<Option<Witness>> {
             part(Question { relation: Relation::Bisimulation, ..within(question, &saturated) }, relation)
         }
         _ => Ok(search(question, usize::MAX)?.flatten()),
-    }
-}
-
-/// The coarsest bisimilarity at hand that `relation` cannot see through.
-fn preserving(relation: Relation) -> Bisimilarity {
-    match relation {
-        _ if !relation.is_weak() => Bisimilarity::Strong,
-        _ if relation.is_game() || relation == Relation::WeakTrace => Bisimilarity::Branching,
-        _ => Bisimilarity::DivergencePreserving,
     }
 }
 
@@ -86,7 +77,7 @@ fn search(question: Question<()>, budget: usize) -> Result<Attempt> {
 /// Closures under `tau` make the subsets of an unreduced SPEC large from the start.
 fn against_reduced(question: Question<()>, budget: usize) -> Result<Attempt> {
     let Question { graphs, initial, relation, limits, .. } = question;
-    let reduced = quotient(graphs[1], [initial[1]], preserving(relation), limits)?;
+    let reduced = quotient(graphs[1], [initial[1]], relation, limits)?;
     search(
         Question { graphs: [graphs[0], &reduced.graph], initial: [initial[0], reduced.roots[0]], ..question },
         budget,

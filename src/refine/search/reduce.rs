@@ -1,5 +1,6 @@
-//! Smaller plain LTSs with the same behaviour.
+//! Smaller graphs with the same behaviour.
 
+use hashbrown::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -8,6 +9,7 @@ use super::check_size;
 use super::graph::{ABSENT, Edge, Graph, Label, State, TAU};
 use super::moves::Moves;
 use super::partition::Partition;
+use crate::features::bdd::Bdd;
 use crate::refine::Relation;
 use crate::{Limits, Result};
 
@@ -15,17 +17,9 @@ use crate::{Limits, Result};
 const DIVERGENCE: Label = Label::MAX;
 
 /// A graph with `N` states of interest.
-pub(crate) struct Rooted<const N: usize> {
-    pub graph: Graph<()>,
+pub(crate) struct Rooted<const N: usize, G = ()> {
+    pub graph: Graph<G>,
     pub roots: [State; N],
-}
-
-/// Which states may be merged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Bisimilarity {
-    Strong,
-    Branching,
-    DivergencePreserving,
 }
 
 /// Both graphs as one.
@@ -37,20 +31,48 @@ pub(crate) fn side_by_side([first, second]: [&Graph<()>; 2], roots: [State; 2]) 
     Rooted { graph, roots: [roots[0], roots[1] + offset] }
 }
 
+/// The quotient by the coarsest bisimilarity at hand that `relation` cannot see through.
 pub(crate) fn quotient<const N: usize>(
     graph: &Graph<()>,
     roots: [State; N],
-    bisimilarity: Bisimilarity,
+    relation: Relation,
     limits: &Limits,
 ) -> Result<Rooted<N>> {
-    if bisimilarity == Bisimilarity::Strong {
+    if !relation.is_weak() {
         let partition = Partition::new(graph, false, None, limits)?;
         return Ok(merge(graph, roots, &partition.block_of, partition.len(), Some));
     }
-    let acyclic = contract(graph, roots, bisimilarity == Bisimilarity::DivergencePreserving);
+    let is_blind_to_divergence = relation.is_game() || relation == Relation::WeakTrace;
+    let acyclic = contract(graph, roots, !is_blind_to_divergence);
     let partition = Partition::new(&acyclic.graph, true, None, limits)?;
     let looping = |label| (label != TAU).then_some(if label == DIVERGENCE { TAU } else { label });
     Ok(merge(&acyclic.graph, acyclic.roots, &partition.block_of, partition.len(), looping))
+}
+
+/// A quotient that serves all products. Each label with its guard counts as an action, and only an
+/// unguarded `tau` as silent. A product then just blocks and hides actions, which bisimilarity survives.
+pub(crate) fn guarded_quotient(
+    graph: &Graph<u32>,
+    root: State,
+    guards: &[Bdd],
+    relation: Relation,
+    limits: &Limits,
+) -> Result<Rooted<1, u32>> {
+    let (mut numbers, mut meanings) = (HashMap::<_, _>::from([((TAU, Bdd::TRUE), TAU)]), vec![(TAU, 0)]);
+    let mut edges = Vec::with_capacity(graph.size() - graph.states());
+    for (source, Edge { label, target, guard }) in graph.all() {
+        let number = *numbers.entry((label, guards[guard as usize])).or_insert(meanings.len() as Label);
+        meanings.resize(meanings.len().max(number as usize + 1), (TAU, 0));
+        meanings[number as usize] = (label, guard);
+        edges.push((source, Edge::plain(number, target)));
+    }
+    let Rooted { graph, roots } =
+        quotient(&Graph::new(graph.states(), edges.iter().copied()), [root], relation, limits)?;
+    let edges = graph.all().map(|(source, edge)| {
+        let (label, guard) = meanings[edge.label as usize];
+        (source, Edge { label, target: edge.target, guard })
+    });
+    Ok(Rooted { graph: Graph::new(graph.states(), edges), roots })
 }
 
 /// Merges the states of each class. `looping` gives the label, if any, of an edge within a class.

@@ -2,8 +2,9 @@
 //! outlast a search's budget.
 
 use proptest::prelude::*;
+use refam::Limits;
 use refam::features::Expr;
-use refam::refine::{Check, Relation};
+use refam::refine::{Check, Relation, Tuning};
 
 use super::check::{assert_fails_in, assert_replays, expected};
 use super::tunings;
@@ -117,4 +118,27 @@ fn a_search_that_outlasts_its_budget_still_finds_the_last_pair() {
     }
     let verdict = Check::new(&own, &lacking).relation(Relation::Trace).run().unwrap();
     assert_eq!(verdict.counterexamples[0].trace.len(), 37 * 41);
+}
+
+/// `tau` steps, each `stride`th of them guarded, and then `a`.
+fn silent_chain(length: usize, stride: usize, guard: impl Fn(usize) -> Expr) -> Vec<Edge> {
+    let step = |at| (at, "tau", at + 1, if at % stride == 0 { guard(at / stride) } else { Expr::True });
+    (0..length).map(step).chain([(length, "a", 0, Expr::True)]).collect()
+}
+
+#[test]
+fn a_long_silent_chain_in_a_family_is_not_compared_pair_by_pair() {
+    let guard = |at: usize| Expr::feature("A") | Expr::feature(["B", "C"][at % 2]);
+    // The first is reduced as a family. In the second nothing is silent in all products.
+    for (stride, bitsets) in [(500, false), (1, true)] {
+        let whole = silent_chain(1000, stride, guard);
+        let more = [&whole[..], &[(1000, "b", 0, Expr::feature("D"))]].concat();
+        let [own, other] = [&more, &whole].map(|edges| model(edges, &Expr::True));
+        for relation in [Relation::WeakBisimulation, Relation::BranchingBisimulation] {
+            let check =
+                Check::new(&own, &other).relation(relation).limits(&Limits::default().max_states(20_000));
+            let verdict = check.tuning(Tuning { bitsets: Some(bitsets), ..Tuning::default() }).run().unwrap();
+            assert_eq!(verdict.failing_count, Some(5_u8.into()), "{relation}");
+        }
+    }
 }

@@ -37,7 +37,7 @@ fn pair() -> impl Strategy<Value = [Vec<Edge>; 2]> {
     })
 }
 
-fn tunings() -> [Tuning; 7] {
+fn tunings() -> [Tuning; 8] {
     let (diagrams, bitsets) = (
         Tuning { bitsets: Some(false), ..Tuning::default() },
         Tuning { bitsets: Some(true), ..Tuning::default() },
@@ -50,5 +50,6 @@ fn tunings() -> [Tuning; 7] {
         Tuning { no_pruning: true, ..bitsets },
         Tuning { no_joining: true, ..diagrams },
         Tuning { no_joining: true, no_pruning: true, ..bitsets },
+        Tuning { one_by_one: true, ..bitsets },
     ]
 }
