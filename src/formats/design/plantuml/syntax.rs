@@ -1,7 +1,7 @@
 //! The statements of a PlantUML use case diagram.
 
 use crate::features::parse::is_word_char;
-use crate::formats::diagram::sheet::{after_any, after_word};
+use crate::formats::diagram::sheet::{after_any, after_word, unquoted};
 
 /// How a name is written, which tells what it names if nothing else does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,10 +115,6 @@ pub(super) fn name(text: &str) -> Option<(Name<'_>, &str)> {
     };
     // A slash after the shape marks a business actor or use case.
     (!name.text.trim().is_empty()).then(|| (name, rest.strip_prefix('/').unwrap_or(rest).trim_start()))
-}
-
-fn unquoted(text: &str) -> &str {
-    crate::formats::diagram::sheet::unquoted(text)
 }
 
 pub(super) fn declaration(text: &str) -> Option<Declaration<'_>> {

@@ -44,6 +44,8 @@ pub(super) struct Drawing<'a> {
     pub declarations: &'a mut Declarations,
     pub markup: Markup,
     pub last: Last,
+    /// Where what is being drawn is written.
+    pub here: Location,
     /// Whether its lanes are mere groups, which are often phases and not actors.
     pub has_groups: bool,
     guards: HashMap<String, Guard>,
@@ -71,19 +73,26 @@ impl<'a> Drawing<'a> {
             declarations,
             markup,
             last: Last::Nothing,
+            here: here.clone(),
             has_groups: false,
             guards: HashMap::new(),
         }
     }
 
-    pub fn node(&mut self, kind: Kind, label: &str, here: &Location) -> Result<usize> {
-        let node = self.activity.add(kind, "", here);
-        self.describe(node, label, here).map(|()| node)
+    /// Goes on drawing at another place in the file.
+    pub fn at(&mut self, here: &Location) -> &mut Self {
+        self.here.clone_from(here);
+        self
+    }
+
+    pub fn node(&mut self, kind: Kind, label: &str) -> Result<usize> {
+        let node = self.activity.add(kind, "", &self.here);
+        self.describe(node, label).map(|()| node)
     }
 
     /// Gives `node` the text and the marks of `label`.
-    pub fn describe(&mut self, at: usize, label: &str, here: &Location) -> Result<()> {
-        let node = &mut self.activity.nodes[at];
+    pub fn describe(&mut self, at: usize, label: &str) -> Result<()> {
+        let (node, here) = (&mut self.activity.nodes[at], &self.here);
         let split = if node.kind == Kind::Action { marks::split_step } else { marks::split };
         let text = split(&self.markup.strip(label), &mut node.marks, self.declarations, here)?;
         (node.text, node.location, self.last) = (self.markup.decode(&text), here.clone(), Last::Node(at));
@@ -93,8 +102,8 @@ impl<'a> Drawing<'a> {
         Ok(())
     }
 
-    pub fn arrow(&mut self, source: usize, target: Option<usize>, here: &Location) -> usize {
-        let (label, marks, location) = (String::new(), Marks::default(), here.clone());
+    pub fn arrow(&mut self, source: usize, target: Option<usize>) -> usize {
+        let (label, marks, location) = (String::new(), Marks::default(), self.here.clone());
         self.arrows.push(Arrow {
             source,
             target,
@@ -109,9 +118,15 @@ impl<'a> Drawing<'a> {
         self.arrows.len() - 1
     }
 
+    /// Adds an arrow that the file only implies, where its target is written.
+    pub fn imply(&mut self, source: usize, target: usize) -> usize {
+        self.here.clone_from(&self.activity.nodes[target].location);
+        self.arrow(source, Some(target))
+    }
+
     /// Gives an arrow the text and the marks of `label`. UML's square brackets are dropped.
-    pub fn label(&mut self, at: usize, label: &str, here: &Location) -> Result<()> {
-        let arrow = &mut self.arrows[at];
+    pub fn label(&mut self, at: usize, label: &str) -> Result<()> {
+        let (arrow, here) = (&mut self.arrows[at], &self.here);
         let text = marks::split(&self.markup.strip(label), &mut arrow.marks, self.declarations, here)?;
         let inside =
             text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).filter(|text| !text.contains('['));
@@ -129,7 +144,8 @@ impl<'a> Drawing<'a> {
     }
 
     /// Applies a `refam: {marks}` line, given without its opening brace.
-    pub fn mark(&mut self, list: &str, here: &Location) -> Result<()> {
+    pub fn mark(&mut self, list: &str) -> Result<()> {
+        let here = &self.here;
         let fail = |message: &str, help: &str| Error::input(message).with_help(help).at(here.clone());
         let marks = match self.last {
             Last::Node(node) => &mut self.activity.nodes[node].marks,

@@ -3,11 +3,12 @@
 use hashbrown::HashMap;
 
 use super::drawing::{Drawing, Last};
+use super::statements::Statements;
 use crate::design::activity::{Kind, START};
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, unquoted};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Error, Location, Result};
+use crate::{Error, Result};
 
 pub(super) fn recognises(lines: &[Line]) -> bool {
     let texts = || lines.iter().map(|line| line.text.as_str());
@@ -24,30 +25,12 @@ struct Parser<'d, 'a> {
     current: Option<usize>,
     decisions: Vec<usize>,
     partitions: Vec<String>,
-    here: Location,
 }
 
 pub(super) fn read(lines: &[Line], marks: &[(Line, usize)], drawing: &mut Drawing) -> Result<()> {
-    let here = drawing.activity.nodes[START].location.clone();
     drawing.has_groups = true;
-    let mut parser = Parser {
-        drawing,
-        names: HashMap::new(),
-        current: None,
-        decisions: Vec::new(),
-        partitions: Vec::new(),
-        here,
-    };
-    super::each_statement(
-        lines,
-        marks,
-        &mut parser,
-        |parser| &mut *parser.drawing,
-        |parser, line| {
-            parser.here = line.location.clone();
-            parser.statement(&line.text)
-        },
-    )
+    let (names, current, decisions, partitions) = Default::default();
+    Parser { drawing, names, current, decisions, partitions }.read(lines, marks)
 }
 
 /// What stands before the arrow in `text`, the arrow, and what follows it.
@@ -66,7 +49,11 @@ fn split_arrow(text: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-impl Parser<'_, '_> {
+impl<'a> Statements<'a> for Parser<'_, 'a> {
+    fn drawing(&mut self) -> &mut Drawing<'a> {
+        self.drawing
+    }
+
     fn statement(&mut self, text: &str) -> Result<bool> {
         if let Some(rest) = after_word(text, "partition") {
             let name = rest.trim_end_matches('{').split(['#', '<']).next().unwrap_or_default();
@@ -101,22 +88,24 @@ impl Parser<'_, '_> {
         }
         Ok(true)
     }
+}
 
+impl Parser<'_, '_> {
     fn link(&mut self, source: Option<usize>, label: &str, target: &str, is_hidden: bool) -> Result<()> {
         let source = source.ok_or_else(|| {
             Error::input("this arrow starts nowhere").with_help("start it at `(*)` or at a step")
         })?;
         let target = self.node(target, false)?;
-        let arrow = self.drawing.arrow(source, Some(target), &self.here);
+        let arrow = self.drawing.arrow(source, Some(target));
         self.drawing.arrows[arrow].is_hidden = is_hidden;
-        self.drawing.label(arrow, label, &self.here)?;
+        self.drawing.label(arrow, label)?;
         (self.current, self.drawing.last) = (Some(target), Last::Node(target));
         Ok(())
     }
 
     fn node(&mut self, text: &str, is_source: bool) -> Result<usize> {
         if text.starts_with("(*") {
-            return if is_source { Ok(START) } else { self.drawing.node(Kind::End, "", &self.here) };
+            return if is_source { Ok(START) } else { self.drawing.node(Kind::End, "") };
         }
         let question = after_word(text, "if").filter(|rest| rest.starts_with(['"', '(']));
         let text = question.map_or(text, |rest| rest.strip_suffix("then").unwrap_or(rest).trim_end());
@@ -138,7 +127,7 @@ impl Parser<'_, '_> {
         } else {
             Kind::Action
         };
-        let node = self.drawing.node(kind, if is_bar { "" } else { label }, &self.here)?;
+        let node = self.drawing.node(kind, if is_bar { "" } else { label })?;
         self.drawing.activity.nodes[node].lane = self.partitions.last().cloned();
         self.decisions.extend(question.map(|_| node));
         if self.decisions.len() > MAX_DEPTH {

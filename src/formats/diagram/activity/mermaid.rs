@@ -4,11 +4,12 @@ use hashbrown::{HashMap, HashSet};
 
 use super::drawing::{Drawing, Last};
 use super::flowchart::{self, Link, Mention, Shape};
+use super::statements::Statements;
 use crate::design::activity::{Kind, START};
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, unquoted};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Result, Warning};
 
 /// `a & b --> c & d` draws an arrow for each pair.
 const MAX_PAIRS: usize = 1_000_000;
@@ -22,42 +23,29 @@ struct Parser<'d, 'a> {
     /// The open subgraphs, each with its id and its title.
     open: Vec<(String, String)>,
     members: HashMap<String, Vec<usize>>,
-    here: Location,
 }
 
 pub(super) fn read(lines: &[Line], marks: &[(Line, usize)], drawing: &mut Drawing) -> Result<()> {
-    let here = drawing.activity.nodes[START].location.clone();
     drawing.has_groups = true;
-    let mut parser = Parser {
-        drawing,
-        ids: HashMap::new(),
-        shapes: HashMap::new(),
-        open: Vec::new(),
-        members: HashMap::new(),
-        here,
-    };
-    super::each_statement(
-        lines,
-        marks,
-        &mut parser,
-        |parser| &mut *parser.drawing,
-        |parser, line| {
-            parser.here = line.location.clone();
-            parser.line(&line.text)
-        },
-    )?;
+    let (ids, shapes, open, members) = Default::default();
+    let mut parser = Parser { drawing, ids, shapes, open, members };
+    parser.read(lines, marks)?;
     if let Some((id, _)) = parser.open.last() {
         return Err(Error::input(format!("the subgraph `{id}` is never closed"))
             .with_help("add `end`")
-            .at(parser.here));
+            .at(parser.drawing.here.clone()));
     }
     parser.open_subgraphs();
     parser.mark_ends();
     Ok(())
 }
 
-impl Parser<'_, '_> {
-    fn line(&mut self, mut text: &str) -> Result<bool> {
+impl<'a> Statements<'a> for Parser<'_, 'a> {
+    fn drawing(&mut self) -> &mut Drawing<'a> {
+        self.drawing
+    }
+
+    fn statement(&mut self, mut text: &str) -> Result<bool> {
         loop {
             text = text.trim_start_matches([';', ' ']);
             let (first, others) = text.split_once(';').unwrap_or((text, ""));
@@ -88,7 +76,9 @@ impl Parser<'_, '_> {
             text = others;
         }
     }
+}
 
+impl Parser<'_, '_> {
     /// Reads `a & b --> c -->|yes| d`, and returns what follows it.
     fn chain<'t>(&mut self, mut text: &'t str) -> Result<Option<&'t str>> {
         let mut before: Option<(Vec<usize>, Link)> = None;
@@ -114,10 +104,10 @@ impl Parser<'_, '_> {
                 let pairs =
                     sources.iter().flat_map(|&source| group.iter().map(move |&target| (source, target)));
                 for (source, target) in pairs {
-                    let arrow = self.drawing.arrow(source, Some(target), &self.here);
-                    self.drawing.label(arrow, link.label, &self.here)?;
+                    let arrow = self.drawing.arrow(source, Some(target));
+                    self.drawing.label(arrow, link.label)?;
                     if link.is_two_way {
-                        self.drawing.arrow(target, Some(source), &self.here);
+                        self.drawing.arrow(target, Some(source));
                     }
                 }
             }
@@ -132,7 +122,7 @@ impl Parser<'_, '_> {
         let node = *self
             .ids
             .entry_ref(mention.id)
-            .or_insert_with(|| activity.add(Kind::Action, mention.id, &self.here));
+            .or_insert_with(|| activity.add(Kind::Action, mention.id, &self.drawing.here));
         if let Some((_, title)) = self.open.last().filter(|_| activity.nodes[node].lane.is_none()) {
             activity.nodes[node].lane = Some(title.clone());
             self.open.iter().for_each(|(id, _)| self.members.entry_ref(id).or_default().push(node));
@@ -149,7 +139,7 @@ impl Parser<'_, '_> {
         if self.shapes.insert(node, shape).is_some() {
             activity.nodes[node].marks = Default::default();
         }
-        self.drawing.describe(node, label, &self.here).map(|()| node)
+        self.drawing.describe(node, label).map(|()| node)
     }
 
     /// A link to a subgraph leads to where its flow starts, and one from it leaves where that stops.
@@ -182,9 +172,9 @@ impl Parser<'_, '_> {
             }
             let mut firsts: Vec<_> = members.iter().filter(|node| !entered.contains(*node)).collect();
             firsts.extend(members.first().filter(|_| firsts.is_empty()));
-            firsts.into_iter().for_each(|&first| _ = self.drawing.arrow(entry, Some(first), &here));
+            firsts.into_iter().for_each(|&first| _ = self.drawing.at(&here).arrow(entry, Some(first)));
             for &last in members.iter().filter(|node| goes_on && !left.contains(*node)) {
-                self.drawing.arrow(last, Some(exit), &here);
+                self.drawing.imply(last, exit);
             }
         }
     }
@@ -209,7 +199,7 @@ impl Parser<'_, '_> {
             } else if is_round && !left[at] {
                 let here = node.location.clone();
                 let end = self.drawing.activity.add(Kind::End, "", &here);
-                self.drawing.arrow(at, Some(end), &here);
+                self.drawing.imply(at, end);
             } else if is_round && !entered[at] {
                 round.push(at);
             }
@@ -229,7 +219,7 @@ impl Parser<'_, '_> {
             starts.push(first);
         }
         for start in starts {
-            self.drawing.arrow(START, Some(start), &self.drawing.activity.nodes[start].location.clone());
+            self.drawing.imply(START, start);
         }
     }
 }

@@ -6,6 +6,7 @@ mod legacy;
 pub(crate) mod marks;
 mod mermaid;
 mod plantuml;
+mod statements;
 mod xmi;
 
 use std::path::Path;
@@ -91,35 +92,4 @@ pub(crate) fn packages(element: Element) -> Vec<String> {
         around.filter(|element| element.role() == "packagedElement").filter_map(Element::name).collect();
     names.reverse();
     names
-}
-
-/// Hands each statement to `read`, which says whether it understands it. A statement goes on while
-/// a quote is open. Each `refam: {marks}` line marks what was read before it.
-fn each_statement<'a, P>(
-    lines: &[Line],
-    marks: &[(Line, usize)],
-    parser: &mut P,
-    drawing: impl for<'p> Fn(&'p mut P) -> &'p mut Drawing<'a>,
-    read: impl Fn(&mut P, &Line) -> Result<bool>,
-) -> Result<()> {
-    let (mut at, mut marks) = (0, marks.iter().peekable());
-    loop {
-        while let Some((line, _)) = marks.next_if(|(_, after)| *after <= at) {
-            drawing(parser).mark(&line.text, &line.location)?;
-        }
-        let Some(mut line) = lines.get(at).cloned() else { return Ok(()) };
-        at += 1;
-        let is_open = |text: &str| {
-            text.matches('"').count() % 2 == 1
-                || text.rsplit_once("@{").is_some_and(|(_, rest)| !rest.contains('}'))
-        };
-        let end = lines.len().min(at + 100);
-        while at < end && is_open(&line.text) {
-            line.text.extend(["\n", &lines[at].text]);
-            at += 1;
-        }
-        if !read(parser, &line).map_err(|error| error.at(line.location.clone()))? {
-            return Err(line.not_understood("activity"));
-        }
-    }
 }

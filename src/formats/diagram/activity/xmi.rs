@@ -114,7 +114,7 @@ impl<'x> Parser<'_, '_, 'x> {
                 .or(Some(form.into())),
             _ => element.name().filter(|name| form == "DecisionNode" && !is_generated(name)),
         };
-        let node = self.drawing.node(kind, &text.unwrap_or_default(), &here)?;
+        let node = self.drawing.at(&here).node(kind, &text.unwrap_or_default())?;
         let called = called.filter(|called| !called.is_placeholder()).and_then(Element::unique_name);
         let drawn = &mut self.drawing.activity.nodes[node];
         (drawn.name, drawn.marks.include) =
@@ -162,10 +162,6 @@ impl<'x> Parser<'_, '_, 'x> {
         Ok(())
     }
 
-    fn plain(&mut self, source: usize, target: usize) -> usize {
-        self.drawing.arrow(source, Some(target), &self.drawing.activity.nodes[target].location.clone())
-    }
-
     fn link(&mut self, activity: Element<'x>) -> Result<()> {
         let encloses = |outer: usize, inner: usize| {
             std::iter::successors(self.parts[inner].within, |&part| self.parts[part].within)
@@ -193,20 +189,22 @@ impl<'x> Parser<'_, '_, 'x> {
             }
             if entering[at].len() > 1 && entering[at].contains(&true) {
                 self.parts[at].entry = self.drawing.activity.add(Kind::Bar, "", &element.location());
-                self.plain(self.parts[at].entry, node);
+                self.drawing.imply(self.parts[at].entry, node);
             }
             if leaving[at].len() > 1 && leaving[at].contains(&true) {
                 self.parts[at].exit = self.drawing.activity.add(Kind::Bar, "", &element.location());
-                self.plain(node, self.parts[at].exit);
+                self.drawing.imply(node, self.parts[at].exit);
                 self.parts[at].after = Some(self.parts[at].exit);
             }
         }
         let mut unguarded = vec![0; self.parts.len()];
         for &(edge, source, target, _) in &flows {
-            let arrow =
-                self.drawing.arrow(self.parts[source].exit, Some(self.parts[target].entry), &edge.location());
+            let arrow = self
+                .drawing
+                .at(&edge.location())
+                .arrow(self.parts[source].exit, Some(self.parts[target].entry));
             let label = label(edge, self.parts[source].element.kind() == "DecisionNode")?;
-            self.drawing.label(arrow, &label, &edge.location())?;
+            self.drawing.label(arrow, &label)?;
             marked.insert(edge.node.id(), Last::Arrow(arrow));
             unguarded[source] += usize::from(label.is_empty());
         }
@@ -247,15 +245,15 @@ impl<'x> Parser<'_, '_, 'x> {
             .filter(|arrow| arrow.source == exit)
             .for_each(|arrow| arrow.source = gate);
         self.drawing.activity.nodes[decision].name = "exception".into();
-        self.plain(exit, decision);
-        self.plain(decision, after);
-        let raised = self.plain(decision, self.parts[body].entry);
-        self.plain(self.parts[body].exit, after);
+        self.drawing.imply(exit, decision);
+        self.drawing.imply(decision, after);
+        let raised = self.drawing.imply(decision, self.parts[body].entry);
+        self.drawing.imply(self.parts[body].exit, after);
         (self.parts[protected].after, self.parts[body].after) = (Some(gate), None);
         if forks {
-            self.plain(after, gate);
+            self.drawing.imply(after, gate);
         }
-        self.drawing.label(raised, "an exception is raised", &here)
+        self.drawing.at(&here).label(raised, "an exception is raised")
     }
 
     /// Starts the flows of the activity and of each structured node, and ends those of the latter.
@@ -269,14 +267,14 @@ impl<'x> Parser<'_, '_, 'x> {
             let is_source = entering[at].is_empty();
             if let Some(outer) = within {
                 if is_source {
-                    self.plain(self.parts[outer].node, entry);
+                    self.drawing.imply(self.parts[outer].node, entry);
                 }
                 if self.drawing.activity.nodes[node].kind == Kind::FlowEnd {
                     self.drawing.activity.nodes[node].kind = Kind::Junction;
                 }
                 let stops = leaving[at].is_empty() && self.drawing.activity.nodes[node].kind != Kind::End;
                 if let Some(after) = after.filter(|_| stops) {
-                    self.plain(after, self.parts[outer].exit);
+                    self.drawing.imply(after, self.parts[outer].exit);
                 }
             } else if is_initial(&self.parts[at]) {
                 starts.extend((!leaving[at].is_empty()).then_some(entry));
@@ -308,7 +306,7 @@ impl<'x> Parser<'_, '_, 'x> {
                 activity,
             );
         }
-        starts.into_iter().for_each(|start| _ = self.plain(START, start));
+        starts.into_iter().for_each(|start| _ = self.drawing.imply(START, start));
     }
 
     /// Applies the `refam: {marks}` of each comment to what it annotates, or else to its owner.
@@ -320,7 +318,7 @@ impl<'x> Parser<'_, '_, 'x> {
                 about.extend(comment.parent().filter(|_| about.is_empty()));
                 for element in about {
                     self.drawing.last = marked.get(&element.node.id()).copied().unwrap_or(Last::Nothing);
-                    self.drawing.mark(list, &line.location)?;
+                    self.drawing.at(&line.location).mark(list)?;
                 }
             }
         }

@@ -244,7 +244,7 @@ impl Parser<'_, '_> {
     }
 
     fn backward(&mut self, label: &str) -> Result<()> {
-        let step = self.drawing.node(Kind::Action, label, &self.here)?;
+        let step = self.drawing.node(Kind::Action, label)?;
         self.drawing.activity.nodes[step].lane.clone_from(&self.lane);
         let block = self.blocks.last_mut().filter(|block| matches!(block.form, Form::While | Form::Repeat));
         let stray = || {

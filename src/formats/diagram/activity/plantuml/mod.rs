@@ -6,13 +6,14 @@ mod syntax;
 use hashbrown::HashMap;
 
 use super::drawing::{Drawing, Last, answer};
+use super::statements::Statements;
+use crate::Result;
 use crate::design::activity::{Kind, START};
 use crate::formats::diagram::Line;
 use crate::formats::diagram::sheet::{after_any, after_word, unquoted};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Location, Result};
 use blocks::Block;
-use syntax::{action, arrow, bracketed, length, uncoloured};
+use syntax::{action, arrow, bracketed, uncoloured};
 
 struct Parser<'d, 'a> {
     drawing: &'d mut Drawing<'a>,
@@ -27,75 +28,25 @@ struct Parser<'d, 'a> {
     places: HashMap<String, (usize, bool)>,
     /// Whether a `detach` here only hides an arrow, and ends no flow.
     hides_arrow: bool,
-    here: Location,
 }
 
 pub(super) fn read(lines: &[Line], marks: &[(Line, usize)], drawing: &mut Drawing) -> Result<()> {
-    let here = drawing.activity.nodes[START].location.clone();
-    let tails = vec![drawing.arrow(START, None, &here)];
-    let (blocks, lanes, places) = (Vec::new(), HashMap::new(), HashMap::new());
-    let mut parser =
-        Parser { drawing, tails, blocks, groups: 0, lane: None, lanes, places, hides_arrow: false, here };
-    let (mut at, mut marks) = (0, marks.iter().peekable());
-    loop {
-        while let Some((line, _)) = marks.next_if(|(_, after)| *after <= at) {
-            parser.drawing.mark(&line.text, &line.location)?;
-        }
-        let Some(line) = lines.get(at) else { break };
-        let length = length(&lines[at..]);
-        let text =
-            lines[at..at + length].iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-        parser.here = line.location.clone();
-        if !parser.statement(&text).map_err(|error| error.at(line.location.clone()))? {
-            return Err(line.not_understood("activity"));
-        }
-        at += length;
-    }
+    let tails = vec![drawing.arrow(START, None)];
+    let (blocks, groups, lane, lanes, places, hides_arrow) = Default::default();
+    let mut parser = Parser { drawing, tails, blocks, groups, lane, lanes, places, hides_arrow };
+    parser.read(lines, marks)?;
     parser.finish()
 }
 
-impl Parser<'_, '_> {
-    /// Leads the open arrows to `node`.
-    fn enter(&mut self, node: usize) {
-        std::mem::take(&mut self.tails)
-            .into_iter()
-            .for_each(|tail| self.drawing.arrows[tail].target = Some(node));
+impl<'a> Statements<'a> for Parser<'_, 'a> {
+    fn drawing(&mut self) -> &mut Drawing<'a> {
+        self.drawing
     }
 
-    /// Adds a node that the open arrows lead to.
-    fn add(&mut self, kind: Kind, label: &str) -> Result<usize> {
-        let node = self.drawing.node(kind, label, &self.here)?;
-        self.drawing.activity.nodes[node].lane.clone_from(&self.lane);
-        self.enter(node);
-        Ok(node)
+    fn length(lines: &[Line]) -> usize {
+        syntax::length(lines)
     }
 
-    /// Goes on from `node` along a new arrow.
-    fn leave(&mut self, node: usize) -> usize {
-        self.tails = vec![self.drawing.arrow(node, None, &self.here)];
-        self.tails[0]
-    }
-
-    fn pass(&mut self, kind: Kind, label: &str) -> Result<usize> {
-        let node = self.add(kind, label)?;
-        self.leave(node);
-        Ok(node)
-    }
-
-    fn branch(&mut self, node: usize, label: &str) -> Result<usize> {
-        let arrow = self.leave(node);
-        self.drawing.label(arrow, label, &self.here).map(|()| arrow)
-    }
-
-    /// The node of a connector or a label. Those with the same name are one.
-    fn place(&mut self, name: String, is_defined: bool) -> usize {
-        let add = || (self.drawing.activity.add(Kind::Junction, "", &self.here), false);
-        let (node, known) = self.places.entry(name).or_insert_with(add);
-        *known |= is_defined;
-        *node
-    }
-
-    /// Reads a statement, and says whether it is one.
     fn statement(&mut self, text: &str) -> Result<bool> {
         let hid_arrow = std::mem::take(&mut self.hides_arrow);
         if let Some(label) = action(text) {
@@ -156,6 +107,48 @@ impl Parser<'_, '_> {
         }
         Ok(true)
     }
+}
+
+impl Parser<'_, '_> {
+    /// Leads the open arrows to `node`.
+    fn enter(&mut self, node: usize) {
+        std::mem::take(&mut self.tails)
+            .into_iter()
+            .for_each(|tail| self.drawing.arrows[tail].target = Some(node));
+    }
+
+    /// Adds a node that the open arrows lead to.
+    fn add(&mut self, kind: Kind, label: &str) -> Result<usize> {
+        let node = self.drawing.node(kind, label)?;
+        self.drawing.activity.nodes[node].lane.clone_from(&self.lane);
+        self.enter(node);
+        Ok(node)
+    }
+
+    /// Goes on from `node` along a new arrow.
+    fn leave(&mut self, node: usize) -> usize {
+        self.tails = vec![self.drawing.arrow(node, None)];
+        self.tails[0]
+    }
+
+    fn pass(&mut self, kind: Kind, label: &str) -> Result<usize> {
+        let node = self.add(kind, label)?;
+        self.leave(node);
+        Ok(node)
+    }
+
+    fn branch(&mut self, node: usize, label: &str) -> Result<usize> {
+        let arrow = self.leave(node);
+        self.drawing.label(arrow, label).map(|()| arrow)
+    }
+
+    /// The node of a connector or a label. Those with the same name are one.
+    fn place(&mut self, name: String, is_defined: bool) -> usize {
+        let add = || (self.drawing.activity.add(Kind::Junction, "", &self.drawing.here), false);
+        let (node, known) = self.places.entry(name).or_insert_with(add);
+        *known |= is_defined;
+        *node
+    }
 
     /// Forgets the open arrows, which are not drawn.
     fn drop_tails(&mut self) {
@@ -180,7 +173,7 @@ impl Parser<'_, '_> {
         {
             arrow.label.clear();
         }
-        self.drawing.label(tail, label, &self.here)
+        self.drawing.label(tail, label)
     }
 
     /// Reads `|Name|`, `|#colour|Name|` or `|short| Name`, without its first bar.
