@@ -1,7 +1,9 @@
 //! A test plan in Markdown, in the package structure of its requirements.
 
-use super::{Trace, condition, container, figure, summary, title, traces};
-use crate::design::scenarios::{Outcome, Quantum, Scenario, Scenarios, Variable, variables};
+use super::{
+    STEP, Trace, combination, condition, container, ending, figure, step_rows, summary, title, traces,
+};
+use crate::design::scenarios::{Scenario, Scenarios, Variable, variables};
 use crate::formats::table::{markdown, markdown_text};
 
 struct Page(String);
@@ -81,35 +83,18 @@ fn test_case(page: &mut Page, scenarios: &Scenarios, case: &Scenario, variables:
             figure(case.cost())
         )
     });
-    let ending = match case.outcome() {
-        Outcome::Success => "",
-        Outcome::Failure => "the use case fails",
-        Outcome::Endless => "the loop goes on for ever",
-    };
     page.facts([
         ("Requirements", case.traced().join(", ")),
         ("Actors", case.actors().join(", ")),
         ("Priority", heading.priority.clone().unwrap_or_default()),
         ("Products", condition(case).unwrap_or_default()),
         ("Risk", risk.unwrap_or_default()),
-        (
-            "Combination",
-            case.combination(variables).iter().map(Quantum::to_string).collect::<Vec<_>>().join("; "),
-        ),
+        ("Combination", combination(case, variables)),
         ("Contained in", container(scenarios, case).unwrap_or_default().into()),
         ("Preconditions", heading.preconditions.join("; ")),
         ("Trigger", heading.trigger.join("; ")),
-        ("Outcome", ending.into()),
+        ("Outcome", ending(case).unwrap_or_default().into()),
         ("Postconditions", case.postconditions().join("; ")),
     ]);
-    let rows = case.entries().zip(1..).map(|(entry, number): (_, usize)| {
-        [
-            number.to_string(),
-            entry.kind().into(),
-            entry.actor().unwrap_or_default().into(),
-            entry.text().into(),
-            entry.datum().unwrap_or_default(),
-        ]
-    });
-    page.table(["step", "kind", "actor", "text", "data"], rows);
+    page.table(STEP, step_rows(case));
 }

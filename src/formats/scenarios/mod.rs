@@ -12,7 +12,7 @@ pub(crate) use json::document;
 use hashbrown::HashMap;
 
 use crate::design::requirements::Requirement;
-use crate::design::scenarios::{Entry, Scenario, Scenarios};
+use crate::design::scenarios::{Entry, Outcome, Scenario, Scenarios, Variable};
 use crate::features::Expr;
 use crate::text::{counted, grouped};
 use crate::{Result, Warning};
@@ -31,6 +31,7 @@ pub enum ScenarioFormat {
     /// The traceability matrix as CSV: one row for each requirement and test
     Matrix,
     /// A feature file
+    #[value(alias = "feature")]
     Gherkin,
     /// The document of --json
     Json,
@@ -148,6 +149,29 @@ fn condition(case: &Scenario) -> Option<String> {
 
 fn container<'s>(scenarios: &'s Scenarios, case: &Scenario) -> Option<&'s str> {
     case.contained_in().map(|at| scenarios.cases()[at].id())
+}
+
+/// The headings of [`step_rows`].
+const STEP: [&str; 5] = ["step", "kind", "actor", "text", "data"];
+
+fn step_rows(case: &Scenario) -> impl Iterator<Item = [String; 5]> {
+    case.entries().zip(1_usize..).map(|(entry, number)| {
+        let (actor, datum) = (entry.actor().unwrap_or_default(), entry.datum().unwrap_or_default());
+        [number.to_string(), entry.kind().into(), actor.into(), entry.text().into(), datum]
+    })
+}
+
+fn combination(case: &Scenario, variables: &[Variable]) -> String {
+    Vec::from_iter(case.combination(variables).iter().map(ToString::to_string)).join("; ")
+}
+
+/// How `case` ends, unless it succeeds.
+fn ending(case: &Scenario) -> Option<&'static str> {
+    match case.outcome() {
+        Outcome::Success => None,
+        Outcome::Failure => Some("the use case fails"),
+        Outcome::Endless => Some("the loop goes on for ever"),
+    }
 }
 
 impl Entry<'_> {

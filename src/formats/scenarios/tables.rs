@@ -1,7 +1,7 @@
 //! Scenarios and their traceability matrix as CSV.
 
-use super::{condition, container, traces};
-use crate::design::scenarios::{Quantum, Scenarios, variables};
+use super::{STEP, combination, condition, container, step_rows, traces};
+use crate::design::scenarios::{Scenarios, variables};
 use crate::formats::table::csv;
 
 const CASE: [&str; 14] = [
@@ -20,7 +20,6 @@ const CASE: [&str; 14] = [
     "outcome",
     "postconditions",
 ];
-const STEP: [&str; 5] = ["step", "kind", "actor", "text", "data"];
 
 /// One row for each step. As test management tools import it, only a case's first row describes it.
 pub(super) fn steps(scenarios: &Scenarios) -> String {
@@ -38,24 +37,15 @@ pub(super) fn steps(scenarios: &Scenarios) -> String {
             case.actors().join("; "),
             condition(case).unwrap_or_default(),
             case.risk().to_string(),
-            case.combination(variables).iter().map(Quantum::to_string).collect::<Vec<_>>().join("; "),
+            combination(case, variables),
             container(scenarios, case).unwrap_or_default().into(),
             heading.preconditions.join("; "),
             heading.trigger.join("; "),
             case.outcome().name().into(),
             case.postconditions().join("; "),
         ];
-        let steps = case.entries().zip(1..).map(|(entry, number): (_, usize)| {
-            [
-                number.to_string(),
-                entry.kind().into(),
-                entry.actor().unwrap_or_default().into(),
-                entry.text().into(),
-                entry.datum().unwrap_or_default(),
-            ]
-        });
         let blank = case.entries().next().is_none().then(Default::default);
-        steps.chain(blank).map(move |step| {
+        step_rows(case).chain(blank).map(move |step| {
             let row = std::mem::take(&mut about).into_iter().chain(step).collect::<Vec<_>>();
             about[0] = case.id().into();
             row

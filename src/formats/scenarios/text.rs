@@ -1,13 +1,13 @@
 //! Scenarios for the terminal.
 
-use super::{condition, container, figure, summary, title};
-use crate::design::scenarios::{Outcome, Scenarios};
+use super::{condition, container, ending, figure, summary, title};
+use crate::design::scenarios::Scenarios;
 
 pub(super) fn write(scenarios: &Scenarios) -> String {
-    let (mut lines, mut last) = (Vec::new(), None);
+    let (mut text, mut last) = (String::new(), None);
     let has_risk = scenarios.is_ranked || scenarios.cases().iter().any(|case| case.cost() > 0.0);
     for (case, number) in scenarios.cases().iter().zip(1..) {
-        let heading = &case.requirement.heading;
+        let (heading, mut lines) = (&case.requirement.heading, Vec::new());
         if last.replace(case.requirement.number) != Some(case.requirement.number) {
             let path: Vec<_> = heading.package.iter().cloned().chain([title(case.requirement)]).collect();
             let priority = heading.priority.as_ref().map(|priority| format!(" (priority {priority})"));
@@ -31,14 +31,9 @@ pub(super) fn write(scenarios: &Scenarios) -> String {
             };
             lines.push(format!("   {verb:<6}{}", entry.sentence()));
         }
-        match case.outcome() {
-            Outcome::Success => {}
-            Outcome::Failure => lines.push("   the use case fails".into()),
-            Outcome::Endless => lines.push("   the loop goes on for ever".into()),
-        }
+        lines.extend(ending(case).map(|ending| format!("   {ending}")));
         lines.extend(case.postconditions().iter().map(|text| format!("   after {text}")));
-        lines.push(String::new());
+        text.extend([&lines.join("\n"), "\n\n"]);
     }
-    lines.push(summary(scenarios) + "\n");
-    lines.join("\n")
+    text + &summary(scenarios) + "\n"
 }
