@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::context::{Context, Status};
+use super::design::{form, reader};
 use super::scope::ScopeArgs;
 use crate::design::budget::{Budget, Design, Leaf, Mention, Node, NodeKind, Request, Strategy};
 use crate::features::{Expr, Scope};
 use crate::formats::budget::{csv, markdown, title, xml};
-use crate::formats::{Reader, read_specification, read_weights, update_specification};
+use crate::formats::{read_specification, read_weights, update_specification};
 use crate::report::Picture;
 use crate::text::{counted, grouped, listed};
 use crate::{Error, Result};
@@ -107,8 +108,7 @@ impl Args {
         let design = self.design(context)?;
         let budget = design.budget(&self.request(context, &design)?, &context.limits)?;
         context.warn(&budget.warnings)?;
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        let target = self.to.or_else(|| clap::ValueEnum::from_str(extension?, true).ok());
+        let target = form(self.to, self.output.as_deref());
         let (text, json) = (|| self.text(&design, &budget), || json(&design, &budget));
         let content = match target.unwrap_or(Target::Text) {
             _ if context.options.json && self.output.is_none() => String::new(),
@@ -131,13 +131,7 @@ impl Args {
     }
 
     fn design(&self, context: &Context) -> Result<Design> {
-        let mut reader = Reader::new().limits(&context.limits);
-        if let Some(format) = &self.format {
-            reader = reader.format(format);
-        }
-        if let Some(path) = &self.features {
-            reader = reader.features_from(path)?;
-        }
+        let reader = reader(context, self.format.as_deref(), None, self.features.as_deref())?;
         let mut design = reader.design(&self.paths)?;
         self.weights.iter().try_for_each(|path| read_weights(path, &mut design))?;
         context.warn(design.warnings()).map(|()| design)

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde_json::{Map, Value, json};
 
 use super::context::{Context, Status, count_json};
+use super::design::form;
 use super::sample::effort;
 use crate::design::frames::{Frame, Frames, Marking, Request};
 use crate::formats::frames::{FORMATS, Options, read, rows};
 use crate::text::counted;
-use crate::{Error, Result};
+use crate::{Error, Location, Result};
 
 /// The widest table that is printed for people. Beyond it, each frame is a paragraph.
 const TABLE_WIDTH: usize = 140;
@@ -75,13 +76,6 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let Self { separator, alias_separator, negative_prefix, .. } = self;
-        if separator == alias_separator || separator == negative_prefix || alias_separator == negative_prefix
-        {
-            return Err(Error::input(
-                "two of --separator, --alias-separator and --negative-prefix are the same",
-            )
-            .with_help("give each a sign of its own"));
-        }
         let options =
             Options { separator, alias_separator, negative_prefix, is_case_sensitive: self.case_sensitive };
         let mut warnings = Vec::new();
@@ -93,18 +87,18 @@ impl Args {
             effort: self.effort,
             seed: context.options.seed.unwrap_or(0),
         };
+        let placed = |error: Error| error.at(Location::whole(self.path.display().to_string()));
         if self.count {
-            let count = design.count(&request, &context.limits)?;
+            let count = design.count(&request, &context.limits).map_err(placed)?;
             context.answer(
                 || json!({"frame_count": count_json(Some(&count))}),
                 || self.headline(&count) + "\n",
             )?;
             return Ok(Status::Done);
         }
-        let frames = design.frames(&request, &context.limits)?;
+        let frames = design.frames(&request, &context.limits).map_err(placed)?;
         context.warn(&frames.warnings)?;
-        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str());
-        let target = self.to.or_else(|| clap::ValueEnum::from_str(extension?, true).ok());
+        let target = form(self.to, self.output.as_deref());
         let content = || match target.unwrap_or(Target::Text) {
             Target::Text => self.text(&frames),
             Target::Pict => rows::pict(&frames),

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod context;
 mod coverage;
+mod design;
 mod emit;
 mod export;
 mod features;

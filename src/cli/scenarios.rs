@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::context::{Context, Status};
+use super::design::{form, reader};
 use super::scope::ScopeArgs;
 use crate::design::{Criterion, Requirements};
 use crate::features::Scope;
+use crate::formats::ScenarioFormat;
 use crate::formats::scenarios::{document, summary};
-use crate::formats::{Reader, ScenarioFormat};
 use crate::{Location, Result, Warning};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -70,7 +71,9 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(json!({"scenarios": null}));
-        let requirements = self.reader(context)?.requirements(&self.path)?;
+        let reader =
+            reader(context, self.format.as_deref(), self.diagram.as_deref(), self.features.as_deref())?;
+        let requirements = reader.requirements(&self.path)?;
         context.warn(requirements.warnings())?;
         let criterion = Criterion {
             loops: self.loops,
@@ -84,7 +87,8 @@ impl Args {
         let scenarios =
             requirements.scenarios(&criterion, &self.products(context, &requirements)?, &context.limits)?;
         context.warn(scenarios.warnings())?;
-        let form = self.form(context);
+        let plain = if context.options.json { ScenarioFormat::Json } else { ScenarioFormat::Text };
+        let form = form(self.to, self.output.as_deref()).unwrap_or(plain);
         if form == ScenarioFormat::Suite && !requirements.is_one_model {
             let note =
                 "each diagram here is a model of its own; for a suite that fits one, pick it with --diagram";
@@ -105,35 +109,9 @@ impl Args {
         Ok(Status::Done)
     }
 
-    fn reader(&self, context: &Context) -> Result<Reader> {
-        let reader = self
-            .format
-            .iter()
-            .fold(Reader::new().limits(&context.limits), |reader, name| reader.format(name));
-        let reader = self.diagram.iter().fold(reader, |reader, name| reader.diagram(name));
-        self.features.iter().try_fold(reader, |reader, path| reader.features_from(path))
-    }
-
     fn products(&self, context: &Context, requirements: &Requirements) -> Result<Scope> {
         let features = requirements.features();
         let Some(text) = &self.product else { return self.scope.scope(context, features) };
-        let product = self.scope.settled(context, features, text, |condition| {
-            features.settle_guards(condition, requirements.guards(), &context.limits)
-        })?;
-        Ok(Scope::listed([product]))
-    }
-
-    fn form(&self, context: &Context) -> ScenarioFormat {
-        let extension =
-            self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
-        self.to.unwrap_or(match extension.as_deref() {
-            Some("md" | "markdown") => ScenarioFormat::Markdown,
-            Some("csv") => ScenarioFormat::Csv,
-            Some("feature") => ScenarioFormat::Gherkin,
-            Some("xml") => ScenarioFormat::Agape,
-            Some("json") => ScenarioFormat::Json,
-            _ if context.options.json => ScenarioFormat::Json,
-            _ => ScenarioFormat::Text,
-        })
+        Ok(Scope::listed([self.scope.product_for(context, features, requirements.guards(), text)?]))
     }
 }

@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 
 use super::context::{Context, Status, count_json};
+use super::design::reader;
 use super::scope::ScopeArgs;
 use crate::design::Template;
 use crate::design::template::{Call, Combination, Group};
@@ -60,7 +61,10 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let line = self.reader(context)?.template(&self.file, &self.lifeline, self.to.or(self.language))?;
+        let reader =
+            reader(context, self.format.as_deref(), self.diagram.as_deref(), self.features.as_deref())?;
+        let reader = self.oracles.iter().fold(reader, Reader::oracles);
+        let line = reader.template(&self.file, &self.lifeline, self.to.or(self.language))?;
         context.warn(line.warnings())?;
         let product = self
             .product
@@ -81,13 +85,6 @@ impl Args {
             }
             None => show(context, [&line, &template], product.as_ref(), &scope, combination),
         }
-    }
-
-    fn reader(&self, context: &Context) -> Result<Reader> {
-        let reader = self.oracles.iter().fold(Reader::new().limits(&context.limits), Reader::oracles);
-        let reader = self.format.iter().fold(reader, |reader, format| reader.format(format));
-        let reader = self.diagram.iter().fold(reader, |reader, diagram| reader.diagram(diagram));
-        self.features.iter().try_fold(reader, Reader::features_from)
     }
 
     fn write(

@@ -1,7 +1,19 @@
 //! Diagrams and requirements, what they mean as models, and the test-design methods on them.
+//!
+//! | to | read with | and then |
+//! |---|---|---|
+//! | list the paths through requirements | [`Reader::requirements`] | [`Requirements::scenarios`] |
+//! | get tests with oracles from a sequence diagram | [`Reader::template`] | [`Template::for_product`] |
+//! | share a number of tests by weight | [`Reader::design`] | [`budget`] |
+//!
+//! [`Reader::requirements`]: crate::formats::Reader::requirements
+//! [`Reader::template`]: crate::formats::Reader::template
+//! [`Reader::design`]: crate::formats::Reader::design
 
 pub(crate) mod activity;
+mod bound;
 pub mod budget;
+mod distinct;
 pub(crate) mod frames;
 mod guard;
 pub(crate) mod interaction;
@@ -11,6 +23,8 @@ pub(crate) mod statechart;
 pub(crate) mod template;
 pub(crate) mod usecase;
 
+pub(crate) use bound::Bound;
+pub(crate) use distinct::Distinct;
 pub(crate) use guard::Guard;
 pub use interaction::Interaction;
 pub use requirements::Requirements;

@@ -7,8 +7,13 @@ use proptest::prelude::*;
 use refam::Limits;
 use refam::design::budget::{Budget, Request, Strategy as Goal};
 use refam::formats::Reader;
+use serde_json::{Value, json};
 
 use crate::random::seeded;
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().unwrap().iter()
+}
 
 /// Use cases under one actor, with arcs that may form cycles.
 #[derive(Clone, Debug)]
@@ -184,10 +189,11 @@ proptest! {
         graph.spread(None, &trees, 1.0, stage.unwrap_or(usize::MAX), &mut expected);
         let budget = graph.plan(Goal::Count(0), stage);
         prop_assert_eq!(budget.leaves.len(), expected.len());
+        let document = json!(budget);
         for (at, leaf) in budget.leaves.iter().enumerate() {
-            prop_assert!((leaf.weight - expected[&leaf.element.name]).abs() < 1e-12);
-            let copies = budget.nodes.iter().filter(|node| node.leaf == Some(at));
-            prop_assert!((copies.map(|node| node.final_weight).sum::<f64>() - leaf.weight).abs() < 1e-12);
+            prop_assert!((leaf.weight - expected[leaf.name()]).abs() < 1e-12);
+            let copies = list(&document["nodes"]).filter(|node| node["leaf"] == at);
+            prop_assert!((copies.map(|node| node["final_weight"].as_f64().unwrap()).sum::<f64>() - leaf.weight).abs() < 1e-12);
         }
     }
 
@@ -195,8 +201,8 @@ proptest! {
     fn sibling_weights_add_up_to_one(graph in graph(), stage in prop::option::of(1..4_usize)) {
         let budget = graph.plan(Goal::Count(0), stage);
         let mut sums = BTreeMap::<_, f64>::new();
-        for node in budget.nodes.iter().filter(|node| node.weight > 0.0) {
-            *sums.entry(node.parent).or_default() += node.weight;
+        for node in list(&json!(budget)["nodes"]).filter(|node| node["weight"] != 0.0) {
+            *sums.entry(node["parent"].as_u64()).or_default() += node["weight"].as_f64().unwrap();
         }
         prop_assert!(!sums.is_empty() && sums.values().all(|sum| (sum - 1.0).abs() < 1e-12), "{sums:?}");
     }
@@ -207,8 +213,9 @@ proptest! {
         prop_assert_eq!(budget.leaves.iter().map(|leaf| leaf.share).sum::<usize>(), count);
         let has_room = budget.leaves.iter().any(|leaf| leaf.capacity.is_none_or(|capacity| leaf.share < capacity));
         for leaf in &budget.leaves {
-            let choices = |(_, procedure): (_, &refam::design::budget::Procedure)| format!("{:?}", procedure.choices);
-            let distinct = leaf.procedures().map(choices).collect::<BTreeSet<_>>().len();
+            let document = json!(leaf);
+            let procedures = list(&document["cases"]).flat_map(|case| list(&case["procedures"]));
+            let distinct = BTreeSet::from_iter(procedures.map(|procedure| procedure["choices"].to_string())).len();
             prop_assert_eq!(distinct, leaf.share.min(leaf.capacity.unwrap_or(0)));
             prop_assert!(!has_room || leaf.capacity.is_none_or(|capacity| leaf.share <= capacity));
         }
@@ -251,8 +258,8 @@ proptest! {
         prop_assume!(expected.len() <= 256);
         let design = Reader::new().parse_design("random.puml", &(text + "@enduml")).unwrap();
         let budget = design.budget(&Request::new(Goal::Count(0)), &Limits::default()).unwrap();
-        let cases = budget.leaves[0].cases.iter();
-        let mut found: Vec<Vec<_>> = cases.map(|case| case.messages[1..].iter().map(|sent| sent.message.clone()).collect()).collect();
+        let labels = |case: &Value| list(&case["messages"]).skip(1).map(|sent| sent["message"].as_str().unwrap().into()).collect();
+        let mut found: Vec<Vec<String>> = list(&json!(budget.leaves[0])["cases"]).map(labels).collect();
         found.sort();
         prop_assert_eq!(found, Vec::from_iter(BTreeSet::from_iter(expected)));
     }

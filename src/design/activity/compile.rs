@@ -8,6 +8,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::tokens::{Event, Game, Marking, Order};
 use super::{Activity, Kind};
+use crate::design::Distinct;
 use crate::features::Expr;
 use crate::model::{ModelBuilder, StateId};
 use crate::{Limits, Result};
@@ -22,7 +23,7 @@ pub(crate) fn compile(
     limits: &Limits,
 ) -> Result<()> {
     builder.initial = builder.state("start");
-    let mut names = HashMap::from([("start".to_owned(), 1), ("end".to_owned(), 1)]);
+    let mut names = Distinct::default();
     let mut states = 1;
     for &(activity, scope) in flows {
         let game = Game::new(activity, Order::Free);
@@ -52,8 +53,7 @@ pub(crate) fn compile(
 struct Search<'a> {
     game: Game<'a>,
     builder: &'a mut ModelBuilder,
-    /// How many states have each name.
-    names: &'a mut HashMap<String, usize>,
+    names: &'a mut Distinct,
     states: HashMap<Marking, StateId>,
     queue: Vec<(Marking, StateId)>,
 }
@@ -149,15 +149,7 @@ impl Search<'_> {
         let nodes = self.game.places(&marking).into_iter().map(|node| &self.game.activity.nodes[node]);
         let titles: Vec<_> =
             nodes.filter(|node| node.kind != Kind::Bar && !node.is_end()).map(super::Node::title).collect();
-        let stem = format!("at {}", titles.join(", "));
-        let mut name = stem.clone();
-        while self.names.contains_key(&name) {
-            let uses = self.names.entry_ref(&stem).or_default();
-            *uses += 1;
-            name = format!("{stem} #{uses}");
-        }
-        let state = self.builder.state(&name);
-        self.names.insert(name, 1);
+        let state = self.builder.state(&self.names.name(format!("at {}", titles.join(", "))));
         self.states.insert(marking.clone(), state);
         self.queue.push((marking, state));
         state

@@ -9,9 +9,15 @@ use petgraph::graph::NodeIndex;
 
 use super::shape::{Shape, graph};
 use super::{Activity, Kind, START};
-use crate::{Error, Result};
+use crate::Result;
+use crate::design::Bound;
 
-const MAX_FLOWS: usize = 200;
+const FLOWS: Bound = Bound {
+    name: "parallel-flows",
+    most: 200,
+    unit: "parallel flows",
+    help: "join the flows of a fork before a loop leads back to it",
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Token {
@@ -124,15 +130,9 @@ impl<'a> Game<'a> {
 
     /// What can happen next, in diagram order. Guards are the caller's to check.
     pub fn moves(&self, marking: &Marking) -> Result<Vec<(Event, Marking)>> {
-        if marking.tokens.len() > MAX_FLOWS {
-            return Err(Error::limit(
-                "parallel-flows",
-                format!("reached the limit of {MAX_FLOWS} parallel flows"),
-            )
-            .with_help("join the flows of a fork before a loop leads back to it")
-            .of_sketch()
-            .at(self.activity.nodes[self.node(marking.tokens[0])].location.clone()));
-        }
+        FLOWS.check(marking.tokens.len()).map_err(|limit| {
+            limit.of_sketch().at(self.activity.nodes[self.node(marking.tokens[0])].location.clone())
+        })?;
         let kind = |at: &usize| match marking.tokens[*at] {
             Token::Before(node) => self.activity.nodes[node].kind,
             _ => Kind::Junction,

@@ -14,7 +14,7 @@ use crate::{Location, Warning};
 /// The two kinds of category in UIT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum CategoryKind {
+pub(crate) enum CategoryKind {
     /// A message that enters a test unit.
     Interaction,
     /// A parameter, or an attribute that bears on a message.

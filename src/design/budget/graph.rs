@@ -11,22 +11,16 @@ use crate::features::{Expr, FeatureModel};
 use crate::text::{listed, nearest, normalise};
 use crate::{Error, Location, Result, Warning};
 
-pub(crate) const DEFAULT_WEIGHT: f64 = 5.0;
+pub(super) const DEFAULT_WEIGHT: f64 = 5.0;
 
 /// What a node of a tree stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum NodeKind {
-    /// An actor.
+pub(crate) enum NodeKind {
     Actor,
-    /// A use case.
     UseCase,
-    /// A use case realisation.
     Realisation,
-    /// A sequence diagram.
     Sequence,
-    /// A collaboration diagram.
     Collaboration,
     /// A package of the design.
     Package,
@@ -35,8 +29,7 @@ pub enum NodeKind {
 /// Why a node is the child of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Tie {
+pub(crate) enum Tie {
     /// A plain line or arrow.
     Association,
     /// The parent includes it.
@@ -138,12 +131,12 @@ impl Design {
     }
 
     /// How many elements of `kind` there are.
-    pub fn count(&self, kind: NodeKind) -> usize {
+    pub(crate) fn count(&self, kind: NodeKind) -> usize {
         self.elements.iter().filter(|element| element.kind == kind).count()
     }
 
     /// The sequence and collaboration diagrams.
-    pub fn interactions(&self) -> impl Iterator<Item = &Interaction> {
+    pub(crate) fn interactions(&self) -> impl Iterator<Item = &Interaction> {
         self.elements.iter().filter_map(|element| element.interaction.as_ref())
     }
 

@@ -14,7 +14,8 @@
 //! @enduml";
 //! let design = refam::formats::Reader::new().parse_design("shop.puml", text)?;
 //! let budget = design.budget(&Request::new(Strategy::Count(20)), &refam::Limits::default())?;
-//! assert_eq!(budget.leaves.iter().map(|leaf| leaf.share).collect::<Vec<_>>(), [18, 2]);
+//! let shares = budget.leaves.iter().map(|leaf| (leaf.name(), leaf.share));
+//! assert!(shares.eq([("Pay", 18), ("Browse", 2)]));
 //! # Ok::<(), refam::Error>(())
 //! ```
 
@@ -30,18 +31,20 @@ mod suite;
 mod tree;
 mod weights;
 
-pub(crate) use categories::{Catalogue, Category};
-pub use categories::{CategoryKind, TestSpecification};
-pub use graph::{Design, NodeKind, Tie};
-pub(crate) use graph::{Names, folded};
-pub use suite::{Budget, Chosen, Exchange, Leaf, Mention, Procedure, TestCase};
-pub use tree::Node;
+pub use categories::TestSpecification;
+pub(crate) use categories::{Catalogue, Category, CategoryKind};
+pub use graph::Design;
+pub(crate) use graph::{Names, NodeKind, Tie, folded};
+pub use suite::{Budget, Leaf};
+pub(crate) use suite::{Chosen, Exchange, Mention, Procedure, TestCase};
+pub(crate) use tree::Node;
 
 use crate::features::Scope;
 use crate::{Error, Result};
 
 /// What is fixed in advance.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Strategy {
     /// The number of tests. With 0, the plan has just the weighted trees and the test cases.
     Count(usize),
@@ -78,9 +81,7 @@ impl Request {
 
     fn check(&self) -> Result<()> {
         match self.strategy {
-            Strategy::Count(count) if count > shares::MAX_TESTS => {
-                Err(shares::too_many().with_help("lower --count"))
-            }
+            Strategy::Count(count) if count > shares::TESTS.most => Err(shares::TESTS.reached()),
             Strategy::Coverage(percent) if !(percent > 0.0 && percent <= 100.0) => {
                 Err(Error::input(format!("{percent} is no coverage"))
                     .with_help("give a percentage above 0, up to 100"))

@@ -1,23 +1,27 @@
 //! Activity 6: sharing a fixed number of tests, and finding the number for a fixed coverage.
 
-use crate::text::grouped;
-use crate::{Error, Limits, Result};
+use crate::design::Bound;
+use crate::{Limits, Result};
 
-/// The most tests that a plan may have.
-pub(super) const MAX_TESTS: usize = 10_000_000;
+pub(super) const TESTS: Bound = Bound {
+    name: "tests",
+    most: 10_000_000,
+    unit: "tests in a plan",
+    help: "lower --count or --coverage, or choose an earlier --stage",
+};
 
 /// Products of weights are rounded, so quotas that differ by less than this are equal.
 const GRAIN: f64 = 1e-8;
 
 /// Positions by falling weight. Equal weights keep their order.
-pub(super) fn by_falling_weight(weights: &[f64]) -> Vec<usize> {
+fn by_falling_weight(weights: &[f64]) -> Vec<usize> {
     let mut order: Vec<_> = (0..weights.len()).collect();
     order.sort_by(|&a, &b| (weights[b] as f32).total_cmp(&(weights[a] as f32)));
     order
 }
 
 /// Shares `count` by largest remainder. A tie goes to the heavier, and then to the earlier.
-pub(super) fn largest_remainder(weights: &[f64], count: usize) -> Vec<usize> {
+fn largest_remainder(weights: &[f64], count: usize) -> Vec<usize> {
     let weight = |at: usize| weights[at].max(f64::MIN_POSITIVE);
     let sum: f64 = (0..weights.len()).map(weight).sum();
     let quotas: Vec<_> = (0..weights.len()).map(|at| weight(at) / sum * count as f64).collect();
@@ -97,13 +101,7 @@ fn least_count(weights: &[f64], limits: &Limits) -> Result<usize> {
             break;
         }
         count = needed.max(count + 1);
-        if count > MAX_TESTS {
-            return Err(too_many().with_help("lower --coverage, or choose an earlier --stage"));
-        }
+        TESTS.check(count)?;
     }
     Ok(count)
-}
-
-pub(super) fn too_many() -> Error {
-    Error::limit("tests", format!("reached the limit of {} tests in a plan", grouped(MAX_TESTS)))
 }

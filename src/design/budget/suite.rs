@@ -8,7 +8,7 @@ use super::{CategoryKind, Node, NodeKind};
 use crate::features::Expr;
 use crate::{Location, Warning};
 
-/// A weighted test plan.
+/// A weighted test plan. It serialises as the document of `refam budget --json`, with its trees and procedures.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Budget {
@@ -23,15 +23,15 @@ pub struct Budget {
     /// The leaves of the stage. One that is reused is listed once.
     pub leaves: Vec<Leaf>,
     /// The weighted trees in preorder, cut at the stage.
-    pub nodes: Vec<Node>,
+    pub(crate) nodes: Vec<Node>,
     /// The roots of all main trees.
-    pub main_trees: Vec<Mention>,
+    pub(crate) main_trees: Vec<Mention>,
     /// The roots of the design trees that have a diagram.
-    pub design_trees: Vec<Mention>,
+    pub(crate) design_trees: Vec<Mention>,
     /// Actors and use cases with no link, and diagrams that belong to no use case.
-    pub unlinked: Vec<Mention>,
+    pub(crate) unlinked: Vec<Mention>,
     /// What drops out of the trees, since no product in scope has it.
-    pub out_of_scope: Vec<Mention>,
+    pub(crate) out_of_scope: Vec<Mention>,
     /// What the user should know about the plan.
     #[serde(skip)]
     pub warnings: Vec<Warning>,
@@ -39,11 +39,8 @@ pub struct Budget {
 
 /// An element of the design.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Mention {
-    /// Its name.
+pub(crate) struct Mention {
     pub name: String,
-    /// What it is.
     pub kind: NodeKind,
     /// Where it is declared.
     #[serde(flatten)]
@@ -56,9 +53,9 @@ pub struct Mention {
 pub struct Leaf {
     /// What it stands for.
     #[serde(flatten)]
-    pub element: Mention,
+    pub(crate) element: Mention,
     /// The name of its first parent.
-    pub parent: Option<String>,
+    pub(crate) parent: Option<String>,
     /// Its final weight, with those of its copies.
     pub weight: f64,
     /// Its number of tests.
@@ -68,15 +65,14 @@ pub struct Leaf {
     /// The products that have it, among those in scope.
     pub when: Expr,
     /// What the alternative variation points of its use case stand for, and in which products.
-    pub variants: Vec<(Expr, String)>,
+    pub(crate) variants: Vec<(Expr, String)>,
     /// A diagram's test cases, also those that get no procedure.
-    pub cases: Vec<TestCase>,
+    pub(crate) cases: Vec<TestCase>,
 }
 
 /// A message sequence, or one of its subcases.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct TestCase {
+pub(crate) struct TestCase {
     /// The number of the message sequence in its diagram, from 1.
     pub sequence: usize,
     /// The number of the subcase, if the sequence has several.
@@ -93,15 +89,12 @@ pub struct TestCase {
 
 /// A message of a test case.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Exchange {
+pub(crate) struct Exchange {
     /// The sender, unless it is the diagram's edge.
     pub from: Option<String>,
     /// The receiver, unless it is the diagram's edge.
     pub to: Option<String>,
-    /// The label.
     pub message: String,
-    /// Whether it is a reply.
     pub reply: bool,
     /// The line on which it is drawn.
     pub line: Option<usize>,
@@ -109,8 +102,7 @@ pub struct Exchange {
 
 /// A test case with one choice for each of its categories.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Procedure {
+pub(crate) struct Procedure {
     /// Its number in the plan, from 1.
     pub number: usize,
     /// The products in which it can be run, among those in scope.
@@ -123,8 +115,7 @@ pub struct Procedure {
 
 /// The choice for one category.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Chosen {
+pub(crate) struct Chosen {
     /// `Unit.operation()` or `Unit.setting`.
     pub category: Arc<str>,
     /// Which of those two it is.
@@ -134,8 +125,13 @@ pub struct Chosen {
 }
 
 impl Leaf {
+    /// The name of the diagram, the use case or the package.
+    pub fn name(&self) -> &str {
+        &self.element.name
+    }
+
     /// Its procedures, each with its test case.
-    pub fn procedures(&self) -> impl Iterator<Item = (&TestCase, &Procedure)> {
+    pub(crate) fn procedures(&self) -> impl Iterator<Item = (&TestCase, &Procedure)> {
         self.cases.iter().flat_map(|case| case.procedures.iter().map(move |procedure| (case, procedure)))
     }
 }

@@ -9,11 +9,8 @@ const MAX_NODES: usize = 20_000;
 
 /// A node of a weighted tree.
 #[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
-pub struct Node {
-    /// The element's name.
+pub(crate) struct Node {
     pub name: String,
-    /// What it stands for.
     pub kind: NodeKind,
     /// The position of its parent, which comes before it. A root has none.
     pub parent: Option<usize>,

@@ -7,11 +7,17 @@ use hashbrown::HashMap;
 
 use super::flow::{both, either, none};
 use super::{Fragment, Operand, Operator, Step};
+use crate::design::Bound;
 use crate::features::Expr;
-use crate::{Error, Limits, Result};
+use crate::{Limits, Result};
 
-/// The most states, transitions and names in guards that the construction may make, together.
-const MAX_SIZE: usize = 10_000_000;
+/// The states, transitions and names in guards that the construction may make, together.
+const SIZE: Bound = Bound {
+    name: "scenario-size",
+    most: 10_000_000,
+    unit: "parts of a sequence diagram's model",
+    help: "pick one lifeline with --lifeline, or draw fewer parallel operands or rounds of a loop",
+};
 
 #[derive(Clone)]
 pub(super) struct Move {
@@ -85,14 +91,7 @@ pub(super) fn of(flow: &[Step], limits: &Limits) -> Result<Vec<Vec<Move>>> {
 
 impl Automaton<'_> {
     fn grow(&mut self, by: usize) -> Result<()> {
-        self.size += by;
-        if self.size > MAX_SIZE {
-            let message =
-                format!("reached the limit of {MAX_SIZE} on the size of a sequence diagram's model");
-            return Err(Error::limit("scenario-size", message).with_help(
-                "pick one lifeline with --lifeline, or draw fewer parallel operands or rounds of a loop",
-            ));
-        }
+        SIZE.spend(&mut self.size, by)?;
         self.limits.tick(self.size)
     }
 

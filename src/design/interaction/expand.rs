@@ -3,12 +3,16 @@
 use hashbrown::HashMap;
 
 use super::{Fragment, Interaction, Lifeline, Operand, Operator, Reference, Step, Variability};
-use crate::design::Guard;
+use crate::design::{Bound, Guard};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Result, Warning};
 
-/// The most steps that references may add.
-const MAX_STEPS: usize = 1_000_000;
+const ADDED: Bound = Bound {
+    name: "reference-steps",
+    most: 1_000_000,
+    unit: "steps that `ref` fragments may add",
+    help: "refer to fewer diagrams",
+};
 
 type Find<'a> = dyn FnMut(&str) -> Result<Option<Interaction>> + 'a;
 
@@ -42,11 +46,7 @@ impl Interaction {
 impl Expansion<'_, '_> {
     /// The messages of `steps` now start at `offset`, and their lifelines have moved to `lifelines`.
     fn steps(&mut self, steps: &mut [Step], offset: usize, lifelines: &[usize], depth: usize) -> Result<()> {
-        self.added += if self.path.is_empty() { 0 } else { steps.len() };
-        if self.added > MAX_STEPS {
-            let message = format!("reached the limit of {MAX_STEPS} steps that `ref` fragments may add");
-            return Err(Error::limit("reference-steps", message).with_help("refer to fewer diagrams"));
-        }
+        ADDED.spend(&mut self.added, if self.path.is_empty() { 0 } else { steps.len() })?;
         if depth > MAX_DEPTH {
             return Err(too_deep());
         }

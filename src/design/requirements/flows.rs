@@ -2,25 +2,22 @@
 
 use hashbrown::HashMap;
 
-use crate::design::Guard;
 use crate::design::activity::{Activity, Kind, Marks, START};
 use crate::design::usecase::{Flow, FlowEnd, Place, Step, UseCase};
+use crate::design::{Bound, Guard};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::text::{grouped, listed};
+use crate::text::listed;
 use crate::{Error, Location, Result};
 
 /// The label of the place after the main flow's last step.
 pub(super) const LAST: &str = "";
-const MAX_NODES: usize = 1_000_000;
 
-pub(super) fn check_size(nodes: usize) -> Result<()> {
-    if nodes <= MAX_NODES {
-        return Ok(());
-    }
-    let message = format!("reached the limit of {} nodes in one requirement", grouped(MAX_NODES));
-    Err(Error::limit("requirement-size", message)
-        .with_help("include fewer use cases in it, or let fewer flows start at many steps"))
-}
+pub(crate) const SIZE: Bound = Bound {
+    name: "requirement-size",
+    most: 1_000_000,
+    unit: "nodes in one requirement",
+    help: "include fewer use cases in it, or let fewer flows start at many steps",
+};
 
 struct Drawing<'a> {
     activity: Activity,
@@ -95,7 +92,7 @@ impl<'a> Drawing<'a> {
             if depth > MAX_DEPTH {
                 return Err(too_deep().at(step.location.clone()));
             }
-            check_size(self.activity.nodes.len())?;
+            SIZE.check(self.activity.nodes.len())?;
             let (entry, exit) = (self.junction(&step.location), self.junction(&step.location));
             self.activity.link(last, entry);
             self.entries.insert(&step.label, entry);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::flows::{self, LAST, check_size};
+use super::flows::{self, LAST, SIZE};
 use super::{Draft, Requirement};
 use crate::design::Guard;
 use crate::design::activity::{Activity, Kind, Marks, START};
@@ -228,7 +228,7 @@ impl Linker<'_> {
         let Some(included) = self.done[other].as_ref().filter(|other| other.has_flow()) else {
             return Ok(Some(other));
         };
-        check_size(activity.nodes.len() + included.activity.nodes.len())?;
+        SIZE.check(activity.nodes.len() + included.activity.nodes.len())?;
         let exit = activity.detach_exits(node);
         if is_bare && activity.nodes[node].marks.values.is_empty() {
             (activity.nodes[node].kind, activity.nodes[node].text) = (Kind::Junction, String::new());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::design::Distinct;
 use crate::design::activity::tokens::Event;
 use crate::design::activity::{Activity, Datum, Kind, Node, answered};
 use crate::design::requirements::Requirement;
@@ -89,18 +90,14 @@ pub(crate) fn tidy(figure: f64) -> f64 {
 
 /// The variables of `activity`, by their node. No two have the same name.
 pub(crate) fn variables(activity: &Activity) -> Vec<Variable> {
-    let (mut variables, mut uses) = (Vec::new(), HashMap::<String, usize>::new());
+    let (mut variables, mut names) = (Vec::new(), Distinct::default());
     for (at, node) in activity.nodes.iter().enumerate() {
         let exits = node.decides().then(|| node.exits.iter().map(|&edge| activity.partition(edge)).collect());
         let values =
             (!node.marks.values.is_empty()).then(|| node.marks.values.iter().map(Datum::to_string).collect());
         for (is_data, partitions) in [(false, exits), (true, values)] {
             let Some(partitions) = partitions else { continue };
-            let title = node.title();
-            let count = uses.entry_ref(&title).or_default();
-            *count += 1;
-            let name = if *count > 1 { format!("{title} #{count}") } else { title };
-            variables.push(Variable { name, partitions, key: (at, is_data) });
+            variables.push(Variable { name: names.name(node.title()), partitions, key: (at, is_data) });
         }
     }
     variables

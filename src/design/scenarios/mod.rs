@@ -15,6 +15,7 @@ use num_bigint::BigUint;
 pub use case::Scenario;
 pub(crate) use case::{Entry, Outcome, Quantum, Variable, tidy, variables};
 
+use super::Distinct;
 use super::activity::tokens::{Game, Order};
 use super::requirements::{Requirement, Requirements};
 use crate::features::{Expr, Product, Scope, Set, Space};
@@ -251,7 +252,7 @@ impl<'a> Search<'a, '_> {
 
 /// Gives each case an id from its content. Cases that read alike are numbered.
 fn name(cases: &mut [Scenario]) {
-    let mut uses = HashMap::<String, usize>::new();
+    let mut ids = Distinct::default();
     for case in cases {
         let mut digest = Digest::default();
         digest.text(case.requirement());
@@ -261,10 +262,7 @@ fn name(cases: &mut [Scenario]) {
             }
             Entry::Branch(text) => text,
         }));
-        let id = format!("s-{}", &digest.finish()[..8]);
-        let count = uses.entry_ref(&id).or_default();
-        *count += 1;
-        case.id = if *count > 1 { format!("{id}-{count}") } else { id };
+        case.id = ids.spelt(format!("s-{}", &digest.finish()[..8]), |id, number| format!("{id}-{number}"));
     }
 }
 

@@ -9,12 +9,17 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::unfold::{Choices, Unfolding};
+use crate::design::Bound;
 use crate::features::Space;
-use crate::text::grouped;
-use crate::{Error, Limits, Result};
+use crate::{Limits, Result};
 
-/// The most numbers that the hulls and the search's queue may hold.
-const MAX_WORK: usize = 100_000_000;
+/// The numbers that the hulls and the search's queue may hold.
+const WORK: Bound = Bound {
+    name: "ranking-work",
+    most: 100_000_000,
+    unit: "steps of ranking",
+    help: "lower --top or --loops, or choose one product with --product",
+};
 
 /// Orders risks, and takes those that differ by rounding alone as equal.
 #[derive(Default)]
@@ -29,15 +34,6 @@ impl Levels {
         self.0.insert(known.unwrap_or(bits));
         known.unwrap_or(bits)
     }
-}
-
-fn spend(work: &mut usize, more: usize) -> Result<()> {
-    *work += more;
-    if *work <= MAX_WORK {
-        return Ok(());
-    }
-    Err(Error::limit("ranking-work", format!("reached the limit of {} steps of ranking", grouped(MAX_WORK)))
-        .with_help("lower --top or --loops, or choose one product with --product"))
 }
 
 /// The points that are best for some cost so far, by falling probability and rising risk.
@@ -68,7 +64,7 @@ impl Unfolding<'_> {
                 hulls[step.target].iter().map(move |(rest, risk)| (p * rest, p * (risk + c * rest)))
             });
             hulls[state] = hull(rests.collect());
-            spend(&mut work, 4 * hulls[state].len()).and(limits.tick(state))?;
+            WORK.spend(&mut work, 4 * hulls[state].len()).and(limits.tick(state))?;
         }
         let (mut paths, mut levels, mut queue) = (Vec::new(), Levels::default(), BinaryHeap::new());
         let mut beginnings = Vec::from_iter(self.products.map(|all| (0, all, 1.0, 0.0)));
@@ -86,7 +82,7 @@ impl Unfolding<'_> {
                 let (p, c) = (probability * p, cost + c);
                 let best =
                     hulls[step.target].iter().map(|(rest, risk)| p * (c * rest + risk)).fold(0.0, f64::max);
-                spend(&mut work, choices.len() + 32)?;
+                WORK.spend(&mut work, choices.len() + 32)?;
                 queue.push((
                     levels.of(best),
                     Reverse([&choices[..], &[choice as u32]].concat()),

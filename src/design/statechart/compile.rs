@@ -4,8 +4,9 @@ use hashbrown::HashMap;
 
 use super::explore::{Graph, explore};
 use super::machine::Machine;
-use super::names::{Distinct, Names};
+use super::names::Names;
 use super::{Link, Statechart, VertexKind};
+use crate::design::Distinct;
 use crate::features::FeatureModel;
 use crate::model::diagram::Chart;
 use crate::model::origins::Origins;

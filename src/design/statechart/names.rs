@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::machine::Machine;
 use super::run::Situation;
 use super::{VertexId, VertexKind};
+use crate::design::Distinct;
 
 /// A name for each vertex that no other has.
 pub(super) struct Names(Vec<String>);
@@ -50,22 +51,5 @@ impl Names {
             .into_iter()
             .filter(|&vertex| machine.active_in(at, vertex).is_empty());
         leaves.map(|leaf| self.0[leaf.index()].as_str()).collect::<Vec<_>>().join(", ")
-    }
-}
-
-/// Numbers the names that repeat.
-#[derive(Default)]
-pub(super) struct Distinct(HashMap<String, usize>);
-
-impl Distinct {
-    pub fn name(&mut self, mut name: String) -> String {
-        loop {
-            let uses = self.0.entry_ref(&name).or_default();
-            *uses += 1;
-            if *uses == 1 {
-                return name;
-            }
-            name = format!("{name} #{uses}");
-        }
     }
 }

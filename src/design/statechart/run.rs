@@ -4,23 +4,17 @@ use std::collections::BTreeSet;
 
 use super::machine::{Arrow, Machine, RegionFacts};
 use super::{Reach, Region, VertexId, VertexKind};
+use crate::Result;
+use crate::design::Bound;
 use crate::features::Expr;
 use crate::model::OriginId;
-use crate::{Error, Result};
 
-/// The most ways in which one action may turn out in one situation.
-const MAX_BRANCHES: usize = 100_000;
-
-/// Fails if one action has `count` ways to turn out, and that is too many.
-pub(super) fn check_branches(count: usize) -> Result<()> {
-    if count <= MAX_BRANCHES {
-        return Ok(());
-    }
-    let message =
-        format!("reached the limit of {MAX_BRANCHES} ways in which one step of a state diagram can go");
-    Err(Error::limit("step-branches", message)
-        .with_help("give some branches triggers of their own, or use fewer guards on one event"))
-}
+pub(super) const BRANCHES: Bound = Bound {
+    name: "step-branches",
+    most: 100_000,
+    unit: "ways in which one step of a state diagram can go",
+    help: "give some branches triggers of their own, or use fewer guards on one event",
+};
 
 /// All that the machine's future depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -114,7 +108,7 @@ impl<'a> Run<'a> {
     fn finish(self) -> Result<Vec<Self>> {
         let (mut ended, mut stack) = (Vec::new(), vec![self]);
         while let Some(mut run) = stack.pop() {
-            check_branches(ended.len() + stack.len())?;
+            BRANCHES.check(ended.len() + stack.len())?;
             if !run.fresh.is_empty() {
                 let vertex = run.fresh.remove(0);
                 stack.extend(run.pass(vertex).into_iter().rev());

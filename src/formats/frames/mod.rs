@@ -21,6 +21,7 @@ pub(crate) fn read(
     options: &Options,
     warnings: &mut Vec<Warning>,
 ) -> Result<Design> {
+    options.check()?;
     let (file, text) =
         (path.display().to_string(), read_any_text(path)?.replace("\r\n", "\n").replace('\r', "\n"));
     let mut lines =

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use crate::design::Distinct;
 use crate::design::frames::{Category, Choice, Effect, Marking, Specification};
 use crate::features::parse::{Dialect, Operator};
 use crate::text::{nearest, normalise};
@@ -73,15 +74,9 @@ pub(crate) fn parse(file: &str, text: &str, warnings: &mut Vec<Warning>) -> Resu
             .with_help("write `Size:` on one line, and `empty.` on the next")
             .at(Location::new(file, 1)));
     }
-    let mut names = HashSet::new();
-    for category in &mut categories {
-        let written = category.name.clone();
-        for number in 2.. {
-            if names.insert(category.name.clone()) {
-                break;
-            }
-            category.name = format!("{written} ({number})").into();
-        }
+    let mut names = Distinct::default();
+    for Category { name, .. } in &mut categories {
+        *name = names.spelt(name.to_string(), |name, number| format!("{name} ({number})")).into();
     }
     Ok(Specification { categories })
 }

@@ -23,6 +23,15 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    pub(super) fn check(&self) -> Result<()> {
+        let (a, b, c) = (self.separator, self.alias_separator, self.negative_prefix);
+        if a != b && a != c && b != c {
+            return Ok(());
+        }
+        Err(Error::input("two of --separator, --alias-separator and --negative-prefix are the same")
+            .with_help("give each a sign of its own"))
+    }
+
     /// What is compared in place of `text`.
     fn key<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.is_case_sensitive { text.into() } else { text.to_lowercase().into() }

@@ -1,0 +1,26 @@
+//! Numbering the names that repeat.
+
+use hashbrown::HashMap;
+
+/// How often each name was asked for.
+#[derive(Default)]
+pub(crate) struct Distinct(HashMap<String, usize>);
+
+impl Distinct {
+    /// `name`, or `name #2` and so on if that is taken.
+    pub fn name(&mut self, name: String) -> String {
+        self.spelt(name, |name, number| format!("{name} #{number}"))
+    }
+
+    /// Like [`Self::name`], with another spelling of the number.
+    pub fn spelt(&mut self, mut name: String, numbered: fn(&str, usize) -> String) -> String {
+        loop {
+            let uses = self.0.entry_ref(&name).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                return name;
+            }
+            name = numbered(&name, *uses);
+        }
+    }
+}
