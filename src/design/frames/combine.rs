@@ -5,13 +5,20 @@ use std::sync::Arc;
 use bitvec::vec::BitVec;
 use hashbrown::{HashMap, HashSet};
 
-use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameters, too_many_frames};
+use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameters, frame_bound};
+use crate::design::Bound;
 use crate::features::covering::{Covering, MAX_ROWS, Setting};
 use crate::text::listed;
 use crate::{Error, Limits, Location, Result, Warning};
 
 /// The work for making a set smaller at effort 1.
 const EFFORT: f64 = 1.5e8;
+const ROWS: Bound = Bound {
+    name: "rows",
+    most: MAX_ROWS,
+    unit: "rows",
+    help: "choose a lower --strength, or keep one value of each kind",
+};
 
 /// Which frames are wanted.
 #[derive(Clone, Debug)]
@@ -59,7 +66,7 @@ impl Parameters {
         let mut warnings = Vec::new();
         let mut rows = match request.strength {
             None => {
-                let rows = covering.all_rows(MAX_ROWS, limits)?.ok_or_else(too_many_frames)?;
+                let rows = self.all_rows(&covering, limits)?;
                 rows.into_iter().map(|row| (row, Seed::new())).collect()
             }
             Some(strength) => {
@@ -74,6 +81,11 @@ impl Parameters {
         self.open_results(&mut rows, &covering, limits)?;
         let categories = self.parameters.iter().map(|parameter| parameter.name.clone()).collect();
         Ok(Frames { categories, frames: self.named(&rows), warnings })
+    }
+
+    fn all_rows(&self, covering: &Covering, limits: &Limits) -> Result<Vec<Row>> {
+        let bound = frame_bound(self.parameters.len());
+        covering.all_rows(bound.most, limits)?.ok_or_else(|| bound.reached())
     }
 
     fn is_negative(&self, (parameter, value): Setting) -> bool {
@@ -134,6 +146,18 @@ impl Parameters {
             .collect())
     }
 
+    /// How many rows a T-wise set needs at least. Finding that out by trying takes long.
+    fn fewest_rows(&self, strength: usize) -> usize {
+        if !self.constraints.is_empty() || !self.submodels.is_empty() {
+            return 0;
+        }
+        let inputs = self.parameters.iter().filter(|parameter| !parameter.is_result);
+        let mut sizes =
+            Vec::from_iter(inputs.map(|own| own.values.iter().filter(|value| !value.is_negative).count()));
+        sizes.sort_unstable();
+        sizes.into_iter().rev().take(strength).fold(1, usize::saturating_mul)
+    }
+
     /// Rows with no negative value for all that they can hold, then rows with one for the rest.
     fn cover(
         &self,
@@ -144,6 +168,7 @@ impl Parameters {
     ) -> Result<Vec<(Row, Seed)>> {
         let inputs = self.parameters.iter().filter(|parameter| !parameter.is_result).count();
         let strength = strength.min(inputs.max(1));
+        ROWS.check(self.fewest_rows(strength))?;
         let mut base = base.clone();
         let (stronger, weaker): (Vec<_>, Vec<_>) = self
             .submodels
@@ -191,7 +216,7 @@ impl Parameters {
             covering.seeds = seeds.iter().map(|seed| settings(&seed.0)).collect();
             let rows =
                 match strength >= self.parameters.len() && covering.filter.is_none() && seeds.is_empty() {
-                    true => covering.all_rows(MAX_ROWS, limits)?.ok_or_else(too_many_frames)?,
+                    true => self.all_rows(&covering, limits)?,
                     false => covering.rows(strength, limits)?,
                 };
             let seeds = seeds.iter().map(|seed| seed.0.clone()).chain(std::iter::repeat_with(Seed::new));
@@ -269,25 +294,26 @@ impl Parameters {
 
     /// Puts a value that there is not in place of each result that the inputs leave open.
     fn open_results(&self, rows: &mut Vec<(Row, Seed)>, covering: &Covering, limits: &Limits) -> Result<()> {
-        let results = self.parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_result);
-        for (at, parameter) in results {
-            let inputs = |row: &Row| -> Vec<_> {
-                row.iter()
-                    .copied()
-                    .enumerate()
-                    .filter(|setting| !self.parameters[setting.0].is_result)
-                    .collect()
-            };
-            let mut seen = HashSet::new();
-            rows.retain(|(row, _)| seen.insert(inputs(row)));
-            let values = parameter.values.len();
-            let asked = rows
-                .iter()
-                .flat_map(|(row, _)| (0..values).map(move |value| [inputs(row), vec![(at, value)]].concat()));
-            let allowed = covering.allowed(&asked.collect::<Vec<_>>(), limits)?;
-            for ((row, _), allowed) in rows.iter_mut().zip(allowed.chunks(values)) {
-                if allowed.iter().filter(|&&is_allowed| is_allowed).count() > 1 {
-                    row[at] = values;
+        let is_result = |at: usize| self.parameters[at].is_result;
+        let results =
+            Vec::from_iter(self.settings().map(|(setting, _)| setting).filter(|own| is_result(own.0)));
+        if results.is_empty() {
+            return Ok(());
+        }
+        let inputs =
+            |row: &Row| Vec::from_iter(row.iter().copied().enumerate().filter(|own| !is_result(own.0)));
+        let mut seen = HashSet::new();
+        rows.retain(|(row, _)| seen.insert(inputs(row)));
+        // Asking about all rows at once would take their memory for each value of a result.
+        for rows in rows.chunks_mut(MAX_ROWS.div_ceil(results.len())) {
+            let asked =
+                rows.iter().flat_map(|(row, _)| results.iter().map(|&own| [inputs(row), vec![own]].concat()));
+            let allowed = covering.allowed(&Vec::from_iter(asked), limits)?;
+            for ((row, _), allowed) in rows.iter_mut().zip(allowed.chunks(results.len())) {
+                for (&(at, value), _) in results.iter().zip(allowed).filter(|(_, is_allowed)| **is_allowed) {
+                    if row[at] != value {
+                        row[at] = self.parameters[at].values.len();
+                    }
                 }
             }
         }

@@ -10,9 +10,9 @@ pub(crate) use combine::{Request, SeedRow};
 pub(crate) use parameters::{Parameter, Parameters, Submodel, Value};
 pub(crate) use specification::{Category, Choice, Effect, Specification};
 
+use super::Bound;
 use crate::features::covering::MAX_ROWS;
-use crate::text::grouped;
-use crate::{BigUint, Error, Limits, Result, Warning};
+use crate::{BigUint, Limits, Result, Warning};
 
 /// What stands for the choice of a category that has none to select.
 pub(crate) const NOT_APPLICABLE: &str = "<n/a>";
@@ -70,7 +70,13 @@ impl Design {
     }
 }
 
-fn too_many_frames() -> Error {
-    Error::limit("frames", format!("reached the limit of {} frames", grouped(MAX_ROWS)))
-        .with_help("cover every pair of choices with --strength 2, or add constraints")
+/// The bound on a list of all frames, each of which has so many `categories`.
+fn frame_bound(categories: usize) -> Bound {
+    const MAX_CHOICES: usize = 20_000_000;
+    Bound {
+        name: "frames",
+        most: MAX_ROWS.min(MAX_CHOICES / categories.max(1)),
+        unit: "frames",
+        help: "cover every pair of choices with --strength 2, or add constraints",
+    }
 }

@@ -7,9 +7,8 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Request, Value, too_many_frames};
+use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Request, Value, frame_bound};
 use crate::features::Expr;
-use crate::features::covering::MAX_ROWS;
 use crate::{BigUint, Error, Limits, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -72,21 +71,35 @@ impl Category {
         self.choices.iter().flat_map(|choice| choice.selector.features())
     }
 
-    /// What can be chosen, and the properties that hold after it. `None` if nothing is selectable.
-    fn options<'a>(&'a self, held: &Properties<'a>) -> Vec<(Option<&'a Choice>, Properties<'a>)> {
+    /// What can be chosen, and the properties that hold after it and are still `needed`. `None` if
+    /// nothing is selectable.
+    fn options<'a>(
+        &'a self,
+        held: &Properties<'a>,
+        needed: impl Fn(&str) -> bool,
+    ) -> Vec<(Option<&'a Choice>, Properties<'a>)> {
+        let after = |set: &'a [Arc<str>]| -> Properties<'a> {
+            held.iter()
+                .copied()
+                .chain(set.iter().map(|property| &**property))
+                .filter(|own| needed(own))
+                .collect()
+        };
         let option = |choice: &'a Choice| {
             let holds = choice.selector.evaluate(&|property| held.contains(property));
             let (_, set) = choice.branches().find(|branch| branch.0 == holds)?;
-            Some((Some(choice), held.iter().copied().chain(set.iter().map(|property| &**property)).collect()))
+            Some((Some(choice), after(set)))
         };
         let options: Vec<_> = self.choices.iter().filter_map(option).collect();
-        if options.is_empty() { vec![(None, held.clone())] } else { options }
+        if options.is_empty() { vec![(None, after(&[]))] } else { options }
     }
 }
 
 impl Specification {
     /// Every frame; or with a strength, the marked choices' frames and a T-wise set of the others.
     pub fn frames(&self, request: &Request, limits: &Limits) -> Result<Frames> {
+        let bound = frame_bound(self.categories.len());
+        bound.check(self.markings().count())?;
         if request.strength.is_some() {
             let mut frames = self.parameters().frames(request, limits)?;
             frames.frames.splice(..0, self.marked());
@@ -94,34 +107,47 @@ impl Specification {
         }
         let mut frames = Vec::new();
         for (step, frame) in self.marked().chain(self.combined()).enumerate() {
-            limits.tick(step)?;
-            if step == MAX_ROWS {
-                return Err(too_many_frames());
-            }
+            limits.tick(step).and(bound.check(step + 1))?;
             frames.push(frame);
         }
         let categories = self.categories.iter().map(|category| category.name.clone()).collect();
         Ok(Frames { categories, frames, warnings: Vec::new() })
     }
 
-    /// One frame for each `[single]` and each `[error]`.
-    pub fn marked(&self) -> impl Iterator<Item = Frame> {
-        self.categories.iter().enumerate().flat_map(move |(at, category)| {
-            category.choices.iter().flat_map(move |choice| {
-                [&choice.then].into_iter().chain(&choice.otherwise).filter_map(move |effect| {
-                    let Effect::Alone(marking) = effect else { return None };
-                    let choices =
-                        (0..self.categories.len()).map(|other| (other == at).then(|| choice.name.clone()));
-                    Some(Frame { choices: choices.collect(), marking: Some(*marking) })
-                })
+    /// Each `[single]` and each `[error]`, with its category and its choice.
+    fn markings(&self) -> impl Iterator<Item = (usize, &Choice, Marking)> {
+        let categories = self.categories.iter().enumerate();
+        let choices =
+            categories.flat_map(|(at, category)| category.choices.iter().map(move |choice| (at, choice)));
+        choices.flat_map(|(at, choice)| {
+            [&choice.then].into_iter().chain(&choice.otherwise).filter_map(move |effect| match effect {
+                Effect::Alone(marking) => Some((at, choice, *marking)),
+                Effect::Combined(_) => None,
             })
         })
+    }
+
+    /// One frame for each `[single]` and each `[error]`.
+    pub fn marked(&self) -> impl Iterator<Item = Frame> {
+        self.markings().map(|(at, choice, marking)| {
+            let choices = (0..self.categories.len()).map(|other| (other == at).then(|| choice.name.clone()));
+            Frame { choices: choices.collect(), marking: Some(marking) }
+        })
+    }
+
+    /// Tells whether a selector after a category looks at a property.
+    fn needs(&self) -> impl Fn(usize, &str) -> bool {
+        let categories = self.categories.iter().enumerate();
+        let last_use: HashMap<_, _> = categories
+            .flat_map(|(at, category)| category.selectors().map(move |name| (&**name, at)))
+            .collect();
+        move |at, property| last_use.get(property).is_some_and(|&last| last > at)
     }
 
     /// The frames that have no marked choice, in lexical order and one at a time.
     pub fn combined(&self) -> impl Iterator<Item = Frame> {
         let not_applicable: Arc<str> = NOT_APPLICABLE.into();
-        let mut choices = Vec::new();
+        let (mut choices, needs) = (Vec::new(), self.needs());
         let mut stack = vec![(0, None, Properties::new())];
         std::iter::from_fn(move || {
             loop {
@@ -134,34 +160,27 @@ impl Specification {
                 let Some(category) = self.categories.get(depth) else {
                     return Some(Frame { choices: choices.clone(), marking: None });
                 };
-                stack.extend(
-                    category.options(&held).into_iter().rev().map(|(choice, held)| (depth + 1, choice, held)),
-                );
+                let options = category.options(&held, |property| needs(depth, property));
+                stack.extend(options.into_iter().rev().map(|(choice, held)| (depth + 1, choice, held)));
             }
         })
     }
 
     /// The number of all frames, without listing them.
     pub fn count(&self, limits: &Limits) -> Result<BigUint> {
-        let categories = || self.categories.iter().enumerate();
-        let last_use: HashMap<_, _> = categories()
-            .flat_map(|(at, category)| category.selectors().map(move |name| (&**name, at)))
-            .collect();
+        let needs = self.needs();
         let mut ways = BTreeMap::from([(Properties::new(), BigUint::from(1_u8))]);
-        for (at, category) in categories() {
+        for (at, category) in self.categories.iter().enumerate() {
             for (step, (held, count)) in std::mem::take(&mut ways).into_iter().enumerate() {
                 limits.tick(step)?;
-                for (_, mut held) in category.options(&held) {
-                    held.retain(|property| last_use.get(property).is_some_and(|&last| last > at));
+                for (_, held) in category.options(&held, |property| needs(at, property)) {
                     *ways.entry(held).or_default() += &count;
                 }
                 // Each set of properties stands for a frame at least.
-                if ways.len() > MAX_ROWS {
-                    return Err(too_many_frames());
-                }
+                frame_bound(1).check(ways.len())?;
             }
         }
-        Ok(ways.into_values().sum::<BigUint>() + self.marked().count())
+        Ok(ways.into_values().sum::<BigUint>() + self.markings().count())
     }
 
     /// Moves categories back until each selector comes after the properties that it looks at.

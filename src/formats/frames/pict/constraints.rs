@@ -105,7 +105,7 @@ impl<'a> Parser<'a, '_> {
             self.at += 1;
         }
         let parameter = (!words.is_empty()).then(|| self.reader.resolve(&words.join(" "))).transpose()?;
-        Ok(self.reader.negative(parameter))
+        self.reader.negative(parameter)
     }
 
     fn term(&mut self, here: &Location) -> Result<Expr> {

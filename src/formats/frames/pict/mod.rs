@@ -6,12 +6,21 @@ mod tokens;
 
 use std::borrow::Cow;
 
+use crate::design::Bound;
 use crate::design::frames::{Parameter, Parameters, Submodel, Value};
 use crate::text::{nearest, normalise};
 use crate::{Error, Location, Result, Warning};
 
 /// The most values that one parameter may have, which references could otherwise double and double.
 const MAX_VALUES: usize = 10_000;
+
+/// References and comparisons stand for whole parameters, so a model can be far larger than its text.
+const SIZE: Bound = Bound {
+    name: "model-size",
+    most: 3_000_000,
+    unit: "values in parameters and in what constraints compare",
+    help: "keep one value of each kind",
+};
 
 /// What PICT's command line says about a model's syntax.
 #[derive(Clone, Debug)]
@@ -43,6 +52,8 @@ struct Reader<'a> {
     model: Parameters,
     /// By [`Options::key`].
     positions: hashbrown::HashMap<String, usize>,
+    /// What counts against [`SIZE`].
+    size: usize,
     warnings: &'a mut Vec<Warning>,
 }
 
@@ -53,7 +64,7 @@ pub(super) fn parse(
     warnings: &mut Vec<Warning>,
 ) -> Result<Parameters> {
     let mut reader =
-        Reader { options, model: Parameters::default(), positions: Default::default(), warnings };
+        Reader { options, model: Parameters::default(), positions: Default::default(), size: 0, warnings };
     let text = normalise(text);
     let lines = text.lines().map(str::trim).enumerate().map(|(at, line)| (Location::new(file, at + 1), line));
     let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
@@ -127,6 +138,7 @@ impl Reader<'_> {
                     .with_help("keep one of each kind"));
             }
         }
+        SIZE.spend(&mut self.size, values.len())?;
         if self.positions.try_insert(self.options.key(name).into(), self.model.parameters.len()).is_err() {
             return Err(Error::input(format!("the parameter `{name}` is defined twice"))
                 .with_help("rename one of the two; names that differ in case alone need --case-sensitive"));

@@ -1,6 +1,6 @@
 //! What PICT's comparisons mean. They see a value's first name only, without a negative prefix.
 
-use super::Reader;
+use super::{Reader, SIZE};
 use crate::design::frames::{Parameters, Value};
 use crate::features::Expr;
 use crate::{Error, Location, Result};
@@ -145,6 +145,16 @@ impl Reader<'_> {
     ) -> Result<Expr> {
         let values = self.constants(parameter);
         let is_numeric = values[0][0].is_number();
+        // Comparing is far cheaper than storing. A pattern is compared with each start of a text.
+        let length = |constant: &Constant| match constant {
+            Constant::Text(text) if relation == Relation::Like => text.len(),
+            _ => 1,
+        };
+        let lengths = [
+            values.iter().flatten().map(length).sum::<usize>(),
+            others.iter().map(|own| length(&own.0)).sum(),
+        ];
+        SIZE.spend(&mut self.size, values.len() + lengths[0].saturating_mul(lengths[1]) / 100)?;
         if let Some((_, other)) = others
             .iter()
             .find(|(other, _)| other.is_number() != is_numeric || is_numeric && relation == Relation::Like)
@@ -198,6 +208,7 @@ impl Reader<'_> {
             return Err(Error::input("the two parameters have more than a million pairs of values")
                 .with_help("keep one value of each kind"));
         }
+        SIZE.spend(&mut self.size, lefts.len() * rights.len())?;
         let (mut cases, mut misleading) = (Vec::new(), None);
         for (at, own) in lefts.iter().enumerate() {
             let chosen: Vec<_> = rights.iter().map(|other| relation.holds(&own[0], &other[0])).collect();
@@ -216,11 +227,15 @@ impl Reader<'_> {
     }
 
     /// Holds where `parameter`, or with `None` any parameter, has a negative value.
-    pub(super) fn negative(&self, parameter: Option<usize>) -> Expr {
-        let settings = self
-            .model
-            .settings()
-            .filter(|((at, _), value)| value.is_negative && parameter.is_none_or(|own| own == *at));
-        Expr::any(settings.map(|(setting, _)| Parameters::is(setting)))
+    pub(super) fn negative(&mut self, parameter: Option<usize>) -> Result<Expr> {
+        let mut settings = Vec::new();
+        for at in parameter.map_or(0..self.model.parameters.len(), |at| at..at + 1) {
+            let values = &self.model.parameters[at].values;
+            SIZE.spend(&mut self.size, values.len())?;
+            settings.extend(
+                (0..values.len()).filter(|&value| values[value].is_negative).map(|value| (at, value)),
+            );
+        }
+        Ok(Expr::any(settings.into_iter().map(Parameters::is)))
     }
 }
