@@ -1,7 +1,7 @@
 //! `refam templates`
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use crate::design::template::{Call, Combination, Group};
 use crate::features::{Product, Scope};
 use crate::formats::{Framework, Reader, TemplateWriter};
 use crate::text::{counted, listed};
-use crate::{ErrorKind, Result, Warning};
+use crate::{Error, ErrorKind, Location, Result, Warning};
 
 /// Make tests with their assertions from a sequence diagram, for a whole line or for one product
 #[derive(clap::Args)]
@@ -31,11 +31,11 @@ pub(super) struct Args {
     /// Only this product: an expression, only:A,B, @FILE or a name from --products
     #[arg(long, value_name = "CONFIG")]
     product: Option<String>,
-    /// Write the tests for this framework: junit, pytest or rust [default: show the template]
+    /// Write the tests for this framework: junit, pytest or rust [default: told from -o, or else show the template]
     #[arg(long, value_name = "FRAMEWORK")]
     to: Option<Framework>,
     /// Write the tests to this file, not to standard output; a Java class is named after it
-    #[arg(short, long, value_name = "FILE", requires = "to")]
+    #[arg(short, long, value_name = "FILE", conflicts_with = "language")]
     output: Option<PathBuf>,
     /// Combine the test values T-wise [default: in all ways]
     #[arg(long, value_name = "T")]
@@ -60,7 +60,17 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub fn run(self, context: &Context) -> Result<Status> {
+    pub fn run(mut self, context: &Context) -> Result<Status> {
+        if let (None, Some(path)) = (self.to, &self.output) {
+            self.to = Some(framework_of(path)?);
+        }
+        self.answer(context).map_err(|error| match error.kind() {
+            ErrorKind::Limit(_) => error.at(Location::whole(self.file.display().to_string())),
+            _ => error,
+        })
+    }
+
+    fn answer(&self, context: &Context) -> Result<Status> {
         let reader =
             reader(context, self.format.as_deref(), self.diagram.as_deref(), self.features.as_deref())?;
         let reader = self.oracles.iter().fold(reader, Reader::oracles);
@@ -115,6 +125,16 @@ impl Args {
         let text =
             || file.iter().map(|file| format!("Wrote {} to {file}\n", counted(tests, "test"))).collect();
         context.answer(json, text).map(|()| Status::Done)
+    }
+}
+
+fn framework_of(output: &Path) -> Result<Framework> {
+    match output.extension().and_then(|extension| extension.to_str()) {
+        Some("java") => Ok(Framework::Junit),
+        Some("py") => Ok(Framework::Pytest),
+        Some("rs") => Ok(Framework::Rust),
+        _ => Err(Error::input(format!("`{}` does not tell the framework", output.display()))
+            .with_help("give --to junit, pytest or rust")),
     }
 }
 

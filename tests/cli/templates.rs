@@ -196,3 +196,11 @@ fn too_many_tests_are_a_limit_but_the_template_is_still_shown() {
     );
     assert_eq!(templates(&body, &["--json"]).expect(0).json()["groups"][0]["tests"], Value::Null);
 }
+
+#[test]
+fn the_extension_of_the_output_tells_the_framework() {
+    let folder = Folder::with(&[("d.puml", "@startuml\nA -> S : stop()\n@enduml")]);
+    folder.run("templates d.puml --lifeline S -o test_s.py").expect(0);
+    assert!(folder.read("test_s.py").contains("    obtained.stop()\n"));
+    assert!(folder.run("templates d.puml --lifeline S -o tests.txt").expect(2).stderr.contains("--to"));
+}

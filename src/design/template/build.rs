@@ -11,14 +11,21 @@ use crate::design::interaction::{
     Class, Lifeline, Message, Operator, Signature, Sort, Step, Variability, is_name,
 };
 use crate::features::{Expr, FeatureModel};
+use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
 use crate::{Error, Location, Result, Warning};
+
+/// An argument and its values.
+type Valued<'a> = (&'a str, &'a [Guarded<Value>]);
 
 /// What is known about the lifeline under test.
 struct Subject<'a> {
     lifeline: &'a Lifeline,
     class: Option<&'a Class>,
     oracles: &'a Oracles,
+    states: HashMap<&'a str, &'a [Guarded<String>]>,
+    /// For each operation, the arguments that have values.
+    values: HashMap<&'a str, Vec<Valued<'a>>>,
 }
 
 impl Template {
@@ -33,7 +40,7 @@ impl Template {
         let at = interaction.lifeline(lifeline)?;
         let lifeline = &interaction.lifelines[at];
         let is_named = |class: &&Class| class.name == lifeline.classifier() || class.name == lifeline.id;
-        let subject = Subject { lifeline, class: classes.iter().find(is_named), oracles: &oracles };
+        let subject = Subject::new(lifeline, classes.iter().find(is_named), &oracles);
         let enters = |message: &Message| message.receiver == Some(at) && message.sender != Some(at);
         let mut creations =
             interaction.messages.iter().filter(|message| enters(message) && message.sort == Sort::Create);
@@ -72,7 +79,8 @@ impl Template {
             .enumerate()
             .map(|(event, message)| subject.call(event, message, message.signature()));
         let mut calls = calls.collect::<Result<Vec<_>>>()?;
-        restrict(&flow, Expr::True, &mut calls);
+        drop(subject);
+        restrict(&flow, Expr::True, &mut calls)?;
 
         let mut template = Self {
             name: interaction.name.clone(),
@@ -81,6 +89,11 @@ impl Template {
             class: lifeline.classifier().into(),
             builder,
             calls,
+            valued: oracles
+                .values
+                .iter()
+                .map(|([operation, name], _)| format!("{operation}({name})"))
+                .collect(),
             conventions: Arc::new(oracles.conventions),
             flow,
             features: features.clone().unwrap_or_default(),
@@ -136,7 +149,7 @@ impl Template {
 }
 
 /// Notes the products in which each call in `steps` can occur, given that they start in `context`.
-fn restrict(steps: &[Step], mut context: Expr, calls: &mut [Call]) {
+fn restrict(steps: &[Step], mut context: Expr, calls: &mut [Call]) -> Result<()> {
     for step in steps {
         match step {
             Step::Message(event) => calls[*event].when = context.clone(),
@@ -144,18 +157,33 @@ fn restrict(steps: &[Step], mut context: Expr, calls: &mut [Call]) {
                 let never = matches!(fragment.operator, Operator::Loop { max: Some(0), .. });
                 for operand in &fragment.operands {
                     let possible = if never { &Expr::False } else { &operand.guard.possible };
-                    restrict(&operand.steps, both(&context, possible), calls);
+                    restrict(&operand.steps, both(&context, possible), calls)?;
                 }
                 if fragment.operator == Operator::Break {
                     context = both(&context, &none([&fragment.operands[0].guard.certain]));
+                    // What follows a `break` is nested in it.
+                    if matches!(&context, Expr::And(parts) if parts.len() > MAX_DEPTH) {
+                        return Err(too_deep().at(fragment.location.clone()));
+                    }
                 }
             }
             Step::Reference(_) => {}
         }
     }
+    Ok(())
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    fn new(lifeline: &'a Lifeline, class: Option<&'a Class>, oracles: &'a Oracles) -> Self {
+        let states =
+            oracles.states.iter().map(|(name, conditions)| (name.as_str(), &conditions[..])).collect();
+        let mut values = HashMap::<_, Vec<_>>::new();
+        for ([operation, argument], own) in &oracles.values {
+            values.entry(operation.as_str()).or_default().push((argument.as_str(), &own[..]));
+        }
+        Self { lifeline, class, oracles, states, values }
+    }
+
     /// The message that creates the lifeline, or else the constructor with the values that it has.
     fn builder(&self, creation: Option<&Message>) -> Result<Call> {
         let implied = Message::new([None; 2], Sort::Create, "", &self.lifeline.location);
@@ -170,15 +198,13 @@ impl Subject<'_> {
         let declared = self.class.and_then(|class| class.operation(&operation, written.len()));
         let declared: Vec<_> =
             declared.iter().flat_map(|known| &known.parameters).map(|own| own.name.as_str()).collect();
-        let given = self.oracles.values.iter().filter(|([own, _], _)| *own == operation);
+        let given = self.values.get(operation.as_str()).into_iter().flatten().copied();
         let names = match (written.is_empty(), declared.is_empty()) {
-            (true, true) if arguments.is_none() => {
-                given.clone().map(|([_, name], _)| name.as_str()).collect()
-            }
+            (true, true) if arguments.is_none() => given.clone().map(|(name, _)| name).collect(),
             (true, _) => declared.clone(),
             (false, _) => written,
         };
-        let given: HashMap<_, _> = given.map(|([_, name], values)| (name.as_str(), values)).collect();
+        let given: HashMap<_, _> = given.collect();
         let argument = |(at, text): (usize, &str)| {
             let (name, default) = match text.split_once('=') {
                 Some((name, value)) if is_name(name.trim()) && !value.starts_with('=') => {
@@ -195,12 +221,7 @@ impl Subject<'_> {
                 }
                 (None, None) => Vec::new(),
             };
-            let help = if values.iter().any(|value| value.when == Expr::True) {
-                String::new()
-            } else {
-                self.help(&operation, name)
-            };
-            Ok(Argument { name: name.into(), values, help })
+            Ok(Argument { name: name.into(), values })
         };
         let arguments = names.iter().copied().enumerate().map(argument).collect::<Result<_>>();
         Ok(Call {
@@ -219,23 +240,13 @@ impl Subject<'_> {
         })
     }
 
-    fn help(&self, operation: &str, argument: &str) -> String {
-        let wanted = format!("{operation}({argument})");
-        let known = self.oracles.values.iter().map(|([operation, name], _)| format!("{operation}({name})"));
-        let known: Vec<_> = known.filter(|known| *known != wanted).collect();
-        let near = nearest(&wanted, known.iter().map(String::as_str))
-            .filter(|near| strsim::osa_distance(near, &wanted) <= 2);
-        let hint = near.map(|near| format!("; there are values for `{near}`")).unwrap_or_default();
-        format!("add a comment `refam: values {wanted}: 1, \"two\"`{hint}")
-    }
-
     /// A state of the lifeline's own goes before one of no class.
     fn conditions(&self, state: &str, here: &Location) -> Result<Vec<Guarded<String>>> {
         let owners = [&self.lifeline.id, self.lifeline.instance(), self.lifeline.classifier()];
-        let find = |name: &str| self.oracles.states.iter().find(|(known, _)| known == name);
+        let find = |name: &str| self.states.get(name);
         let own = owners.iter().find_map(|owner| find(&format!("{owner}.{state}")));
-        if let Some((_, conditions)) = own.or_else(|| find(state)) {
-            return Ok(conditions.clone());
+        if let Some(conditions) = own.or_else(|| find(state)) {
+            return Ok(conditions.to_vec());
         }
         let known = self.oracles.states.iter().filter_map(|(name, _)| match name.rsplit_once('.') {
             Some((owner, name)) => owners.contains(&owner).then_some(name),

@@ -3,15 +3,24 @@
 use hashbrown::HashSet;
 
 use super::{Call, Template, Value};
+use crate::design::Bound;
 use crate::design::interaction::{Fragment, Operand, Operator, Step};
 use crate::features::Expr;
 use crate::features::covering::Covering;
-use crate::text::{grouped, listed};
+use crate::text::{listed, nearest};
 use crate::{Error, Limits, Result};
 
-/// The most tests of one product, and the most calls in all of them.
-const MAX_TESTS: usize = 100_000;
-const MAX_CALLS: usize = 2_000_000;
+const FEWER: &str = "combine the values with --strength 2, or split a diagram with many fragments";
+const TESTS: Bound =
+    Bound { name: "template-tests", most: 100_000, unit: "tests for one product", help: FEWER };
+const CALLS: Bound =
+    Bound { name: "template-tests", most: 2_000_000, unit: "calls for one product", help: FEWER };
+const PARTS: Bound = Bound {
+    name: "template-tests",
+    most: 5_000_000,
+    unit: "arguments and assertions for one product",
+    help: FEWER,
+};
 
 /// How test values are combined.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,16 +49,7 @@ pub(super) struct Way<'a> {
 }
 
 fn check_size(tests: usize, calls: usize) -> Result<()> {
-    if tests <= MAX_TESTS && calls <= MAX_CALLS {
-        return Ok(());
-    }
-    let message = format!(
-        "reached the limit of {} tests, or {} calls, for one product",
-        grouped(MAX_TESTS),
-        grouped(MAX_CALLS)
-    );
-    Err(Error::limit("template-tests", message)
-        .with_help("combine the values with --strength 2, or split a diagram with many fragments"))
+    TESTS.check(tests).and(CALLS.check(calls))
 }
 
 /// Each way of `first`, and then each of `second`.
@@ -76,11 +76,20 @@ fn joined<'a>(first: Vec<Way<'a>>, second: &[Way<'a>]) -> Result<Vec<Way<'a>>> {
 }
 
 fn ways(steps: &[Step]) -> Result<Vec<Way<'_>>> {
-    steps.iter().try_fold(vec![Way::default()], |before, step| match step {
-        Step::Message(event) => joined(before, &[Way { events: vec![*event], ..Way::default() }]),
-        Step::Fragment(fragment) => joined(before, &through(fragment)?),
-        Step::Reference(_) => Ok(before),
-    })
+    let (mut ended, mut going, mut calls) = (Vec::new(), vec![Way::default()], 0);
+    for step in steps {
+        going = match step {
+            Step::Message(event) => joined(going, &[Way { events: vec![*event], ..Way::default() }])?,
+            Step::Fragment(fragment) => joined(going, &through(fragment)?)?,
+            Step::Reference(_) => going,
+        };
+        for way in going.drain(..going.iter().take_while(|way| way.broken).count()) {
+            CALLS.spend(&mut calls, way.events.len())?;
+            ended.push(way);
+        }
+    }
+    ended.append(&mut going);
+    Ok(ended)
 }
 
 /// The ways through an operand, which are none if its guard cannot hold.
@@ -97,7 +106,7 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
         Operator::Alt | Operator::Opt | Operator::Break => {
             for operand in &fragment.operands {
                 all.extend(taken(operand)?);
-                check_size(all.len(), 0)?;
+                TESTS.check(all.len())?;
             }
             all.iter_mut().for_each(|way| way.broken = fragment.operator == Operator::Break);
             all.extend((fragment.skipped() != Expr::False).then(Way::default));
@@ -109,7 +118,7 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
             for way in &mut all {
                 let rounds = if std::mem::take(&mut way.broken) { 1 } else { rounds };
                 calls += way.events.len() * rounds;
-                check_size(0, calls)?;
+                CALLS.check(calls)?;
                 way.events = way.events.repeat(rounds);
             }
         }
@@ -143,9 +152,13 @@ impl Template {
         let others =
             listed(missing.map(|(call, argument)| format!("`{}({})`", call.operation, argument.name)), 8);
         let others = if others.is_empty() { others } else { format!(", nor for {others}") };
-        let message =
-            format!("there is no test value for `{}({})`{whose}{others}", call.operation, argument.name);
-        Err(Error::input(message).with_help(&argument.help).at(call.location.clone()))
+        let wanted = format!("{}({})", call.operation, argument.name);
+        let near = nearest(&wanted, self.valued.iter().map(String::as_str).filter(|known| *known != wanted));
+        let near = near.filter(|near| strsim::osa_distance(near, &wanted) <= 2);
+        let hint = near.map(|near| format!("; there are values for `{near}`")).unwrap_or_default();
+        Err(Error::input(format!("there is no test value for `{wanted}`{whose}{others}"))
+            .with_help(format!("add a comment `refam: values {wanted}: 1, \"two\"`{hint}"))
+            .at(call.location.clone()))
     }
 
     /// The distinct ways through a product's template that make a call.
@@ -162,7 +175,7 @@ impl Template {
     /// The tests of a product's template. A call in a loop has the same values in each round.
     pub(crate) fn cases(&self, combination: Combination, limits: &Limits) -> Result<Vec<Case<'_>>> {
         self.check_values("")?;
-        let (mut cases, mut size) = (Vec::new(), 0);
+        let (mut cases, mut size, mut parts) = (Vec::new(), 0, 0);
         let mut arrays = hashbrown::HashMap::new();
         for way in self.ways()? {
             limits.check()?;
@@ -179,6 +192,9 @@ impl Template {
             }
             size += arrays[&sizes].len() * way.events.len();
             check_size(cases.len() + arrays[&sizes].len(), size)?;
+            let calls = way.events.iter().map(|&event| self.call(event)).chain([&self.builder]);
+            let each: usize = calls.map(|call| call.arguments.len() + call.conditions.len()).sum();
+            PARTS.spend(&mut parts, arrays[&sizes].len() * each)?;
             for row in &arrays[&sizes] {
                 let mut choices = row.iter().copied();
                 let mut choose = |size| if size > 1 { choices.next().unwrap_or(0) } else { 0 };
@@ -206,7 +222,7 @@ fn rows(sizes: &[usize], combination: Combination, limits: &Limits) -> Result<Ve
         return covering.rows(strength, limits);
     }
     let count = sizes.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
-    check_size(count, 0)?;
+    TESTS.check(count)?;
     let row = |number: usize| {
         let mut weight = count;
         let digit = |size: &usize| {

@@ -4,13 +4,18 @@ use hashbrown::HashMap;
 
 use super::cases::Way;
 use super::{Call, Template};
+use crate::design::Bound;
 use crate::features::{Expr, Product, Scope, Set, Space};
-use crate::text::{grouped, listed};
-use crate::{BigUint, Error, Limits, Result};
+use crate::text::listed;
+use crate::{BigUint, Limits, Result};
 
-/// The most ways in which the products may differ on a template's guards, and the most calls in all of them.
-const MAX_VARIANTS: usize = 4096;
-const MAX_CALLS: usize = 5_000_000;
+const VARIANTS: Bound = Bound {
+    name: "template-variants",
+    most: 4096,
+    unit: "variants of a template",
+    help: "name the products with --product or --products, or narrow them with --where",
+};
+const CALLS: Bound = Bound { most: 5_000_000, unit: "calls in the variants of a template", ..VARIANTS };
 const SMALL_LINE: usize = 24;
 
 /// Products with the same tests.
@@ -53,9 +58,7 @@ impl Template {
                     finer.extend((!space.is_empty(part)?).then_some(part));
                 }
             }
-            if finer.len() > MAX_VARIANTS {
-                return Err(too_many());
-            }
+            VARIANTS.check(finer.len())?;
             variants = finer;
         }
         let (mut positions, mut found) = (HashMap::new(), Vec::<(Set, Self)>::new());
@@ -68,10 +71,7 @@ impl Template {
                 template.check_values(&format!(" in the product {product}"))?;
             }
             let essence = template.essence(by_line, &mut known)?;
-            size += essence.iter().map(Vec::len).sum::<usize>();
-            if size > MAX_CALLS {
-                return Err(too_many());
-            }
+            CALLS.spend(&mut size, essence.iter().map(Vec::len).sum())?;
             let at = *positions.entry(essence).or_insert(found.len());
             match found.get_mut(at) {
                 Some((others, _)) => *others = space.or(*others, set),
@@ -121,13 +121,4 @@ fn condition(space: &mut Space, set: Set, features: &[Expr]) -> Result<Expr> {
     let general = space.condition(set)?;
     let is_better = space.is_empty(rest)? && names.len() <= general.features().count();
     Ok(if is_better { Expr::any(names) } else { general })
-}
-
-fn too_many() -> Error {
-    let (variants, calls) = (grouped(MAX_VARIANTS), grouped(MAX_CALLS));
-    Error::limit(
-        "template-variants",
-        format!("reached the limit of {variants} variants of a template, or {calls} calls in them"),
-    )
-    .with_help("name the products with --product or --products, or narrow them with --where")
 }

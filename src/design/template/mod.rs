@@ -44,6 +44,9 @@ pub struct Template {
     pub(crate) calls: Vec<Call>,
     #[serde(skip)]
     pub(crate) conventions: Arc<Conventions>,
+    /// Each `operation(argument)` that has values, from which a slip gets its suggestion.
+    #[serde(skip)]
+    valued: Arc<[String]>,
     /// The order of the calls, by their events.
     #[serde(skip)]
     flow: Vec<Step>,
@@ -76,9 +79,6 @@ pub struct Call {
 pub(crate) struct Argument {
     pub name: String,
     pub values: Vec<Guarded<Value>>,
-    /// The way out, if a product has no value for it.
-    #[serde(skip)]
-    help: String,
 }
 
 /// A condition or a test value, and the products that have it.
