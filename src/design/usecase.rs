@@ -2,8 +2,8 @@
 
 use super::Guard;
 use super::activity::Marks;
-use crate::Location;
 use crate::features::Expr;
+use crate::{Error, Location};
 
 /// What a requirement says of itself, whether it is a text or a diagram.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub(crate) struct Heading {
     pub id: Option<String>,
     /// What tells it from others of the same name in a modelling tool's file.
     pub qualified_name: Option<String>,
+    /// Whether it is from a modelling tool, where a flow may call itself, as UML lets activities do.
+    pub may_recur: bool,
     /// The subsystems around it, outermost first.
     pub package: Vec<String>,
     pub description: Vec<String>,
@@ -97,12 +99,20 @@ pub(crate) struct Extension {
     pub location: Location,
 }
 
+/// The error for use cases of which each includes the next, and the last the first.
+pub(crate) fn inclusion_cycle(names: &[&str]) -> Error {
+    let cycle = Vec::from_iter(names.iter().chain(names.first()).map(|name| format!("`{name}`")));
+    Error::input(format!("these include each other in a cycle: {}", cycle.join(" -> ")))
+        .with_help("remove one inclusion or extension; to repeat steps, end a flow with `Resume at step N`")
+}
+
 impl Heading {
     pub fn new(name: impl Into<String>, location: Location) -> Self {
         Self {
             name: name.into(),
             id: None,
             qualified_name: None,
+            may_recur: false,
             package: Vec::new(),
             description: Vec::new(),
             actors: Vec::new(),

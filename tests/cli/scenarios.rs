@@ -206,6 +206,41 @@ fn users_text_stays_text_in_every_form() {
 fn a_use_case_as_windows_saves_it_reads_the_same() {
     let clean = include_str!("../../models/shop/accounts/sign-in.txt");
     let saved =
-        format!("\u{feff}\r\n{}", clean.replace('\n', " \r\n\r\n").replace("Main flow", "\tMAIN FLOW"));
+        format!("\u{feff}\r\n{}", clean.replace('\n', " \r\n\r\n").replace("Main flow", "\tMAIN\u{a0}FLOW"));
     assert_eq!(of_text(&saved, &[]).expect(0).stdout, of_text(clean, &[]).expect(0).stdout);
+}
+
+#[test]
+fn a_use_case_in_markdown_may_have_prose_and_number_each_step_1() {
+    let text = "# Library\nWhat the desk does.\n\n## Use case: Borrow\nA member takes a book.\nIt is common.\n\
+                ### Main flow\n1. Scan\n1. Check\n1. Lend\n### Exceptions\n**3a. It is reserved**\n1. Refuse\n1. Log\n";
+    assert_eq!(paths(of_text(text, &["--json"])), ["Scan, Check, Lend", "Scan, Check, Refuse, Log"]);
+    assert!(of_text(text, &["--to", "markdown"]).stdout.contains("A member takes a book. It is common."));
+    let headless = of_text("Use case: Borrow\nSteps follow.\n1. Scan", &[]).expect(2);
+    assert!(headless.stderr.contains("a.txt:3: `1. Scan` belongs to no field"), "{headless:?}");
+}
+
+#[test]
+fn a_scope_in_words_is_the_system_unless_it_names_a_feature() {
+    let scoped = |scope| {
+        of_text(&format!("Features: Card\nUse case: Buy\nScope: {scope}\nMain flow:\n1. Pay"), &["--json"])
+    };
+    let output = scoped("Finance package (PAF)");
+    assert!(output.stderr.contains("a.txt:3: `Finance package (PAF)` is no condition"), "{output:?}");
+    assert_eq!(paths(output), ["Pay"]);
+    scoped("shops with Card").expect(2);
+}
+
+#[test]
+fn a_choice_with_no_label_is_part_of_a_scenarios_name() {
+    let body = "start\nif (Due?) then (yes)\nsplit\n:Mail;\nsplit again\n:Call;\nend split\nendif\nstop";
+    let names = column(&drawn(body, &[]).json(), "name");
+    assert_eq!(names, json!(["Due? yes, to Mail", "Due? yes, to Call", "Due? no"]));
+}
+
+#[test]
+fn paths_that_are_too_costly_to_add_up_are_still_counted_against_the_limit() {
+    let steps: String = (0..200).map(|n| format!(":s{n} {{when F{n}}};\n")).collect();
+    let refused = drawn(&format!("start\n{steps}stop"), &["--max-scenarios", "1000"]).expect(3);
+    assert_eq!(refused.json()["limit"]["name"], "max-scenarios");
 }

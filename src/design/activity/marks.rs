@@ -1,5 +1,7 @@
 //! What an analyst adds to a step or a branch: AQUABUS's probabilities, costs and data classes.
 
+use hashbrown::{HashMap, HashSet};
+
 use crate::features::Expr;
 
 #[derive(Clone, Debug, Default)]
@@ -82,20 +84,20 @@ impl Class {
         self.range().is_some_and(|range| matches!(range.ends, [Some(low), Some(high)] if low > high))
     }
 
-    fn contains(&self, value: &str) -> bool {
-        let number = |text: &str| text.parse::<f64>().ok();
-        let Some(range) = self.range() else {
-            return number(value).is_some() && number(value) == number(&self.datum.value);
-        };
-        let [low, high] = range.ends.map(|end| number(&range.show(end?)));
-        number(value).is_some_and(|x| low.is_none_or(|low| low <= x) && high.is_none_or(|high| x <= high))
+    /// The least and the greatest number in it, if it has numbers.
+    fn span(&self) -> Option<[f64; 2]> {
+        let Some(range) = self.range() else { return Some([self.datum.value.parse().ok()?; 2]) };
+        let [low, high] = range.ends.map(|end| range.show(end?).parse().ok());
+        Some([low.unwrap_or(f64::NEG_INFINITY), high.unwrap_or(f64::INFINITY)])
     }
 }
 
 /// The values that stand for `classes`. A range yields its ends, which share its probability. A
 /// valid range also yields its two neighbours as invalid values, unless another class has them.
 pub(crate) fn boundary_values(classes: &[Class]) -> Vec<Datum> {
-    let mut values: Vec<Datum> = Vec::new();
+    let (mut values, mut neighbours) = (Vec::new(), HashSet::new());
+    let mut spans = HashMap::<_, Vec<_>>::new();
+    classes.iter().for_each(|class| spans.entry(&class.datum.name).or_default().extend(class.span()));
     for class in classes {
         let datum = &class.datum;
         let Some(range) = class.range() else {
@@ -108,10 +110,8 @@ pub(crate) fn boundary_values(classes: &[Class]) -> Vec<Datum> {
         values.extend(ends.iter().map(|&end| Datum { value: range.show(end), probability, ..datum.clone() }));
         let beyond = range.ends.into_iter().zip([-1, 1]).filter_map(|(end, step)| Some(end? + step));
         for value in beyond.filter(|_| datum.valid).map(|number| range.show(number)) {
-            let is_known =
-                classes.iter().any(|other| other.datum.name == datum.name && other.contains(&value))
-                    || values.iter().any(|other| other.name == datum.name && other.value == value);
-            if !is_known {
+            let is_held = |x: f64| spans[&datum.name].iter().any(|&[low, high]| low <= x && x <= high);
+            if !value.parse().is_ok_and(is_held) && neighbours.insert((&datum.name, value.clone())) {
                 values.push(Datum { value, valid: false, probability: None, ..datum.clone() });
             }
         }

@@ -76,6 +76,10 @@ impl Marking {
         Self { tokens: Vec::new(), valid: true }
     }
 
+    pub fn flows(&self) -> usize {
+        self.tokens.len()
+    }
+
     pub fn is_over(&self) -> bool {
         self.tokens.is_empty()
     }
@@ -211,6 +215,21 @@ impl<'a> Game<'a> {
 }
 
 impl Event {
+    /// Whether the flow only passes, so that there is nothing to do, to choose or to weigh.
+    pub fn is_idle(self, Activity { nodes, edges }: &Activity) -> bool {
+        let (marks, is_plain) = match self {
+            Self::Node(at, _) => {
+                let node = &nodes[at];
+                (&node.marks, at != START && node.kind != Kind::Action && !node.is_end() && !node.decides())
+            }
+            Self::Edge(at) => {
+                (&edges[at].marks, edges[at].label.is_empty() && !nodes[edges[at].source].decides())
+            }
+            Self::Stop | Self::Cut(_) => return false,
+        };
+        is_plain && marks.probability.or(marks.cost).is_none()
+    }
+
     /// The event's probability and its cost.
     pub fn figures(self, activity: &Activity) -> (f64, f64) {
         match self {

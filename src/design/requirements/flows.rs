@@ -93,10 +93,15 @@ impl<'a> Drawing<'a> {
                 return Err(too_deep().at(step.location.clone()));
             }
             SIZE.check(self.activity.nodes.len())?;
-            let (entry, exit) = (self.junction(&step.location), self.junction(&step.location));
+            let entry = self.junction(&step.location);
             self.activity.link(last, entry);
             self.entries.insert(&step.label, entry);
             last = self.detours(entry, &step.label, depth)?;
+            if step.marks.when.is_none() && !self.starting.contains_key(&*step.label) {
+                last = self.action(last, step);
+                continue;
+            }
+            let exit = self.junction(&step.location);
             // A product that lacks the step lacks its flows too.
             if let Some(when) = &step.marks.when {
                 let gate = self.activity.append(last, Kind::Variation);
@@ -138,25 +143,28 @@ impl<'a> Drawing<'a> {
     }
 
     fn action(&mut self, mut last: usize, step: &Step) -> usize {
-        let exit = self.junction(&step.location);
         let add = |activity: &mut Activity, text: &str| {
             let node = activity.add(Kind::Action, text, &step.location);
             activity.nodes[node].marks = Marks { when: None, ..step.marks.clone() };
-            activity.link(node, exit);
             node
         };
+        let mut variants = Vec::new();
         for (when, words) in &step.variants {
             let text = [step.text.as_str(), words.trim_end_matches('.')].join(": ");
-            let (gate, node) = (
-                self.activity.append(last, Kind::Variation),
-                add(&mut self.activity, text.trim_matches([':', ' '])),
-            );
+            let gate = self.activity.append(last, Kind::Variation);
+            let node = add(&mut self.activity, text.trim_matches([':', ' ']));
             last = self.junction(&step.location);
             self.activity.link(gate, node).guard = Guard::exact(when.clone());
             self.activity.link(gate, last).guard = Guard::exact(!when.clone());
+            variants.push(node);
         }
         let plain = add(&mut self.activity, &step.text);
         self.activity.link(last, plain);
+        if variants.is_empty() {
+            return plain;
+        }
+        let exit = self.activity.append(plain, Kind::Junction);
+        variants.into_iter().for_each(|node| _ = self.activity.link(node, exit));
         exit
     }
 
@@ -177,6 +185,7 @@ impl<'a> Drawing<'a> {
         let on = self.junction(&self.activity.nodes[decision].location.clone());
         self.activity.link(decision, on).guard = Guard::otherwise(flows.iter().map(|flow| &flow.guard));
         for flow in flows {
+            SIZE.check(self.activity.nodes.len())?;
             let first = self.junction(&flow.location);
             let edge = self.activity.link(decision, first);
             (edge.label, edge.guard, edge.marks) =

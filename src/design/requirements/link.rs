@@ -6,16 +6,21 @@ use super::flows::{self, LAST, SIZE};
 use super::{Draft, Requirement};
 use crate::design::Guard;
 use crate::design::activity::{Activity, Kind, Marks, START};
-use crate::design::usecase::{Extension, Flow, FlowEnd, Heading, Place, Step, UseCase};
+use crate::design::usecase::{Extension, Flow, FlowEnd, Heading, Place, Step, UseCase, inclusion_cycle};
 use crate::features::Expr;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
 use crate::{Error, Limits, Location, Result, Warning};
 
+/// A node with its edge takes as much memory as so many states of a search.
+const STATES_PER_NODE: usize = 30;
+
 /// The requirements that a name or an id may mean.
 struct Names {
     headings: Vec<Heading>,
     by_name: HashMap<String, Vec<usize>>,
+    /// How many unknown names have been warned of.
+    unknown: usize,
 }
 
 impl Names {
@@ -38,7 +43,7 @@ impl Names {
             }
         }
         drop(ids);
-        Ok(Self { headings, by_name })
+        Ok(Self { headings, by_name, unknown: 0 })
     }
 
     /// The requirement that `name` means in the one numbered `from`: the nearest, if several fit.
@@ -63,11 +68,14 @@ impl Names {
         }
     }
 
-    fn unknown(&self, name: &str, outcome: &str, here: &Location) -> Warning {
+    fn unknown(&mut self, name: &str, outcome: &str, here: &Location) -> Warning {
         // A search for each of many unknown names among many requirements would be quadratic.
-        let near = nearest(name, self.headings.iter().take(500).map(|heading| &*heading.name));
-        let hint =
-            near.map_or("give the folder that has both".into(), |near| format!("did you mean `{near}`?"));
+        self.unknown += 1;
+        let searched = self.headings.iter().take_while(|_| self.unknown <= 20);
+        let near = nearest(name, searched.map(|heading| &*heading.name));
+        let hint = near.map_or("check the name, or give the folder that has both".into(), |near| {
+            format!("did you mean `{near}`?")
+        });
         Warning::new(format!("there is no requirement `{name}`, so {outcome}; {hint}")).at(here.clone())
     }
 }
@@ -105,7 +113,7 @@ pub(super) fn link(
     warnings: &mut Vec<Warning>,
     limits: &Limits,
 ) -> Result<Vec<Requirement>> {
-    let names = Names::new(drafts.iter().map(|draft| draft.heading().clone()).collect())?;
+    let mut names = Names::new(drafts.iter().map(|draft| draft.heading().clone()).collect())?;
     for at in 0..drafts.len() {
         let Draft::Written(case) = &mut drafts[at] else { continue };
         for extension in std::mem::take(&mut case.extends) {
@@ -198,7 +206,14 @@ impl Linker<'_> {
         requirement.includes.sort_unstable();
         requirement.includes.dedup();
         self.nodes += activity.nodes.len();
-        self.limits.check().and(self.limits.check_states(self.nodes.saturating_mul(10)))?;
+        self.limits.check()?;
+        self.limits.check_states(self.nodes.saturating_mul(STATES_PER_NODE)).map_err(|limit| {
+            limit
+                .with_help("read one subsystem at a time, include fewer use cases, or raise --max-states")
+                .at(requirement.heading.location.clone())
+        })?;
+        activity.nodes.shrink_to_fit();
+        activity.edges.shrink_to_fit();
         self.done[at] = Some(Requirement { activity, ..requirement });
         Ok(())
     }
@@ -215,7 +230,11 @@ impl Linker<'_> {
             self.warnings.push(self.names.unknown(&name, "it counts as one step", &here));
             return Ok(None);
         };
-        if self.open.contains(&other) {
+        if let Some(first) = self.open.iter().position(|&open| open == other) {
+            let cycle = self.open[first..].iter().map(|&at| &self.names.headings[at]);
+            if !cycle.clone().all(|heading| heading.may_recur) {
+                return Err(inclusion_cycle(&Vec::from_iter(cycle.map(Heading::key))));
+            }
             let message =
                 format!("`{name}` includes itself by way of this step, where it counts as one step");
             self.warnings.push(Warning::new(message).at(here));

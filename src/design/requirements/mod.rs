@@ -6,10 +6,11 @@ mod link;
 
 use std::sync::Arc;
 
+pub(crate) use flows::SIZE;
+
 use super::activity::{Activity, Kind, START};
 use super::usecase::{Heading, UseCase};
 use crate::features::{Expr, FeatureModel};
-
 use crate::{Error, Limits, Location, Result, Warning};
 
 /// A requirement as it was read.
@@ -128,7 +129,6 @@ impl Requirements {
                     .filter(|name| seen.insert(*name))
                     .cloned()
                     .collect();
-
                 Arc::new(FeatureModel::new(free, [])?)
             }
         };

@@ -1,5 +1,6 @@
 //! T3: a test case, which joins a scenario with its combination and traces it to its requirement.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -154,41 +155,38 @@ impl<'a> Scenario<'a> {
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'a>> {
+        self.events.iter().filter_map(|&event| self.entry(event))
+    }
+
+    fn entry(&self, event: Event) -> Option<Entry<'a>> {
         let Activity { nodes, edges } = &self.requirement.activity;
-        self.events.iter().filter_map(|event| match *event {
+        match event {
             Event::Node(node, value) if nodes[node].kind == Kind::Action => {
                 Some(Entry::Step(&nodes[node], value.map(|at| &nodes[node].marks.values[at])))
             }
             Event::Edge(edge) if !edges[edge].label.is_empty() => {
-                let (source, answer) = (&nodes[edges[edge].source], &edges[edge].label);
-                Some(Entry::Branch(answered(
-                    if source.kind == Kind::Action { "" } else { &source.text },
-                    answer,
-                )))
+                let source = &nodes[edges[edge].source];
+                let question = if source.kind == Kind::Action { "" } else { &source.text };
+                Some(Entry::Branch(answered(question, &edges[edge].label)))
             }
             _ => None,
-        })
+        }
     }
 
     /// What sets it apart: its branches and values.
     pub(crate) fn name(&self) -> String {
-        let Activity { nodes, edges } = &self.requirement.activity;
-        let marks = self.entries().filter_map(|entry| match entry {
-            Entry::Step(_, datum) => datum.map(Datum::to_string),
-            Entry::Branch(text) => Some(text),
-        });
-        let unlabelled = self.events.iter().filter_map(|event| match *event {
-            Event::Edge(edge)
-                if nodes[edges[edge].source].decides() && !nodes[edges[edge].target].text.is_empty() =>
-            {
-                Some(self.requirement.activity.partition(edge))
+        let activity @ Activity { nodes, edges } = &self.requirement.activity;
+        let marks = self.events.iter().filter_map(|&event| match (self.entry(event), event) {
+            (Some(Entry::Step(_, datum)), _) => datum.map(Datum::to_string),
+            (Some(Entry::Branch(text)), _) => Some(text),
+            (None, Event::Edge(edge)) => {
+                let is_choice =
+                    nodes[edges[edge].source].decides() && !nodes[edges[edge].target].text.is_empty();
+                is_choice.then(|| activity.partition(edge))
             }
-            _ => None,
+            (None, _) => None,
         });
-        [listed(marks, 4), listed(unlabelled, 4)]
-            .into_iter()
-            .find(|name| !name.is_empty())
-            .unwrap_or("Main flow".into())
+        Some(listed(marks, 4)).filter(|name| !name.is_empty()).unwrap_or("Main flow".into())
     }
 
     pub(crate) fn outcome(&self) -> Outcome {
@@ -223,8 +221,10 @@ impl<'a> Scenario<'a> {
 
     /// The numbers and keys of the other requirements whose steps it takes.
     pub(crate) fn included(&self) -> impl Iterator<Item = &'a (u32, String)> {
-        let all = self.requirement.includes.iter();
-        all.filter(|(number, _)| self.actions().any(|(node, _)| node.origin.0 == *number))
+        let all = &self.requirement.includes;
+        let place =
+            |(node, _): (&Node, _)| all.binary_search_by_key(&node.origin.0, |(number, _)| *number).ok();
+        BTreeSet::from_iter(self.actions().filter_map(place)).into_iter().map(|at| &all[at])
     }
 
     /// The keys of all the requirements that it tests, its own first.

@@ -6,11 +6,11 @@
 use hashbrown::HashMap;
 
 use super::unfold::{Choices, Unfolding};
-use crate::design::activity::Activity;
 use crate::design::activity::tokens::Event;
+use crate::design::activity::{Activity, Kind};
 use crate::features::cnf::{Cnf, Lit};
-use crate::features::covering::Covering;
-use crate::features::{Expr, FeatureModel};
+use crate::features::covering::{Covering, MAX_ROWS};
+use crate::features::{Expr, FeatureModel, Set, Space};
 use crate::{Limits, Result};
 
 /// A node, and whether its value is chosen or its exit.
@@ -29,8 +29,7 @@ fn setting(activity: &Activity, event: Event) -> Option<(Variable, usize, usize)
         }
         Event::Stop => return None,
     };
-    (size > 1 && activity.nodes[variable.0].kind != crate::design::activity::Kind::Bar)
-        .then_some((variable, size, taken))
+    (size > 1 && activity.nodes[variable.0].kind != Kind::Bar).then_some((variable, size, taken))
 }
 
 /// The states at which one variable is settled, in order, and its parameters.
@@ -50,7 +49,7 @@ impl Unfolding<'_> {
         seed: u64,
         features: &FeatureModel,
         scope: &Expr,
-        space: &mut crate::features::Space,
+        space: &mut Space,
         limits: &Limits,
     ) -> Result<Vec<Choices>> {
         let (mut variables, mut visits) = (HashMap::new(), Vec::<Visits>::new());
@@ -70,16 +69,14 @@ impl Unfolding<'_> {
         let mut sizes = Vec::new();
         for (number, own) in visits.iter_mut().enumerate() {
             limits.check()?;
-            own.parameters =
-                sizes.len()..sizes.len() + self.most_visits(|state| of_state[state] == Some(number));
+            let is_own = |state| of_state[state] == Some(number);
+            let count = if own.states.len() == 1 { 1 } else { self.most_visits(is_own) };
+            own.parameters = sizes.len()..sizes.len() + count;
             sizes.resize(own.parameters.end, own.partitions.len() + 1);
         }
-        if sizes.len() <= strength {
+        if sizes.len() <= strength && !self.has_more_than(MAX_ROWS, space, limits)? {
             // Two paths differ in some parameter, so all are needed.
-            let most = crate::features::covering::MAX_ROWS;
-            if let Some(paths) = self.paths(most, space, limits)? {
-                return Ok(paths);
-            }
+            return self.paths(space, limits);
         }
         let mut covering = Covering::new(sizes);
         (covering.seed, covering.effort) = (seed, 200_000 * visits.len().min(500) as u64);
@@ -171,11 +168,11 @@ impl Unfolding<'_> {
         taken: &[Vec<Lit>],
         features: &FeatureModel,
         scope: &Expr,
-        space: &mut crate::features::Space,
+        space: &mut Space,
         cnf: &mut Cnf,
     ) -> Result<()> {
         let moves = self.order.iter().flat_map(|&state| self.moves[state].iter().zip(&taken[state]));
-        let guarded: Vec<_> = moves.filter(|(step, _)| step.guard != crate::features::Set::TRUE).collect();
+        let guarded: Vec<_> = moves.filter(|(step, _)| step.guard != Set::TRUE).collect();
         if guarded.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,8 @@
 //! What is wrong with a flow: steps that nothing reaches, dead ends, endless loops, no end.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
+use super::unfold::MOVES;
 use crate::design::activity::tokens::Game;
 use crate::design::activity::{Activity, Kind, START};
 use crate::design::requirements::Requirement;
@@ -39,29 +40,32 @@ pub(super) fn endless(
     limits: &Limits,
 ) -> Result<HashMap<usize, Set>> {
     let (activity, mut endless) = (game.activity, HashMap::new());
+    let mut followed = 0;
     for (_, edge) in activity.edges.iter().enumerate().filter(|(at, _)| game.shape.closes[*at]) {
         if !endless.contains_key(&edge.target) {
             limits.check()?;
             let body = game.shape.body(activity, edge.target);
+            // Loops may overlap. Following an edge is much cheaper than storing a move.
+            followed += body.iter().map(|&node| activity.nodes[node].exits.len()).sum::<usize>();
+            MOVES.check(followed / 8)?;
             let reached =
                 reach(activity, guards, (edge.target, Set::TRUE), |node| body.contains(&node), space);
             let outside = reached.into_iter().filter(|(node, _)| !body.contains(node));
             let trapped = !space.bdd.any(outside.map(|(_, products)| products).collect());
             // A fork in the loop sends one flow out and another round again.
-            let forks_back =
-                |node: &usize| activity.nodes[*node].kind == Kind::Bar && leaks(activity, *node, &body);
-            endless.insert(edge.target, if body.iter().any(forks_back) { Set::TRUE } else { trapped });
+            endless.insert(edge.target, if only_bars_leave(activity, &body) { Set::TRUE } else { trapped });
         }
     }
     Ok(endless)
 }
 
-/// Whether the bar `node` has the only ways out of the loop `body`.
-fn leaks(activity: &Activity, node: usize, body: &hashbrown::HashSet<usize>) -> bool {
-    let leaves = |node: usize| {
-        activity.nodes[node].exits.iter().any(|&edge| !body.contains(&activity.edges[edge].target))
-    };
-    leaves(node) && body.iter().all(|&other| activity.nodes[other].kind == Kind::Bar || !leaves(other))
+/// Whether the loop `body` has ways out, and all of them start at bars.
+fn only_bars_leave(activity: &Activity, body: &HashSet<usize>) -> bool {
+    let nodes = body.iter().map(|&node| &activity.nodes[node]);
+    let mut leaving = nodes
+        .filter(|node| node.exits.iter().any(|&edge| !body.contains(&activity.edges[edge].target)))
+        .peekable();
+    leaving.peek().is_some() && leaving.all(|node| node.kind == Kind::Bar)
 }
 
 /// The faults of the requirement's own nodes, in all of its products.
@@ -129,10 +133,14 @@ pub(super) fn warnings(
         }
     }
     // The plain form of a step that has a variant for every product is not missed.
-    let is_variant = |node: &crate::design::activity::Node| {
-        live.iter().any(|other| other.location == node.location && other.text.starts_with(&node.text))
-    };
-    for (node, is_guarded) in unreached.into_iter().filter(|(node, _)| !is_variant(node)) {
+    let mut texts = HashMap::<_, Vec<_>>::new();
+    for node in live.into_iter().take_while(|_| !unreached.is_empty()) {
+        texts.entry(&node.location).or_default().push(&node.text);
+    }
+    unreached.retain(|(node, _)| {
+        !texts.get(&node.location).is_some_and(|live| live.iter().any(|text| text.starts_with(&node.text)))
+    });
+    for (node, is_guarded) in unreached {
         let products = if is_guarded { " in every valid product" } else { "" };
         warn(
             format!("the step `{}` is unreachable{products}, so no scenario has it", node.text),

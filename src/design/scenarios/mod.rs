@@ -21,12 +21,8 @@ use super::requirements::{Requirement, Requirements};
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::suite::digest::Digest;
 use crate::suite::{Ending, Step, Suite, Test};
-use crate::text::grouped;
 use crate::{Error, Limits, Result, Warning};
-use unfold::{Choices, Rules, Totals, Unfolding};
-
-/// The most nodes and edges on all scenarios together.
-const MAX_EVENTS: usize = 50_000_000;
+use unfold::{Choices, Rules, STEPS, Totals, Unfolding};
 
 /// Which scenarios [`Requirements::scenarios`] lists. The default is all, each loop repeated at most once.
 #[derive(Clone, Debug)]
@@ -163,21 +159,19 @@ impl<'a> Search<'a, '_> {
         let paths = match (strength, top) {
             (Some(strength), _) => {
                 let scope = self.scope.clone() & requirement.heading.scope.clone();
-                Some(unfolding.covering(
-                    strength,
-                    seed,
-                    self.requirements.features(),
-                    &scope,
-                    space,
-                    limits,
-                )?)
+                unfolding.covering(strength, seed, self.requirements.features(), &scope, space, limits)?
             }
-            (None, Some(top)) => Some(unfolding.riskiest(top.min(most.saturating_add(1)), space, limits)?),
-            (None, None) if totals.as_ref().is_some_and(|totals| totals.paths > room.into()) => None,
-            (None, None) => unfolding.paths(room, space, limits)?,
-        };
-        let Some(paths) = paths else {
-            return self.check_count(usize::MAX, totals.map(|totals| (requirement, totals.paths)));
+            (None, Some(top)) => unfolding.riskiest(top.min(most.saturating_add(1)), space, limits)?,
+            (None, None) => {
+                let is_too_long = match &totals {
+                    Some(totals) => totals.paths > room.into(),
+                    None => unfolding.has_more_than(room, space, limits)?,
+                };
+                if is_too_long {
+                    return self.check_count(usize::MAX, totals.map(|totals| (requirement, totals.paths)));
+                }
+                unfolding.paths(space, limits)?
+            }
         };
         self.totals = self.totals.take().zip(totals).map(|(mut all, own)| {
             all.add(&own, (1.0, 0.0));
@@ -214,16 +208,10 @@ impl<'a> Search<'a, '_> {
         for step in unfolding.replay(path) {
             let (p, c) = step.event.figures(&requirement.activity);
             (probability, cost, when) = (probability * p, cost + c, self.space.and(when, step.guard));
-            events.push(step.event);
+            events.extend(Some(step.event).filter(|event| !event.is_idle(&requirement.activity)));
         }
         events.shrink_to_fit();
-        self.events += events.len();
-        if self.events > MAX_EVENTS {
-            let message =
-                format!("reached the limit of {} nodes and edges in all scenarios", grouped(MAX_EVENTS));
-            return Err(Error::limit("scenario-steps", message)
-                .with_help("list fewer with --top or --strength, or lower --loops"));
-        }
+        STEPS.spend(&mut self.events, events.len())?;
         self.limits.tick(self.cases.len())?;
         if !self.conditions.contains_key(&when) {
             self.conditions.insert(when, Arc::new(self.space.condition(when)?));

@@ -3,16 +3,29 @@
 //! A state is a marking and the repeats of each loop that can still be taken. Products stay out of
 //! it: each state knows the products that can finish from it, so no search meets a dead end.
 
+use std::collections::VecDeque;
+
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
+use crate::design::Bound;
 use crate::design::activity::Activity;
 use crate::design::activity::tokens::{Event, Game, Marking};
 use crate::features::{Set, Space};
-use crate::text::grouped;
-use crate::{Error, Limits, Result};
+use crate::{Limits, Result};
 
-const MAX_STATES: usize = 2_000_000;
+pub(super) const MOVES: Bound = Bound {
+    name: "scenario-states",
+    most: 2_000_000,
+    unit: "moves among the states of loops and forks",
+    help: "lower --loops, drop --interleave, or split the requirement",
+};
+pub(super) const STEPS: Bound = Bound {
+    name: "scenario-steps",
+    most: 20_000_000,
+    unit: "steps and branches in all scenarios",
+    help: "list fewer with --top or --strength, or lower --loops",
+};
 /// Totals are given up once they have told this many more sets of products apart than there are states.
 const TOTALS_BUDGET: usize = 300_000;
 
@@ -94,19 +107,15 @@ impl Rules<'_, '_> {
 impl<'a> Unfolding<'a> {
     pub fn new(rules: &Rules<'a, '_>, scope: Set, space: &mut Space, limits: &Limits) -> Result<Self> {
         let start: State = (Marking::start(), Vec::new());
-        let (mut numbers, mut queue) =
-            (HashMap::<_, _>::from([(start.clone(), 0)]), std::collections::VecDeque::from([start]));
+        let (mut numbers, mut queue) = (HashMap::<_, _>::from([(start.clone(), 0)]), VecDeque::from([start]));
         let (mut moves, mut finishing, mut waiting) = (Vec::new(), Vec::new(), vec![0_usize]);
+        let mut size = 0;
         while let Some(state) = queue.pop_front() {
             limits.tick(moves.len()).and(limits.check_states(moves.len()))?;
-            if numbers.len() > MAX_STATES {
-                let message =
-                    format!("reached the limit of {} states of loops and forks", grouped(MAX_STATES));
-                return Err(Error::limit("scenario-states", message)
-                    .with_help("lower --loops, drop --interleave, or split the requirement"));
-            }
             let mut own = Vec::new();
             for (event, guard, next) in rules.successors(&state, space)? {
+                // A state with many flows or loops takes the memory of several.
+                MOVES.spend(&mut size, 1 + (next.0.flows() + next.1.len()) / 8)?;
                 let target = *numbers.entry(next).or_insert_with_key(|next| {
                     queue.push_back(next.clone());
                     waiting.push(0);
@@ -115,6 +124,7 @@ impl<'a> Unfolding<'a> {
                 waiting[target] += 1;
                 own.push(Move { event, target, guard });
             }
+            own.shrink_to_fit();
             moves.push(own);
             finishing.push(if state.0.is_over() { Set::TRUE } else { Set::FALSE });
         }
@@ -176,24 +186,45 @@ impl<'a> Unfolding<'a> {
         })
     }
 
-    /// Every path in diagram order, or `None` if there are more than `most`.
-    pub fn paths(&self, most: usize, space: &mut Space, limits: &Limits) -> Result<Option<Vec<Choices>>> {
-        let (mut paths, mut stack) =
-            (Vec::new(), Vec::from_iter(self.products.map(|all| (0, all, Choices::new()))));
-        while let Some((state, products, choices)) = stack.pop() {
+    /// Every path, in diagram order.
+    pub fn paths(&self, space: &mut Space, limits: &Limits) -> Result<Vec<Choices>> {
+        let (mut paths, mut choices, mut size) = (Vec::new(), Choices::new(), 0);
+        // Each beginning to go on with shares so many choices with the current one, and adds its own.
+        let mut stack = Vec::from_iter(self.products.map(|all| (0, all, 0, None)));
+        while let Some((state, products, shared, own)) = stack.pop() {
             limits.tick(paths.len())?;
+            choices.truncate(shared);
+            choices.extend(own);
             let state = self.next_choice(state);
             for (at, &step) in self.moves[state].iter().enumerate().rev() {
                 if let Some(going) = self.narrowed(products, step, space)? {
-                    stack.push((step.target, going, [&choices[..], &[at as u32]].concat()));
+                    stack.push((step.target, going, choices.len(), Some(at as u32)));
                 }
             }
-            paths.extend(self.moves[state].is_empty().then_some(choices));
-            if paths.len() > most {
-                return Ok(None);
+            if self.moves[state].is_empty() {
+                STEPS.spend(&mut size, choices.len())?;
+                paths.push(choices.clone());
             }
         }
-        Ok(Some(paths))
+        Ok(paths)
+    }
+
+    /// Whether there are more than `most` paths. Each beginning has one, so only the shortest are counted.
+    pub fn has_more_than(&self, most: usize, space: &mut Space, limits: &Limits) -> Result<bool> {
+        let (mut queue, mut ended) = (VecDeque::from_iter(self.products.map(|all| (0, all))), 0);
+        for done in 0.. {
+            limits.tick(done)?;
+            let Some((state, products)) = queue.pop_front() else { break };
+            let moves = &self.moves[self.next_choice(state)];
+            ended += usize::from(moves.is_empty());
+            for &step in moves {
+                queue.extend(self.narrowed(products, step, space)?.map(|going| (step.target, going)));
+            }
+            if ended + queue.len() > most {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The first state from `state` on that has several moves, or none. Whoever can finish gets there.

@@ -91,6 +91,7 @@ fn heading(element: Element, declarations: &mut Declarations) -> Result<Heading>
     let mut heading = Heading {
         package: packages(element),
         qualified_name: element.qualified_name(),
+        may_recur: true,
         ..Heading::new(name, element.location())
     };
     let Some(facts) = element.extension() else { return Ok(heading) };

@@ -14,6 +14,25 @@ use crate::text::listed;
 use crate::{Error, Location, Result, Warning};
 
 /// The files under `folder` that are not hidden, in the order of their names. A folder that is linked twice is read once.
+pub(in crate::formats) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    files(folder, 0, &mut hashbrown::HashSet::new(), &mut found).map(|()| found)
+}
+
+/// The feature model among the `files` of a folder, if they have one.
+pub(in crate::formats) fn feature_model_among(files: &[PathBuf]) -> Result<Option<FeatureModel>> {
+    let mut models = Vec::new();
+    for path in files {
+        models.extend(Source::open_any(path)?.is_feature_model().then_some(path));
+    }
+    if models.len() > 1 {
+        let names = listed(models.iter().map(|path| path.display()), 4);
+        return Err(Error::input(format!("there are several feature models here: {names}"))
+            .with_help("choose one with --features"));
+    }
+    models.first().map(read_feature_model).transpose()
+}
+
 fn files(
     folder: &Path,
     depth: usize,
@@ -72,8 +91,7 @@ pub(super) fn united(
 }
 
 pub(super) fn read_all(folder: &Path, reader: &Reader) -> Result<Found> {
-    let mut paths = Vec::new();
-    files(folder, 0, &mut hashbrown::HashSet::new(), &mut paths)?;
+    let paths = files_in(folder)?;
     let mut every = reader.clone();
     every.diagram = None;
     let reader = &every;
@@ -83,7 +101,7 @@ pub(super) fn read_all(folder: &Path, reader: &Reader) -> Result<Found> {
         reader.limits.check()?;
         let source = Source::open_any(path)?;
         if source.is_feature_model() {
-            models.push(path);
+            models.push(path.clone());
         } else if let Some(part) = read(source, reader, true)?.filter(|part| !part.drafts.is_empty()) {
             if let Some(own) = &part.features {
                 features = Some(features.map_or(Ok(own.clone()), |all| united(all, own, path))?);
@@ -94,17 +112,11 @@ pub(super) fn read_all(folder: &Path, reader: &Reader) -> Result<Found> {
         }
     }
     let mut all = Found::default();
-    match (&features, &models[..]) {
-        (None, [only]) => features = Some(Arc::new(read_feature_model(only)?)),
-        (None, [_, _, ..]) => {
-            let message = format!(
-                "there are several feature models here: {}",
-                listed(models.iter().map(|path| path.display()), 4)
-            );
-            return Err(Error::input(message).with_help("choose one with --features"));
-        }
-        (None, []) => features = super::implied(parts.iter().flat_map(|(_, part)| &part.drafts))?,
-        _ => {}
+    if features.is_none() {
+        features = match feature_model_among(&models)? {
+            Some(model) => Some(Arc::new(model)),
+            None => super::implied(parts.iter().flat_map(|(_, part)| &part.drafts))?,
+        };
     }
     for (path, mut part) in parts {
         // Features that another file declares turn this one's text into guards.

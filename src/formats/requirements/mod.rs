@@ -2,7 +2,7 @@
 
 mod agape;
 mod ea;
-mod folder;
+pub(super) mod folder;
 
 use std::path::Path;
 use std::sync::Arc;

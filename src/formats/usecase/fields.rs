@@ -164,8 +164,9 @@ pub(super) fn is_id(word: &str) -> bool {
 
 pub(super) fn sections(file: &str, text: &str) -> Result<Vec<Section>> {
     let file = std::sync::Arc::<str>::from(file);
-    let (mut sections, mut heading) = (Vec::<Section>::new(), None);
-    for (text, number) in text.lines().map(str::trim).zip(1..) {
+    let (mut sections, mut heading, mut is_prose) = (Vec::<Section>::new(), None, false);
+    // Word processors put blanks that do not break between words.
+    for (text, number) in text.replace('\u{a0}', " ").lines().map(str::trim).zip(1..) {
         let (location, text) = (Location::new(file.clone(), number), remark(text).unwrap_or(text));
         check_brackets(text).map_err(|error| error.at(location.clone()))?;
         let is_rule = text.chars().all(|c| "-=_*".contains(c));
@@ -180,7 +181,7 @@ pub(super) fn sections(file: &str, text: &str) -> Result<Vec<Section>> {
             };
             let lines = Vec::from_iter((!rest.is_empty()).then(|| Line::new(&rest, &location)));
             sections.push(Section { field, location, lines });
-            heading = None;
+            (heading, is_prose) = (None, false);
         } else if let Some(last) = sections.last_mut().filter(|_| in_flows && is_numbered(text)) {
             // Markdown makes the first line of a flow a heading, or bold.
             last.lines.push(Line::new(&without_bold(bare), &location));
@@ -194,7 +195,16 @@ pub(super) fn sections(file: &str, text: &str) -> Result<Vec<Section>> {
             if let Some(error) = heading.as_ref().map(stray).or_else(|| slip(&line)) {
                 return Err(error);
             }
-            sections.last_mut().ok_or_else(|| stray(&line))?.lines.push(line);
+            // Prose before the first field introduces the file, and below a use case's name describes it.
+            let is_named = |last: &Section| last.field == Field::UseCase && !last.lines.is_empty();
+            is_prose |= sections.last().is_none_or(is_named);
+            if is_prose && is_numbered(text) {
+                return Err(stray(&line));
+            }
+            match sections.last_mut().filter(|last| !is_named(last)) {
+                Some(last) => last.lines.push(line),
+                None => sections.push(Section { field: Field::Description, location, lines: vec![line] }),
+            }
         }
     }
     Ok(sections)
@@ -229,7 +239,7 @@ fn slip(line: &Line) -> Option<Error> {
 
 pub(super) fn stray(line: &Line) -> Error {
     Error::input(format!("`{}` belongs to no field", line.text.chars().take(60).collect::<String>()))
-        .with_help("start with `Use case: NAME`, put remarks under `Notes:`, or start the line with `#`")
+        .with_help("put steps under `Main flow:` and remarks under `Notes:`, or start the line with `#`")
         .at(line.location.clone())
 }
 

@@ -4,6 +4,7 @@ use super::fields::unbulleted;
 use super::variability::{Point, Points};
 use crate::design::Guard;
 use crate::design::activity::Marks;
+use crate::design::requirements::SIZE;
 use crate::design::usecase::{Flow, FlowEnd, Place, Step, UseCase};
 use crate::features::Expr;
 use crate::formats::diagram::activity::marks::split_step;
@@ -33,13 +34,17 @@ pub(super) fn labelled(text: &str) -> Option<(String, &str)> {
 }
 
 fn items(lines: &[Line]) -> Result<Vec<Item>> {
-    let mut items: Vec<Item> = Vec::new();
+    let (mut items, mut follows_one) = (Vec::<Item>::new(), false);
     for line in lines {
         let bare = unbulleted(&line.text);
         let is_unlabelled = bare.is_some() || ending(&line.text, &line.location).is_some();
         let text = bare.unwrap_or(&line.text);
         match (labelled(text).or(is_unlabelled.then(|| (String::new(), text))), items.last_mut()) {
-            (Some((label, text)), _) => {
+            (Some((mut label, text)), _) => {
+                // Markdown counts a list whose items are all written `1.`.
+                if std::mem::replace(&mut follows_one, label == "1") && follows_one {
+                    label.clear();
+                }
                 items.push(Item { label, text: text.into(), location: line.location.clone() })
             }
             (None, Some(last)) if last.text.ends_with('-') => last.text.push_str(text),
@@ -186,11 +191,13 @@ impl Flows<'_> {
     pub fn others(&mut self, lines: &[Line], default: &FlowEnd) -> Result<()> {
         // The flows of this section, each with its label and whether it has ended.
         let mut open: Vec<(String, Flow, bool)> = Vec::new();
+        let mut starts = 0;
         for Item { label, text, location } in items(lines)? {
             let (words, end) = split_ending(&text, &location);
             let is_named = label.starts_with(char::is_alphabetic) && place(words, Place::Instead).is_some();
             if is_named || label.ends_with(char::is_alphabetic) {
                 let flow = self.flow(&label, words, end.as_ref().unwrap_or(default), &location)?;
+                SIZE.spend(&mut starts, flow.at.len()).map_err(|limit| limit.at(location))?;
                 open.push((label, flow, end.is_some()));
                 continue;
             }

@@ -10,8 +10,10 @@ use super::diagram::sheet::{after_any, split_unquoted, unquoted};
 use super::diagram::{Declarations, Line};
 use crate::design::activity::Marks;
 use crate::design::usecase::{Extension, FlowEnd, Heading, Place, UseCase};
+use crate::features::parse::is_word_char;
 use crate::features::{Expr, FeatureModel};
-use crate::{Error, Location, Result};
+use crate::limits::{MAX_DEPTH, too_deep};
+use crate::{Error, Location, Result, Warning};
 use fields::{Field, Section, unbulleted};
 use flows::Flows;
 use variability::Points;
@@ -45,7 +47,7 @@ pub(crate) fn read(file: &str, text: &str, reader: &Reader) -> Result<(Vec<UseCa
     while let Some((first, others)) = rest.split_first() {
         rest = others;
         match first.field {
-            Field::Subsystem => package = subsystems(&first.lines),
+            Field::Subsystem => package = subsystems(&first.lines)?,
             Field::UseCase => {
                 // A subsystem that is named last heads the use cases after it.
                 let mut length =
@@ -85,13 +87,13 @@ pub(crate) fn implied_features<'a>(
 /// The feature model in which each group's features exclude each other.
 pub(super) fn features_of_scopes(mut groups: Vec<&Vec<String>>) -> Result<Option<FeatureModel>> {
     let (mut names, mut constraints) = (Vec::new(), Vec::new());
-    let mut seen = hashbrown::HashSet::new();
+    let (mut seen, mut named) = (hashbrown::HashSet::new(), hashbrown::HashSet::new());
     groups.retain(|group| seen.insert(*group));
     for group in groups {
         for (at, name) in group.iter().enumerate() {
             let earlier = Expr::any(group[..at].iter().map(|name| Expr::feature(name.as_str())));
             constraints.push(!(Expr::feature(name.as_str()) & earlier));
-            names.extend(Some(name.as_str()).filter(|name| !names.contains(name)));
+            names.extend(Some(name.as_str()).filter(|name| named.insert(*name)));
         }
     }
     constraints.push(Expr::any(names.iter().copied().map(Expr::feature)));
@@ -121,9 +123,10 @@ fn is_nothing(text: &str) -> bool {
     ["", "-", "none", "n/a"].iter().any(|word| text.trim_end_matches('.').eq_ignore_ascii_case(word))
 }
 
-fn subsystems(lines: &[Line]) -> Vec<String> {
+fn subsystems(lines: &[Line]) -> Result<Vec<String>> {
     let parts = lines.iter().flat_map(|line| line.text.split('/')).map(str::trim);
-    parts.filter(|part| !part.is_empty()).map(String::from).collect()
+    let names = Vec::from_iter(parts.filter(|part| !part.is_empty()).map(String::from));
+    if names.len() > MAX_DEPTH { Err(too_deep().at(lines[0].location.clone())) } else { Ok(names) }
 }
 
 /// The heading that `Use case: Pay` or `Use case UC-3: Pay` opens.
@@ -162,7 +165,7 @@ pub(crate) fn describe(
         Field::Id => heading.id = single()?.map(|line| line.text.clone()),
         Field::Priority => heading.priority = single()?.map(|line| line.text.clone()),
         Field::Weight => heading.weight = single()?.map(weight).transpose()?,
-        Field::Subsystem => heading.package = subsystems(lines),
+        Field::Subsystem => heading.package = subsystems(lines)?,
         Field::Description => heading.description.extend(items()),
         Field::Actors => heading.actors.extend(names(lines).into_iter().map(|(name, _)| name)),
         Field::Trigger => heading
@@ -171,14 +174,27 @@ pub(crate) fn describe(
         Field::Preconditions => heading.preconditions.extend(items()),
         Field::Postconditions => heading.postconditions.extend(items()),
         Field::FailureConditions => heading.failure_conditions.extend(items()),
-        Field::Scope => {
-            if let Some(line) = single()? {
-                heading.scope = heading.scope.clone() & scope(line, declarations)?;
+        Field::Scope => match single()?.map(|line| (line, scope(line, declarations))) {
+            Some((line, Err(_))) if names_a_system(&line.text, declarations) => {
+                let note = format!(
+                    "`{}` is no condition on features, so every product has this use case",
+                    line.text
+                );
+                declarations.warnings.push(Warning::new(note).at(line.location.clone()));
+                heading.description.push(format!("Scope: {}", line.text));
             }
-        }
+            Some((_, scope)) => heading.scope = heading.scope.clone() & scope?,
+            None => {}
+        },
         _ => return Ok(false),
     }
     Ok(true)
+}
+
+/// In Cockburn's template, the scope is the system under design, in words.
+fn names_a_system(scope: &str, declarations: &Declarations) -> bool {
+    let is_feature = |word| declarations.features.as_ref().is_some_and(|all| all.id(word).is_some());
+    !scope.contains(['&', '|', '!', '[']) && !scope.split(|c| !is_word_char(c)).any(is_feature)
 }
 
 fn weight(line: &Line) -> Result<u8> {

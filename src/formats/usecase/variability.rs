@@ -3,7 +3,10 @@
 //! A `Scope` point numbers the products. A `Choice` says what a step is in each, and an
 //! `Optional` point says which have the step at all.
 
+use hashbrown::HashMap;
+
 use super::fields::unbulleted;
+use crate::design::Bound;
 use crate::features::Expr;
 use crate::features::parse::is_word_char;
 use crate::formats::diagram::activity::marks::condition;
@@ -11,6 +14,13 @@ use crate::formats::diagram::sheet::{after_any, after_word, split_unquoted, unqu
 use crate::formats::diagram::{Declarations, Line};
 use crate::text::quote;
 use crate::{Error, Location, Result};
+
+const EXCLUSIVE: Bound = Bound {
+    name: "exclusive-features",
+    most: 1_000,
+    unit: "products in a `Scope` variation point",
+    help: "declare them in a feature model, and write the scope as a condition",
+};
 
 pub(crate) enum Point {
     /// Each number with its feature.
@@ -20,7 +30,11 @@ pub(crate) enum Point {
 }
 
 #[derive(Default)]
-pub(crate) struct Points(Vec<(String, Point, Location)>);
+pub(crate) struct Points {
+    all: Vec<(String, Point, Location)>,
+    /// By the label in small letters.
+    positions: HashMap<String, usize>,
+}
 
 /// The label and the empty point of `MP1: [1 of n]. Choice`, and the rest of the line.
 fn opening(text: &str) -> Option<(&str, Point, &str)> {
@@ -48,11 +62,11 @@ impl Points {
         for line in lines {
             let mut text = unbulleted(&line.text).unwrap_or(&line.text);
             if let Some((label, point, rest)) = opening(text) {
-                if points.get(label).is_some() {
+                if points.positions.insert(label.to_ascii_lowercase(), points.all.len()).is_some() {
                     let message = format!("there is a variation point `{label}` already");
                     return Err(Error::input(message).with_help("rename one").at(line.location.clone()));
                 }
-                points.0.push((label.into(), point, line.location.clone()));
+                points.all.push((label.into(), point, line.location.clone()));
                 text = rest;
             }
             if !text.is_empty() {
@@ -61,7 +75,7 @@ impl Points {
                     .map_err(|error| error.at(line.location.clone()))?;
             }
         }
-        let empty = points.0.iter().find(|(_, point, _)| match point {
+        let empty = points.all.iter().find(|(_, point, _)| match point {
             Point::Scope(values) => values.is_empty(),
             Point::Choice(variants) => variants.is_empty(),
             Point::Optional(when) => when.is_none(),
@@ -83,7 +97,7 @@ impl Points {
                 words.trim(),
             ));
         }
-        match (self.0.last_mut().map(|(_, point, _)| point), test) {
+        match (self.all.last_mut().map(|(_, point, _)| point), test) {
             (Some(Point::Scope(values)), None) => {
                 for item in text.split(',').map(str::trim).filter(|item| !item.is_empty()) {
                     let numbered = item
@@ -92,6 +106,7 @@ impl Points {
                     let next = values.len().to_string();
                     let (number, name) = numbered.unwrap_or((&next, item));
                     values.push((number.trim().into(), unquoted(name.trim_end_matches('.')).into()));
+                    EXCLUSIVE.check(values.len())?;
                 }
             }
             (Some(Point::Choice(variants)), Some((when, words))) => variants.push((when, words.into())),
@@ -139,16 +154,16 @@ impl Points {
     }
 
     pub fn get(&self, label: &str) -> Option<&Point> {
-        self.0.iter().find(|(known, ..)| known.eq_ignore_ascii_case(label.trim())).map(|(_, point, _)| point)
+        self.positions.get(&label.trim().to_ascii_lowercase()).map(|&at| &self.all[at].1)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     /// What each `Choice` point stands for, and in which products.
     pub fn variants(&self) -> impl Iterator<Item = (Expr, String)> {
-        self.0.iter().flat_map(|(_, point, _)| match point {
+        self.all.iter().flat_map(|(_, point, _)| match point {
             Point::Choice(variants) => variants.clone(),
             _ => Vec::new(),
         })
@@ -156,7 +171,7 @@ impl Points {
 
     /// The features of each `Scope` point.
     pub fn scopes(&self) -> impl Iterator<Item = Vec<String>> {
-        self.0.iter().filter_map(|(_, point, _)| match point {
+        self.all.iter().filter_map(|(_, point, _)| match point {
             Point::Scope(values) => Some(values.iter().map(|(_, name)| name.clone()).collect()),
             _ => None,
         })

@@ -47,7 +47,8 @@ fn until<'a>(text: &'a str, ends: &[&str]) -> Option<(&'a str, &'a str)> {
             inside.match_indices('"').map(|(at, _)| (&inside[..at], inside[at + 1..].trim_start()));
         closings.find_map(|(label, rest)| Some((label, ends.iter().find_map(|end| rest.strip_prefix(end))?)))
     });
-    quoted.or_else(|| ends.iter().filter_map(|end| text.split_once(end)).min_by_key(|(label, _)| label.len()))
+    let closes = |(at, _)| Some((&text[..at], ends.iter().find_map(|end| text[at..].strip_prefix(end))?));
+    quoted.or_else(|| text.char_indices().find_map(closes))
 }
 
 /// The shape and the label in `shape: diam, label: "Paid?"`.
@@ -108,8 +109,7 @@ pub(super) fn node(text: &str) -> Option<(Mention<'_>, &str)> {
 
 /// The link that starts `text`, and what follows it.
 pub(super) fn link(text: &str) -> Option<(Link<'_>, &str)> {
-    let text =
-        text.split_once('@').filter(|(id, _)| id.chars().all(is_word_char)).map_or(text, |(_, rest)| rest);
+    let text = text.trim_start_matches(is_word_char).strip_prefix('@').unwrap_or(text);
     let (is_two_way, text) = text.strip_prefix(['<', 'x', 'o']).map_or((false, text), |rest| (true, rest));
     let is_shaft = |c| "-=.~".contains(c);
     let (shaft, mut rest) = text.split_at(text.find(|c| !is_shaft(c)).unwrap_or(text.len()));

@@ -35,10 +35,15 @@ pub(super) fn read(lines: &[Line], marks: &[(Line, usize)], drawing: &mut Drawin
 
 /// What stands before the arrow in `text`, the arrow, and what follows it.
 fn split_arrow(text: &str) -> Option<(&str, &str, &str)> {
+    const LONGEST_ARROW: usize = 200;
     let mut quoted = false;
     text.char_indices().find_map(|(at, c)| {
         quoted ^= c == '"';
-        let (shaft, rest) = text[at..].split_once('>').filter(|_| !quoted && "-.".contains(c))?;
+        if quoted || !"-.".contains(c) || text[..at].ends_with(['-', '.']) {
+            return None;
+        }
+        let head = at + memchr::memchr(b'>', &text.as_bytes()[at..text.len().min(at + LONGEST_ARROW)])?;
+        let (shaft, rest) = (&text[at..head], &text[head + 1..]);
         let plain =
             shaft.split_once('[').and_then(|(before, rest)| Some([before, rest.split_once(']')?.1].concat()));
         let plain = plain.unwrap_or(shaft.into()).to_lowercase();
@@ -58,6 +63,9 @@ impl<'a> Statements<'a> for Parser<'_, 'a> {
         if let Some(rest) = after_word(text, "partition") {
             let name = rest.trim_end_matches('{').split(['#', '<']).next().unwrap_or_default();
             self.partitions.push(self.drawing.markup.plain(unquoted(name)));
+            if self.partitions.len() > MAX_DEPTH {
+                return Err(too_deep());
+            }
         } else if text == "}" || after_word(text, "end partition") == Some("") {
             self.partitions.pop();
         } else if let Some(word) =

@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
             let mut group = Vec::new();
             loop {
                 let Some((mention, rest)) = flowchart::node(text) else { return Ok(None) };
-                if mention.drawn.is_none() && text.contains("@{") && rest.is_empty() && before.is_none() {
+                if mention.drawn.is_none() && rest.is_empty() && before.is_none() && text.contains("@{") {
                     // `e1@{ animate: true }` styles a link.
                     return Ok(Some(rest));
                 }
@@ -154,26 +154,24 @@ impl Parser<'_, '_> {
             self.members.iter().filter_map(|(id, members)| Some((*self.ids.get(id)?, members))).collect();
         linked.retain(|(_, members)| !members.is_empty());
         linked.sort_by_key(|(node, members)| (members.len(), *node));
+        let (mut leaving, mut indexed) = (HashMap::<_, Vec<_>>::new(), 0);
         for (entry, members) in linked {
+            for (at, arrow) in self.drawing.arrows.iter().enumerate().skip(indexed) {
+                leaving.entry(arrow.source).or_default().push(at);
+            }
+            indexed = self.drawing.arrows.len();
             let here = self.drawing.activity.nodes[entry].location.clone();
             let exit = self.drawing.activity.add(Kind::Junction, "", &here);
             let node = &mut self.drawing.activity.nodes[entry];
             (node.kind, node.name) = (Kind::Junction, std::mem::take(&mut node.text));
-            let (inside, mut entered, mut left) =
-                (HashSet::<_>::from_iter(members.iter().copied()), HashSet::new(), HashSet::new());
-            let mut goes_on = false;
-            for arrow in &mut self.drawing.arrows {
-                if arrow.source == entry {
-                    (arrow.source, goes_on) = (exit, true);
-                } else if inside.contains(&arrow.source) {
-                    left.insert(arrow.source);
-                    entered.extend(arrow.target);
-                }
-            }
+            let onward = leaving.remove(&entry).unwrap_or_default();
+            onward.iter().for_each(|&at| self.drawing.arrows[at].source = exit);
+            let inner = members.iter().filter_map(|node| leaving.get(node)).flatten();
+            let entered: HashSet<_> = inner.filter_map(|&at| self.drawing.arrows[at].target).collect();
             let mut firsts: Vec<_> = members.iter().filter(|node| !entered.contains(*node)).collect();
             firsts.extend(members.first().filter(|_| firsts.is_empty()));
             firsts.into_iter().for_each(|&first| _ = self.drawing.at(&here).arrow(entry, Some(first)));
-            for &last in members.iter().filter(|node| goes_on && !left.contains(*node)) {
+            for &last in members.iter().filter(|node| !onward.is_empty() && !leaving.contains_key(*node)) {
                 self.drawing.imply(last, exit);
             }
         }
@@ -210,7 +208,7 @@ impl Parser<'_, '_> {
             .find(|starts| !starts.is_empty())
             .unwrap_or_default();
         if let Some(first) =
-            (1..count).find(|&at| left[at] || !left.contains(&true)).filter(|_| starts.is_empty())
+            (1..count).find(|&at| left[at]).or((1..count).next()).filter(|_| starts.is_empty())
         {
             let node = &self.drawing.activity.nodes[first];
             let message =

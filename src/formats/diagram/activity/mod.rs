@@ -46,6 +46,7 @@ pub(crate) fn read(
         Heading::new(diagram.names.last().cloned().unwrap_or(unnamed), diagram.location.clone());
     if let Body::Xmi(element) = &diagram.body {
         (heading.package, heading.qualified_name) = (packages(*element), element.qualified_name());
+        heading.may_recur = true;
     }
     for (field, word) in HEADING.iter().flat_map(|(field, words)| words.iter().map(|word| (*field, word))) {
         for (line, _) in declarations.take(word) {

@@ -96,9 +96,9 @@ impl<'a> Statements<'a> for Parser<'_, 'a> {
             }
         } else {
             let is_group = after_any(text, &["partition", "group", "package", "rectangle", "card"]).is_some();
+            let opens = text == "{" || is_group && text.ends_with('{') || after_word(text, "group").is_some();
             let ends_group = is(&["}", "end group", "end partition"]);
-            self.groups = (self.groups + usize::from(is_group && text.ends_with('{')))
-                .saturating_sub(usize::from(ends_group));
+            self.groups = (self.groups + usize::from(opens)).saturating_sub(usize::from(ends_group));
             if self.groups > MAX_DEPTH {
                 return Err(too_deep());
             }
