@@ -14,7 +14,10 @@ use crate::formats::budget::{csv, markdown, title, xml};
 use crate::formats::{read_specification, read_weights, update_specification};
 use crate::report::Picture;
 use crate::text::{counted, grouped, listed};
-use crate::{Error, Result};
+use crate::{Error, Location, Result};
+
+/// Nodes below this depth are indented no further.
+const MAX_INDENT: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Target {
@@ -106,7 +109,9 @@ fn percent(text: &str) -> Result<f64, String> {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let design = self.design(context)?;
-        let budget = design.budget(&self.request(context, &design)?, &context.limits)?;
+        let budget = design.budget(&self.request(context, &design)?, &context.limits);
+        let budget =
+            budget.map_err(|error| error.at(Location::whole(self.paths[0].display().to_string())))?;
         context.warn(&budget.warnings)?;
         let target = form(self.to, self.output.as_deref());
         let (text, json) = (|| self.text(&design, &budget), || json(&design, &budget));
@@ -227,7 +232,8 @@ fn node(node: &Node) -> String {
         0.0 => format!("{:>8}{:>8}", "-", "-"),
         weight => format!("{weight:8.4}{:8.4}", node.final_weight),
     };
-    format!("{weights}  {}{}{remarks}\n", "  ".repeat(node.depth), node.name)
+    let depth = if node.depth > MAX_INDENT { format!("(depth {}) ", node.depth) } else { String::new() };
+    format!("{weights}  {}{depth}{}{remarks}\n", "  ".repeat(node.depth.min(MAX_INDENT)), node.name)
 }
 
 fn leaf(leaf: &Leaf) -> String {

@@ -222,6 +222,7 @@ fn a_side_file_overrides_weights_however_it_is_saved() {
         "Pay now = 3\n# then\nLook: 1 # low\n",
         "\u{feff}name;weight\r\n\"pay now\";4,5\r\n;\r\nU > Look;1,5\r\n",
         "Pay now,6\nLook\t2",
+        "Release 2,,\nWeight,Name,Hours\n6,Pay now,1\n2,Look,9\n",
     ] {
         let folder = Folder::with(&[("a.puml", &design), ("w", weights)]);
         assert_eq!(
@@ -292,4 +293,17 @@ fn names_stay_text_in_every_format() {
     assert_eq!(document.descendants().filter(|node| node.has_tag_name("procedure")).count(), 2);
     assert!(written("csv").contains(",'=SUM(1)"));
     assert!(written("markdown").contains("=SUM(1) &lt;x&gt; &amp; \\|y\\|"));
+}
+
+#[test]
+fn a_folder_brings_its_feature_model_and_its_xmi_in_xml_files() {
+    let xmi = r#"<uml:Model xmlns:xmi="http://www.omg.org/spec/XMI/20131001" xmlns:uml="http://www.eclipse.org/uml2/5.0.0/UML">
+        <packagedElement xmi:type="uml:UseCase" xmi:id="a" name="Browse"/></uml:Model>"#;
+    let folder = Folder::with(&[
+        ("export.xml", xmi),
+        ("pay.txt", "Use case: Pay\nScope: Card\n\nUse case: Bill\nScope: Invoice"),
+        ("shop.uvl", "features\n\tShop\n\t\talternative\n\t\t\tCard\n\t\t\tInvoice\n"),
+    ]);
+    let output = folder.run("budget . --count 4 --product Card --json --deny warnings");
+    assert_eq!(shares(output), "Browse 2, Pay 2");
 }

@@ -6,6 +6,7 @@ mod common;
 mod budget;
 mod check;
 mod components;
+mod design_limits;
 mod dialects;
 mod docs;
 #[cfg(unix)]

@@ -1,14 +1,21 @@
 //! Activity 9.5.1: the decisions in an interaction, and the subcases that they split a test case into.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::Result;
 use crate::design::interaction::{Fragment, Operator, Step, Variability};
-use crate::design::{Guard, Interaction};
+use crate::design::{Bound, Guard, Interaction};
 use crate::features::{Expr, Set, Space};
 
 /// With more combinations of outcomes than this, each outcome is taken once.
 pub(super) const MAX_SUBCASES: usize = 256;
+
+pub(super) const SIZE: Bound = Bound {
+    name: "subcase-size",
+    most: 2_000_000,
+    unit: "messages and decisions in the test cases of one diagram",
+    help: "split the diagram, or draw fewer fragments in one message sequence",
+};
 
 /// A decision and one of its outcomes.
 type Branch = (usize, usize);
@@ -38,6 +45,10 @@ pub(super) struct Branches<'a> {
     decisions: Vec<Decision>,
     /// For each message, the branch that reaches it and the one that sends it. `None` in a `neg`.
     places: Vec<Option<[Option<Branch>; 2]>>,
+    /// The decisions that test each text.
+    testing: HashMap<String, Vec<usize>>,
+    /// What counts against [`SIZE`].
+    size: usize,
 }
 
 /// The conditions on products that [`Branches::of`] asks about.
@@ -58,11 +69,16 @@ pub(super) fn conditions(interaction: &Interaction) -> Vec<&Expr> {
 }
 
 impl<'a> Branches<'a> {
-    pub fn of(interaction: &'a Interaction, space: &mut Space) -> Self {
+    pub fn of(interaction: &'a Interaction, space: &mut Space) -> Result<Self> {
         let places = vec![None; interaction.messages.len()];
-        let mut branches = Self { interaction, decisions: Vec::new(), places };
+        let mut branches =
+            Self { interaction, decisions: Vec::new(), places, testing: HashMap::new(), size: 0 };
         branches.walk(&interaction.steps, None, space);
-        branches
+        for at in 0..interaction.messages.len() {
+            branches.size += branches.path_to(at).count();
+            SIZE.check(branches.size)?;
+        }
+        Ok(branches)
     }
 
     fn walk(&mut self, steps: &[Step], mut within: Option<Branch>, space: &mut Space) {
@@ -78,8 +94,9 @@ impl<'a> Branches<'a> {
                     {
                         let negated = text.strip_prefix("not ").or(text.strip_prefix('!'));
                         let negated = negated.filter(|rest| !rest.contains([' ', '&', '|']));
-                        self.decisions[decision].tests =
-                            Some((negated.unwrap_or(text).into(), negated.is_none()));
+                        let tested = negated.unwrap_or(text);
+                        self.decisions[decision].tests = Some((tested.into(), negated.is_none()));
+                        self.testing.entry_ref(tested).or_default().push(decision);
                     }
                     self.places[*at] = Some([within, sent]);
                 }
@@ -173,7 +190,7 @@ impl<'a> Branches<'a> {
 
     /// The subcases of a message sequence in `products`, and whether they are all that there are.
     pub fn subcases(
-        &self,
+        &mut self,
         sequence: &[usize],
         products: Set,
         space: &mut Space,
@@ -184,7 +201,7 @@ impl<'a> Branches<'a> {
         relevant.dedup();
         let start: HashMap<_, _> = self.path_to(sequence[0]).collect();
         let mut runs = self.runs(&relevant, &start, products, MAX_SUBCASES + 1, space)?;
-        let is_complete = runs.len() <= MAX_SUBCASES;
+        let (is_complete, each) = (runs.len() <= MAX_SUBCASES, sequence.len() + relevant.len());
         if !is_complete {
             runs.clear();
             for (at, &decision) in relevant.iter().enumerate() {
@@ -192,10 +209,12 @@ impl<'a> Branches<'a> {
                     if !runs.iter().any(|run| run.0[at] == Some(outcome)) {
                         let forced = self.path(Some((decision, outcome))).chain(start.clone()).collect();
                         runs.extend(self.runs(&relevant, &forced, products, 1, space)?);
+                        SIZE.check(self.size + runs.len() * each)?;
                     }
                 }
             }
         }
+        SIZE.spend(&mut self.size, runs.len() * each)?;
         let mut subcases = Vec::<Subcase>::new();
         'runs: for (outcomes, products) in runs {
             let new = self.subcase(sequence, &relevant, &outcomes, products);
@@ -234,12 +253,11 @@ impl<'a> Branches<'a> {
                 let decision = &self.decisions[number];
                 (taken[at], sets[at + 1]) = (None, sets[at]);
                 let is_reached = holds(decision.within, relevant, &taken);
-                let only = forced.get(&number).copied().or_else(|| {
-                    let earlier =
-                        relevant[..at].iter().zip(&taken).filter_map(|(&other, &to)| Some((other, to?)));
-                    let fixed = relevant[at..].iter().filter_map(|other| Some((*other, *forced.get(other)?)));
-                    self.implied(decision, earlier.chain(fixed))
-                });
+                let settled = |other: usize| match relevant.binary_search(&other).ok()? {
+                    earlier if earlier < at => taken[earlier],
+                    _ => forced.get(&other).copied(),
+                };
+                let only = forced.get(&number).copied().or_else(|| self.implied(decision, settled));
                 for (outcome, to) in decision.outcomes.iter().enumerate().skip(first).filter(|_| is_reached) {
                     if only.is_none_or(|only| only == outcome) && space.meet(sets[at], to.products)? {
                         (taken[at], sets[at + 1]) = (Some(outcome), space.and(sets[at], to.products));
@@ -261,11 +279,11 @@ impl<'a> Branches<'a> {
         Ok(runs)
     }
 
-    /// The outcome that `decision` must have, since one of the `settled` tests the same.
-    fn implied(&self, decision: &Decision, mut settled: impl Iterator<Item = Branch>) -> Option<usize> {
+    /// The outcome that `decision` must have, since one that is `settled` tests the same.
+    fn implied(&self, decision: &Decision, settled: impl Fn(usize) -> Option<usize>) -> Option<usize> {
         let (text, sense) = decision.tests.as_ref()?;
-        settled.find_map(|(other, outcome)| {
-            let (_, other_sense) = self.decisions[other].tests.as_ref().filter(|tests| tests.0 == *text)?;
+        self.testing[text].iter().find_map(|&other| {
+            let (outcome, (_, other_sense)) = (settled(other)?, self.decisions[other].tests.as_ref()?);
             Some(if sense == other_sense { outcome } else { 1 - outcome })
         })
     }
@@ -288,11 +306,11 @@ impl<'a> Branches<'a> {
                 messages.push(at);
             }
         }
-        let mut conditions = Vec::new();
-        for (&decision, outcome) in relevant.iter().zip(taken) {
-            let text = outcome.and_then(|outcome| self.decisions[decision].outcomes[outcome].text.clone());
-            conditions.extend(text.filter(|text| !conditions.contains(text)));
-        }
+        let outcomes =
+            relevant.iter().zip(taken).filter_map(|(&at, to)| Some(&self.decisions[at].outcomes[(*to)?]));
+        let mut seen = HashSet::new();
+        let conditions =
+            outcomes.filter_map(|to| to.text.as_ref()).filter(|text| seen.insert(*text)).cloned().collect();
         Subcase { messages, conditions, products }
     }
 }

@@ -8,13 +8,16 @@ use super::procedures::{self, Case, Partition};
 use super::suite::{Budget, Chosen, Exchange, Leaf, Mention, Procedure, TestCase};
 use super::weights::{Stage, normalised};
 use super::{Design, Request, Strategy, shares, tree};
-use crate::design::Interaction;
 use crate::design::interaction::Sort;
+use crate::design::{Bound, Interaction};
 use crate::features::{Expr, Set, Space};
-use crate::text::{counted, grouped, listed};
+use crate::text::{counted, listed};
 use crate::{Error, Limits, Result, Warning};
 
-const MAX_PROCEDURES: usize = 1_000_000;
+const FEWER: &str = "ask for fewer tests, or pick one --tree";
+const PROCEDURES: Bound = Bound { name: "procedures", most: 1_000_000, unit: "test procedures", help: FEWER };
+const CHOICES: Bound =
+    Bound { name: "procedures", most: 10_000_000, unit: "choices in all test procedures", help: FEWER };
 
 /// A test case with its categories and its number of procedures.
 type Prepared = (Case, Partition, usize);
@@ -26,6 +29,7 @@ struct Planner<'a> {
     space: Space<'a>,
     conditions: HashMap<Set, Expr>,
     procedures: usize,
+    choices: usize,
     warnings: Vec<Warning>,
 }
 
@@ -40,8 +44,8 @@ impl Design {
         let mut conditions = Vec::from_iter(self.conditions());
         conditions.sort_by_cached_key(ToString::to_string);
         let space = Space::new(&self.features, &request.scope, conditions, limits)?;
-        let (conditions, procedures, warnings) = Default::default();
-        Planner { design: self, request, limits, space, conditions, procedures, warnings }.plan()
+        let (conditions, procedures, choices, warnings) = Default::default();
+        Planner { design: self, request, limits, space, conditions, procedures, choices, warnings }.plan()
     }
 
     fn mention(&self, at: usize) -> Mention {
@@ -129,7 +133,8 @@ impl<'a> Planner<'a> {
                     products,
                     &mut self.space,
                     &mut self.warnings,
-                )?,
+                )
+                .map_err(|error| error.at(element.location.clone()))?,
                 None => Vec::new(),
             });
         }
@@ -195,33 +200,30 @@ impl<'a> Planner<'a> {
     fn cases(&mut self, element: usize, cases: Vec<Prepared>, share: usize) -> Result<Vec<TestCase>> {
         let Some(interaction) = &self.design.elements[element].interaction else { return Ok(Vec::new()) };
         let room: Vec<_> = cases.iter().map(|case| Some(case.2)).collect();
-        let parts = shares::within(&vec![1.0; cases.len()], &room, share);
+        let mut parts = shares::within(&vec![1.0; cases.len()], &room, share);
         // Where few tests must do, each message sequence has one before any has two.
-        let mut turns: Vec<_> = (0..cases.len()).collect();
-        turns.sort_by_key(|&at| cases[at].0.number.unwrap_or(1));
-        let is_served = |at: usize| usize::from(turns[..share].contains(&at));
+        if share < cases.len() {
+            let mut turns: Vec<_> = (0..cases.len()).collect();
+            turns.sort_by_key(|&at| cases[at].0.number.unwrap_or(1));
+            turns.into_iter().enumerate().for_each(|(turn, at)| parts[at] = usize::from(turn < share));
+        }
         let mut planned = Vec::new();
         for (at, (case, partition, capacity)) in cases.into_iter().enumerate() {
-            let part = if share < turns.len() { is_served(at) } else { parts[at] };
             planned.push(TestCase {
                 sequence: case.sequence,
                 subcase: case.number,
                 unit: case.unit.map(|unit| interaction.lifelines[unit].classifier().into()),
                 messages: case.subcase.messages.iter().map(|&at| exchange(interaction, at)).collect(),
                 conditions: case.subcase.conditions,
-                procedures: self.procedures(&partition, part.min(capacity), capacity)?,
+                procedures: self.procedures(&partition, parts[at].min(capacity), capacity)?,
             });
         }
         Ok(planned)
     }
 
     fn procedures(&mut self, partition: &Partition, count: usize, capacity: usize) -> Result<Vec<Procedure>> {
-        if self.procedures + count > MAX_PROCEDURES {
-            let message = format!("reached the limit of {} test procedures", grouped(MAX_PROCEDURES));
-            return Err(
-                Error::limit("procedures", message).with_help("ask for fewer tests, or pick one --tree")
-            );
-        }
+        PROCEDURES.check(self.procedures + count)?;
+        CHOICES.spend(&mut self.choices, count * partition.specification.categories.len())?;
         let mut procedures = Vec::new();
         for frame in partition.frames(count, capacity, &mut self.space, self.limits)? {
             self.procedures += 1;

@@ -16,6 +16,9 @@ use crate::features::{Expr, Set, Space};
 use crate::text::listed;
 use crate::{Error, Limits, Result, Warning};
 
+/// With more categories than this, procedures have each choice, but do not seek each pair.
+const MAX_PAIRED: usize = 1000;
+
 /// One subcase of one message sequence.
 pub(super) struct Case {
     /// Both count from 1. A sequence that has one subcase gives it no number.
@@ -41,10 +44,13 @@ pub(super) fn cases(
     space: &mut Space,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Case>> {
-    let branches = Branches::of(interaction, space);
-    let split = if per_unit { sequences::per_unit } else { sequences::per_diagram };
+    let mut branches = Branches::of(interaction, space)?;
+    let sequences = match per_unit {
+        true => sequences::per_unit(interaction, &branches)?,
+        false => sequences::per_diagram(interaction, &branches),
+    };
     let mut cases = Vec::new();
-    for (at, sequence) in split(interaction, &branches).into_iter().enumerate() {
+    for (at, sequence) in sequences.into_iter().enumerate() {
         let (mut subcases, is_complete) = branches.subcases(&sequence.messages, products, space)?;
         if !is_complete {
             let note = format!(
@@ -176,7 +182,10 @@ impl Partition {
             Ok(frames.len() < count)
         };
         let all = &self.specification;
-        if count < capacity && take(&mut each_choice(all).chain(all.marked()))? {
+        if count < capacity
+            && take(&mut each_choice(all).chain(all.marked()))?
+            && all.categories.len() <= MAX_PAIRED
+        {
             let request = frames::Request { strength: Some(2), effort: 0.0, ..frames::Request::default() };
             take(&mut all.frames(&request, limits)?.frames.into_iter())?;
         }

@@ -1,6 +1,7 @@
 //! Activity 9.4: the message sequences of an interaction.
 
-use super::branches::Branches;
+use super::branches::{Branches, SIZE};
+use crate::Result;
 use crate::design::Interaction;
 use crate::design::interaction::Sort;
 
@@ -29,22 +30,25 @@ pub(super) fn per_diagram(interaction: &Interaction, branches: &Branches) -> Vec
 }
 
 /// UIT: for each test unit, one sequence for each message that enters it from outside its activations.
-pub(super) fn per_unit(interaction: &Interaction, branches: &Branches) -> Vec<Sequence> {
-    let mut sequences = Vec::<Sequence>::new();
-    for unit in (0..interaction.lifelines.len()).filter(|&unit| !interaction.lifelines[unit].is_actor) {
-        let mut homes = vec![None; interaction.messages.len()];
-        for (at, message) in
-            interaction.messages.iter().enumerate().filter(|(at, _)| branches.is_allowed(*at))
+pub(super) fn per_unit(interaction: &Interaction, branches: &Branches) -> Result<Vec<Sequence>> {
+    let (mut sequences, mut size) = (Vec::<Sequence>::new(), 0);
+    // For each message, the sequences that it is in: one for each unit at most.
+    let mut homes = vec![Vec::<usize>::new(); interaction.messages.len()];
+    for (at, message) in interaction.messages.iter().enumerate().filter(|(at, _)| branches.is_allowed(*at)) {
+        let mut own = message.cause.map(|cause| homes[cause].clone()).unwrap_or_default();
+        own.retain(|&home| branches.go_together(sequences[home].messages[0], at));
+        own.iter().for_each(|&home| sequences[home].messages.push(at));
+        let unit = message.receiver.filter(|&unit| !interaction.lifelines[unit].is_actor);
+        if unit.is_some()
+            && message.sort != Sort::Reply
+            && own.iter().all(|&home| sequences[home].unit != unit)
         {
-            let home = message.cause.and_then(|cause| homes[cause]);
-            homes[at] = home.filter(|&home: &usize| branches.go_together(sequences[home].messages[0], at));
-            if let Some(home) = homes[at] {
-                sequences[home].messages.push(at);
-            } else if message.receiver == Some(unit) && message.sort != Sort::Reply {
-                homes[at] = Some(sequences.len());
-                sequences.push(Sequence { unit: Some(unit), messages: vec![at] });
-            }
+            own.push(sequences.len());
+            sequences.push(Sequence { unit, messages: vec![at] });
         }
+        SIZE.spend(&mut size, own.len())?;
+        homes[at] = own;
     }
-    sequences
+    sequences.sort_by_key(|sequence| sequence.unit);
+    Ok(sequences)
 }

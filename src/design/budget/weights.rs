@@ -14,6 +14,8 @@ pub(super) struct Stage<'a> {
     pub last: usize,
     /// For each element, how many levels lie between it and the nearest leaf that can take tests.
     distance: Vec<Option<usize>>,
+    /// For each element, the levels of its subtree, with its own.
+    height: Vec<usize>,
 }
 
 impl<'a> Stage<'a> {
@@ -40,7 +42,7 @@ impl<'a> Stage<'a> {
             };
         }
         let last = forest.roots.iter().map(|&root| height[root]).max().unwrap_or(0).max(1);
-        Self { design, forest, number: number.unwrap_or(last), last, distance }
+        Self { design, forest, number: number.unwrap_or(last), last, distance, height }
     }
 
     pub fn levels(&self, element: usize) -> usize {
@@ -81,22 +83,27 @@ impl<'a> Stage<'a> {
     /// The leaves in the order of the trees, each with the final weights of its copies added up.
     pub fn leaves(&self) -> Vec<(usize, f64)> {
         let mut totals = vec![None; self.design.elements.len()];
-        // Copies at one level have the same subtree, so they go down together.
-        let mut waiting = BTreeMap::new();
+        // Copies at one level have the same subtree, and so have all that the stage does not cut.
+        let mut copies = vec![BTreeMap::new(); totals.len()];
+        let add = |copies: &mut [BTreeMap<usize, f64>], element: usize, above: usize, weight| {
+            let above = if above + self.height[element] <= self.number { 0 } else { above };
+            *copies[element].entry(above + self.levels(element)).or_insert(0.0) += weight;
+        };
         for (&root, weight) in self.forest.roots.iter().zip(self.roots()).filter(|(_, weight)| *weight > 0.0)
         {
-            waiting.insert((self.levels(root), root), weight);
+            add(&mut copies, root, 0, weight);
         }
-        while let Some(((level, parent), weight)) = waiting.pop_first() {
-            let below = self.below(parent, level);
-            if below.iter().all(|&part| part == 0.0) {
-                *totals[parent].get_or_insert(0.0) += weight;
-            }
-            for (branch, part) in
-                self.forest.branches[parent].iter().zip(below).filter(|(_, part)| *part > 0.0)
-            {
-                *waiting.entry((level + self.levels(branch.child), branch.child)).or_insert(0.0) +=
-                    weight * part;
+        for &parent in self.forest.finished.iter().rev() {
+            for (level, weight) in std::mem::take(&mut copies[parent]) {
+                let below = self.below(parent, level);
+                if below.iter().all(|&part| part == 0.0) {
+                    *totals[parent].get_or_insert(0.0) += weight;
+                }
+                for (branch, part) in
+                    self.forest.branches[parent].iter().zip(below).filter(|(_, part)| *part > 0.0)
+                {
+                    add(&mut copies, branch.child, level, weight * part);
+                }
             }
         }
         self.forest.discovered.iter().filter_map(|&leaf| Some((leaf, totals[leaf]?))).collect()

@@ -1,5 +1,7 @@
 //! A plan's test procedures as Markdown, CSV and XML.
 
+use hashbrown::HashMap;
+
 use crate::Result;
 use crate::design::budget::{Budget, CategoryKind, Chosen, Exchange, Leaf, Procedure, TestCase};
 use crate::features::Expr;
@@ -78,9 +80,9 @@ fn markdown_case(case: &TestCase) -> String {
     for (at, message) in case.messages.iter().enumerate() {
         text += &format!("{}. {}\n", at + 1, markdown_text(&exchange(message)));
     }
-    let mut categories = Vec::new();
-    for chosen in case.procedures.iter().flat_map(|procedure| &procedure.choices) {
-        categories.extend((!categories.contains(&&chosen.category)).then_some(&chosen.category));
+    let (mut categories, mut columns) = (Vec::new(), HashMap::new());
+    for Chosen { category, .. } in case.procedures.iter().flat_map(|procedure| &procedure.choices) {
+        categories.extend(columns.try_insert(category, categories.len()).is_ok().then_some(category));
     }
     let varies = case.procedures.iter().any(|procedure| procedure.when != Expr::True);
     let heading = ["test"]
@@ -89,18 +91,12 @@ fn markdown_case(case: &TestCase) -> String {
         .chain(categories.iter().map(|name| &***name));
     let row = |procedure: &Procedure| {
         let marking = procedure.marking.map(|marking| format!(" ({marking})")).unwrap_or_default();
-        let choice = |category| {
-            procedure
-                .choices
-                .iter()
-                .find(|chosen| chosen.category == category)
-                .map_or("any", |chosen| &chosen.choice)
-                .into()
-        };
+        let mut cells = vec!["any"; categories.len()];
+        procedure.choices.iter().for_each(|chosen| cells[columns[&chosen.category]] = &chosen.choice);
         let start = [format!("{}{marking}", procedure.number)]
             .into_iter()
             .chain(varies.then(|| when(&procedure.when)));
-        start.chain(categories.iter().map(|&category| choice(category.clone()))).collect::<Vec<_>>()
+        start.chain(cells.into_iter().map(String::from)).collect::<Vec<_>>()
     };
     let rows = [heading.map(String::from).collect()].into_iter().chain(case.procedures.iter().map(row));
     text + "\n" + &table::markdown(rows)

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+use hashbrown::{HashMap, HashSet};
+
 use crate::design::budget::{Design, Names, NodeKind};
 use crate::files::read_text;
 use crate::formats::diagram::sheet::unquoted;
+use crate::formats::table::{Row, rows};
 use crate::{Error, Location, Result, Warning};
 
 const SEPARATORS: [char; 6] = ['=', ':', ',', ';', '\t', ' '];
+const WEIGHT: &[&str] = &["weight", "wgh"];
 
 pub(crate) fn weight(text: &str, here: &Location) -> Result<f64> {
     text.replace(',', ".").parse().ok().filter(|weight| (1.0..=9.0).contains(weight)).ok_or_else(|| {
@@ -26,29 +30,21 @@ pub(crate) fn weight(text: &str, here: &Location) -> Result<f64> {
 pub fn read_weights(path: impl AsRef<Path>, design: &mut Design) -> Result<()> {
     let (file, text) = (path.as_ref().display().to_string(), read_text(path.as_ref())?);
     let names = Names::of(design);
-    let mut seen = hashbrown::HashMap::new();
-    for (at, line) in text.lines().enumerate() {
-        let here = Location::new(&*file, at + 1);
-        let line = line
-            .split(" #")
-            .next()
-            .unwrap_or(line)
-            .trim_matches(|c: char| SEPARATORS.contains(&c) || c.is_whitespace());
-        if line.is_empty() || line.starts_with('#') {
-            continue;
-        }
-        let (name, value) = split(line);
-        if seen.is_empty() && ["weight", "wgh"].iter().any(|heading| value.eq_ignore_ascii_case(heading)) {
-            continue;
-        }
+    let arcs: HashSet<_> = design.links.iter().map(|link| (link.parent, link.child)).collect();
+    let mut seen = HashMap::new();
+    for (line, name, value) in table(&file, &text).unwrap_or_else(|| Ok(lines(&text)))? {
+        let here = Location::new(&*file, line);
         if name.is_empty() || !value.contains(|c: char| c.is_ascii_digit()) {
-            return Err(Error::input(format!("`{line}` has no name and weight"))
-                .with_help("write `Name = 8`")
-                .at(here));
+            return Err(Error::input(format!(
+                "`{}` has no name and weight",
+                format!("{name} {value}").trim()
+            ))
+            .with_help("write `Name = 8`")
+            .at(here));
         }
-        let weight = weight(value, &here)?;
-        for target in targets(design, &names, &name).map_err(|error| error.at(here.clone()))? {
-            if let Some(earlier) = seen.insert(target, at + 1) {
+        let weight = weight(&value, &here)?;
+        for target in targets(design, &names, &arcs, &name).map_err(|error| error.at(here.clone()))? {
+            if let Some(earlier) = seen.insert(target, line) {
                 design.warnings.push(
                     Warning::new(format!("this replaces the weight on line {earlier}")).at(here.clone()),
                 );
@@ -60,6 +56,48 @@ pub fn read_weights(path: impl AsRef<Path>, design: &mut Design) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A line's number, its name and its weight.
+type Entry = (usize, String, String);
+
+fn is_among(cell: &str, headings: &[&str]) -> bool {
+    headings.iter().any(|heading| cell.eq_ignore_ascii_case(heading))
+}
+
+/// The entries of a table, if `text` is one with a column of weights. Other columns are remarks.
+fn table(file: &str, text: &str) -> Option<Result<Vec<Entry>>> {
+    b",;\t".iter().find_map(|&separator| {
+        let mut rows = rows(text, separator);
+        rows.retain(|row| !row.cells[0].starts_with('#'));
+        let start =
+            rows.iter().position(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1)?;
+        let headings = &rows[start].cells;
+        let weights = headings.iter().position(|cell| is_among(cell, WEIGHT))?;
+        let names = headings.iter().position(|cell| is_among(cell, &["name", "use case"]));
+        let names = names.or((0..headings.len()).find(|&at| at != weights && !headings[at].is_empty()))?;
+        let entry = |row: &Row| {
+            if row.cells.iter().skip(headings.len()).any(|cell| !cell.is_empty()) {
+                return Err(Error::input("this row has more cells than there are headings")
+                    .with_help("put a cell that has a separator in double quotes")
+                    .at(Location::new(file, row.line)));
+            }
+            let [name, weight] = [names, weights].map(|at| row.cells.get(at).cloned().unwrap_or_default());
+            Ok((row.line, name, weight))
+        };
+        Some(rows[start + 1..].iter().map(entry).collect())
+    })
+}
+
+fn lines(text: &str) -> Vec<Entry> {
+    let entry = |(line, number): (&str, usize)| {
+        let line =
+            line.split(" #").next()?.trim_matches(|c: char| SEPARATORS.contains(&c) || c.is_whitespace());
+        let (name, value) = split(Some(line).filter(|line| !line.is_empty() && !line.starts_with('#'))?);
+        Some((number, name, value.to_owned()))
+    };
+    let entries = text.lines().zip(1..).filter_map(entry);
+    entries.skip_while(|(.., value)| is_among(value, WEIGHT)).collect()
 }
 
 /// The name and the last cell. After any separator but a comma, a comma may be a decimal one.
@@ -78,7 +116,12 @@ fn split(line: &str) -> (String, &str) {
 }
 
 /// The elements that `name` stands for, each with the parent under which it is meant.
-fn targets(design: &Design, names: &Names, name: &str) -> Result<Vec<(Option<usize>, usize)>> {
+fn targets(
+    design: &Design,
+    names: &Names,
+    arcs: &HashSet<(usize, usize)>,
+    name: &str,
+) -> Result<Vec<(Option<usize>, usize)>> {
     let require =
         |name| names.require(design, unquoted(name), "use case, actor, package or diagram", |_| true);
     let path = name.split_once(" > ").filter(|_| names.find(design, name, |_| true).is_empty());
@@ -92,13 +135,13 @@ fn targets(design: &Design, names: &Names, name: &str) -> Result<Vec<(Option<usi
         return Ok(found.into_iter().map(|child| (None, child)).collect());
     };
     let (parents, children) = (require(parent)?, require(child)?);
-    let links =
-        design.links.iter().filter(|link| parents.contains(&link.parent) && children.contains(&link.child));
-    let found: std::collections::BTreeSet<_> = links.map(|link| (Some(link.parent), link.child)).collect();
+    let pairs = parents.iter().flat_map(|&parent| children.iter().map(move |&child| (parent, child)));
+    let found: Vec<_> =
+        pairs.filter(|pair| arcs.contains(pair)).map(|(parent, child)| (Some(parent), child)).collect();
     if found.is_empty() {
         return Err(
             Error::input(format!("`{child}` is no child of `{parent}`")).with_help("--trees shows the trees")
         );
     }
-    Ok(found.into_iter().collect())
+    Ok(found)
 }

@@ -5,12 +5,20 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::design::Bound;
 use crate::design::budget::{Design, NodeKind, Tie, folded};
 use crate::features::{Expr, FeatureModel};
 use crate::formats::Reader;
 use crate::formats::diagram::{Declarations, Diagram, Line};
 use crate::formats::usecase::variability::{Point, Points};
 use crate::{Error, Location, Result};
+
+const LINKS: Bound = Bound {
+    name: "links",
+    most: 1_000_000,
+    unit: "links in a design",
+    help: "link single use cases, not the frames around them",
+};
 
 /// A link to something that is known by name, and may be in a file that is yet to be read.
 pub(super) struct Pending {
@@ -52,7 +60,7 @@ pub(super) struct Assembly {
     pub variants: Vec<Vec<String>>,
     /// The lines that declare each use case's variation points, and the links, of the current diagram.
     pub variation: Vec<(usize, Line)>,
-    pub drawn: Vec<Drawn>,
+    drawn: Vec<Drawn>,
     known: HashMap<(NodeKind, String), usize>,
     /// The elements that the current diagram has declared.
     claimed: HashSet<usize>,
@@ -113,6 +121,12 @@ impl Assembly {
             *own = own.clone() & scope;
         }
         Ok(())
+    }
+
+    /// Adds a line of the current diagram. One to a frame, or with many ends, stands for many.
+    pub fn draw(&mut self, drawn: Drawn, here: &Location) -> Result<()> {
+        self.drawn.push(drawn);
+        LINKS.check(self.design.links.len() + self.drawn.len()).map_err(|limit| limit.at(here.clone()))
     }
 
     /// Ends a diagram: its variation points are read, and its lines become arcs.

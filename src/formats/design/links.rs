@@ -1,9 +1,23 @@
 //! The links that go by name, which are made once all files are read.
 
+use hashbrown::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+use petgraph::visit::EdgeRef;
+
 use super::assembly::{Assembly, Pending, Wanted};
+use crate::design::Bound;
 use crate::design::budget::{Design, Names, NodeKind, Tie};
+use crate::design::usecase::inclusion_cycle;
 use crate::features::Expr;
-use crate::{Error, Result};
+use crate::{Error, Location, Result};
+
+const REFERRED: Bound = Bound {
+    name: "reference-steps",
+    most: 2_000_000,
+    unit: "messages that `ref` fragments may add to a design",
+    help: "refer to fewer diagrams",
+};
 
 /// What may follow a use case's name in the name of one of its diagrams.
 const ENDINGS: &[&str] = &[
@@ -20,9 +34,18 @@ const ENDINGS: &[&str] = &[
 impl Assembly {
     pub fn link_by_name(&mut self) -> Result<()> {
         let names = Names::of(&self.design);
+        let mut written = Vec::new();
         for pending in std::mem::take(&mut self.pending) {
+            let known = self.design.links.len();
             self.resolve(&names, &pending).map_err(|error| error.at(pending.location.clone()))?;
+            let inclusions = self.design.links[known..]
+                .iter()
+                .filter(|link| [Tie::Include, Tie::Extend].contains(&link.tie));
+            written.extend(
+                inclusions.map(|link| (link.parent as u32, link.child as u32, pending.location.clone())),
+            );
         }
+        refuse_cycle(&self.design, &DiGraph::from_edges(written))?;
         expand_references(&mut self.design, &names)?;
         let design = &mut self.design;
         let mut is_linked = vec![false; design.elements.len()];
@@ -70,9 +93,32 @@ impl Assembly {
     }
 }
 
+/// Use cases in text may not include each other. In a diagram, the method itself cuts such a cycle.
+fn refuse_cycle(design: &Design, inclusions: &DiGraph<(), Location>) -> Result<()> {
+    let Some(part) = kosaraju_scc(inclusions)
+        .into_iter()
+        .find(|part| part.len() > 1 || inclusions.contains_edge(part[0], part[0]))
+    else {
+        return Ok(());
+    };
+    let (inside, mut places) = (HashSet::<_>::from_iter(part), HashMap::new());
+    let mut walk = Vec::from_iter(inside.iter().copied().min());
+    while let Some(edge) = inclusions.edges(walk[walk.len() - 1]).find(|edge| inside.contains(&edge.target()))
+    {
+        places.insert(edge.source(), walk.len() - 1);
+        if let Some(&first) = places.get(&edge.target()) {
+            let names = walk[first..].iter().map(|at| design.elements[at.index()].name.as_str());
+            return Err(inclusion_cycle(&Vec::from_iter(names)).at(edge.weight().clone()));
+        }
+        walk.push(edge.target());
+    }
+    Ok(())
+}
+
 /// Puts the diagrams that `ref` fragments name in their places.
 fn expand_references(design: &mut Design, names: &Names) -> Result<()> {
     let (mut expanded, mut references, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut added = 0;
     for (at, element) in design.elements.iter().enumerate() {
         let Some(interaction) = element.interaction.as_ref() else { continue };
         let known = references.len();
@@ -84,6 +130,9 @@ fn expand_references(design: &mut Design, names: &Names) -> Result<()> {
             references.extend(other.map(|other| (at, other)));
             Ok(other.and_then(|other| design.elements[other].interaction.clone()))
         })?;
+        REFERRED
+            .spend(&mut added, whole.messages.len() - interaction.messages.len())
+            .map_err(|limit| limit.at(element.location.clone()))?;
         notes.extend(warnings);
         expanded.extend((references.len() > known).then_some((at, whole)));
     }

@@ -15,6 +15,8 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::diagram::{self, Body, Diagram, Kind, Line, sequence, state, with_diagrams};
+use super::requirements::TEMPLATE;
+use super::requirements::folder::{feature_model_among, files_in};
 use super::source::Source;
 use super::{Reader, usecase};
 use crate::design::budget::{Design, NodeKind, Tie};
@@ -40,15 +42,21 @@ impl Reader {
     /// # Errors
     /// If a file cannot be read or has a mistake, or a link names nothing.
     pub fn design(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Design> {
-        let mut inputs = Vec::new();
+        let (mut inputs, mut in_folders) = (Vec::new(), Vec::new());
         for path in paths {
             let path = path.as_ref();
-            let files = if path.is_dir() { files_in(path)? } else { vec![path.to_owned()] };
-            for file in files {
-                inputs.push(Input::read(file, !path.is_dir())?);
+            if !path.is_dir() {
+                inputs.push(Input::read(path.into(), true)?);
+                continue;
             }
+            let mut files = files_in(path)?;
+            files.sort();
+            for file in files.iter().filter(|file| has_known_extension(file)) {
+                inputs.push(Input::read(file.clone(), false)?);
+            }
+            in_folders.extend(files);
         }
-        self.assemble(inputs)
+        self.assemble(inputs, &in_folders)
     }
 
     /// Reads the design in `text`, as if it were in a file called `name`.
@@ -56,15 +64,20 @@ impl Reader {
     /// # Errors
     /// As [`Reader::design`].
     pub fn parse_design(&self, name: &str, text: &str) -> Result<Design> {
-        self.assemble(vec![Input { path: name.into(), bytes: text.into(), is_named: true }])
+        self.assemble(vec![Input { path: name.into(), bytes: text.into(), is_named: true }], &[])
     }
 
-    fn assemble(&self, mut inputs: Vec<Input>) -> Result<Design> {
+    /// If the `inputs` declare no features, a feature model among the files `in_folders` serves them.
+    fn assemble(&self, mut inputs: Vec<Input>, in_folders: &[PathBuf]) -> Result<Design> {
         let mut assembly = self.pass(&mut inputs, self.features.clone())?;
         if assembly.lacked_features {
             let mut warnings = Vec::new();
             let features = match assembly.features.clone() {
-                None => implied_features(&assembly, &mut warnings)?.map(Arc::new),
+                None => match feature_model_among(in_folders)? {
+                    None => implied_features(&assembly, &mut warnings)?,
+                    found => found,
+                }
+                .map(Arc::new),
                 declared => declared,
             };
             // Features turn text into guards, so what was read without them is read again.
@@ -129,10 +142,10 @@ impl Reader {
             Some(format) => syntax.name == format,
             None => (syntax.recognises)(&head),
         });
-        let is_template = self.format.as_deref().map_or_else(
-            || usecase::recognises(&head),
-            |format| format == super::requirements::TEMPLATE.name,
-        );
+        let is_template = self
+            .format
+            .as_deref()
+            .map_or_else(|| usecase::recognises(&head), |format| format == TEMPLATE.name);
         match syntax {
             _ if is_template => template::read(&name, &source.text()?, self, assembly),
             Some(syntax) => with_diagrams(source, &self.clone().format(syntax.name), |diagrams| {
@@ -283,37 +296,18 @@ fn implied_features(assembly: &Assembly, warnings: &mut Vec<Warning>) -> Result<
     if names.is_empty() {
         return Ok(None);
     }
-    let note = format!(
-        "there is no feature model, so {} combine freely; give one with --features",
-        listed(&names, 6)
-    );
-    warnings.push(Warning::new(note));
+    let file = assembly.design.elements.first().map(|first| Location::whole(first.location.file()));
+    warnings.extend(file.map(|file| super::reader::combine_freely(&listed(&names, 6), file)));
     FeatureModel::new(names, []).map(Some)
 }
 
 /// Rose's units are left out, as their models bring them in.
 fn has_known_extension(path: &Path) -> bool {
     let known = SYNTAXES
-        .iter()
+        .into_iter()
+        .chain([&TEMPLATE])
         .flat_map(|syntax| syntax.extensions)
-        .chain(&["txt", "uc", "usecase"])
+        .chain(&["txt", "xml"])
         .filter(|known| **known != "cat");
     known.into_iter().any(|known| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(known)))
-}
-
-/// The files in `folder` and below that may hold a part of a design, by name.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(&folder).map_err(|cause| unreadable(&folder, &cause))? {
-            let entry = entry.map_err(|cause| unreadable(&folder, &cause))?;
-            match entry.file_type() {
-                _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
-                Ok(kind) if kind.is_dir() => folders.push(entry.path()),
-                _ => files.extend(Some(entry.path()).filter(|path| has_known_extension(path))),
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
 }

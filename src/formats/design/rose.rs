@@ -137,7 +137,6 @@ impl<'a> Views<'a, '_> {
         let mut guards = notes::conditions(rose::remarks(object))?;
         guards.extend(assembly::guard(object.text("label").unwrap_or(&object.name()), &object.location));
         self.assembly.design.drawn_links += 1;
-        self.assembly.drawn.push(Drawn { ends: [client, supplier], tie, is_directed, guards });
-        Ok(())
+        self.assembly.draw(Drawn { ends: [client, supplier], tie, is_directed, guards }, &object.location)
     }
 }

@@ -184,7 +184,6 @@ impl Document<'_> {
         let condition = relation.children("condition").next().and_then(Element::expression);
         guards.extend(condition.map(|text| Line::new(text.trim_matches(['[', ']', '{', '}']), &here)));
         self.assembly.design.drawn_links += 1;
-        self.assembly.drawn.push(Drawn { ends: [client, supplier], tie, is_directed, guards });
-        Ok(())
+        self.assembly.draw(Drawn { ends: [client, supplier], tie, is_directed, guards }, &here)
     }
 }

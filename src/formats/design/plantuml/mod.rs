@@ -4,7 +4,7 @@ mod syntax;
 
 use std::path::Path;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::assembly::{self, Assembly, Drawn};
 use super::notes;
@@ -33,6 +33,8 @@ struct Item {
     kind: Option<NodeKind>,
     within: Option<usize>,
     details: String,
+    /// The items at the other ends of its lines, which tell what a note is about.
+    linked: Vec<usize>,
     location: Location,
 }
 
@@ -61,7 +63,7 @@ pub(super) fn read(sheet: &Sheet, assembly: &mut Assembly, mut declarations: Dec
 
     let mut remarks = declarations.take_any(notes::KEYWORDS);
     declarations.check_all_taken()?;
-    let mut said = Vec::new();
+    let (mut said, mut in_notes) = (Vec::new(), HashSet::new());
     for note in &sheet.notes {
         let split = |line: &Line| {
             Vec::from_iter(
@@ -70,11 +72,10 @@ pub(super) fn read(sheet: &Sheet, assembly: &mut Assembly, mut declarations: Dec
         };
         let lines: Vec<_> = note.lines.iter().flat_map(split).collect();
         let subjects = picture.annotated(note, lines.iter().any(is_addressed))?;
-        remarks.retain(|(remark, _)| {
-            subjects.is_empty() || lines.iter().all(|line| line.location != remark.location)
-        });
+        in_notes.extend(lines.iter().filter(|_| !subjects.is_empty()).map(|line| line.location.clone()));
         said.extend(subjects.into_iter().map(|subject| (subject, lines.clone())));
     }
+    remarks.retain(|(remark, _)| !in_notes.contains(&remark.location));
     for (line, after) in remarks {
         let subject = picture.before(after).ok_or_else(|| {
             Error::input(format!("`refam: {}` is about no use case or link", line.text))
@@ -95,16 +96,20 @@ pub(super) fn read(sheet: &Sheet, assembly: &mut Assembly, mut declarations: Dec
         }
     }
     assembly.design.drawn_links += picture.hidden_links;
+    let standing_for = picture.standing_for(&elements);
     for link in std::mem::take(&mut picture.links)
         .into_iter()
         .filter(|link| link.ends.iter().all(|&end| end >= notes))
     {
         assembly.design.drawn_links += 1;
-        let [clients, suppliers] = link.ends.map(|end| picture.standing_for(end, &elements));
+        let [clients, suppliers] = link.ends.map(|end| &standing_for[end]);
         for ends in
             clients.iter().flat_map(|&client| suppliers.iter().map(move |&supplier| [client, supplier]))
         {
-            assembly.drawn.push(Drawn { ends, guards: link.guards.clone(), ..link });
+            assembly.draw(
+                Drawn { ends, guards: link.guards.clone(), ..link },
+                &picture.items[link.ends[0]].location,
+            )?;
         }
     }
     assembly.close(declarations)
@@ -148,6 +153,7 @@ impl Picture {
                 kind: kind_of(name.shape).or(Some(NodeKind::Actor)),
                 within: self.open.iter().rev().find_map(|(frame, _)| *frame),
                 details: String::new(),
+                linked: Vec::new(),
                 location: here.clone(),
             });
         }
@@ -205,6 +211,9 @@ impl Picture {
             if link.is_hidden {
                 self.hidden_links += 1;
                 return Ok(None);
+            }
+            for [own, other] in [ends, [ends[1], ends[0]]] {
+                self.items[own].linked.extend((own != other).then_some(other));
             }
             let label = Markup::PlantUml.plain(link.label);
             let tie = match (link.has_triangle, link.is_dotted) {
@@ -290,15 +299,13 @@ impl Picture {
         elements
     }
 
-    /// The elements at the end of a link to `item`: itself, or the use cases in a frame.
-    fn standing_for(&self, item: usize, elements: &[Option<usize>]) -> Vec<usize> {
-        let is_inside = |&at: &usize| {
-            self.items[at].kind == Some(NodeKind::UseCase) && self.around(at).any(|frame| frame == item)
-        };
-        elements[item].map_or_else(
-            || (0..elements.len()).filter(is_inside).filter_map(|at| elements[at]).collect(),
-            |own| vec![own],
-        )
+    /// For each item, the elements at the end of a link to it: itself, or the use cases in a frame.
+    fn standing_for(&self, elements: &[Option<usize>]) -> Vec<Vec<usize>> {
+        let mut all: Vec<_> = elements.iter().copied().map(Vec::from_iter).collect();
+        for at in (0..all.len()).filter(|&at| self.items[at].kind == Some(NodeKind::UseCase)) {
+            self.around(at).for_each(|frame| all[frame].extend(elements[at]));
+        }
+        all
     }
 
     fn before(&self, after: usize) -> Option<Subject> {
@@ -308,8 +315,7 @@ impl Picture {
     /// What `note` is about. If that `matters`, a name that nothing has is an error.
     fn annotated(&self, note: &Note, matters: bool) -> Result<Vec<Subject>> {
         if let Some(&own) = alias(note).and_then(|name| self.codes.get(name.text)) {
-            let ends = self.links.iter().filter(|link| link.ends.contains(&own)).flat_map(|link| link.ends);
-            return Ok(ends.filter(|&end| end != own).map(Subject::Item).collect());
+            return Ok(self.items[own].linked.iter().copied().map(Subject::Item).collect());
         }
         let place = after_any(&note.head, &["left", "right", "top", "bottom"]).unwrap_or(&note.head);
         let target =
