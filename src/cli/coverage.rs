@@ -47,18 +47,18 @@ impl Args {
             Some(text) => Scope::listed([self.scope.product(context, &model, text)?]),
             None => self.scope.scope(context, model.features())?,
         };
-        let coverage =
-            suite.coverage(&model, &scope, &self.criteria.criteria(self.refusals), &context.limits)?;
+        let criteria = self.criteria.criteria(self.refusals);
+        let coverage = suite.coverage(&model, &scope, &criteria, &context.limits)?;
         let extent =
-            if self.product.is_some() { " in this product" } else { self.criteria.extent(&model, &scope) };
-        context.answer(|| json!(coverage), || self.text(&coverage, extent))?;
+            if self.product.is_some() { " in this product" } else { criteria.extent(&model, &scope) };
+        context.answer(|| json!(coverage), || self.text(&coverage, criteria.noun(), extent))?;
         let reached = percent(coverage.covered, coverage.total);
         Ok(Status::of(self.fail_under.is_none_or(|least| reached >= least.into())))
     }
 
-    fn text(&self, coverage: &Coverage, extent: &str) -> String {
+    fn text(&self, coverage: &Coverage, noun: &str, extent: &str) -> String {
         let Coverage { covered, total, missing, products, .. } = coverage;
-        let items = counted(total, self.criteria.noun());
+        let items = counted(total, noun);
         let refusals = if self.refusals == RefusalsArg::None { "" } else { " and refusals" };
         let products = products.iter().take(if self.product.is_some() { 0 } else { products.len() });
         // What one product lacks is no finding.

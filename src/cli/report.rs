@@ -87,7 +87,7 @@ impl Args {
         context.warn(verdict.iter().flat_map(|verdict| &verdict.warnings))?;
         let criteria = self.criteria.criteria(RefusalsArg::None);
         let coverage = suite.as_ref().map(|suite| suite.coverage(&model, &scope, &criteria, &context.limits));
-        let (coverage, extent) = (coverage.transpose()?, self.criteria.extent(&model, &scope));
+        let coverage = coverage.transpose()?;
 
         let mut report = Report::new(&model).scope(scope).view(self.view.view()).limits(&context.limits);
         report = self.title.iter().fold(report, Report::title);
@@ -97,7 +97,7 @@ impl Args {
             report = report.verdict(check, verdict);
         }
         if let Some(coverage) = &coverage {
-            report = report.coverage(coverage, self.criteria.noun(), extent);
+            report = report.coverage(coverage, criteria);
         }
         if let Some((store, path)) = store.as_ref().zip(self.results.as_deref()) {
             let build = chosen_build(context, store, path, self.build.as_deref(), plan.is_some())?;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::context::Context;
 use super::input::ModelArgs;
-use crate::features::{Expr, Scope};
+use crate::features::Expr;
 use crate::formats::read_suite;
 use crate::model::Model;
 use crate::refine::Relation;
@@ -136,24 +136,6 @@ impl CriteriaArgs {
             RefusalsArg::All => Refusals::All,
         };
         Criteria::new(cover, refusals).each_product(self.each_product).ignored_inputs(self.ignored_inputs)
-    }
-
-    pub fn noun(&self) -> &'static str {
-        match self.cover {
-            CoverArg::States => "state",
-            CoverArg::Transitions => "transition",
-            CoverArg::TransitionPairs => "transition pair",
-        }
-    }
-
-    /// In which products an item must be covered, to end a sentence with.
-    pub fn extent(&self, model: &Model, scope: &Scope) -> &'static str {
-        match scope.products() {
-            _ if model.features().len() == 0 => "",
-            Some(_) => ", each in every listed product that can reach it",
-            None if self.each_product => ", each in every product that can reach it",
-            None => ", each in some product",
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::features::Expr;
 use crate::formats::read_suite;
 use crate::formats::suite::suite_json;
-use crate::suite::{Derived, Deriver, Suite, Test};
+use crate::suite::{Criteria, Derived, Deriver, Suite, Test};
 use crate::text::counted;
 
 /// Derive one small suite for all products
@@ -63,15 +63,19 @@ impl Args {
             }
             suite_json(&derived.suite, &keys)
         } else {
-            (self.text(&derived, old.as_ref(), self.criteria.extent(&model, &scope))
+            (self.text(&derived, old.as_ref(), self.criteria().extent(&model, &scope))
                 + &context.text_guard_note())
                 .into()
         };
         context.write(None, &answer).map(|()| Status::Done)
     }
 
+    fn criteria(&self) -> Criteria {
+        self.criteria.criteria(self.refusals)
+    }
+
     fn deriver(&self, context: &Context, old: Option<&Suite>) -> Deriver {
-        let mut deriver = Deriver::new(self.criteria.criteria(self.refusals))
+        let mut deriver = Deriver::new(self.criteria())
             .seed(context.options.seed.unwrap_or_default())
             .replacing(old.cloned().unwrap_or_default(), self.prune);
         if let Some(feature) = &self.feature {
@@ -86,7 +90,7 @@ impl Args {
             "{} ({}, resets included).\nCovered: {}{}{extent}.\n",
             counted(suite.tests().len(), "test"),
             counted(suite.steps(), "step"),
-            counted(covered, self.criteria.noun()),
+            counted(covered, self.criteria().noun()),
             if *refusals > 0 { format!(" and {}", counted(refusals, "refusal")) } else { String::new() },
         );
         match old {

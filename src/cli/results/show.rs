@@ -12,7 +12,7 @@ use crate::cli::input::ModelArgs;
 use crate::cli::suite::{first_lines, load_unspelt};
 use crate::run::{Cell, Matrix, Verdict};
 use crate::text::{counted, listed, nearest};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result};
 
 /// Up to this many products, the table has words. With more it has one letter for each.
 const WORDY: usize = 6;
@@ -71,17 +71,7 @@ impl Args {
         if tally.holds().is_none() && !self.simulated {
             warn_of_simulated(context, &store, build)?;
         }
-        if let count @ 1.. = matrix.outdated_failures() {
-            let hint = if inputs.is_none() {
-                "; --model and --suite keep those that its changes leave alone"
-            } else {
-                ""
-            };
-            let failures = counted(count, "failure");
-            context.warn([&Warning::new(format!(
-                "left out: {failures} against another version of the model{hint}"
-            ))])?;
-        }
+        context.warn(&matrix.warning())?;
         let cells = self.chosen(&matrix)?;
         let json = || {
             let products =

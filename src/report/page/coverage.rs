@@ -2,8 +2,31 @@
 
 use super::Report;
 use super::html::{Section, Tone, code, condition, element, escaped, product_button, table};
-use crate::suite::{Coverage, Gap, Obstacle, ProductCoverage};
+use crate::features::Scope;
+use crate::model::Model;
+use crate::suite::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage};
 use crate::text::{counted, grouped, percent};
+
+impl Criteria {
+    /// What is counted, in the singular.
+    pub(crate) fn noun(&self) -> &'static str {
+        match self.cover {
+            Cover::States => "state",
+            Cover::Transitions => "transition",
+            Cover::TransitionPairs => "transition pair",
+        }
+    }
+
+    /// In which products an item must be covered, to end a sentence with.
+    pub(crate) fn extent(&self, model: &Model, scope: &Scope) -> &'static str {
+        match scope.products() {
+            _ if model.features().len() == 0 => "",
+            Some(_) => ", each in every listed product that can reach it",
+            None if self.is_for_each(scope) => ", each in every product that can reach it",
+            None => ", each in some product",
+        }
+    }
+}
 
 fn meter(covered: usize, total: usize) -> String {
     format!("<meter value=\"{}\" max=\"100\" aria-label=\"covered\"></meter>", percent(covered, total))
@@ -18,8 +41,8 @@ fn gap(gap: &Gap, last: String) -> [String; 3] {
 }
 
 impl Report<'_> {
-    /// `items` is what is counted, in the singular, and `extent` ends the sentence that says so.
-    pub(super) fn coverage_section(&self, coverage: &Coverage, items: &str, extent: &str) -> Section {
+    pub(super) fn coverage_section(&self, coverage: &Coverage, criteria: Criteria) -> Section {
+        let (items, extent) = (criteria.noun(), criteria.extent(self.model, &self.scope));
         let Coverage { covered, total, missing, uncoverable, products } = coverage;
         let detail = format!("{} of {}", grouped(covered), counted(total, items));
         let product = |ProductCoverage { product, covered, total, .. }: &ProductCoverage| {

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::html::condition;
+use crate::Warning;
 use crate::features::{Expr, Product};
 use crate::run::{Matrix, Verdict};
 use crate::suite::{Plan, Suite, Test};
@@ -44,6 +45,8 @@ pub(super) struct Grid {
     tests: Vec<Row>,
     products: Vec<Column>,
     reasons: Vec<(Standing, String)>,
+    #[serde(skip)]
+    pub warning: Option<Warning>,
     #[serde(skip)]
     rows: HashMap<String, usize>,
     #[serde(skip)]
@@ -121,6 +124,7 @@ impl Grid {
     }
 
     pub fn add_results(&mut self, matrix: &Matrix) {
+        self.warning = matrix.warning();
         let columns: Vec<_> =
             matrix.products().iter().map(|(name, features)| self.column(name, features.iter())).collect();
         for cell in matrix.cells() {

@@ -17,9 +17,9 @@ use crate::features::{Expr, Scope};
 use crate::model::Model;
 use crate::refine::{Check, Verdict};
 use crate::run::Store;
-use crate::suite::{Coverage, Plan, Suite};
+use crate::suite::{Coverage, Criteria, Plan, Suite};
 use crate::text::counted;
-use crate::{Limits, Result};
+use crate::{Limits, Result, Warning};
 use html::{Section, element, escaped, table};
 
 const STYLE: &str = include_str!("page.css");
@@ -63,7 +63,7 @@ pub struct Report<'a> {
     view: View,
     verdict: Option<(&'a Check<'a>, &'a Verdict)>,
     suite: Option<&'a Suite>,
-    coverage: Option<(&'a Coverage, &'a str, &'a str)>,
+    coverage: Option<(&'a Coverage, Criteria)>,
     plan: Option<&'a Plan>,
     results: Option<Results<'a>>,
     warnings: Vec<String>,
@@ -115,10 +115,9 @@ impl<'a> Report<'a> {
         Self { suite: Some(suite), ..self }
     }
 
-    /// Adds what the suite covers. `item` is what is counted, such as `transition`, and `extent`
-    /// ends the sentence that gives the count, such as `, each in some product`.
-    pub fn coverage(self, coverage: &'a Coverage, item: &'a str, extent: &'a str) -> Self {
-        Self { coverage: Some((coverage, item, extent)), ..self }
+    /// Adds what the suite covers by these `criteria`, in the products of the page.
+    pub fn coverage(self, coverage: &'a Coverage, criteria: Criteria) -> Self {
+        Self { coverage: Some((coverage, criteria)), ..self }
     }
 
     /// Adds a plan for the suite.
@@ -155,12 +154,11 @@ impl<'a> Report<'a> {
             .extend(self.verdict.map(|(check, verdict)| self.verdict_section(check, verdict)).transpose()?);
         sections.push(self.model_section(inspection.as_ref())?);
         sections.extend(inspection.map(|inspection| self.faults_section(&inspection)));
-        sections.extend(
-            self.coverage.map(|(coverage, item, extent)| self.coverage_section(coverage, item, extent)),
-        );
+        sections.extend(self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria)));
         if self.suite.is_some() || self.plan.is_some() || self.results.is_some() {
             sections.push(self.testing_section(&grid));
         }
+        let remarks = self.remarks(grid.warning.as_ref());
         let grid = serde_json::to_string(&grid).expect("a grid has only string keys");
         let data =
             format!("{{\"family\":{},\"model\":{},\"grid\":{grid}}}", self.family_data(), self.model_data());
@@ -171,7 +169,7 @@ impl<'a> Report<'a> {
             subject = element("p", &self.subject()),
             style = [STYLE, panel::STYLE].concat(),
             cards = String::from_iter(sections.iter().map(Section::card)),
-            remarks = self.remarks(),
+            remarks = remarks,
             sections = String::from_iter(sections.iter().map(Section::markup)),
             version = env!("CARGO_PKG_VERSION"),
             // Without `<`, no label can end the element or start a comment in it.
@@ -189,13 +187,15 @@ impl<'a> Report<'a> {
     }
 
     /// What every answer on the page must be read with.
-    fn remarks(&self) -> String {
+    fn remarks(&self, on_results: Option<&Warning>) -> String {
         let others = self.verdict.iter().flat_map(|(check, _)| check.models);
         let guards = [self.model].into_iter().chain(others).flat_map(Model::text_guards);
         let guards =
             std::collections::BTreeSet::from_iter(guards.map(|it| (it.location.to_string(), &it.text)));
         let rows = guards.into_iter().map(|(place, text)| [escaped(&place), html::code(text)]);
-        table("Warnings", ["Warning"], self.warnings.iter().map(|warning| [escaped(warning)]))
+        let warnings =
+            Vec::from_iter(self.warnings.iter().cloned().chain(on_results.map(Warning::to_string)));
+        table("Warnings", ["Warning"], warnings.iter().map(|warning| [escaped(warning)]))
             + &table("Guards kept as text, with either branch taken to be possible", ["Place", "Guard"], rows)
     }
 }

@@ -9,9 +9,10 @@ use hashbrown::HashMap;
 use super::Store;
 use super::evidence::{Denial, decisive, differences, origin};
 use super::index::{Attempt, Index, Numbers};
+use crate::Warning;
 use crate::run::{Origin, Outcome, Tally, Verdict};
 use crate::suite::{Names, Plan};
-use crate::text::listed;
+use crate::text::{counted, listed};
 
 /// The standing of one test on one product.
 #[derive(Clone, Copy, Debug)]
@@ -118,10 +119,11 @@ impl<'a> Matrix<'a> {
         &self.cells
     }
 
-    /// How many pairs failed in this build, but against a version of the model that a gate cannot
-    /// show to be the same for them. They do not count.
-    pub fn outdated_failures(&self) -> usize {
-        self.outdated
+    /// Says so if a gate leaves failures of its build out, because it cannot show that the model
+    /// is the same for them as when they happened.
+    pub fn warning(&self) -> Option<Warning> {
+        let failures = (self.outdated > 0).then(|| counted(self.outdated, "failure"))?;
+        Some(Warning::new(format!("left out: {failures} against another version of the model")))
     }
 
     /// How many cells have each verdict.
@@ -169,4 +171,20 @@ fn account(index: &Index, pass: &Attempt, origin: &Origin, hypothesis: Option<&s
         names(&origin.differs),
         hypothesis.unwrap_or("none is recorded"),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recorded_skip_counts_only_beside_the_pass_that_it_names() {
+        let fixture = include_str!("../../../tests/fixtures/results-1.jsonl");
+        for (own, expected) in [("\"passed\"", Verdict::Reused), ("\"error\"", Verdict::NotRun)] {
+            let mut index = Index::default();
+            fixture.replace("\"passed\"", own).lines().skip(1).for_each(|line| index.add(line).unwrap());
+            let skip = index.attempts.iter().find(|attempt| attempt.verdict == Verdict::Reused).unwrap();
+            assert_eq!(recorded(&index, skip).0, expected);
+        }
+    }
 }
