@@ -153,7 +153,7 @@ impl Args {
         };
         if let Some(path) = &self.spec {
             if self.update_spec {
-                update_specification(path, design)?;
+                super::signals::postponed(|| update_specification(path, design))?;
             }
             let hint = |error: Error| {
                 if path.exists() { error } else { error.with_help("--update-spec creates it") }

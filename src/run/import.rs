@@ -154,7 +154,7 @@ impl Journal<'_> {
             session.record(&tests[at], &outcome, simulated);
             imported.outcomes.push(outcome);
         }
-        session.commit().map(|()| imported)
+        session.commit_to_disk().map(|()| imported)
     }
 }
 

@@ -144,8 +144,9 @@ pub(crate) fn serve(
         };
         let failure = |cause: Box<_>| Answer { error: Some(format!("{cause}")), ..Answer::default() };
         encode(&answer.unwrap_or_else(failure), &mut line);
-        if answers.write_all(&line).and_then(|()| answers.flush()).is_err() {
-            break;
+        match answers.write_all(&line).and_then(|()| answers.flush()) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => break,
+            written => written.map_err(|cause| Error::io(Path::new("standard output"), "write", &cause))?,
         }
     }
     Ok(())

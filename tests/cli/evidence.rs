@@ -1,5 +1,7 @@
 //! Which of the stored attempts count, for a skip, for `--resume` and at the gate.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::common::{Folder, Output, words};
@@ -136,7 +138,11 @@ fn a_failure_outside_the_plan_outlasts_a_change_that_its_test_cannot_meet() {
     change_elsewhere(&folder);
     run(&folder, "--build v", ACCEPT).expect(0);
     folder.run(WITH_INPUTS).expect(1);
-    assert!(gate(&folder, "r", "v").stderr.contains("left out: 1 failure against another version"));
+    let warning = "left out: 1 failure against another version";
+    assert!(gate(&folder, "r", "v").stderr.contains(warning));
+    folder.write("m.fam", &DRINKS.replace("soda", "soda [!Blue]"));
+    plan(&folder, "--reuse none");
+    assert!(folder.run("report m.fam --suite s.json --plan plan.json --results r").stdout.contains(warning));
 }
 
 #[test]
@@ -184,10 +190,34 @@ fn an_import_or_a_merge_that_does_not_fit_on_the_disk_adds_nothing() {
     // The shell counts in blocks of 512 bytes, so there is room for the first records or the first file.
     for (line, blocks) in [(import("out"), 1), ("results merge a b c -o out".into(), 3)] {
         let script = format!("ulimit -f {blocks}; exec {}", words(&format!("refam {line}"), &[]).join(" "));
-        let output =
-            std::process::Command::new("sh").args(["-c", &script]).current_dir(folder.path()).output();
+        let output = Command::new("sh").args(["-c", &script]).current_dir(folder.path()).output();
         Output::from(output.unwrap()).expect(2);
         assert_eq!(folder.read("out"), "");
     }
     assert!(folder.run("results merge /dev/stdin -o out").expect(2).stderr.contains("regular file"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_import_that_is_asked_to_end_while_it_writes_finishes_first() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let folder = planned();
+    folder.write("j.xml", r#"<testsuite><testcase name="soda"/><testcase name="menu"/></testsuite>"#);
+    // A reader's lock lets the import open the file, and then holds it up where it writes.
+    let reader = std::fs::File::create(folder.path().join("r")).unwrap();
+    reader.lock_shared().unwrap();
+    let import = crate::run::spawn(
+        &folder,
+        &words("results import m.fam s.json j.xml --product only: --build v --results r", &[]),
+    );
+    let waiter = format!("WRITE {} ", import.id());
+    assert!((0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::fs::read_to_string("/proc/locks").unwrap().contains(&waiter)
+    }));
+    Command::new("sh").args(["-c", &format!("kill -TERM {}", import.id())]).status().unwrap();
+    drop(reader);
+    assert!(import.wait_with_output().unwrap().status.signal().is_none_or(|signal| signal == 15));
+    assert_eq!(counts(&recorded(&folder))[0], 2);
 }

@@ -243,3 +243,12 @@ fn a_report_that_has_nowhere_to_go_is_an_error_before_the_run() {
     let output = folder.run("run m.fam s.json --product only: --junit out/j.xml -- sh adapter.sh").expect(2);
     assert!(output.stderr.contains("no folder out") && !folder.path().join("started").exists());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_simulator_whose_answers_cannot_be_written_says_so() {
+    let (folder, line) =
+        (drinks(), r#"echo '{"op":"reset"}' | "$0" simulate m.fam --product only: > /dev/full"#);
+    let output = Command::new("sh").args(["-c", line, REFAM]).current_dir(folder.path()).output();
+    assert!(Output::from(output.unwrap()).expect(2).stderr.contains("No space left"));
+}

@@ -59,3 +59,11 @@ fn the_starter_project_conforms_until_its_readme_breaks_it_and_is_never_overwrit
         "!Remote"
     );
 }
+
+#[test]
+fn the_jobs_of_a_plan_read_the_model_as_the_plan_did() {
+    let folder = Folder::with(&[("m.puml", "@startuml\nU -> M : pay\nM -> Log : write\n@enduml\n")]);
+    folder.run("tests m.puml --lifeline M -o s.json").expect(0);
+    let jobs = folder.run("plan m.puml s.json --lifeline M --to gitlab").expect(0).stdout;
+    assert!(jobs.contains("refam run m.puml s.json --lifeline=M"), "{jobs}");
+}

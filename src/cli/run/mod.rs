@@ -51,7 +51,7 @@ impl Args {
             reports.push(report);
         }
         drop(journal);
-        self.conclude(context, &job, store.as_ref(), &reports)
+        self.conclude(context, &job, store, &reports)
     }
 
     fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {

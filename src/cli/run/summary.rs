@@ -88,7 +88,7 @@ impl Args {
         &self,
         context: &Context,
         job: &Job,
-        store: Option<&Store>,
+        store: Option<Store>,
         reports: &[Report],
     ) -> Result<Status> {
         self.write_junit(context, reports)?;
@@ -96,7 +96,8 @@ impl Args {
         let tally: Tally = outcomes().map(|outcome| outcome.verdict).collect();
         let simulated = reports.iter().any(|report| report.simulated);
         let conflicts =
-            store.zip(self.build.as_ref()).map(|(store, build)| store.conflicts(build, simulated));
+            store.as_ref().zip(self.build.as_ref()).map(|(store, build)| store.conflicts(build, simulated));
+        store.map_or(Ok(()), Store::close)?;
         let mut conflicts = conflicts.unwrap_or_default();
         if !conflicts.is_empty() {
             let ids = hashbrown::HashSet::<_>::from_iter(outcomes().map(|outcome| &outcome.id));

@@ -202,7 +202,7 @@ impl Log {
             line[OPENING.len()..PREFIX - 2].copy_from_slice(format!("{chain:08x}").as_bytes());
         }
         let parts = [start.as_bytes(), &lines];
-        self.write(parts, is_urgent).map_err(|cause| Error::io(&self.path, "write it", &cause))?;
+        self.write(parts, is_urgent).map_err(|cause| self.unwritable(&cause))?;
         self.scan(parts[0].chain(parts[1]), take)
     }
 
@@ -212,22 +212,30 @@ impl Log {
         }
         self.file.seek(SeekFrom::Start(self.offset))?;
         let written = parts.iter().try_for_each(|part| self.file.write_all(part));
+        self.is_dirty = true;
+        let is_due = is_urgent || self.synced.elapsed() >= SYNC_EVERY;
+        let written = written.and_then(|()| if is_due { self.sync() } else { Ok(()) });
         // If only the first records fit on the disk, a failure among the others would be lost.
-        written.inspect_err(|_| _ = self.file.set_len(self.offset))?;
-        self.is_dirty = !is_urgent && self.synced.elapsed() < SYNC_EVERY;
-        if !self.is_dirty {
+        written.inspect_err(|_| _ = self.file.set_len(self.offset))
+    }
+
+    /// Waits for the disk. A file server may only now say that it is full.
+    pub fn sync(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.is_dirty) {
             self.file.sync_data()?;
             self.synced = Instant::now();
         }
         Ok(())
     }
+
+    pub fn unwritable(&self, cause: &io::Error) -> Error {
+        Error::io(&self.path, "write it", cause)
+    }
 }
 
 impl Drop for Log {
     fn drop(&mut self) {
-        if self.is_dirty {
-            let _ = self.file.sync_data();
-        }
+        let _ = self.sync();
     }
 }
 

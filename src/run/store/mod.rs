@@ -87,8 +87,16 @@ impl Store {
     }
 
     /// Whether `build` has a result among the real ones, or among the `simulated` ones.
-    pub fn has_results(&self, build: &str, simulated: bool) -> bool {
+    pub(crate) fn has_results(&self, build: &str, simulated: bool) -> bool {
         self.index.attempts_in(self.index.world(build, simulated)).next().is_some()
+    }
+
+    /// Closes the file once all results are on the disk. Dropping the store does the same, but cannot fail.
+    ///
+    /// # Errors
+    /// If the disk does not take them.
+    pub fn close(mut self) -> Result<()> {
+        self.log.sync().map_err(|cause| self.log.unwritable(&cause))
     }
 
     /// Takes in what other processes have added.

@@ -185,6 +185,12 @@ impl<'a> Session<'a> {
         });
     }
 
+    /// As [`Session::commit`], and waits for the disk.
+    pub fn commit_to_disk(&mut self) -> Result<()> {
+        self.pending.is_urgent = true;
+        self.commit()
+    }
+
     /// Writes all that was noted, or none of it. It is safe from a kill on return.
     pub fn commit(&mut self) -> Result<()> {
         if self.pending.is_empty() {
