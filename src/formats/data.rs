@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::scan::after_token;
 use crate::features::parse::is_word_char;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::model::compose::{Domain, Operator, Term};
@@ -107,10 +108,8 @@ impl<'a, 'l, L: Language> Parser<'a, 'l, L> {
     }
 
     fn after(&self, token: &str) -> Option<&'a str> {
-        let (head, tail) = self.rest.split_at_checked(token.len())?;
-        let runs_on = token.ends_with(is_word_char) && tail.starts_with(Self::is_name_char);
-        let is_same = if L::IS_JAVASCRIPT { head == token } else { head.eq_ignore_ascii_case(token) };
-        (is_same && !runs_on).then(|| tail.trim_start())
+        let rest = after_token(self.rest, token, Self::is_name_char)?;
+        (!L::IS_JAVASCRIPT || self.rest.starts_with(token)).then(|| rest.trim_start())
     }
 
     pub fn eat(&mut self, token: &str) -> bool {
@@ -169,7 +168,11 @@ impl<'a, 'l, L: Language> Parser<'a, 'l, L> {
 
     fn grow(&mut self) -> Result<()> {
         self.size += 1;
-        if self.size > MAX_DEPTH { Err(too_deep()) } else { Ok(()) }
+        if self.size <= MAX_DEPTH {
+            return Ok(());
+        }
+        Err(too_deep()
+            .with_help("each operator counts as a level: split the expression among several transitions"))
     }
 
     fn chain(&mut self, least: u8) -> Result<Typed> {

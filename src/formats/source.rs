@@ -135,15 +135,3 @@ pub(super) fn beside(here: &Location, name: &str) -> PathBuf {
 pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
-
-/// What follows the blanks and the comments, as in C, that start `text`.
-pub(super) fn after_comments(text: &str) -> &str {
-    let mut rest = text.trim_start();
-    while let Some((_, after)) = [("/*", "*/"), ("//", "\n")]
-        .into_iter()
-        .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close))
-    {
-        rest = after.trim_start();
-    }
-    rest
-}

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use hashbrown::HashMap;
 
+use crate::formats::scan::after_token;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::unquote;
 use crate::{Error, Location, Result};
@@ -236,14 +237,7 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest.split_at_checked(token.len()).is_some_and(|(head, tail)| {
-            head.eq_ignore_ascii_case(token)
-                && !(token.ends_with(is_name_char) && tail.starts_with(is_name_char))
-        });
-        if found {
-            self.take(token.len());
-        }
-        found
+        after_token(self.rest, token, is_name_char).map(|_| self.take(token.len())).is_some()
     }
 
     fn expect(&mut self, token: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The words of one line of `.fam`.
 
 use crate::features::parse::{REFAM, is_word_char};
+use crate::formats::scan::after_token;
 use crate::text::{normalise, quote, unquote};
 use crate::{Error, Result};
 
@@ -59,14 +60,7 @@ impl<'a> Cursor<'a> {
 
     /// Skips a sign, or a keyword in any letter case, if it comes next.
     pub fn eat(&mut self, token: &str) -> bool {
-        let found = self.rest.split_at_checked(token.len()).is_some_and(|(head, tail)| {
-            head.eq_ignore_ascii_case(token)
-                && !(token.ends_with(is_word_char) && tail.starts_with(is_word_char))
-        });
-        if found {
-            self.take(token.len());
-        }
-        found
+        after_token(self.rest, token, is_word_char).map(|_| self.take(token.len())).is_some()
     }
 
     pub fn expect(&mut self, token: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::formats::json;
-use crate::formats::source::after_comments;
+use crate::formats::scan::after_comments;
 use crate::text::nearest;
 use crate::{Error, Location, Result, Warning};
 

@@ -8,7 +8,8 @@ mod script;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::source::{Source, after_comments};
+use super::scan::after_comments;
+use super::source::Source;
 use super::{Reader, Syntax};
 use crate::features::Expr;
 use crate::model::compose::{Component, Extent, Network, Rule, Term};

@@ -169,6 +169,14 @@ fn every_reader_refuses_an_empty_a_binary_and_a_cut_off_file() {
 }
 
 #[test]
+fn defaults_that_a_dot_file_sets_before_each_edge_do_not_pile_up() {
+    let samples = Samples::new();
+    let edges = numbered("edge [color=red, label=a]; s# -> s@\n", 10_000);
+    samples.write("long.dot", format!("digraph {{\ns0 [initial=True]\n{edges}}}"));
+    assert!(samples.run("exec refam export long.dot --to aut").expect(0).stdout.starts_with("des (0,10000,"));
+}
+
+#[test]
 fn running_out_of_memory_is_no_verdict() {
     let samples = Samples::new();
     let variables: String = (0..500).map(|at| format!("var v{at} : 0..4000000000 = 0\n")).collect();

@@ -31,6 +31,14 @@ fn a_lifeline_may_be_named_like_a_keyword() {
 }
 
 #[test]
+fn a_reply_makes_a_sequence_diagram_whatever_its_style() {
+    assert_eq!(
+        actions(&uml("hide empty description\nA -> B : ask\n@newpage\nreturn answer")),
+        ["ask", "answer"]
+    );
+}
+
+#[test]
 fn a_page_with_a_heading_about_features_is_no_feature_model() {
     let page = "# Lamp\n\nFeatures\n--------\n\n```mermaid\nstateDiagram-v2\n[*] --> A\nA --> B : go\n```\n";
     assert_eq!(actions(page), ["go"]);

@@ -24,7 +24,8 @@ const STRUCTURE: &[&str] = &[
     "concise",
     "salt",
 ];
-const SEQUENCE: &[&str] = &["participant", "activate", "deactivate", "alt", "opt", "loop", "box", "ref over"];
+const SEQUENCE: &[&str] =
+    &["participant", "activate", "deactivate", "alt", "opt", "loop", "box", "ref over", "return"];
 
 /// The first kind, in this order, for which some statement is typical. Plain arrows are messages.
 pub(super) fn of(lines: &[Line], hints_at_states: bool) -> Kind {

@@ -13,7 +13,8 @@ use crate::{Error, Location, Result};
 const PARTICIPANTS: &[&str] =
     &["participant", "actor", "boundary", "control", "entity", "database", "collections", "queue"];
 /// Dividers, delays, spaces, durations and pages.
-const LAYOUT: &[&str] = &["==", "...", "…", "||", "{", "newpage", "ignore newpage", "autonewpage"];
+const LAYOUT: &[&str] =
+    &["==", "...", "…", "||", "{", "newpage", "@newpage", "ignore newpage", "autonewpage"];
 
 type Lines<'a> = std::iter::Enumerate<std::slice::Iter<'a, Line>>;
 

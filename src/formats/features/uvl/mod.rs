@@ -14,7 +14,8 @@ use super::{FeatureSyntax, tree};
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
 use crate::files::read_text;
-use crate::formats::source::{Source, after_comments};
+use crate::formats::scan::after_comments;
+use crate::formats::source::Source;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result, Warning};
 use imports::Imports;
@@ -92,6 +93,7 @@ impl Reader {
                 ("namespace", _) if body.is_empty() => {}
                 // The language levels only announce constructs, and those are refused where they occur.
                 ("include", "") => {}
+                // These were read on entering the file.
                 ("imports", "") => {}
                 ("features", "") if root.is_none() => root = self.tree(body, &names, parent)?,
                 ("constraints", "") => {
