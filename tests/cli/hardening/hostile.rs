@@ -51,6 +51,7 @@ fn cases() -> Vec<(&'static str, &'static str, String, &'static str)> {
         ("door.puml", "state Open", "!procedure P()\nP()\n!endprocedure\nP()".into(), "without end"),
         ("door.uml", "name=\"Moving\"", "name=\"Moving\" submachine=\"door\"".into(), "its own"),
         ("scenarios.puml", "actor Player", "ref over Player : Join game".into(), "itself"),
+        ("courses.mdl", "is_loaded", "is_loaded\u{a0}".into(), "beyond ASCII"),
         ("courses.mdl", "storage.cat", "courses.mdl".into(), "cycle"),
         ("composed.fam", "  initial idle\n", nest("component A {\n", "", "}\n"), "nested"),
         ("results.jsonl", "\"about\":", format!("\"about\":{}", nest("[", "", "]")), "damaged"),

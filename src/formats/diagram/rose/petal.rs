@@ -97,6 +97,10 @@ fn groups(file: Arc<str>, text: &str) -> Result<Vec<Value>> {
             _ => {
                 let end =
                     rest.find(|c: char| c.is_ascii_whitespace() || "()\"".contains(c)).unwrap_or(rest.len());
+                // A no-break space would join a key to its value, and so shift all that follow.
+                if !rest[..end].is_ascii() {
+                    return Err(broken("only text in quotes may have characters beyond ASCII", line));
+                }
                 items.push(Value::Word(rest[..end].into()));
                 end
             }
