@@ -216,6 +216,7 @@ impl<'a> Search<'a, '_> {
     }
 }
 
-fn once_each<T: PartialEq>(items: &[T]) -> impl Iterator<Item = &T> {
-    items.iter().enumerate().filter(|(at, item)| !items[..*at].contains(item)).map(|(_, item)| item)
+fn once_each<T: Eq + std::hash::Hash>(items: &[T]) -> impl Iterator<Item = &T> {
+    let mut seen = HashSet::new();
+    items.iter().filter(move |item| items.len() == 1 || seen.insert(*item))
 }

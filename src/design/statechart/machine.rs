@@ -285,20 +285,23 @@ impl Machine {
 
 /// An `else` opposes the guards on the same trigger. At a pseudostate, or with none such, it opposes all guards.
 fn resolve_else(chart: &mut Statechart) {
-    let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+    let event =
+        |link: &Link| (link.source, Vec::from_iter(link.label.triggers.iter().map(|own| Action::new(own))));
+    let (mut by_source, mut by_event) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     let (others, guarded): (Vec<_>, Vec<_>) =
         (0..chart.links.len()).partition(|&at| chart.links[at].label.is_else);
-    guarded.into_iter().for_each(|at| by_source.entry(chart.links[at].source).or_default().push(at));
+    for at in guarded.into_iter().take_while(|_| !others.is_empty()) {
+        by_source.entry(chart.links[at].source).or_default().push(at);
+        by_event.entry(event(&chart.links[at])).or_default().push(at);
+    }
     for at in others {
-        let link = &chart.links[at];
-        let siblings = by_source.get(&link.source).into_iter().flatten().map(|&at| &chart.links[at].label);
-        let actions =
-            |triggers: &[String]| triggers.iter().map(|trigger| Action::new(trigger)).collect::<Vec<_>>();
-        let is_rival = |label: &super::Label| actions(&label.triggers) == actions(&link.label.triggers);
-        let by_trigger = chart[link.source].kind == VertexKind::State && siblings.clone().any(is_rival);
+        let (link, guard) = (&chart.links[at], |at: &usize| &chart.links[*at].label.guard);
+        let rivals = by_event.get(&event(link)).map_or(&[][..], Vec::as_slice);
+        let by_trigger = chart[link.source].kind == VertexKind::State && !rivals.is_empty();
+        let siblings =
+            if by_trigger { rivals } else { by_source.get(&link.source).map_or(rivals, Vec::as_slice) };
         let opposed =
-            siblings.filter(|label| is_rival(label) || !by_trigger && label.guard != Guard::default());
-        let guard = Guard::otherwise(opposed.map(|label| &label.guard));
-        chart.links[at].label.guard = guard;
+            siblings.iter().filter(|at| rivals.binary_search(at).is_ok() || *guard(at) != Guard::default());
+        chart.links[at].label.guard = Guard::otherwise(opposed.map(guard));
     }
 }

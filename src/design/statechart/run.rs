@@ -164,13 +164,17 @@ impl<'a> Run<'a> {
         let (role, kind) = (self.machine.role(vertex), self.machine.chart[vertex].kind);
         // A choice always has a way on. A junction with no `else` may disable the whole transition.
         let may_fail = kind == VertexKind::Junction && !role.has_else;
-        let follow = |arrow: &'a Arrow| {
-            let mut run = self.clone();
+        let follow = |mut run: Self, arrow: &'a Arrow| {
             run.certain.push(if may_fail { &arrow.guard.certain } else { &arrow.guard.possible }.clone());
             run.take(arrow);
             run
         };
-        let mut runs: Vec<_> = role.outgoing.iter().map(follow).collect();
+        if let [only] = &role.outgoing[..]
+            && kind != VertexKind::Initial
+        {
+            return vec![follow(self, only)];
+        }
+        let mut runs: Vec<_> = role.outgoing.iter().map(|arrow| follow(self.clone(), arrow)).collect();
         // A region stays inactive in the products in which none of its initial transitions exists.
         let guards = || role.outgoing.iter().map(|arrow| arrow.guard.possible.clone());
         if kind == VertexKind::Initial && !role.has_else && guards().all(|guard| guard != Expr::True) {
