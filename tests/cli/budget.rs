@@ -307,3 +307,17 @@ fn a_folder_brings_its_feature_model_and_its_xmi_in_xml_files() {
     let output = folder.run("budget . --count 4 --product Card --json --deny warnings");
     assert_eq!(shares(output), "Browse 2, Pay 2");
 }
+
+#[test]
+fn an_included_activity_diagram_counts_as_a_use_case() {
+    let plan =
+        refam(&["budget", "models/shop", "--count", "9", "--json", "--deny", "warnings"]).expect(0).json();
+    assert!(texts(&plan["leaves"], "name").contains(&"Pay"), "{plan}");
+    assert!(
+        Folder::with(&[])
+            .run("budget . --count 1")
+            .expect(2)
+            .stderr
+            .contains("error: .: there is no use case")
+    );
+}

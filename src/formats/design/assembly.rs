@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::design::Bound;
 use crate::design::budget::{Design, NodeKind, Tie, folded};
+use crate::design::usecase::Heading;
 use crate::features::{Expr, FeatureModel};
 use crate::formats::Reader;
 use crate::formats::diagram::{Declarations, Diagram, Line};
@@ -50,6 +51,8 @@ pub(super) struct Drawn {
 pub(super) struct Assembly {
     pub design: Design,
     pub pending: Vec<Pending>,
+    /// The activity diagrams, which a use case may include as if they were use cases.
+    pub activities: Vec<Heading>,
     /// The files that use cases link to, each with the use case.
     pub linked_files: Vec<(PathBuf, usize)>,
     /// The feature model that the first declaration gives.

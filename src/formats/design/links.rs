@@ -7,8 +7,8 @@ use petgraph::visit::EdgeRef;
 
 use super::assembly::{Assembly, Pending, Wanted};
 use crate::design::Bound;
-use crate::design::budget::{Design, Names, NodeKind, Tie};
-use crate::design::usecase::inclusion_cycle;
+use crate::design::budget::{Design, Names, NodeKind, Tie, folded};
+use crate::design::usecase::{Heading, inclusion_cycle};
 use crate::features::Expr;
 use crate::{Error, Location, Result};
 
@@ -33,6 +33,7 @@ const ENDINGS: &[&str] = &[
 
 impl Assembly {
     pub fn link_by_name(&mut self) -> Result<()> {
+        self.add_included_activities()?;
         let names = Names::of(&self.design);
         let mut written = Vec::new();
         for pending in std::mem::take(&mut self.pending) {
@@ -66,6 +67,28 @@ impl Assembly {
             drop(stems);
             if let Some(parent) = parent {
                 design.link(parent, child, tie, Expr::True);
+            }
+        }
+        Ok(())
+    }
+
+    /// An activity diagram that is included, and that no use case is called like, stands for one.
+    fn add_included_activities(&mut self) -> Result<()> {
+        if self.activities.is_empty() {
+            return Ok(());
+        }
+        let names = Names::of(&self.design);
+        let is_unknown = |name: &str| names.find(&self.design, name, NodeKind::is_use_case).is_empty();
+        let included = self.pending.iter().filter(|link| link.wanted == Wanted::UseCase(Tie::Include));
+        let unknown: HashSet<_> =
+            included.filter(|link| is_unknown(&link.name)).map(|link| folded(&link.name)).collect();
+        for Heading { name, id, scope, location, .. } in std::mem::take(&mut self.activities) {
+            if [&name].into_iter().chain(&id).any(|name| unknown.contains(&folded(name))) {
+                let at = self.design.add(NodeKind::UseCase, &name, &location);
+                self.design.elements[at].alias = id;
+                if self.features.is_some() {
+                    self.narrow(at, scope, &location)?;
+                }
             }
         }
         Ok(())

@@ -14,7 +14,9 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::diagram::{self, Body, Diagram, Kind, Line, sequence, state, with_diagrams};
+use super::diagram::{
+    self, Body, Declarations, Diagram, Kind, Line, activity, sequence, state, with_diagrams,
+};
 use super::requirements::TEMPLATE;
 use super::requirements::folder::{feature_model_among, files_in};
 use super::source::Source;
@@ -42,9 +44,10 @@ impl Reader {
     /// # Errors
     /// If a file cannot be read or has a mistake, or a link names nothing.
     pub fn design(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Design> {
-        let (mut inputs, mut in_folders) = (Vec::new(), Vec::new());
+        let (mut inputs, mut in_folders, mut first) = (Vec::new(), Vec::new(), None);
         for path in paths {
             let path = path.as_ref();
+            first.get_or_insert_with(|| path.display().to_string());
             if !path.is_dir() {
                 inputs.push(Input::read(path.into(), true)?);
                 continue;
@@ -56,7 +59,7 @@ impl Reader {
             }
             in_folders.extend(files);
         }
-        self.assemble(inputs, &in_folders)
+        self.assemble(&first.unwrap_or_default(), inputs, &in_folders)
     }
 
     /// Reads the design in `text`, as if it were in a file called `name`.
@@ -64,11 +67,11 @@ impl Reader {
     /// # Errors
     /// As [`Reader::design`].
     pub fn parse_design(&self, name: &str, text: &str) -> Result<Design> {
-        self.assemble(vec![Input { path: name.into(), bytes: text.into(), is_named: true }], &[])
+        self.assemble(name, vec![Input { path: name.into(), bytes: text.into(), is_named: true }], &[])
     }
 
     /// If the `inputs` declare no features, a feature model among the files `in_folders` serves them.
-    fn assemble(&self, mut inputs: Vec<Input>, in_folders: &[PathBuf]) -> Result<Design> {
+    fn assemble(&self, name: &str, mut inputs: Vec<Input>, in_folders: &[PathBuf]) -> Result<Design> {
         let mut assembly = self.pass(&mut inputs, self.features.clone())?;
         if assembly.lacked_features {
             let mut warnings = Vec::new();
@@ -94,10 +97,7 @@ impl Reader {
             let error = Error::input("there is no use case and no sequence diagram here").with_help(
                 "give a PlantUML, XMI or Rose file that has some, or use cases in the text template",
             );
-            return Err(inputs
-                .iter()
-                .take(1)
-                .fold(error, |error, input| error.at(Location::whole(input.path.display().to_string()))));
+            return Err(error.at(Location::whole(name)));
         }
         Ok(design)
     }
@@ -195,6 +195,12 @@ impl Reader {
                     plantuml::read(sheet, assembly, declarations)?;
                 }
                 (Kind::State, _) => self.machine(diagram, &stem, assembly),
+                (Kind::Activity, Body::PlantUml(sheet) | Body::Mermaid(sheet)) if sheet.fault.is_none() => {
+                    // Its flow has no bearing on the plan, so a mistake in that does not stop it.
+                    let draft = Declarations::of(diagram, self)
+                        .and_then(|mut own| activity::read(diagram, None, &mut own));
+                    assembly.activities.extend(draft.map(|draft| draft.heading().clone()));
+                }
                 // A diagram that is broken has no kind that could be trusted.
                 (_, Body::PlantUml(sheet) | Body::Mermaid(sheet)) => {
                     sheet.fault.clone().map_or(Ok(()), Err)?
