@@ -99,11 +99,11 @@ pub(crate) struct Extension {
     pub location: Location,
 }
 
-/// The error for use cases of which each includes the next, and the last the first.
+/// The error for use cases of which each always includes the next, and the last the first.
 pub(crate) fn inclusion_cycle(names: &[&str]) -> Error {
     let cycle = Vec::from_iter(names.iter().chain(names.first()).map(|name| format!("`{name}`")));
     Error::input(format!("these include each other in a cycle: {}", cycle.join(" -> ")))
-        .with_help("remove one inclusion or extension; to repeat steps, end a flow with `Resume at step N`")
+        .with_help("remove one inclusion, or move it to an alternative flow; to repeat steps, end a flow with `Resume at step N`")
 }
 
 impl Heading {

@@ -74,13 +74,29 @@ fn use_cases_that_include_each_other_are_refused() {
             case("Z", "2. Include A") + &case("A", "2. Include B") + &case("B", "2. Include A"),
             ": `A` -> `B` -> `A`",
         ),
-        (case("A", "2. Include B\nExtends: B") + &case("B", ""), ": `A` -> `B` -> `A`"),
     ] {
         for line in ["scenarios", "inspect", "budget --count 1"] {
             let output = run(line, &text).expect(2);
             assert!(output.stderr.contains(cycle), "{line}: {output:?}");
         }
     }
+}
+
+#[test]
+fn a_cycle_of_inclusions_that_a_path_can_leave_is_cut_with_a_warning() {
+    let log_in = "Use case: Log in\nMain flow:\n1. Enter\n2. Admit\n";
+    let reset = "Use case: Reset\nMain flow:\n1. Choose\n2. Include Log in\n";
+    let forgotten = "Includes: Reset\nAlternative flows:\n1a. Forgotten:\n1a1. Include Reset\n";
+    for text in [[log_in, forgotten, reset], [log_in, reset, "Extends: Log in at step 1 if new\n"]] {
+        let output = run("scenarios", &text.concat()).expect(0);
+        assert!(output.stderr.contains("includes itself") && output.stdout.contains("Choose"), "{output:?}");
+        run("budget --count 1", &text.concat()).expect(0);
+    }
+    let drawn = |body| format!("@startuml\ntitle Sort\nstart\n{body}\nstop\n@enduml\n");
+    let output = run("scenarios", &drawn("if (long?) then (yes)\n:Halve {include Sort};\nendif")).expect(0);
+    assert!(output.stderr.contains("includes itself"), "{output:?}");
+    let output = run("scenarios", &drawn(":Halve {include Sort};")).expect(2);
+    assert!(output.stderr.contains("in a cycle"), "{output:?}");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Inclusion and extension, which NDT left as future work: the other flow is copied in.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::flows::{self, LAST, SIZE};
 use super::{Draft, Requirement};
 use crate::design::Guard;
-use crate::design::activity::{Activity, Kind, Marks, START};
+use crate::design::activity::{Activity, Kind, Marks, Node, START};
 use crate::design::usecase::{Extension, Flow, FlowEnd, Heading, Place, Step, UseCase, inclusion_cycle};
 use crate::features::Expr;
 use crate::limits::{MAX_DEPTH, too_deep};
@@ -157,8 +157,8 @@ struct Linker<'a> {
     names: Names,
     drafts: Vec<Option<Draft>>,
     done: Vec<Option<Requirement>>,
-    /// The requirements that wait for one that they include.
-    open: Vec<usize>,
+    /// The requirements that wait for one that they include, each with whether it may do without.
+    open: Vec<(usize, bool)>,
     warnings: &'a mut Vec<Warning>,
     nodes: usize,
     limits: &'a Limits,
@@ -166,12 +166,13 @@ struct Linker<'a> {
 
 impl Linker<'_> {
     fn finish(&mut self, at: usize) -> Result<()> {
-        let (heading, mut activity, listed) = match self.drafts[at].take() {
+        let (heading, mut activity, listed, main) = match self.drafts[at].take() {
             None => return Ok(()),
-            Some(Draft::Drawn(heading, activity)) => (heading, activity, Vec::new()),
+            Some(Draft::Drawn(heading, activity)) => (heading, activity, Vec::new(), None),
             Some(Draft::Written(case)) => {
                 let activity = flows::draw(&case).map_err(|error| error.at(case.heading.location.clone()))?;
-                (case.heading, activity, case.includes)
+                let main: HashSet<_> = case.main.into_iter().map(|step| step.location).collect();
+                (case.heading, activity, case.includes, Some(main))
             }
         };
         let mut requirement = Requirement {
@@ -185,13 +186,15 @@ impl Linker<'_> {
         super::actors::cast(&mut activity, &requirement.heading.actors);
         activity.nodes.iter_mut().zip(0..).for_each(|(node, number)| node.origin = (at as u32, number));
         activity.edges.iter_mut().zip(0..).for_each(|(edge, number)| edge.origin = (at as u32, number));
-        self.open.push(at);
-        let mut called = Vec::new();
+        let (mut called, decides) = (Vec::new(), activity.nodes.iter().any(Node::decides));
         for node in 0..activity.nodes.len() {
             let here = activity.nodes[node].location.clone();
+            // A diagram has no main flow, so any decision in it may lead past the step.
+            let is_optional = main.as_ref().map_or(decides, |main| !main.contains(&here));
+            self.open.push((at, is_optional || requirement.heading.may_recur));
             called.extend(self.include(&mut activity, node, at).map_err(|error| error.at(here))?);
+            self.open.pop();
         }
-        self.open.pop();
         for (name, here) in listed.iter().filter(|_| requirement.actions > 0) {
             if self.names.find(name, at, here)?.is_none_or(|other| !called.contains(&other)) {
                 let message =
@@ -230,10 +233,11 @@ impl Linker<'_> {
             self.warnings.push(self.names.unknown(&name, "it counts as one step", &here));
             return Ok(None);
         };
-        if let Some(first) = self.open.iter().position(|&open| open == other) {
-            let cycle = self.open[first..].iter().map(|&at| &self.names.headings[at]);
-            if !cycle.clone().all(|heading| heading.may_recur) {
-                return Err(inclusion_cycle(&Vec::from_iter(cycle.map(Heading::key))));
+        if let Some(first) = self.open.iter().position(|&(open, _)| open == other) {
+            let cycle = &self.open[first..];
+            if !cycle.iter().any(|&(_, is_optional)| is_optional) {
+                let keys = cycle.iter().map(|&(at, _)| self.names.headings[at].key());
+                return Err(inclusion_cycle(&Vec::from_iter(keys)));
             }
             let message =
                 format!("`{name}` includes itself by way of this step, where it counts as one step");

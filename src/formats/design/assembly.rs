@@ -36,6 +36,8 @@ pub(super) enum Wanted {
     Package,
     /// A use case, which `from` is tied to in this way.
     UseCase(Tie),
+    /// A use case that the main flow includes.
+    MainInclusion,
 }
 
 /// A line or an arrow, from its client to its supplier.

@@ -39,9 +39,8 @@ impl Assembly {
         for pending in std::mem::take(&mut self.pending) {
             let known = self.design.links.len();
             self.resolve(&names, &pending).map_err(|error| error.at(pending.location.clone()))?;
-            let inclusions = self.design.links[known..]
-                .iter()
-                .filter(|link| [Tie::Include, Tie::Extend].contains(&link.tie));
+            let inclusions =
+                self.design.links[known..].iter().filter(|_| pending.wanted == Wanted::MainInclusion);
             written.extend(
                 inclusions.map(|link| (link.parent as u32, link.child as u32, pending.location.clone())),
             );
@@ -79,7 +78,10 @@ impl Assembly {
         }
         let names = Names::of(&self.design);
         let is_unknown = |name: &str| names.find(&self.design, name, NodeKind::is_use_case).is_empty();
-        let included = self.pending.iter().filter(|link| link.wanted == Wanted::UseCase(Tie::Include));
+        let included = self
+            .pending
+            .iter()
+            .filter(|link| matches!(link.wanted, Wanted::MainInclusion | Wanted::UseCase(Tie::Include)));
         let unknown: HashSet<_> =
             included.filter(|link| is_unknown(&link.name)).map(|link| folded(&link.name)).collect();
         for Heading { name, id, scope, location, .. } in std::mem::take(&mut self.activities) {
@@ -96,6 +98,7 @@ impl Assembly {
 
     fn resolve(&mut self, names: &Names, Pending { from, name, wanted, when, .. }: &Pending) -> Result<()> {
         let (noun, fits, tie): (_, fn(NodeKind) -> bool, _) = match *wanted {
+            Wanted::MainInclusion => ("use case", NodeKind::is_use_case, Tie::Include),
             Wanted::Diagram => ("sequence diagram", NodeKind::is_diagram, Tie::Ownership),
             Wanted::Package => ("package", |kind| kind == NodeKind::Package, Tie::Dependency),
             Wanted::UseCase(tie) => ("use case", NodeKind::is_use_case, tie),
@@ -116,7 +119,7 @@ impl Assembly {
     }
 }
 
-/// Use cases in text may not include each other. In a diagram, the method itself cuts such a cycle.
+/// Main flows that include each other never end. The method itself cuts any other cycle.
 fn refuse_cycle(design: &Design, inclusions: &DiGraph<(), Location>) -> Result<()> {
     let Some(part) = kosaraju_scc(inclusions)
         .into_iter()

@@ -43,21 +43,27 @@ fn steps(case: &UseCase, from: usize, assembly: &mut Assembly) -> Result<()> {
     let own = |when: &Option<Expr>| when.clone().unwrap_or(Expr::True);
     let flows =
         case.flows.iter().map(|flow| (&flow.steps, flow.guard.possible.clone() & own(&flow.marks.when)));
-    let mut links =
-        Vec::from_iter(case.includes.iter().map(|(name, here)| (name, Tie::Include, Expr::True, here)));
-    for (steps, in_flow) in [(&case.main, Expr::True)].into_iter().chain(flows) {
+    // If there are steps, they tell when an inclusion happens.
+    let listed = if case.main.is_empty() { Wanted::MainInclusion } else { Wanted::UseCase(Tie::Include) };
+    let mut links = Vec::from_iter(case.includes.iter().map(|(name, here)| (name, listed, Expr::True, here)));
+    for (at, (steps, in_flow)) in [(&case.main, Expr::True)].into_iter().chain(flows).enumerate() {
+        let wanted = if at == 0 { Wanted::MainInclusion } else { Wanted::UseCase(Tie::Include) };
         for step in steps {
             let when = in_flow.clone() & own(&step.marks.when);
-            links.extend(step.marks.include.as_ref().map(|name| (name, Tie::Include, when, &step.location)));
+            links.extend(step.marks.include.as_ref().map(|name| (name, wanted, when, &step.location)));
             for (when, text) in &step.variants {
                 let variant = (assembly.checked(when.clone(), &step.location)?, text.clone());
                 assembly.design.elements[from].variants.push(variant);
             }
         }
     }
-    links.extend(case.extends.iter().map(|to| (&to.base, Tie::Extend, own(&to.marks.when), &to.location)));
-    for (name, tie, when, here) in links {
-        let (wanted, when) = (Wanted::UseCase(tie), assembly.checked(when, here)?);
+    links.extend(
+        case.extends
+            .iter()
+            .map(|to| (&to.base, Wanted::UseCase(Tie::Extend), own(&to.marks.when), &to.location)),
+    );
+    for (name, wanted, when, here) in links {
+        let when = assembly.checked(when, here)?;
         assembly.pending.push(Pending { from, name: name.clone(), wanted, when, location: here.clone() });
     }
     Ok(())
