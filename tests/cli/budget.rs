@@ -321,3 +321,13 @@ fn an_included_activity_diagram_counts_as_a_use_case() {
             .contains("error: .: there is no use case")
     );
 }
+
+#[test]
+fn weights_below_two_headings_may_have_comments_and_be_aligned() {
+    let design = "Use case: Pay\nActors: Buyer\n\nUse case: Browse\nActors: Buyer\n";
+    for weights in ["name,weight\nPay,9 # key\nBrowse,1\n", "name\tweight\nPay\t\t9\nBrowse\t1\n"] {
+        let folder = Folder::with(&[("shop.txt", design), ("weights", weights)]);
+        let plan = folder.run("budget shop.txt --count 10 --weights weights --json").expect(0).json();
+        assert_eq!([&plan["leaves"][0]["share"], &plan["leaves"][1]["share"]], [9, 1]);
+    }
+}

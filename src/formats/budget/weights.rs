@@ -66,6 +66,7 @@ fn is_among(cell: &str, headings: &[&str]) -> bool {
 }
 
 /// The entries of a table, if `text` is one with a column of weights. Other columns are remarks.
+/// Just names and then weights are left to [`lines`], which also takes comments and aligned columns.
 fn table(file: &str, text: &str) -> Option<Result<Vec<Entry>>> {
     b",;\t".iter().find_map(|&separator| {
         let mut rows = rows(text, separator);
@@ -74,6 +75,9 @@ fn table(file: &str, text: &str) -> Option<Result<Vec<Entry>>> {
             rows.iter().position(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1)?;
         let headings = &rows[start].cells;
         let weights = headings.iter().position(|cell| is_among(cell, WEIGHT))?;
+        if start == 0 && weights > 0 && headings.iter().filter(|cell| !cell.is_empty()).count() == 2 {
+            return None;
+        }
         let names = headings.iter().position(|cell| is_among(cell, &["name", "use case"]));
         let names = names.or((0..headings.len()).find(|&at| at != weights && !headings[at].is_empty()))?;
         let entry = |row: &Row| {
