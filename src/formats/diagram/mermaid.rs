@@ -126,8 +126,12 @@ fn statement(
         rest.contains("-->")
             || kind == Kind::Sequence && rest.split(':').next().is_some_and(|head| head.contains('-'))
     };
-    if let Some(title) = command(&["title", "accTitle"]) {
-        names.push(Markup::Mermaid.plain(title.trim_start_matches(':')));
+    let name = |title: &str| Markup::Mermaid.plain(title.trim_start_matches(':'));
+    if let Some(title) = command(&["title"]) {
+        names.push(name(title));
+    } else if let Some(title) = command(&["accTitle"]) {
+        // This is for screen readers, and so only stands in for a title that is shown.
+        names.extend(names.is_empty().then(|| name(title)));
     } else if let Some(description) = after_word(text, "accDescr") {
         if description.starts_with('{') && !description.contains('}') {
             rest.find(|(text, _)| text.contains('}')).ok_or_else(|| unclosed("}"))?;

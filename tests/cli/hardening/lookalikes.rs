@@ -81,3 +81,19 @@ fn a_number_that_javascript_may_read_as_octal_is_refused() {
     let folder = Folder::with(&[("m.json", &graphwalker("n = 010;", ""))]);
     assert!(folder.run("inspect m.json").expect(2).stderr.contains("`010` may be octal"));
 }
+
+#[test]
+fn an_icon_is_no_part_of_a_label() {
+    let chart =
+        "flowchart TD\nA[fa:fa-ban Refuse] --> B[Post fab:fa-x-twitter] --> C[sofa:fa-b] --> D[fa:fa-car]";
+    assert_eq!(actions(chart), ["Refuse", "Post", "sofa:fa-b", "fa:fa-car"]);
+}
+
+#[test]
+fn a_title_for_screen_readers_names_only_a_diagram_that_has_no_other() {
+    for (matter, name) in [("---\ntitle: Pay\n---\n", "Pay\n"), ("", "Two boxes\n")] {
+        let chart = format!("{matter}flowchart TD\naccTitle: Two boxes\nA --> B");
+        let output = Folder::with(&[("chart", &chart)]).run("scenarios chart").expect(0);
+        assert!(output.stdout.starts_with(name), "{output:?}");
+    }
+}

@@ -107,6 +107,24 @@ pub(super) fn node(text: &str) -> Option<(Mention<'_>, &str)> {
     Some((Mention { id, drawn }, rest.trim_start()))
 }
 
+/// `label` without its icons, such as `fa:fa-ban`, unless it has nothing else.
+pub(super) fn without_icons(label: &str) -> String {
+    const PACKS: [&str; 6] = ["fa", "fab", "fak", "fal", "far", "fas"];
+    let (mut text, mut rest) = (String::new(), label);
+    while let Some((before, after)) = rest.split_once(":fa-") {
+        let words = before.trim_end_matches(is_word_char);
+        if PACKS.contains(&&before[words.len()..]) {
+            text += words;
+            rest = after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+        } else {
+            text.extend([before, ":fa-"]);
+            rest = after;
+        }
+    }
+    text += rest;
+    if text.trim().is_empty() { label.into() } else { text }
+}
+
 /// The link that starts `text`, and what follows it.
 pub(super) fn link(text: &str) -> Option<(Link<'_>, &str)> {
     let text = text.trim_start_matches(is_word_char).strip_prefix('@').unwrap_or(text);

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::drawing::{Drawing, Last};
-use super::flowchart::{self, Link, Mention, Shape};
+use super::flowchart::{self, Link, Mention, Shape, without_icons};
 use super::statements::Statements;
 use crate::design::activity::{Kind, START};
 use crate::formats::diagram::Line;
@@ -62,7 +62,7 @@ impl<'a> Statements<'a> for Parser<'_, 'a> {
                 let drawn = flowchart::node(rest).and_then(|(node, _)| Some((node.id, node.drawn?.1)));
                 let (id, title) = drawn.unwrap_or((unquoted(rest), unquoted(rest)));
                 self.members.entry_ref(id).or_default();
-                self.open.push((id.into(), self.drawing.markup.plain(title)));
+                self.open.push((id.into(), self.drawing.markup.plain(&without_icons(title))));
                 if self.open.len() > MAX_DEPTH {
                     return Err(too_deep());
                 }
@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
                     sources.iter().flat_map(|&source| group.iter().map(move |&target| (source, target)));
                 for (source, target) in pairs {
                     let arrow = self.drawing.arrow(source, Some(target));
-                    self.drawing.label(arrow, link.label)?;
+                    self.drawing.label(arrow, &without_icons(link.label))?;
                     if link.is_two_way {
                         self.drawing.arrow(target, Some(source));
                     }
@@ -139,7 +139,7 @@ impl Parser<'_, '_> {
         if self.shapes.insert(node, shape).is_some() {
             activity.nodes[node].marks = Default::default();
         }
-        self.drawing.describe(node, label).map(|()| node)
+        self.drawing.describe(node, &without_icons(label)).map(|()| node)
     }
 
     /// A link to a subgraph leads to where its flow starts, and one from it leaves where that stops.
