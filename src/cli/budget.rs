@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::context::{Context, Status};
-use super::design::{form, reader};
+use super::context::{Context, Status, form};
+use super::design::reader;
 use super::scope::ScopeArgs;
 use crate::design::budget::{Budget, Design, Leaf, Mention, Node, NodeKind, Request, Strategy};
 use crate::features::{Expr, Scope};

@@ -262,3 +262,8 @@ struct Document<K> {
 pub(super) fn count_json(count: Option<&crate::BigUint>) -> Value {
     json!(count.map(ToString::to_string))
 }
+
+/// The form that `--to` names, or else the extension of `--output`.
+pub(super) fn form<T: clap::ValueEnum>(to: Option<T>, output: Option<&Path>) -> Option<T> {
+    to.or_else(|| T::from_str(output?.extension()?.to_str()?, true).ok())
+}

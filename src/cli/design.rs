@@ -17,8 +17,3 @@ pub(super) fn reader(
     let reader = diagram.into_iter().fold(reader, Reader::diagram);
     features.into_iter().try_fold(reader, Reader::features_from)
 }
-
-/// The form that `--to` names, or else the extension of `--output`.
-pub(super) fn form<T: clap::ValueEnum>(to: Option<T>, output: Option<&Path>) -> Option<T> {
-    to.or_else(|| T::from_str(output?.extension()?.to_str()?, true).ok())
-}

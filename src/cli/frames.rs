@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use super::context::{Context, Status, count_json};
-use super::design::form;
+use super::context::{Context, Status, count_json, form};
 use super::sample::effort;
 use crate::design::frames::{Frame, Frames, Marking, Request};
 use crate::formats::frames::{FORMATS, Options, read, rows};

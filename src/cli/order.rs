@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::context::{Context, Status, count_json};
+use super::context::{Context, Status, count_json, form};
 use super::input::ModelArgs;
 use super::relation;
 use super::scope::ScopeArgs;
@@ -80,8 +80,7 @@ impl Args {
         let ordering = order.run()?;
         context.warn(&ordering.warnings)?;
         let labels: Vec<_> = ordering.classes.iter().map(|class| self.label(class)).collect();
-        let named = || clap::ValueEnum::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        let content = match self.to.or_else(named).unwrap_or_default() {
+        let content = match form(self.to, self.output.as_deref()).unwrap_or_default() {
             Form::Dot => {
                 let note = context.text_guard_note();
                 let comments = note.lines().skip(1).map(|line| format!("// {line}\n"));

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::context::{Context, Status};
-use super::design::{form, reader};
+use super::context::{Context, Status, form};
+use super::design::reader;
 use super::scope::ScopeArgs;
 use crate::design::{Criterion, Requirements};
 use crate::features::Scope;
