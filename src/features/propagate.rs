@@ -16,6 +16,8 @@ pub(super) struct Propagator {
     /// The longer clauses. The first two literals of each are watched.
     pub clauses: Vec<Vec<Lit>>,
     watches: Vec<Vec<Watch>>,
+    /// By clause: where the last search for a new watch ended. Starting afresh is quadratic (Gent, 2013).
+    resumes: Vec<u32>,
     holds: Vec<bool>,
     /// The literals that hold, in the order in which they came to.
     pub trail: Vec<Lit>,
@@ -30,6 +32,7 @@ impl Propagator {
             implications: vec![Vec::new(); 2 * variables],
             clauses: Vec::new(),
             watches: vec![Vec::new(); 2 * variables],
+            resumes: Vec::new(),
             holds: vec![false; 2 * variables],
             trail: Vec::new(),
             steps: 0,
@@ -48,6 +51,7 @@ impl Propagator {
             }
         }
         self.clauses.extend((clause.len() > 2).then(|| clause.to_vec()));
+        self.resumes.resize(self.clauses.len(), 2);
     }
 
     #[inline]
@@ -121,10 +125,13 @@ impl Propagator {
                 clause.swap(0, 1);
             }
             watch.blocker = clause[0];
-            let Some(at) = (2..clause.len()).find(|&at| !self.holds[(!clause[at]).lidx()]) else {
+            let resume = &mut self.resumes[watch.clause as usize];
+            let mut positions = (*resume as usize..clause.len()).chain(2..*resume as usize);
+            let Some(at) = positions.find(|&at| !self.holds[(!clause[at]).lidx()]) else {
                 is_consistent = self.set(watch.blocker);
                 return true;
             };
+            *resume = at as u32;
             clause.swap(1, at);
             self.watches[clause[1].lidx()].push(*watch);
             false

@@ -64,6 +64,7 @@ impl<'a> Sat<'a> {
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool> {
         let failed = |cause| Error::limit("solver", format!("the SAT solver gave up: {cause}"));
         self.limits.check()?;
+        self.split_long_clauses();
         while (self.solver.batsat_ref().num_vars() as usize) < self.pending.variables {
             self.solver.batsat_mut().new_var(batsat::lbool::UNDEF, true);
         }
@@ -73,6 +74,21 @@ impl<'a> Sat<'a> {
         let result = self.solver.solve_assumps(assumptions);
         self.limits.check()?;
         Ok(result.map_err(failed)? == SolverResult::Sat)
+    }
+
+    /// The solver scans a clause from its start for each literal that fails, so a long one is quadratic.
+    fn split_long_clauses(&mut self) {
+        const LONG: usize = 400;
+        for at in 0..self.pending.clauses.len() {
+            if self.pending.clauses[at].len() > LONG {
+                let long = std::mem::take(&mut self.pending.clauses[at]);
+                for part in long.chunks(long.len().isqrt()) {
+                    let some = self.pending.fresh();
+                    self.pending.clauses[at].push(some);
+                    self.pending.clauses.push([&[!some], part].concat());
+                }
+            }
+        }
     }
 
     /// Those of the `assumptions`, which have just been refuted, that are to blame.

@@ -236,3 +236,14 @@ proptest! {
         prop_assert_eq!(interactions(&sample, strength), interactions(&products, strength));
     }
 }
+
+#[test]
+fn any_one_feature_of_a_very_long_clause_can_satisfy_it() {
+    let features = || (0..450).map(|at| format!("F{at}"));
+    let model = FeatureModel::new(features(), [Expr::any(features().map(Expr::feature))]).unwrap();
+    for left in ["F0", "F20", "F21", "F449", "none"] {
+        let others = features().filter(|name| name != left).map(|name| !Expr::feature(name));
+        let product = model.settle(&Expr::all(others), &Limits::default());
+        assert_eq!(product.ok().map(|it| it.to_string()), (left != "none").then(|| format!("{{{left}}}")));
+    }
+}
