@@ -52,6 +52,8 @@ pub mod cli;
 
 pub use error::{Error, ErrorKind, Location, Result, Warning};
 pub use limits::Limits;
+#[doc(hidden)]
+pub use limits::Projection;
 /// The type of exact product counts, which outgrow every machine integer.
 pub use num_bigint::BigUint;
 pub use shard::Shard;

@@ -21,14 +21,34 @@ pub(crate) const MAX_DEPTH: usize = 1000;
 pub struct Limits {
     deadline: Option<(Instant, Duration)>,
     pub(crate) max_states: usize,
+    pub(crate) max_nodes: usize,
+    pub(crate) projection: Projection,
     threads: Option<usize>,
     progress: Arc<AtomicU64>,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { deadline: None, max_states: 50_000_000, threads: None, progress: Arc::default() }
+        Self {
+            deadline: None,
+            max_states: 50_000_000,
+            // At 12 bytes each and as much again for the tables, this stays under a gigabyte.
+            max_nodes: 1 << 25,
+            projection: Projection::Whole,
+            threads: None,
+            progress: Arc::default(),
+        }
     }
+}
+
+/// The ways to know a feature model's products, in the order in which they are tried.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Projection {
+    Whole,
+    Resolution,
+    Enumeration,
+    Solver,
 }
 
 impl Limits {
@@ -52,6 +72,20 @@ impl Limits {
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = Some(threads.max(1));
         self
+    }
+
+    /// Lets a small test run out of decision diagram nodes.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn max_nodes(self, nodes: usize) -> Self {
+        Self { max_nodes: nodes.min(self.max_nodes), ..self }
+    }
+
+    /// Lets a small test start at a way that a feature model otherwise reaches only after seconds.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn projection(self, projection: Projection) -> Self {
+        Self { projection, ..self }
     }
 
     /// The steps of work done so far under these limits and their clones.

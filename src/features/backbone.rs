@@ -9,7 +9,16 @@ use crate::{Limits, Result};
 impl Sat<'_> {
     /// Those of the `candidates` that hold in every product that satisfies the `assumptions`.
     pub fn implied(&mut self, assumptions: &[Lit], mut candidates: Vec<Lit>) -> Result<Vec<Lit>> {
+        let mut stride = 0;
         while !candidates.is_empty() {
+            // A solution tends to refute just one candidate. Asking for ever more spares most rounds.
+            let wishes = candidates.iter().rev().take(stride).map(|&candidate| !candidate);
+            if stride > 0 && self.solve(&Vec::from_iter(assumptions.iter().copied().chain(wishes)))? {
+                candidates.retain(|&literal| self.value(literal));
+                stride *= 2;
+                continue;
+            }
+            stride = stride / 4 + 2;
             let switch = self.pending.fresh();
             self.pending.clauses.push(candidates.iter().chain([&switch]).map(|&literal| !literal).collect());
             let is_refuted = self.solve(&[assumptions, &[switch]].concat())?;

@@ -10,7 +10,7 @@ use refam::model::Model;
 use refam::suite::{Deriver, Ending, Reuser, Test};
 
 use crate::network::network;
-use crate::random::{products, seeded};
+use crate::random::{limits, products, seeded};
 
 fn shown(model: &Model) -> BTreeSet<String> {
     model.transitions().map(|transition| model.show(transition)).collect()
@@ -66,10 +66,10 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn composition_commutes_with_choosing_a_product(network in network(true)) {
+    fn composition_commutes_with_choosing_a_product(network in network(true), limits in limits()) {
         let (text, products) = (network.text(), products(&network.constraint));
         let expected: Option<Vec<_>> = products.iter().map(|product| network.interpret(product)).collect();
-        match (Reader::new().parse("random.fam", &text), expected) {
+        match (Reader::new().limits(&limits).parse("random.fam", &text), expected) {
             (Ok(model), Some(expected)) => {
                 for (product, expected) in products.iter().zip(expected) {
                     prop_assert_eq!(shown(&model.project(product).unwrap()), expected, "{}\n{}", product, text);
@@ -81,8 +81,8 @@ proptest! {
     }
 
     #[test]
-    fn only_states_that_some_valid_product_reaches_are_explored(network in network(false)) {
-        let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+    fn only_states_that_some_valid_product_reaches_are_explored(network in network(false), limits in limits()) {
+        let model = Reader::new().limits(&limits).parse("random.fam", &network.text()).unwrap();
         let mut reached = BTreeSet::new();
         for product in products(&network.constraint) {
             let own = model.project(&product).unwrap();

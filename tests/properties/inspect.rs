@@ -1,11 +1,10 @@
 //! `inspect` against the enumeration of products.
 
 use proptest::prelude::*;
-use refam::Limits;
 use refam::features::{Expr, Product, Scope};
 use refam::model::{Finding, Modality};
 
-use crate::random::{Edge, constraint, edges, guard, model, products, seeded};
+use crate::random::{Edge, constraint, edges, guard, limits, model, products, seeded};
 
 const STATES: usize = 4;
 
@@ -25,6 +24,7 @@ proptest! {
     #[test]
     fn inspect_agrees_with_enumeration(
         edges in edges(STATES, &["a", "b"], 8), constraint in constraint(), narrowing in guard(), listed: bool,
+        limits in limits(),
     ) {
         let mut products = products(&(constraint.clone() & narrowing.clone()));
         let mut scope = Scope::all().when(narrowing);
@@ -32,7 +32,7 @@ proptest! {
             products = products.into_iter().step_by(3).collect();
             scope = Scope::listed(products.clone());
         }
-        let found = model(&edges, &constraint).inspect(&scope, &Limits::default());
+        let found = model(&edges, &constraint).inspect(&scope, &limits);
         prop_assume!(!products.is_empty());
         let found = found.unwrap();
         prop_assert_eq!(found.product_count, Some(products.len().into()));

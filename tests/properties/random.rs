@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use refam::features::{Expr, FeatureModel, Product};
 use refam::model::{Model, ModelBuilder};
+use refam::{Limits, Projection};
 
 pub const FEATURES: [&str; 4] = ["A", "B", "C", "D"];
 
@@ -13,6 +14,16 @@ pub fn seeded(cases: u32) -> Config {
     let rng_seed = if config.rng_seed == RngSeed::Random { RngSeed::Fixed(2012) } else { config.rng_seed };
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { config.cases } else { cases };
     Config { cases, rng_seed, failure_persistence: None, ..config }
+}
+
+pub fn projection() -> impl Strategy<Value = Projection> {
+    use Projection::*;
+    prop::sample::select(&[Whole, Resolution, Enumeration, Solver, Solver][..])
+}
+
+/// Limits under which a small feature model is handled as a large one would be.
+pub fn limits() -> impl Strategy<Value = Limits> {
+    projection().prop_map(|projection| Limits::default().projection(projection))
 }
 
 /// An expression over [`FEATURES`].

@@ -7,13 +7,14 @@
 mod build;
 mod quantify;
 mod query;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use build::force_order;
 
+use crate::text::grouped;
 use crate::{Error, Limits, Result};
 
-/// At 12 bytes each and as much again for the tables, this stays under a gigabyte.
-const MAX_NODES: usize = 1 << 25;
 const MAX_CACHE: usize = 1 << 22;
 
 /// A variable, named by its level: smaller ones are nearer the root.
@@ -145,8 +146,9 @@ impl Manager {
         if self.unique[slot] != 0 {
             return Bdd(self.unique[slot] * 2 + sign);
         }
-        if self.nodes.len() == MAX_NODES {
-            let message = format!("reached the limit of {MAX_NODES} decision diagram nodes");
+        if self.nodes.len() >= self.limits.max_nodes {
+            let message =
+                format!("reached the limit of {} decision diagram nodes", grouped(self.limits.max_nodes));
             let help = "narrow the products with --where or --products";
             self.failure = Some(Error::limit("bdd-nodes", message).with_help(help));
             return low;

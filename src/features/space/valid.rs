@@ -11,7 +11,7 @@ use super::Space;
 use crate::features::bdd::{Bdd, Manager, Var, force_order};
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureId, FeatureModel, Sat, Scope};
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Projection, Result};
 
 /// No real feature model with more variables has a small diagram.
 const WHOLE_VARIABLES: usize = 2500;
@@ -145,6 +145,9 @@ fn projection(
 }
 
 fn resolve(model: &FeatureModel, kept: &[FeatureId], limits: &Limits) -> Result<Option<Vec<Vec<Lit>>>> {
+    if limits.projection > Projection::Resolution {
+        return Ok(None);
+    }
     crate::features::project::project(model, &Cnf::default(), kept, limits)
 }
 
@@ -199,7 +202,7 @@ impl<'a> Space<'a> {
 
     fn build_whole(&mut self, items: &Items) -> bool {
         let cnf = self.model.cnf();
-        if cnf.variables > WHOLE_VARIABLES {
+        if cnf.variables > WHOLE_VARIABLES || self.limits.projection > Projection::Whole {
             return false;
         }
         let variables = items.order((0..items.bound()).collect(), &cnf.clauses);
@@ -222,7 +225,10 @@ impl<'a> Space<'a> {
         self.adopt(items, &items.order(items.named.clone(), clauses.as_deref().unwrap_or_default()));
         self.bdd = Manager::new(&self.limits);
         let kept = self.shared_with(self.model);
-        let valid = projection(&mut self.bdd, self.model, clauses.as_deref(), &kept, &self.limits)?;
+        let valid = match self.limits.projection {
+            Projection::Solver => None,
+            _ => projection(&mut self.bdd, self.model, clauses.as_deref(), &kept, &self.limits)?,
+        };
         (self.valid, self.exact) = (valid.unwrap_or(Bdd::TRUE), valid.is_some());
         Ok(())
     }
@@ -256,52 +262,5 @@ impl<'a> Space<'a> {
             "reached the limit on projecting the feature model onto the features in use",
         )
         .with_help("use a feature model with just the features that matter here")
-    }
-}
-
-/// A feature model reaches the last two ways only after seconds of work, so these tests go there directly.
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parsed(text: &str) -> Expr {
-        text.parse().unwrap()
-    }
-
-    /// By way of `Hidden`, `A` needs `B` and excludes `C`.
-    fn model() -> FeatureModel {
-        FeatureModel::new(["A", "B", "C", "Hidden"], ["!A | Hidden", "!Hidden | B & !C"].map(parsed)).unwrap()
-    }
-
-    fn space(model: &FeatureModel) -> Space<'_> {
-        Space::new(model, &Scope::all(), [&parsed("A & B & C")], &Limits::default()).unwrap()
-    }
-
-    #[test]
-    fn enumeration_finds_the_same_projection() {
-        let model = model();
-        let mut space = space(&model);
-        let kept = space.shared_with(&model);
-        let found = enumerate(&mut space.bdd, &model, &kept, &Limits::default()).unwrap();
-        assert_eq!(found, Some(space.function(&parsed("!A | B & !C"))));
-    }
-
-    #[test]
-    fn without_a_diagram_the_solver_gives_the_same_answers() {
-        let model = model();
-        let (mut exact, mut loose) = (space(&model), space(&model));
-        (loose.whole, loose.valid, loose.scope, loose.exact) = (None, Bdd::TRUE, Bdd::TRUE, false);
-        assert!(loose.require_exact().is_err());
-        let conditions = ["A", "!A", "C", "!B", "A & C", "A & !B | B & C", "!A | B"].map(parsed);
-        for (first, second) in conditions.iter().flat_map(|a| conditions.iter().map(move |b| (a, b))) {
-            let answers = |space: &mut Space| -> Result<_> {
-                let (a, b) = (space.of(first), space.of(second));
-                let both = space.and(a, b);
-                let picked = space.pick(both)?.map(|it| it.satisfies(first) && it.satisfies(second));
-                let is_never = space.condition(both)? == Expr::False;
-                Ok((space.meet(a, b)?, space.is_subset(a, b)?, space.count(both)?, picked, is_never))
-            };
-            assert_eq!(answers(&mut loose).unwrap(), answers(&mut exact).unwrap(), "{first} and {second}");
-        }
     }
 }

@@ -2,11 +2,12 @@ use proptest::prelude::*;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::ModelBuilder;
 use refam::refine::{Check, Evidence, Relation, Verdict};
+use refam::{Limits, Projection};
 
 use super::naive::{Lts, refute};
 use super::replay::replay;
 use super::{pair, tunings};
-use crate::random::{Edge, constraint, model, products, seeded};
+use crate::random::{Edge, constraint, limits, model, products, projection, seeded};
 
 /// The length of a shortest counterexample for one product of each side.
 pub fn expected(
@@ -43,7 +44,7 @@ pub fn assert_replays(verdict: &Verdict, edges: &[Vec<Edge>; 2]) {
     }
 }
 
-fn assert_shards_add_up(check: &Check, whole: &Verdict) {
+fn assert_shards_add_up(check: &Check, whole: &Verdict, projection: Projection) {
     let shards =
         ["1/3", "2/3", "3/3"].map(|shard| check.clone().shard(shard.parse().unwrap()).run().unwrap());
     assert_eq!(
@@ -54,7 +55,10 @@ fn assert_shards_add_up(check: &Check, whole: &Verdict) {
         shards.iter().map(|shard| shard.failing_count.clone()).sum::<Option<_>>(),
         whole.failing_count
     );
-    assert_eq!(check.merge(shards.map(|shard| shard.failing_when)).unwrap().to_string(), whole.to_string());
+    let merged = check.merge(shards.map(|shard| shard.failing_when)).unwrap();
+    assert_eq!((merged.holds, &merged.failing_count), (whole.holds, &whole.failing_count));
+    // Left to itself, the solver may pick another of the failing products.
+    assert!(merged.to_string() == whole.to_string() || projection == Projection::Solver);
 }
 
 proptest! {
@@ -63,24 +67,26 @@ proptest! {
     #[test]
     fn every_relation_fails_in_exactly_the_products_in_which_its_definition_does(
         edges in pair(), constraint in constraint(), equivalence in prop::bool::weighted(0.2),
+        limits in limits(),
     ) {
         let ([own, other], products) = (edges.each_ref().map(|edges| model(edges, &constraint)), products(&constraint));
         for &relation in Relation::ALL {
             let fails: Vec<_> = products.iter().map(|p| expected(&edges, [p; 2], relation, equivalence).is_some()).collect();
             for tuning in tunings() {
-                let verdict = Check::new(&own, &other).relation(relation).equivalence(equivalence).counterexamples(2).tuning(tuning).run()?;
+                let verdict = Check::new(&own, &other).limits(&limits).relation(relation).equivalence(equivalence).counterexamples(2).tuning(tuning).run()?;
                 assert_fails_in(&verdict, &products, &fails);
                 prop_assert_eq!((verdict.holds, verdict.counterexamples.is_empty()), (!fails.contains(&true), !fails.contains(&true)));
                 assert_replays(&verdict, &edges);
+                prop_assert!(verdict.counterexamples.windows(2).all(|two| two[0].product != two[1].product));
             }
         }
     }
 
     #[test]
-    fn the_hierarchy_agrees_with_each_relation_alone(edges in pair(), constraint in constraint(), equivalence: bool) {
+    fn the_hierarchy_agrees_with_each_relation_alone(edges in pair(), constraint in constraint(), equivalence: bool, limits in limits()) {
         let ([own, other], products) = (edges.each_ref().map(|edges| model(edges, &constraint)), products(&constraint));
-        let hierarchy = Check::new(&own, &other).equivalence(equivalence).hierarchy()?;
-        prop_assert_eq!(hierarchy.verdicts.len(), 9);
+        let hierarchy = Check::new(&own, &other).limits(&limits).equivalence(equivalence).hierarchy()?;
+        prop_assert!(hierarchy.verdicts.iter().map(|verdict| &verdict.relation).eq(&Relation::ALL[..9]));
         for verdict in &hierarchy.verdicts {
             let fails: Vec<_> = products.iter().map(|p| expected(&edges, [p; 2], verdict.relation, equivalence).is_some()).collect();
             assert_fails_in(verdict, &products, &fails);
@@ -94,7 +100,9 @@ proptest! {
     #[test]
     fn a_product_must_refine_every_counterpart(
         mut edges in pair(), constraints in [constraint(), constraint()], relation in prop::sample::select(Relation::ALL), equivalence: bool,
+        projection in projection(),
     ) {
+        let limits = Limits::default().projection(projection);
         // The specification calls its last feature E, so the sides share A, B and C.
         let renamed = |expr: &Expr| expr.to_string().replace('D', "E").parse::<Expr>().unwrap();
         let features = FeatureModel::new(["A", "B", "C", "E"], [renamed(&constraints[1])])?;
@@ -107,7 +115,7 @@ proptest! {
             builder.transition(&format!("s{source}"), action, &format!("s{target}"), guard.clone());
         }
         let (own, other) = (model(&edges[0], &constraints[0]), builder.build()?);
-        let verdict = Check::new(&own, &other).relation(relation).equivalence(equivalence).run()?;
+        let verdict = Check::new(&own, &other).limits(&limits).relation(relation).equivalence(equivalence).run()?;
 
         let agree = |p: &Product, q: &Product| ["A", "B", "C"].iter().all(|name| p.has(name) == q.has(name));
         let fails = |p| {
@@ -117,19 +125,20 @@ proptest! {
         let fails: Vec<_> = firsts.iter().map(fails).collect();
         let unmatched = seconds.iter().filter(|q| !firsts.iter().any(|p| agree(p, q))).count();
         assert_fails_in(&verdict, &firsts, &fails);
-        assert_shards_add_up(&Check::new(&own, &other).relation(relation).equivalence(equivalence), &verdict);
+        assert_shards_add_up(&Check::new(&own, &other).limits(&limits).relation(relation).equivalence(equivalence), &verdict, projection);
         assert_replays(&verdict, &edges);
         prop_assert_eq!(verdict.unmatched.and_then(|lack| lack.product_count), (unmatched > 0).then(|| unmatched.into()));
         prop_assert_eq!(verdict.holds, !(fails.contains(&true) || equivalence && unmatched > 0));
     }
 
     #[test]
-    fn a_scope_leaves_the_other_products_out(edges in pair(), condition in constraint(), listed: bool) {
+    fn a_scope_leaves_the_other_products_out(edges in pair(), condition in constraint(), listed: bool, projection in projection()) {
+        let limits = Limits::default().projection(projection);
         let ([own, other], products) = (edges.each_ref().map(|edges| model(edges, &Expr::True)), products(&condition));
         let scope = if listed { Scope::listed(products.clone()) } else { Scope::all().when(condition) };
-        let check = Check::new(&own, &other).scope(scope);
+        let check = Check::new(&own, &other).limits(&limits).scope(scope);
         let verdict = check.run()?;
-        assert_shards_add_up(&check, &verdict);
+        assert_shards_add_up(&check, &verdict, projection);
         let fails: Vec<_> = products.iter().map(|p| expected(&edges, [p; 2], verdict.relation, false).is_some()).collect();
         assert_fails_in(&verdict, &products, &fails);
         prop_assert!(verdict.counterexamples.iter().all(|found| products.contains(found.product.as_ref().unwrap())));
@@ -179,4 +188,21 @@ fn merging_refuses_the_conditions_of_another_check() {
         let error = Check::new(&own, &other).merge([foreign]).unwrap_err();
         assert!(error.to_string().contains("not of this check"), "{error}");
     }
+}
+
+#[test]
+fn products_of_the_specification_outside_the_scope_need_no_counterpart() {
+    let [a, b] = ["A", "B"].map(Expr::feature);
+    let (own, other) = (model(&[], &a), model(&[], &(a.clone() | b.clone())));
+    let holds =
+        |condition| Check::new(&own, &other).equivalence(true).scope(Scope::all().when(condition)).run();
+    assert_eq!([!b.clone(), b].map(|condition| holds(condition).unwrap().holds), [true, false]);
+}
+
+#[test]
+fn a_guard_must_fit_the_feature_model_that_the_other_side_lends() {
+    let mut builder = ModelBuilder::new("loose", "s0");
+    builder.transition("s0", "a", "s0", Expr::feature("E"));
+    let error = Check::new(&builder.build().unwrap(), &model(&[], &Expr::True)).run().unwrap_err();
+    assert!(error.to_string().contains("loose:1: unknown feature `E`"), "{error}");
 }

@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 use refam::features::{Expr, Product};
-use refam::refine::{Compare, Relation, Semantics};
+use refam::refine::{Compare, Comparison, Evidence, Relation, Semantics};
 
 use super::naive::{Label, Lts, Set, Sight, decorations, is_weak};
 use super::replay::sights;
 use super::{alphabet, naive, tunings};
-use crate::random::{Edge, constraint, edges, model, products, seeded};
+use crate::random::{Edge, constraint, edges, limits, model, products, seeded};
 
 pub const RELATIONS: &[Relation] =
     &[Relation::Trace, Relation::CompletedTrace, Relation::Failures, Relation::Ready];
@@ -85,14 +85,22 @@ fn exists(states: &Whereabouts) -> bool {
 }
 
 pub fn family() -> impl Strategy<Value = Vec<Edge>> {
-    alphabet().prop_flat_map(|actions| edges(3, &actions[actions.len().saturating_sub(3)..], 9))
+    let sparse = alphabet().prop_flat_map(|actions| edges(3, &actions[actions.len().saturating_sub(3)..], 9));
+    // Here configurations seldom differ in their traces, so what they refuse and offer decides.
+    let dense = (edges(4, &["a", "b", "tau"], 10), 1..4_usize).prop_map(|(mut edges, sink)| {
+        edges.extend(
+            ["a", "b"].into_iter().flat_map(|action| [0, sink].map(|from| (from, action, sink, Expr::True))),
+        );
+        edges
+    });
+    prop_oneof![sparse, dense]
 }
 
 proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn each_semantics_agrees_with_its_definition(edges in family(), constraint in constraint(), sides in [constraint(), constraint()]) {
+    fn each_semantics_agrees_with_its_definition(edges in family(), constraint in constraint(), sides in [constraint(), constraint()], limits in limits()) {
         let members = sides.each_ref().map(|side| products(&(side.clone() & constraint.clone())));
         prop_assume!(members.iter().all(|members| !members.is_empty()));
         let model = model(&edges, &constraint);
@@ -102,7 +110,7 @@ proptest! {
             let [left, right] = members.each_ref().map(|members| Reading::new(&edges, members, semantics));
             let expected = left.refute(&right, relation);
             for tuning in [tunings()[0], tunings()[3]] {
-                let compare = Compare::new(&model, sides[0].clone(), sides[1].clone()).relation(relation).semantics(semantics);
+                let compare = Compare::new(&model, sides[0].clone(), sides[1].clone()).limits(&limits).relation(relation).semantics(semantics);
                 let comparison = compare.tuning(tuning).run()?;
                 prop_assert_eq!(comparison.holds, expected.is_none(), "{} under {}", relation, semantics);
                 for found in &comparison.counterexamples {
@@ -113,9 +121,29 @@ proptest! {
                     let (own, sights) = (alone.as_ref().unwrap_or(&left), sights(found));
                     prop_assert!(own.shows(&sights, is_weak(relation)) && !right.shows(&sights, is_weak(relation)), "{}", found);
                     prop_assert_eq!(Some(found.trace.len()), own.refute(&right, relation));
+                    prop_assert!(found.product.is_some() || semantics == Semantics::May);
+                    if let (Semantics::Fm, None, Evidence::Refusal(refused)) = (semantics, &found.counterpart, &found.evidence) {
+                        for spared in refused {
+                            let mut less = found.clone();
+                            less.evidence = Evidence::Refusal(refused.iter().filter(|&it| it != spared).cloned().collect());
+                            prop_assert!(right.shows(&super::replay::sights(&less), is_weak(relation)), "{}", found);
+                        }
+                    }
                 }
             }
         }
+    }
+
+    #[test]
+    fn the_hierarchy_of_two_configurations_agrees_with_each_relation_alone(
+        edges in family(), sides in [0..16_usize, 0..16], open in constraint(), is_open: bool, semantics in prop::sample::select(SEMANTICS),
+    ) {
+        let (model, [left, right]) = (model(&edges, &Expr::True), sides.map(|at| products(&Expr::True)[at].condition()));
+        let compare = Compare::new(&model, left, if is_open { open } else { right }).semantics(semantics);
+        let hierarchy = compare.hierarchy()?;
+        let alone = Relation::ALL[..9].iter().filter_map(|&relation| compare.clone().relation(relation).run().ok());
+        let answer = |comparison: &Comparison| (comparison.relation, comparison.holds);
+        prop_assert_eq!(Vec::from_iter(hierarchy.verdicts.iter().map(answer)), Vec::from_iter(alone.map(|it| answer(&it))));
     }
 
     #[test]

@@ -1,19 +1,19 @@
 use proptest::prelude::*;
+use refam::ErrorKind;
 use refam::features::Expr;
 use refam::refine::{Order, Ordering, Relation};
 
 use super::compare::{RELATIONS, Reading, SEMANTICS, family};
 use super::naive::{Lts, Set, refute};
 use super::tunings;
-use crate::random::{constraint, model, products, seeded};
+use crate::random::{constraint, edges, limits, model, products, seeded};
 
 /// Panics unless the edges are the Hasse diagram of `refines`, on members with these `classes`.
 fn assert_orders(ordering: &Ordering, classes: &[usize], refines: &[Vec<bool>]) {
-    let is_preorder = !matches!(ordering.relation, Relation::Ioco | Relation::Uioco);
     let mut related = Set::new();
     for (a, b) in (0..classes.len()).flat_map(|a| (0..classes.len()).map(move |b| (a, b))) {
-        let is_mutual = refines[a][b] && refines[b][a];
-        assert!(if classes[a] == classes[b] { is_mutual } else { !is_mutual || !is_preorder });
+        let stand_alike = refines[a] == refines[b] && refines.iter().all(|row| row[a] == row[b]);
+        assert_eq!(classes[a] == classes[b], stand_alike);
         related.extend((refines[a][b] && classes[a] != classes[b]).then_some((classes[a], classes[b])));
     }
     assert_eq!(Set::from_iter(classes).len(), ordering.classes.len());
@@ -32,10 +32,17 @@ proptest! {
 
     #[test]
     fn products_are_ordered_as_pairwise_checks_would(
-        edges in family(), constraint in constraint(), relation in prop::sample::select(Relation::ALL), tuning in prop::sample::select(tunings().to_vec()),
+        (edges, relation) in prop_oneof![
+            (family(), prop::sample::select(Relation::ALL)),
+            (edges(3, &["i?", "x!", "y!"], 9), Just(Relation::Ioco)),
+        ],
+        constraint in constraint(), tuning in prop::sample::select(tunings().to_vec()),
+        limits in limits(),
     ) {
         let (model, products) = (model(&edges, &constraint), products(&constraint));
-        let ordering = Order::new(&model).relation(relation).tuning(tuning).run()?;
+        let ordering = Order::new(&model).limits(&limits).relation(relation).tuning(tuning).run();
+        prop_assume!(!ordering.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit("projection")));
+        let ordering = ordering?;
         let class = |product: &refam::features::Product| ordering.classes.iter().position(|class| product.satisfies(&class.when)).unwrap();
         let (classes, systems) = (Vec::from_iter(products.iter().map(class)), Vec::from_iter(products.iter().map(|p| Lts::of(&edges, p))));
         for (at, class) in ordering.classes.iter().enumerate() {
@@ -43,6 +50,9 @@ proptest! {
         }
         let row = |own| systems.iter().map(|other| refute(own, other, relation).is_none()).collect();
         assert_orders(&ordering, &classes, &Vec::from_iter(systems.iter().map(row)));
+        let within = |classes| Order::new(&model).relation(relation).max_classes(classes).run().err().map(|error| error.kind());
+        let classes = ordering.classes.len();
+        prop_assert_eq!([within(classes - 1), within(classes)], [Some(ErrorKind::Limit("max-classes")), None]);
     }
 
     #[test]

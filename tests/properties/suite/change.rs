@@ -11,7 +11,7 @@ use refam::suite::Test;
 
 use super::naive::Lts;
 use super::{Family, STATES, dice, family, suite, versions};
-use crate::random::{Edge, constraint, seeded};
+use crate::random::{Edge, constraint, limits, seeded};
 
 /// The enabled ones of `steps`, by their names.
 fn named(model: &Model, product: &Product, steps: impl IntoIterator<Item = Transition>) -> BTreeSet<String> {
@@ -54,7 +54,7 @@ fn counterparts<'a>(product: &Product, own: &Family, other: &'a Family) -> Vec<(
 }
 
 /// Two versions whose feature models are the same, or differ in a constraint or in a feature.
-fn two_families() -> impl Strategy<Value = [Family; 2]> {
+pub fn two_families() -> impl Strategy<Value = [Family; 2]> {
     (versions(), constraint(), constraint(), 0..4).prop_map(|([old, new], first, second, kind)| match kind {
         0 => [whole(&old, &first), whole(&new, &first)],
         1 => [whole(&old, &first), whole(&new, &second)],
@@ -74,9 +74,9 @@ proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn impact_equals_its_definition([old, new] in two_families(), dice in dice()) {
+    fn impact_equals_its_definition([old, new] in two_families(), dice in dice(), limits in limits()) {
         let suite = suite(&old, &dice);
-        let impact = suite.impact(&old.model, &new.model, &Scope::all(), &Limits::default()).unwrap();
+        let impact = suite.impact(&old.model, &new.model, &Scope::all(), &limits).unwrap();
         for product in &old.products {
             prop_assert_eq!(product.satisfies(&impact.removed.when), counterparts(product, &old, &new).is_empty());
         }
@@ -115,9 +115,10 @@ proptest! {
     #[test]
     fn check_up_to_a_suite_fails_where_only_the_implementation_shows_a_test(
         [own, other] in two_families(), dice in dice(), equivalence: bool,
+        limits in limits(),
     ) {
         let suite = suite(&own, &dice.into_iter().map(|(seed, _)| (seed, Expr::True)).collect());
-        let verdict = suite.check(&Check::new(&own.model, &other.model).equivalence(equivalence).counterexamples(3)).unwrap();
+        let verdict = suite.check(&Check::new(&own.model, &other.model).limits(&limits).equivalence(equivalence).counterexamples(3)).unwrap();
         for (product, lts) in own.each() {
             let sides = counterparts(product, &own, &other);
             let refutes = |side: &Lts, test| lts.shows(test) != side.shows(test) && (equivalence || lts.shows(test));
@@ -135,11 +136,12 @@ proptest! {
     #[test]
     fn compare_up_to_a_suite_sets_the_products_tests_against_each_other(
         family in family(), dice in dice(), sides in [constraint(), constraint()],
+        limits in limits(),
     ) {
         let within = |side: usize| Vec::from_iter(family.each().filter(|(product, _)| product.satisfies(&sides[side])));
         let (suite, left, right) = (suite(&family, &dice), within(0), within(1));
         let compare = |semantics, left: &Expr, right: &Expr| {
-            suite.compare(&Compare::new(&family.model, left.clone(), right.clone()).semantics(semantics)).map(|found| found.holds)
+            suite.compare(&Compare::new(&family.model, left.clone(), right.clone()).limits(&limits).semantics(semantics)).map(|found| found.holds)
         };
         let holds = |left: &[(&Product, Lts)], right: &[(&Product, Lts)]| {
             suite.tests().iter().all(|test| !left.iter().any(|it| it.1.applies(test)) || right.iter().any(|it| it.1.shows(test)))

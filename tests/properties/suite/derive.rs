@@ -10,7 +10,7 @@ use refam::suite::{Cover, Criteria, Deriver, Obstacle, Refusals, Suite, Test};
 
 use super::naive::Item;
 use super::{Family, STATES, dice, family, some_edges, suite, versions};
-use crate::random::{constraint, seeded};
+use crate::random::{constraint, limits, seeded};
 
 fn cover() -> impl Strategy<Value = Cover> {
     prop::sample::select(&[Cover::States, Cover::Transitions, Cover::TransitionPairs][..])
@@ -72,8 +72,9 @@ proptest! {
     #[test]
     fn a_derived_suite_covers_all_it_can_with_exact_conditions_and_no_spare_test(
         family in family(), cover in cover(), each: bool,
+        limits in limits(),
     ) {
-        let derived = derive(&Deriver::new(Criteria::new(cover, Refusals::None).each_product(each)), &family);
+        let derived = Deriver::new(Criteria::new(cover, Refusals::None).each_product(each)).derive(&family.model, &Scope::all(), &limits)?;
         let (tests, wanted) = (derived.suite.tests(), goals(&family, cover, each, None));
         prop_assert_eq!(&goals(&family, cover, each, Some(tests)), &wanted);
         prop_assert_eq!(derived.covered, items(&wanted));
@@ -91,13 +92,13 @@ proptest! {
     }
 
     #[test]
-    fn coverage_counts_what_runs_along_the_tests_take(family in family(), dice in dice(), cover in cover(), each: bool) {
+    fn coverage_counts_what_runs_along_the_tests_take(family in family(), dice in dice(), cover in cover(), each: bool, limits in limits()) {
         let (suite, criteria) = (suite(&family, &dice), Criteria::new(cover, Refusals::None).each_product(each));
-        let found = suite.coverage(&family.model, &Scope::all(), &criteria, &Limits::default()).unwrap();
+        let found = suite.coverage(&family.model, &Scope::all(), &criteria, &limits).unwrap();
         let (wanted, covered) = (goals(&family, cover, each, None), goals(&family, cover, each, Some(suite.tests())));
         prop_assert_eq!((found.total, found.missing.len()), (items(&wanted), items(&(&wanted - &covered))));
         let listed = Scope::listed(family.products.clone());
-        let rows = suite.coverage(&family.model, &listed, &criteria, &Limits::default()).unwrap().products;
+        let rows = suite.coverage(&family.model, &listed, &criteria, &limits).unwrap().products;
         for ((_, lts), row) in family.each().zip(rows) {
             let covered = BTreeSet::from_iter(suite.tests().iter().flat_map(|test| lts.covered(cover, test)));
             prop_assert_eq!((row.covered, row.total), (covered.len(), lts.coverable(cover).len()));
@@ -138,9 +139,9 @@ proptest! {
     }
 
     #[test]
-    fn short_tests_cover_what_any_test_of_that_length_can(family in family(), longest in 0..3_usize, each: bool) {
+    fn short_tests_cover_what_any_test_of_that_length_can(family in family(), longest in 0..3_usize, each: bool, limits in limits()) {
         let criteria = Criteria::new(Cover::Transitions, Refusals::None).each_product(each);
-        let derived = derive(&Deriver::new(criteria).max_length(longest), &family);
+        let derived = Deriver::new(criteria).max_length(longest).derive(&family.model, &Scope::all(), &limits)?;
         prop_assert!(derived.suite.tests().iter().all(|test| test.trace.len() <= longest));
         let mut traces = vec![Vec::new()];
         for _ in 0..longest {

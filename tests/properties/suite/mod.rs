@@ -2,6 +2,7 @@
 
 mod change;
 mod derive;
+mod exhaustion;
 mod naive;
 mod reuse;
 mod verdicts;

@@ -11,7 +11,7 @@ use refam::suite::{Cause, Cover, Method, Planner, Reuser, Suite, Test};
 
 use super::naive::{Lts, Verdict};
 use super::{Family, dice, family, suite, versions};
-use crate::random::{FEATURES, constraint, expr, seeded};
+use crate::random::{FEATURES, constraint, expr, limits, seeded};
 
 fn ids(suite: &Suite, wanted: impl Fn(&Test) -> bool) -> Vec<Arc<str>> {
     suite.tests().iter().filter(|test| wanted(test)).map(|test| test.id.clone()).collect()
@@ -122,11 +122,12 @@ proptest! {
     #[test]
     fn a_plan_accounts_for_every_applicable_test_and_skips_all_that_it_may(
         versions in versions(), constraint in constraint(), dice in dice(), grounds in 0..3, sensitive in sensitive(), stride in 1..4_usize,
+        limits in limits(),
     ) {
         let [family, own] = versions.map(|edges| Family::new(&edges, &constraint));
         let (suite, model) = (suite(&family, &dice), &family.model);
         let listed = Vec::from_iter(family.products.iter().step_by(stride).cloned());
-        let (planner, reuser) = (Planner::new(model, &suite), Reuser::new(model, &suite).sensitive(sensitive.clone()));
+        let (planner, reuser) = (Planner::new(model, &suite).limits(&limits), Reuser::new(model, &suite).sensitive(sensitive.clone()));
         let (planner, reuser) = match grounds {
             0 => (planner, reuser),
             1 => (planner.by_footprint(), reuser),
@@ -158,15 +159,15 @@ proptest! {
     }
 
     #[test]
-    fn chosen_products_run_every_test_and_none_is_spare(family in family(), dice in dice()) {
+    fn chosen_products_run_every_test_and_none_is_spare(family in family(), dice in dice(), limits in limits()) {
         let (suite, model) = (suite(&family, &dice), &family.model);
-        let plan = Planner::new(model, &suite).plan(&Scope::all()).unwrap();
-        let everywhere = Planner::new(model, &suite).plan(&Scope::listed(family.products.clone())).unwrap();
+        let plan = Planner::new(model, &suite).limits(&limits).plan(&Scope::all()).unwrap();
+        let everywhere = Planner::new(model, &suite).limits(&limits).plan(&Scope::listed(family.products.clone())).unwrap();
         prop_assert_eq!((&plan.unrunnable, &plan.uncovered), (&everywhere.unrunnable, &everywhere.uncovered));
         let chosen = plan.products.iter().map(|planned| model.features().product(planned.product.iter()).unwrap());
         let chosen = Vec::from_iter(chosen);
         for at in (0..chosen.len()).filter(|_| chosen.len() > 1) {
-            let fewer = Planner::new(model, &suite).plan(&Scope::listed([&chosen[..at], &chosen[at + 1..]].concat())).unwrap();
+            let fewer = Planner::new(model, &suite).limits(&limits).plan(&Scope::listed([&chosen[..at], &chosen[at + 1..]].concat())).unwrap();
             prop_assert_ne!((&fewer.unrunnable, &fewer.uncovered), (&plan.unrunnable, &plan.uncovered));
         }
     }
