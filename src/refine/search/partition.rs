@@ -244,3 +244,67 @@ impl Partition {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::graph::Edge;
+    use super::*;
+
+    /// The largest relation in which each step is answered, after inert `tau` steps if `branching`.
+    fn bisimilarity(graph: &Graph<()>, branching: bool) -> Vec<Vec<bool>> {
+        let states = graph.states();
+        let silently = |state: usize| {
+            let mut reached = vec![false; states];
+            reached[state] = true;
+            for source in (0..states).rev().filter(|_| branching) {
+                for edge in graph.silent(source as State) {
+                    reached[edge.target as usize] |= reached[source];
+                }
+            }
+            Vec::from_iter((0..states).filter(|&other| reached[other]))
+        };
+        let (closures, mut related) =
+            (Vec::from_iter((0..states).map(silently)), vec![vec![true; states]; states]);
+        loop {
+            let answers = |own: usize, other: usize| {
+                graph.edges(own as State).iter().all(|step| {
+                    let after = &related[step.target as usize];
+                    let vias = closures[other].iter().filter(|&&via| related[own][via]);
+                    let mut replies = vias.flat_map(|&via| graph.labelled(via as State, step.label));
+                    branching && step.label == TAU && after[other]
+                        || replies.any(|reply| after[reply.target as usize])
+                })
+            };
+            let row =
+                |a: usize| (0..states).map(|b| related[a][b] && answers(a, b) && answers(b, a)).collect();
+            let next: Vec<Vec<_>> = (0..states).map(row).collect();
+            if std::mem::replace(&mut related, next) == related {
+                return related;
+            }
+        }
+    }
+
+    #[test]
+    fn two_states_share_a_block_just_if_they_are_bisimilar() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..400 {
+            let (states, branching) = (random.u32(2..24), random.u8(..4) > 0);
+            let edge = |_| {
+                let source = random.u32(1..states);
+                let (label, near) = (random.u32(..5).saturating_sub(2), source.saturating_sub(4));
+                (
+                    source,
+                    Edge::plain(
+                        label,
+                        random.u32(near..if label == TAU { source } else { states.min(source + 2) }),
+                    ),
+                )
+            };
+            let edges = Vec::from_iter((0..states * 3 / 2).map(edge));
+            let graph = Graph::new(states as usize, edges.iter().copied());
+            let blocks = Partition::new(&graph, branching, None, &Limits::default()).unwrap().block_of;
+            let shared = blocks.iter().map(|own| Vec::from_iter(blocks.iter().map(|other| own == other)));
+            assert_eq!(Vec::from_iter(shared), bisimilarity(&graph, branching), "{edges:?}");
+        }
+    }
+}
