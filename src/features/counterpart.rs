@@ -67,11 +67,9 @@ impl FeatureModel {
         named: impl Iterator<Item = FeatureId>,
         limits: &Limits,
     ) -> Result<Self> {
-        let known: HashSet<_> = self.constraints.iter().filter_map(|c| spelt(self, &c.rule)).collect();
-        let rules = other.constraints.iter().map(|constraint| &constraint.rule);
-        let rules = rules.filter(|rule| !spelt(other, rule).is_some_and(|rule| known.contains(&rule)));
+        let rules = self.new_rules(other);
         let mut search = Search::new(Sat::new(self, limits), other, limits);
-        let (mut rules, private): (Vec<_>, Vec<_>) = rules.cloned().partition(|rule| search.is_shared(rule));
+        let (mut rules, private): (Vec<_>, Vec<_>) = rules.partition(|rule| search.is_shared(rule));
         rules.extend(search.projected(&private, named, limits)?.unwrap_or(private));
         let mut left = Vec::new();
         for rule in rules {
@@ -80,6 +78,13 @@ impl FeatureModel {
             }
         }
         other.with_rules(left)
+    }
+
+    /// The rules of `other` that this model does not have word for word.
+    fn new_rules<'o>(&self, other: &'o Self) -> impl Iterator<Item = Rule> + use<'o> {
+        let known: HashSet<_> = self.constraints.iter().filter_map(|c| spelt(self, &c.rule)).collect();
+        let rules = other.constraints.iter().map(|constraint| &constraint.rule);
+        rules.filter(move |rule| !spelt(other, rule).is_some_and(|rule| known.contains(&rule))).cloned()
     }
 
     /// The same features under other rules.
@@ -139,7 +144,7 @@ impl<'a> Search<'a> {
     }
 
     fn among_all(&mut self, limits: &Limits) -> Result<Option<Product>> {
-        let rules = self.theirs.model.constraints.iter().map(|constraint| constraint.rule.clone());
+        let rules = self.own.model.new_rules(self.theirs.model);
         let (shared, private): (Vec<_>, Vec<_>) = rules.partition(|rule| self.is_shared(rule));
         if let Some(product) = self.breaking_any(&shared)? {
             return Ok(Some(product));

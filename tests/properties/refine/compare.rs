@@ -142,6 +142,8 @@ proptest! {
         let compare = Compare::new(&model, left, if is_open { open } else { right }).semantics(semantics);
         let hierarchy = compare.hierarchy()?;
         let alone = Relation::ALL[..9].iter().filter_map(|&relation| compare.clone().relation(relation).run().ok());
+        let row = |it: &Comparison| format!("{:17} {}\n", it.relation, if it.holds { "holds" } else { "fails" });
+        prop_assert!(hierarchy.to_string().starts_with(&String::from_iter(hierarchy.verdicts.iter().map(row))));
         let answer = |comparison: &Comparison| (comparison.relation, comparison.holds);
         prop_assert_eq!(Vec::from_iter(hierarchy.verdicts.iter().map(answer)), Vec::from_iter(alone.map(|it| answer(&it))));
     }

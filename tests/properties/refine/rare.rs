@@ -1,7 +1,9 @@
 //! Distinctions that random systems seldom show.
 
-use refam::features::Expr;
-use refam::refine::{Check, Relation};
+use refam::features::{Expr, Scope};
+use refam::formats::Reader;
+use refam::refine::{Check, Compare, Order, Relation};
+use refam::{ErrorKind, Limits, Projection};
 
 use super::tunings;
 use crate::random::model;
@@ -53,4 +55,53 @@ fn a_state_that_was_explored_is_explored_again_for_products_that_come_later() {
         let verdict = Check::new(&own, &other).relation(Relation::Trace).tuning(tuning).run().unwrap();
         assert_eq!(verdict.failing_when, Expr::True, "{tuning:?}");
     }
+}
+
+/// Panics unless the products with `L` refine the others just if `holds`, also where only the solver knows them.
+#[track_caller]
+fn assert_compares(relation: Relation, lines: &str, holds: bool) {
+    let text = format!("features L, A, B \n initial s \n {}", lines.replace(';', "\n"));
+    let (model, left) = (Reader::new().parse("rare.fam", &text).unwrap(), Expr::feature("L"));
+    for projection in [Projection::Whole, Projection::Solver] {
+        let compare = Compare::new(&model, left.clone(), !left.clone()).relation(relation);
+        let comparison = compare.limits(&Limits::default().projection(projection)).run().unwrap();
+        let verb = if holds { "LEFT refines" } else { "LEFT does not refine" };
+        assert!(comparison.holds == holds && comparison.to_string().starts_with(verb), "{comparison}");
+    }
+}
+
+#[test]
+fn an_assignment_that_is_no_product_neither_excuses_nor_hides_a_trace() {
+    assert_compares(Relation::Trace, "constraint A => L; s -> t : a [A]", false);
+    let hidden = "constraint A => B; s -> t : a [L & A & !B]; s -> u : b; u -> v : b [L & B]";
+    assert_compares(Relation::Trace, hidden, false);
+}
+
+#[test]
+fn products_that_reach_a_state_in_different_ways_all_count() {
+    let then = "t -> u : b [L | A & B]; t -> u : c [L | !A & B]";
+    assert_compares(Relation::Trace, &format!("s -> t : a [A]; s -> t : a [!A]; {then}"), true);
+    let silently = format!("s -> t : tau [A]; s -> r : tau [!A]; r -> t : tau; {then}");
+    assert_compares(Relation::WeakTrace, &silently, true);
+    assert_compares(Relation::Ready, "s -> t : a [A & B]; s -> t : a [L]", true);
+}
+
+#[test]
+fn a_counterexample_takes_no_silent_step_that_its_product_lacks() {
+    let lines = "constraint !B; s -> t : tau [B]; s -> r : a; r -> t : a [L]; t -> u : b [L]";
+    assert_compares(Relation::WeakTrace, lines, false);
+}
+
+#[test]
+fn ioco_orders_no_products_that_only_the_solver_knows() {
+    let (model, limits) = (model(&[], &Expr::True), Limits::default().projection(Projection::Solver));
+    let error = Order::new(&model).relation(Relation::Ioco).limits(&limits).run().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit("projection"));
+}
+
+#[test]
+fn a_scope_with_an_unknown_feature_is_refused() {
+    let model = model(&[], &Expr::True);
+    let error = Check::new(&model, &model).scope(Scope::all().when(Expr::feature("E"))).run().unwrap_err();
+    assert!(error.to_string().contains("unknown feature `E`"), "{error}");
 }
