@@ -7,7 +7,7 @@ use refam::Limits;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::{Model, ModelBuilder, Transition};
 use refam::refine::{Check, Compare, Semantics};
-use refam::suite::Test;
+use refam::suite::{Ending, Step, Suite, Test};
 
 use super::naive::Lts;
 use super::{Family, STATES, dice, family, suite, versions};
@@ -152,4 +152,16 @@ proptest! {
             prop_assert_eq!(compare(semantics, &own[0].0.condition(), &other[0].0.condition()).unwrap(), holds(own, other));
         }
     }
+}
+
+#[test]
+fn an_optional_transition_is_a_may_observation_of_a_suite_and_no_must_observation() {
+    let (a, b) = (Expr::feature("A"), Expr::feature("B"));
+    let family = Family::new(&[(0, "a", 0, a & b.clone())], &Expr::True);
+    let suite = Suite::new([Test::new([Step::new("a")], Ending::Open)]).unwrap();
+    let compare = |semantics| Compare::new(&family.model, b.clone(), !b.clone()).semantics(semantics);
+    assert_eq!(
+        [Semantics::May, Semantics::Must].map(|it| suite.compare(&compare(it)).unwrap().holds),
+        [false, true]
+    );
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::{Model, ModelBuilder};
-use refam::suite::{Cause, Cover, Method, Planner, Reuser, Suite, Test};
+use refam::suite::{Cause, Cover, Ending, Method, Planner, Reuser, Step, Suite, Test};
 
 use super::naive::{Lts, Verdict};
 use super::{Family, dice, family, suite, versions};
@@ -142,6 +142,8 @@ proptest! {
             let carried = Vec::from_iter(listed[..at].iter().map(|earlier| reuser.between(earlier, product).unwrap()));
             for skip in &planned.reuse {
                 let from = plan.products[..at].iter().position(|earlier| earlier.name == skip.from).unwrap();
+                let test = suite.tests().iter().find(|test| test.id == skip.test).unwrap();
+                prop_assert!(grounds == 1 || lts.verdicts(&Lts::new(&own.model, product), test, false).contains(&Verdict::Pass));
                 prop_assert!(grounds > 0 && plan.products[from].run.contains(&skip.test) && carried[from].results.contains(&skip.test));
                 prop_assert_eq!(&skip.differs, &carried[from].differs);
             }
@@ -156,6 +158,7 @@ proptest! {
         let wanted = systems.iter().flat_map(|lts| lts.coverable(Cover::Transitions));
         let wanted = BTreeSet::from_iter(wanted.chain(family.each().flat_map(|(_, lts)| covered(&lts))));
         prop_assert_eq!(plan.uncovered.len(), (&wanted - &systems.iter().flat_map(covered).collect()).len());
+        prop_assert_eq!(plan.has_gaps(), plan.unrunnable.len() + plan.uncovered.len() > 0);
     }
 
     #[test]
@@ -171,4 +174,16 @@ proptest! {
             prop_assert_ne!((&fewer.unrunnable, &fewer.uncovered), (&plan.unrunnable, &plan.uncovered));
         }
     }
+}
+
+#[test]
+fn a_test_with_an_unknown_action_is_an_error_and_never_just_inapplicable() {
+    let family = Family::new(&[(0, "a", 0, Expr::True)], &Expr::True);
+    let (suite, product) =
+        (Suite::new([Test::new([Step::new("b")], Ending::Open)]).unwrap(), &family.products[0]);
+    let errors = [
+        Reuser::new(&family.model, &suite).between(product, product).unwrap_err(),
+        Planner::new(&family.model, &suite).plan(&Scope::all()).unwrap_err(),
+    ];
+    assert!(errors.iter().all(|error| error.message().contains("`b`")), "{errors:?}");
 }

@@ -2,14 +2,15 @@
 
 use proptest::prelude::*;
 use refam::features::Expr;
-use refam::suite::{Cause, Reuser};
+use refam::model::Action;
+use refam::suite::{Cause, Ending, Reuser, Step, Suite, Test};
 
 use super::naive::{Lts, Verdict};
 use super::{Family, MIXED, dice, suite};
 use crate::random::{Edge, edges, model, seeded};
 
 /// The possible verdicts, as a reason words them.
-fn worded(judge: &Lts, system: &Lts, test: &refam::suite::Test) -> String {
+fn worded(judge: &Lts, system: &Lts, test: &Test) -> String {
     let [prompted, all] = [false, true].map(|early| judge.verdicts(system, test, early));
     let word = |verdict: &Verdict| {
         let word = match verdict {
@@ -60,4 +61,21 @@ proptest! {
             );
         }
     }
+}
+
+#[test]
+fn what_follows_an_input_that_may_be_taken_or_ignored_is_no_failure() {
+    let always = |(from, action, to)| (from, action, to, Expr::True);
+    let family =
+        Family::new(&[(0, "i?", 1), (0, "i?", 2), (2, "j?", 3), (3, "x!", 0)].map(always), &Expr::True);
+    let taking = [(1, "j?", 2, Expr::feature("A")), always((0, "i?", 1)), always((2, "x!", 0))];
+    let test = Test::new([Step::new("i?")], Ending::Refuses(vec![Action::new("j?")]));
+    let (suite, own) = (Suite::new([test]).unwrap(), model(&taking, &Expr::True));
+    let reuse = Reuser::new(&family.model, &suite)
+        .implementation(&own)
+        .between(&family.products[0], &family.products[1]);
+    assert_eq!(
+        reuse.unwrap().blocked[0].reason,
+        "on FROM it can only pass; on TO it can only be inconclusive"
+    );
 }
