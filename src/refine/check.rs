@@ -1,10 +1,10 @@
 //! A whole family against its specification, in one search.
 
-use super::family::Family;
+use super::family::{Family, foreign_shards};
 use super::{Relation, Tuning, Verdict, remarks};
 use crate::features::{Expr, FeatureModel, Scope, Set};
 use crate::model::Model;
-use crate::{Error, Limits, Result, Shard};
+use crate::{Limits, Result, Shard};
 
 /// Asks which products of an implementation refine their specification.
 ///
@@ -100,25 +100,12 @@ impl<'a> Check<'a> {
     /// As [`Check::run`], or if a condition plainly comes from another check.
     pub fn merge(&self, failing: impl IntoIterator<Item = Expr>) -> Result<Verdict> {
         let (mut family, when) = (Family::new(self)?, Expr::any(failing));
-        let foreign = || Error::input("the shards are not of this check").with_help("run them again");
         if !family.space.knows(&when) {
-            return Err(foreign());
+            return Err(foreign_shards());
         }
         let products = family.space.function(&when);
-        let mut failing = family.space.and(products, family.pairs);
-        // A shard names the products that fail, but not against which counterparts.
-        let mut left = family.space.firsts(failing);
-        for _ in 0..self.counterexamples {
-            let Some(product) = family.space.pick(left)? else { break };
-            let alike = family.space.like(&product);
-            let suspects = family.space.and(failing, alike);
-            let guilty = family.failing(self.relation, suspects)?;
-            if guilty == Set::FALSE {
-                return Err(foreign());
-            }
-            (failing, left) =
-                (family.space.bdd.choice(alike, guilty, failing), family.space.minus(left, alike));
-        }
+        let failing = family.space.and(products, family.pairs);
+        family.is_merged = true;
         self.conclude(family, failing)
     }
 

@@ -4,7 +4,7 @@ use super::evidence::unconfirmed;
 use super::pair::{Direction, Pair};
 use super::{Check, Counterexample, Evidence, Relation, Unmatched, Verdict};
 use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
-use crate::{Limits, Result};
+use crate::{Error, Limits, Result};
 
 /// The products of a check, each paired with its counterparts in the specification.
 pub(crate) struct Family<'a> {
@@ -12,6 +12,8 @@ pub(crate) struct Family<'a> {
     pub features: [&'a FeatureModel; 2],
     /// Whether the feature models differ.
     joint: bool,
+    /// Whether the failures come from shards, which name products but not against which counterparts.
+    pub is_merged: bool,
     pub space: Space<'a>,
     pub pairs: Set,
     guards: Vec<Set>,
@@ -45,6 +47,7 @@ impl<'a> Family<'a> {
             check,
             features,
             joint,
+            is_merged: false,
             pairs: space.and(pairs, space.scope()),
             guards: guards().map(|guard| space.function(guard)).collect(),
             space,
@@ -105,7 +108,7 @@ impl<'a> Family<'a> {
     ) -> Result<Verdict> {
         let (lonely, misbehaving) = (self.lonely(), self.space.firsts(pairs));
         let failing = self.space.or(lonely, misbehaving);
-        let mut counterexamples = self.counterexamples(pairs, wanted, refute)?;
+        let mut counterexamples = self.counterexamples(relation, pairs, wanted, refute)?;
         let holds = self.holds(pairs)?;
         for (product, reversed) in [(self.space.pick(lonely)?, false), (self.lacking(), true)] {
             let found = Counterexample::new(relation, Vec::new(), Evidence::NoCounterpart);
@@ -142,6 +145,7 @@ impl<'a> Family<'a> {
 
     fn counterexamples(
         &mut self,
+        relation: Relation,
         pairs: Set,
         wanted: usize,
         refute: impl Fn(&mut Self, [&Product; 2]) -> Result<Option<Counterexample>>,
@@ -150,6 +154,14 @@ impl<'a> Family<'a> {
         while found.len() < wanted
             && let Some(product) = self.space.pick(left)?
         {
+            let alike = self.space.like(&product);
+            let mut pairs = self.space.and(pairs, alike);
+            if self.is_merged {
+                pairs = self.failing(relation, pairs)?;
+                if self.space.is_empty(pairs)? {
+                    return Err(foreign_shards());
+                }
+            }
             let counterpart = match self.joint {
                 true => {
                     Some(self.space.counterpart(pairs, &product, self.features[1])?.ok_or_else(unconfirmed)?)
@@ -158,7 +170,6 @@ impl<'a> Family<'a> {
             };
             let shortest = refute(self, [&product, counterpart.as_ref().unwrap_or(&product)])?;
             found.push(Counterexample { counterpart, ..shortest.ok_or_else(unconfirmed)? });
-            let alike = self.space.like(&product);
             left = self.space.minus(left, alike);
         }
         Ok(found)
@@ -171,6 +182,10 @@ impl<'a> Family<'a> {
         }
         Ok(found.into_iter().min_by_key(|found| found.trace.len()))
     }
+}
+
+pub(super) fn foreign_shards() -> Error {
+    Error::input("the shards are not of this check").with_help("run them again")
 }
 
 /// The products of `model` that have no counterpart in `other`, within `scope` if it speaks of them.

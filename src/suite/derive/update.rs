@@ -66,6 +66,7 @@ impl Job<'_, '_> {
     pub(super) fn merge(&mut self, old: &Suite, drafts: &[Draft], prune: bool) -> Result<Suite> {
         let (model, mut suite) = (self.rounds.walker.model, Suite::default());
         let modelled = requirements::of_model(model);
+        let drafts = Vec::from_iter(drafts.iter().filter(|draft| draft.standing != Standing::Pinned));
         let mut is_new: HashMap<_, _> = drafts.iter().map(|draft| (&draft.script, true)).collect();
         for test in old.tests() {
             let script = Script::new(test, model);

@@ -78,8 +78,11 @@ pub(super) fn culprits(view: &View, other: Option<&View>, script: &Script) -> Ve
     };
     steps.retain(|&step| is_telling(step));
     if steps.is_empty() {
-        // The run that would have shown it was cut off earlier.
-        view.meet(script, |step| steps.extend((!view.follows(step) && is_telling(step)).then_some(step)));
+        // The run that would have shown it was cut off earlier: a step is missing, or spoils a quiescence.
+        view.meet(script, |step| steps.extend(is_telling(step).then_some(step)));
+        if other.is_none() || steps.iter().any(|&step| !view.follows(step)) {
+            steps.retain(|&step| !view.follows(step));
+        }
         steps.reverse();
     }
     steps

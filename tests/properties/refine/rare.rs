@@ -105,3 +105,14 @@ fn a_scope_with_an_unknown_feature_is_refused() {
     let error = Check::new(&model, &model).scope(Scope::all().when(Expr::feature("E"))).run().unwrap_err();
     assert!(error.to_string().contains("unknown feature `E`"), "{error}");
 }
+
+#[test]
+fn merged_shards_blame_a_counterpart_that_is_guilty_whichever_product_the_solver_picks() {
+    let own = "features A, B, D \n initial s \n s -> t : tau \n s -> s : a [A & D]";
+    let other = "features A, B, E \n initial s \n s -> t : tau \n s -> s : a [A & E] \n s -> t : a [B]";
+    let [own, other] = [own, other].map(|text| Reader::new().parse("rare.fam", text).unwrap());
+    let limits = Limits::default().projection(Projection::Solver);
+    let check = Check::new(&own, &other).relation(Relation::ReadyTrace).equivalence(true).limits(&limits);
+    let merged = check.clone().counterexamples(8).merge([check.run().unwrap().failing_when]).unwrap();
+    assert_eq!(merged.counterexamples.len(), 6);
+}

@@ -179,3 +179,12 @@ proptest! {
         prop_assert_eq!(again.suite.tests(), after.tests());
     }
 }
+
+#[test]
+fn a_derived_test_does_not_stay_for_being_like_one_of_the_users() {
+    let (derived, mut written) = (Test::new([], Default::default()), Test::new([], Default::default()));
+    written.id = "mine".into();
+    let deriver = Deriver::default().replacing(Suite::new([written, derived.clone()]).unwrap(), false);
+    let family = Family::new(&[(0, "a", 0, Expr::True)], &Expr::True);
+    assert_eq!(derive(&deriver, &family).dropped, [derived.id]);
+}

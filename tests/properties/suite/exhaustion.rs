@@ -5,21 +5,24 @@ use refam::features::Scope;
 use refam::formats::{Export, Reader};
 use refam::refine::{Check, Compare, Order, Relation, Tuning};
 use refam::suite::{Criteria, Deriver, Planner, Reuser, Suite};
-use refam::{ErrorKind, Limits, Result};
+use refam::{ErrorKind, Limits, Projection, Result};
 
 use super::change::two_families;
 use super::{dice, suite};
 use crate::network::network;
-use crate::random::{constraint, limits, seeded};
+use crate::random::{constraint, projection, seeded};
 
 /// Allows ever more nodes. Until the usual answer comes, the limit must be named.
 #[track_caller]
-fn assert_all_or_nothing<T: std::fmt::Debug>(limits: &Limits, ask: impl Fn(&Limits) -> Result<T>) {
-    let whole = format!("{:?}", ask(limits));
+fn assert_all_or_nothing<T: std::fmt::Debug>(projection: Projection, ask: impl Fn(&Limits) -> Result<T>) {
+    let limits = |projection| Limits::default().projection(projection);
+    // If the whole feature model does not fit, it is projected, and other products may be the examples.
+    let usual =
+        [projection, projection.max(Projection::Resolution)].map(|it| format!("{:?}", ask(&limits(it))));
     for nodes in std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 8)) {
-        match ask(&limits.clone().max_nodes(nodes)) {
+        match ask(&limits(projection).max_nodes(nodes)) {
             Err(error) if error.kind() == ErrorKind::Limit("bdd-nodes") => {}
-            answer => return assert_eq!(format!("{answer:?}"), whole, "with {nodes} nodes"),
+            answer => return assert!(usual.contains(&format!("{answer:?}")), "{nodes} nodes: {answer:?}"),
         }
     }
 }
@@ -29,35 +32,35 @@ proptest! {
 
     #[test]
     fn a_question_about_conformance_gets_its_answer_or_names_the_limit(
-        [own, other] in two_families(), sides in [constraint(), constraint()], limits in limits(),
+        [own, other] in two_families(), sides in [constraint(), constraint()], projection in projection(),
         relation in prop::sample::select(Relation::ALL), bitsets: bool,
     ) {
         let tuning = Tuning { bitsets: Some(bitsets), ..Tuning::default() };
         let check = Check::new(&own.model, &other.model).relation(relation).tuning(tuning);
         let compare = Compare::new(&own.model, sides[0].clone(), sides[1].clone());
-        assert_all_or_nothing(&limits, |limits| check.clone().limits(limits).run());
-        assert_all_or_nothing(&limits, |limits| check.clone().limits(limits).shard("2/3".parse()?).run());
-        assert_all_or_nothing(&limits, |limits| check.clone().limits(limits).hierarchy());
-        assert_all_or_nothing(&limits, |limits| compare.clone().limits(limits).run());
-        assert_all_or_nothing(&limits, |limits| Order::new(&own.model).relation(relation).tuning(tuning).limits(limits).run());
-        assert_all_or_nothing(&limits, |limits| own.model.inspect(&Scope::all(), limits));
+        assert_all_or_nothing(projection, |limits| check.clone().limits(limits).run());
+        assert_all_or_nothing(projection, |limits| check.clone().limits(limits).shard("2/3".parse()?).run());
+        assert_all_or_nothing(projection, |limits| check.clone().limits(limits).hierarchy());
+        assert_all_or_nothing(projection, |limits| compare.clone().limits(limits).run());
+        assert_all_or_nothing(projection, |limits| Order::new(&own.model).relation(relation).tuning(tuning).limits(limits).run());
+        assert_all_or_nothing(projection, |limits| own.model.inspect(&Scope::all(), limits));
     }
 
     #[test]
     fn a_question_about_tests_gets_its_answer_or_names_the_limit(
-        [old, new] in two_families(), dice in dice(), limits in limits(), each: bool,
+        [old, new] in two_families(), dice in dice(), projection in projection(), each: bool,
     ) {
         let (suite, all, criteria) = (suite(&old, &dice), Scope::all(), Criteria::default().each_product(each));
-        assert_all_or_nothing(&limits, |limits| Deriver::new(criteria.clone()).derive(&old.model, &all, limits));
-        assert_all_or_nothing(&limits, |limits| suite.coverage(&old.model, &all, &criteria, limits));
-        assert_all_or_nothing(&limits, |limits| Planner::new(&old.model, &suite).by_footprint().limits(limits).plan(&all));
-        assert_all_or_nothing(&limits, |limits| suite.impact(&old.model, &new.model, &all, limits));
-        assert_all_or_nothing(&limits, |limits| suite.check(&Check::new(&old.model, &new.model).limits(limits)));
+        assert_all_or_nothing(projection, |limits| Deriver::new(criteria.clone()).derive(&old.model, &all, limits));
+        assert_all_or_nothing(projection, |limits| suite.coverage(&old.model, &all, &criteria, limits));
+        assert_all_or_nothing(projection, |limits| Planner::new(&old.model, &suite).by_footprint().limits(limits).plan(&all));
+        assert_all_or_nothing(projection, |limits| suite.impact(&old.model, &new.model, &all, limits));
+        assert_all_or_nothing(projection, |limits| suite.check(&Check::new(&old.model, &new.model).limits(limits)));
     }
 
     #[test]
-    fn components_are_composed_whole_or_the_limit_is_named(network in network(true), limits in limits()) {
-        assert_all_or_nothing(&limits, |limits| {
+    fn components_are_composed_whole_or_the_limit_is_named(network in network(true), projection in projection()) {
+        assert_all_or_nothing(projection, |limits| {
             let model = Reader::new().limits(limits).parse("random.fam", &network.text())?;
             Ok(Export::new(&model, "fam")?.text().to_owned())
         });

@@ -187,3 +187,11 @@ fn a_test_with_an_unknown_action_is_an_error_and_never_just_inapplicable() {
     ];
     assert!(errors.iter().all(|error| error.message().contains("`b`")), "{errors:?}");
 }
+
+#[test]
+fn a_silent_step_that_spoils_a_quiescence_is_named_as_the_cause() {
+    let family = Family::new(&[(0, "a", 0, Expr::True), (0, "tau", 1, !Expr::feature("A"))], &Expr::True);
+    let suite = Suite::new([Test::new([Step::Quiescence, Step::new("a")], Ending::Open)]).unwrap();
+    let reuse = Reuser::new(&family.model, &suite).between(&family.products[0], &family.products[1]).unwrap();
+    assert_eq!(reuse.blocked[0].reason, "it does not apply to FROM, because of A");
+}
