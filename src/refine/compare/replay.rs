@@ -130,6 +130,7 @@ impl Replay<'_, '_> {
                 return Ok(Some(showing));
             }
         }
-        Ok(None)
+        // Past a limit the sets are void, and may seem to reach no state at all.
+        self.space.bdd.check().map(|()| None)
     }
 }

@@ -74,6 +74,13 @@ impl Job<'_, '_> {
             if is_derived || test.is_pinned(&modelled) && !prune {
                 is_new.get_mut(&script).filter(|_| is_derived).into_iter().for_each(|new| *new = false);
                 suite.tests.push(self.rebound(test, &script, &mut suite.warnings)?);
+                if is_derived && self.is_held_back(test, &script)? {
+                    let message = format!(
+                        "test `{}` covers less than is counted here, because of its only_when; see `refam coverage`",
+                        test.id
+                    );
+                    suite.warnings.push(Warning::new(message).at(test.place()));
+                }
             }
         }
         let mut ids: HashSet<_> = suite.tests.iter().map(|test| test.id.clone()).collect();
@@ -86,6 +93,17 @@ impl Job<'_, '_> {
             suite.tests.push(self.rebound(&test, &draft.script, &mut suite.warnings)?);
         }
         Ok(suite)
+    }
+
+    /// Whether the user's condition keeps `test` from some goal. An unrestricted twin would defeat it.
+    fn is_held_back(&mut self, test: &Test, script: &Script) -> Result<bool> {
+        let scope = self.rounds.space.scope();
+        let products = allowed(self.rounds.space, test, scope);
+        let mut gains = |products| -> Result<HashSet<_>> {
+            let hits = self.rounds.draft(script.clone(), products)?.hits;
+            Ok(hits.iter().map(|hit| (hit.item, hit.products)).collect())
+        };
+        Ok(products != scope && gains(products)? != gains(scope)?)
     }
 
     /// The test with its condition in today's model, and a warning if it is obsolete.

@@ -174,7 +174,8 @@ proptest! {
         let after = derive(&deriver.clone().replacing(before, false), &new).suite;
         prop_assert!(after.tests().iter().zip(&written.tests()[..2]).all(|(now, then)| now.id == then.id && now.trace == then.trace));
         let covered = |tests| goals(&new, Cover::Transitions, each, tests);
-        prop_assert_eq!(covered(Some(after.tests())), covered(None));
+        let is_held_back = after.warnings().iter().any(|warning| warning.message().contains("covers less"));
+        prop_assert!(is_held_back || covered(Some(after.tests())) == covered(None));
         let again = derive(&deriver.replacing(after.clone(), false), &new);
         prop_assert_eq!(again.suite.tests(), after.tests());
     }
@@ -187,4 +188,17 @@ fn a_derived_test_does_not_stay_for_being_like_one_of_the_users() {
     let deriver = Deriver::default().replacing(Suite::new([written, derived.clone()]).unwrap(), false);
     let family = Family::new(&[(0, "a", 0, Expr::True)], &Expr::True);
     assert_eq!(derive(&deriver, &family).dropped, [derived.id]);
+}
+
+#[test]
+fn a_restricted_test_gets_no_twin_but_a_warning_if_coverage_suffers() {
+    let (a, b) = (Expr::feature("A"), Expr::feature("B"));
+    let family = Family::new(&[(0, "a", 1, a.clone())], &Expr::True);
+    let deriver = Deriver::new(Criteria::new(Cover::Transitions, Refusals::None));
+    for (only, warnings) in [(b, 0), (!a, 1)] {
+        let mut test = derive(&deriver, &family).suite.tests()[0].clone();
+        test.only_when = Some(only);
+        let after = derive(&deriver.clone().replacing(Suite::new([test]).unwrap(), false), &family).suite;
+        assert_eq!((after.tests().len(), after.warnings().len()), (1, warnings));
+    }
 }

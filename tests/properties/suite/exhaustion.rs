@@ -1,7 +1,7 @@
 //! Wherever in the work a limit is reached, no wrong answer comes of it.
 
 use proptest::prelude::*;
-use refam::features::Scope;
+use refam::features::{Expr, Scope};
 use refam::formats::{Export, Reader};
 use refam::refine::{Check, Compare, Order, Relation, Tuning};
 use refam::suite::{Criteria, Deriver, Planner, Reuser, Suite};
@@ -19,7 +19,7 @@ fn assert_all_or_nothing<T: std::fmt::Debug>(projection: Projection, ask: impl F
     // If the whole feature model does not fit, it is projected, and other products may be the examples.
     let usual =
         [projection, projection.max(Projection::Resolution)].map(|it| format!("{:?}", ask(&limits(it))));
-    for nodes in std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 8)) {
+    for nodes in std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 32)) {
         match ask(&limits(projection).max_nodes(nodes)) {
             Err(error) if error.kind() == ErrorKind::Limit("bdd-nodes") => {}
             answer => return assert!(usual.contains(&format!("{answer:?}")), "{nodes} nodes: {answer:?}"),
@@ -65,6 +65,15 @@ proptest! {
             Ok(Export::new(&model, "fam")?.text().to_owned())
         });
     }
+}
+
+#[test]
+fn sets_that_are_void_do_not_pass_for_a_trace_that_no_product_has() {
+    let text =
+        "features A, B, C \n initial s \n t -> t : tau \n t -> t : a \n s -> t : b [A & B] \n s -> t : i?";
+    let model = Reader::new().parse("void.fam", text).unwrap();
+    let compare = Compare::new(&model, Expr::True, Expr::feature("C"));
+    assert_all_or_nothing(Projection::Solver, |limits| compare.clone().limits(limits).run());
 }
 
 #[test]
