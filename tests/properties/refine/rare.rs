@@ -88,7 +88,7 @@ fn products_that_reach_a_state_in_different_ways_all_count() {
 
 #[test]
 fn a_counterexample_takes_no_silent_step_that_its_product_lacks() {
-    let lines = "constraint !B; s -> t : tau [B]; s -> r : a; r -> t : a [L]; t -> u : b [L]";
+    let lines = "constraint !B; s -> t : tau [B]; s -> r : a; r -> t : a [L]; t -> u : b [L]; u -> u : c [A]";
     assert_compares(Relation::WeakTrace, lines, false);
 }
 
