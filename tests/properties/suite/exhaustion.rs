@@ -51,7 +51,7 @@ proptest! {
         [old, new] in two_families(), dice in dice(), projection in projection(), each: bool,
     ) {
         let (suite, all, criteria) = (suite(&old, &dice), Scope::all(), Criteria::default().each_product(each));
-        assert_all_or_nothing(projection, |limits| Deriver::new(criteria.clone()).derive(&old.model, &all, limits));
+        assert_all_or_nothing(projection, |limits| Deriver::new(criteria).derive(&old.model, &all, limits));
         assert_all_or_nothing(projection, |limits| suite.coverage(&old.model, &all, &criteria, limits));
         assert_all_or_nothing(projection, |limits| Planner::new(&old.model, &suite).by_footprint().limits(limits).plan(&all));
         assert_all_or_nothing(projection, |limits| suite.impact(&old.model, &new.model, &all, limits));
