@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::context::{Context, Status, form};
-use super::design::reader;
+use super::input::reader;
 use super::scope::ScopeArgs;
 use crate::design::budget::{Budget, Design, Leaf, Mention, Node, NodeKind, Request, Strategy};
 use crate::features::{Expr, Scope};

@@ -100,20 +100,9 @@ impl ModelArgs {
     }
 
     fn reader(&self, context: &Context, features: Option<&Path>) -> Result<Reader> {
-        let mut reader = Reader::new().limits(&context.limits).visible_i(self.visible_i);
-        if let Some(format) = &self.format {
-            reader = reader.format(format);
-        }
-        if let Some(diagram) = self.diagram.first() {
-            reader = reader.diagram(diagram);
-        }
-        if let Some(lifeline) = &self.lifeline {
-            reader = reader.lifeline(lifeline);
-        }
-        match features {
-            Some(path) => reader.features_from(path),
-            None => Ok(reader),
-        }
+        let diagram = self.diagram.first().map(String::as_str);
+        let reader = reader(context, self.format.as_deref(), diagram, features)?.visible_i(self.visible_i);
+        Ok(self.lifeline.iter().fold(reader, |reader, lifeline| reader.lifeline(lifeline)))
     }
 
     fn hidden(&self, mut model: Model) -> Model {
@@ -143,6 +132,18 @@ impl ModelArgs {
         }
         context.warn(models.iter().flat_map(|model| model.warnings()).chain(&unknown))
     }
+}
+
+/// A reader for the options `--format`, `--diagram` and `--features`.
+pub(super) fn reader(
+    context: &Context,
+    format: Option<&str>,
+    diagram: Option<&str>,
+    features: Option<&Path>,
+) -> Result<Reader> {
+    let reader = format.into_iter().fold(Reader::new().limits(&context.limits), Reader::format);
+    let reader = diagram.into_iter().fold(reader, Reader::diagram);
+    features.into_iter().try_fold(reader, Reader::features_from)
 }
 
 /// The names in comma-separated lists, without their quotes.

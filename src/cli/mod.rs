@@ -5,7 +5,6 @@ mod check;
 mod compare;
 mod context;
 mod coverage;
-mod design;
 mod emit;
 mod export;
 mod features;

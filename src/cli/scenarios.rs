@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::context::{Context, Status, form};
-use super::design::reader;
+use super::input::reader;
 use super::scope::ScopeArgs;
 use crate::design::{Criterion, Requirements};
 use crate::features::Scope;

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 
 use super::context::{Context, Status, count_json};
-use super::design::reader;
+use super::input::reader;
 use super::scope::ScopeArgs;
 use crate::design::Template;
 use crate::design::template::{Call, Combination, Group};
