@@ -105,8 +105,8 @@ pub(crate) fn failing(
 /// search that takes longer than they would one by one gives way to that.
 fn search(question: Question<u32>, mut bits: Bits, products: BitArray<Block>) -> Result<Block> {
     let Question { graphs, initial, relation, actions, reflexive, tuning, limits } = question;
-    let linear = graphs[0].size() + graphs[1].size() + 1000;
-    let budget = if tuning.one_by_one { 0 } else { linear * products.count_ones().div_ceil(4) };
+    let budget =
+        if tuning.one_by_one { 0 } else { question.linear_budget() * products.count_ones().div_ceil(4) };
     if let Some(failing) = family::search(question, &mut bits, products.data, budget)? {
         return Ok(failing);
     }

@@ -47,6 +47,13 @@ pub(crate) struct Question<'a, G> {
     pub limits: &'a Limits,
 }
 
+impl<G: Copy + Default + Ord> Question<'_, G> {
+    /// What a search may store and still count as linear.
+    fn linear_budget(&self) -> usize {
+        self.graphs[0].size() + self.graphs[1].size() + 1000
+    }
+}
+
 impl<G> Clone for Question<'_, G> {
     fn clone(&self) -> Self {
         *self

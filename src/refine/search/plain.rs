@@ -26,7 +26,7 @@ type Attempt = Option<Option<Witness>>;
 /// Why the question's answer is no, if it is.
 pub(crate) fn refute(question: Question<()>) -> Result<Option<Witness>> {
     let Question { graphs, relation, tuning, .. } = question;
-    let budget = graphs[0].size() + graphs[1].size() + 1000;
+    let budget = question.linear_budget();
     let attempt = match tuning.reduce {
         Some(false) => search(question, usize::MAX)?,
         Some(true) => None,
