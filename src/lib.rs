@@ -33,6 +33,7 @@ mod output;
 mod overwrite;
 mod shard;
 mod text;
+mod tuning;
 
 pub mod features;
 
