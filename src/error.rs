@@ -7,7 +7,7 @@ use std::sync::Arc;
 /// The result of anything in refam that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A place in the user's input: a file or an option, and a line if there is one.
+/// A place in the user's input: a file or a setting, and a line if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 pub struct Location {
     file: Arc<str>,
@@ -20,9 +20,14 @@ impl Location {
         Self { file: file.into(), line: Some(line) }
     }
 
-    /// A whole file, or an option such as `--where`.
+    /// A whole file.
     pub fn whole(file: impl Into<Arc<str>>) -> Self {
         Self { file: file.into(), line: None }
+    }
+
+    /// The value that the user gave to a setting.
+    pub(crate) fn of(setting: crate::Setting) -> Self {
+        Self::whole(setting.to_string())
     }
 
     /// The file's name, as the user gave it.
@@ -176,7 +181,7 @@ pub struct Warning {
     location: Option<Location>,
     message: String,
     /// Set if no check of the model may hold: how to get a verdict.
-    way_to_verdict: Option<&'static str>,
+    way_to_verdict: Option<String>,
 }
 
 impl Warning {
@@ -185,13 +190,13 @@ impl Warning {
     }
 
     /// Says that the model lacks part of what its file means, so that no check of it may hold.
-    pub(crate) fn barring_verdict(self, way_out: &'static str) -> Self {
-        Self { way_to_verdict: Some(way_out), ..self }
+    pub(crate) fn barring_verdict(self, way_out: impl Into<String>) -> Self {
+        Self { way_to_verdict: Some(way_out.into()), ..self }
     }
 
     /// The way out, if this warning bars a verdict.
-    pub(crate) fn way_to_verdict(&self) -> Option<&'static str> {
-        self.way_to_verdict
+    pub(crate) fn way_to_verdict(&self) -> Option<&str> {
+        self.way_to_verdict.as_deref()
     }
 
     pub(crate) fn at(mut self, location: Location) -> Self {

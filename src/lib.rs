@@ -31,6 +31,7 @@ mod index;
 mod limits;
 mod output;
 mod overwrite;
+mod setting;
 mod shard;
 mod text;
 mod tuning;
@@ -59,4 +60,5 @@ pub use limits::Limits;
 pub use limits::Projection;
 /// The type of exact product counts, which outgrow every machine integer.
 pub use num_bigint::BigUint;
+pub use setting::Setting;
 pub use shard::Shard;

@@ -13,7 +13,7 @@ use super::suite::{relation_json, up_to};
 use crate::features::{FeatureModel, Product};
 use crate::formats::testing::shards;
 use crate::model::step_text::with_shared_text;
-use crate::refine::{Check, Verdict, hangs};
+use crate::refine::{Check, FamilyVerdict, hangs};
 use crate::report::Picture;
 use crate::{Error, ErrorKind, Result, Shard};
 
@@ -130,7 +130,7 @@ impl Args {
 /// A shard has no verdict if a product hangs, or if not all of a file could be judged.
 /// It still tells the merge that none of its products fails, since a failure in another shard
 /// decides the whole check.
-fn run_shard(context: &Context, check: &Check, part: Shard) -> Result<Verdict> {
+fn run_shard(context: &Context, check: &Check, part: Shard) -> Result<FamilyVerdict> {
     check.clone().shard(part).run().inspect_err(|error| {
         if matches!(error.kind(), ErrorKind::Limit(hangs::LIMIT | "text" | "partial-model")) {
             context.asks(
@@ -144,7 +144,7 @@ fn stamp(check: &Check, part: Shard) -> Value {
     json!(shards::Stamp { part, digest: shards::digest(check) })
 }
 
-pub(super) fn verdict_json(verdict: &Verdict) -> Value {
+pub(super) fn verdict_json(verdict: &FamilyVerdict) -> Value {
     let mut keys = json!({
         "relation": relation_json(verdict.relation, verdict.up_to),
         "equivalence": verdict.equivalence,

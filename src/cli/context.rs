@@ -97,6 +97,7 @@ pub(super) struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Self {
+        crate::Setting::use_names(super::flags::flag);
         crate::overwrite::guard();
         let mut limits = Limits::default();
         if let Some(timeout) = options.timeout {

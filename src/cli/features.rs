@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::context::{Context, Status, count_json};
 use super::scope::ScopeArgs;
-use crate::features::{Analysis, FeatureModel, Scope, Unmatched};
+use crate::features::{Analysis, FeatureModel, Scope, UnmatchedProduct};
 use crate::formats::features::feature_formats;
 use crate::formats::read_features_of_any;
 use crate::text::{counted, grouped, listed};
@@ -74,7 +74,7 @@ struct Answer {
     model: FeatureModel,
     analysis: Analysis,
     count: Option<BigUint>,
-    refinement: Option<(FeatureModel, Option<Unmatched>)>,
+    refinement: Option<(FeatureModel, Option<UnmatchedProduct>)>,
 }
 
 impl Args {
@@ -147,12 +147,12 @@ impl Args {
         model: &FeatureModel,
         path: &Path,
         other: &FeatureModel,
-        unmatched: Option<&Unmatched>,
+        unmatched: Option<&UnmatchedProduct>,
     ) -> String {
         let (file, other_file) = (self.input.path.display(), path.display());
         let mut text = match unmatched {
             None => format!("\nholds: {file} refines {other_file}\n"),
-            Some(Unmatched { product, conflict }) => format!(
+            Some(UnmatchedProduct { product, conflict }) => format!(
                 "\nfails: {file} does not refine {other_file}\nThe product {product} has no counterpart, because of:\n{}",
                 constraints(conflict)
             ),
@@ -203,7 +203,7 @@ impl Answer {
             "conflict": constraints_json(&self.analysis.conflict),
         });
         if let Some((_, unmatched)) = &self.refinement {
-            let example = |found: &Unmatched| json!({"product": found.product, "conflict": constraints_json(&found.conflict)});
+            let example = |found: &UnmatchedProduct| json!({"product": found.product, "conflict": constraints_json(&found.conflict)});
             keys["relation"] = json!("refines");
             keys["holds"] = json!(unmatched.is_none());
             keys["counterexamples"] = unmatched.iter().map(example).collect();

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
+use super::jobs::{self, Commands};
 use super::scope::ScopeArgs;
 use super::suite::{
     CriteriaArgs, GroundsArgs, RefusalsArg, STEPS_SHOWN, assumptions, bind_without_conditions, section,
 };
 use crate::formats::features::write;
-use crate::formats::testing::plan::jobs::{self, Commands};
 use crate::formats::testing::plan::{plan_csv, plan_json};
 use crate::formats::{read_configuration, read_plan, read_suite};
 use crate::model::Model;

@@ -19,7 +19,7 @@ const MAX_WORK: usize = 2_000_000;
 /// A product of one feature model that no product of another agrees with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Unmatched {
+pub struct UnmatchedProduct {
     /// The product that has no counterpart.
     pub product: Product,
     /// The other model's constraints that rule it out, of which none can be spared.
@@ -44,7 +44,12 @@ impl FeatureModel {
     ///
     /// # Errors
     /// If the scope has no product, two features differ just in letter case, or a limit is reached.
-    pub fn unmatched(&self, other: &Self, scope: &Scope, limits: &Limits) -> Result<Option<Unmatched>> {
+    pub fn unmatched(
+        &self,
+        other: &Self,
+        scope: &Scope,
+        limits: &Limits,
+    ) -> Result<Option<UnmatchedProduct>> {
         self.require_same_case(other)?;
         let mut sat = Sat::new(self, limits);
         sat.require_some(scope.condition())?;
@@ -57,7 +62,7 @@ impl FeatureModel {
         let Some(product) = product else { return Ok(None) };
         let shared = other.names().filter(|name| self.id(name).is_some());
         let agreement = Expr::all(shared.map(|name| Expr::literal(name, product.has(name))));
-        Ok(Some(Unmatched { conflict: conflict(other, &agreement, limits)?, product }))
+        Ok(Some(UnmatchedProduct { conflict: conflict(other, &agreement, limits)?, product }))
     }
 
     /// What `other` asks of the shared features and of the `named` ones, beyond what this model does.

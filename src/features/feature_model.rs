@@ -8,7 +8,7 @@ use super::cnf::{Cnf, Lit};
 use super::{Expr, Product};
 use crate::index::index;
 use crate::text::nearest;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 index! {
     /// A feature's position in its feature model.
@@ -144,7 +144,9 @@ impl FeatureModel {
         self.id(name).ok_or_else(|| {
             let help = match nearest(name, self.names()) {
                 Some(near) => format!("did you mean `{near}`?"),
-                None => "declare it in the feature model, or give another one with --features".into(),
+                None => {
+                    format!("declare it in the feature model, or give another one with {}", Setting::Features)
+                }
             };
             Error::input(format!("unknown feature `{name}`")).with_help(help)
         })

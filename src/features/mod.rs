@@ -22,7 +22,7 @@ mod space;
 pub(crate) mod spelling;
 
 pub use analysis::Analysis;
-pub use counterpart::Unmatched;
+pub use counterpart::UnmatchedProduct;
 pub use expr::Expr;
 pub(crate) use feature_model::FeatureId;
 pub use feature_model::FeatureModel;

@@ -1,7 +1,7 @@
 //! A whole family against its specification, in one search.
 
 use super::family::{Family, ends_search, foreign_shards};
-use super::{Failing, Relation, Tuning, Verdict, remarks};
+use super::{Failing, FamilyVerdict, Relation, Tuning, remarks};
 use crate::features::{Expr, FeatureModel, Scope, Set};
 use crate::model::Model;
 use crate::{Error, Limits, Result, Shard, Warning};
@@ -92,7 +92,7 @@ impl<'a> Check<'a> {
     /// If no product is in the scope, the two sides spell an action or a feature differently, or a
     /// limit is reached before a failure is found. Also with the limit `livelock`, if weak failures
     /// were chosen by default and hold, but the implementation can hang where the specification cannot.
-    pub fn run(&self) -> Result<Verdict> {
+    pub fn run(&self) -> Result<FamilyVerdict> {
         if let Some(verdict) = self.on_shared_text(|check| check.run()) {
             return verdict;
         }
@@ -101,13 +101,13 @@ impl<'a> Check<'a> {
         self.conclude(family, failing)
     }
 
-    /// What [`Check::run`] would answer, given the [`Verdict::failing_when`] of each shard.
+    /// What [`Check::run`] would answer, given the [`FamilyVerdict::failing_when`] of each shard.
     /// Only the counterexamples are searched for. The caller vouches that no shard is missing, and
-    /// that none was [cut short](Verdict::cut_short).
+    /// that none was [cut short](FamilyVerdict::cut_short).
     ///
     /// # Errors
     /// As [`Check::run`], or if a condition plainly comes from another check.
-    pub fn merge(&self, failing: impl IntoIterator<Item = Expr>) -> Result<Verdict> {
+    pub fn merge(&self, failing: impl IntoIterator<Item = Expr>) -> Result<FamilyVerdict> {
         self.merge_found(failing, None)
     }
 
@@ -116,14 +116,14 @@ impl<'a> Check<'a> {
         &self,
         failing: impl IntoIterator<Item = Expr>,
         limit: Option<Error>,
-    ) -> Result<Verdict> {
+    ) -> Result<FamilyVerdict> {
         let when = Expr::any(failing);
         let merge = |check: &Check| check.conclude_from(&when, limit.clone());
         self.on_shared_text(merge).unwrap_or_else(|| merge(self))
     }
 
     /// The verdict, if the products that satisfy `when` are those that were found to fail.
-    fn conclude_from(&self, when: &Expr, limit: Option<Error>) -> Result<Verdict> {
+    fn conclude_from(&self, when: &Expr, limit: Option<Error>) -> Result<FamilyVerdict> {
         let mut family = Family::new(self)?;
         if !family.space.knows(when) {
             return Err(foreign_shards());
@@ -134,7 +134,7 @@ impl<'a> Check<'a> {
         self.conclude(family, Failing { products: failing, limit })
     }
 
-    fn conclude(&self, mut family: Family, failing: Failing<Set>) -> Result<Verdict> {
+    fn conclude(&self, mut family: Family, failing: Failing<Set>) -> Result<FamilyVerdict> {
         let failing_pairs = failing.products;
         let mut verdict = family.verdict(self.relation, failing, self.counterexamples)?;
         verdict.warnings.extend(remarks::about(self.models, self.relation));

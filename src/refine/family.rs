@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::evidence::unconfirmed;
 use super::pair::{Pair, Query};
 use super::spelling::require_same_spelling;
-use super::{Check, Counterexample, Evidence, Failing, Relation, Unmatched, Verdict, hangs};
+use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation, hangs};
 use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
 use crate::{BigUint, Error, ErrorKind, Limits, Result, Warning};
 
@@ -21,7 +21,7 @@ pub(crate) struct Family<'a> {
     pub pairs: Set,
     guards: Vec<Set>,
     pair: Pair<'a>,
-    unmatched: Option<Unmatched>,
+    unmatched: Option<MissingProducts>,
     product_count: Option<Option<BigUint>>,
     failure_found: AtomicBool,
 }
@@ -135,7 +135,12 @@ impl<'a> Family<'a> {
     /// The verdict, with `wanted` counterexamples, given the pairs that fail.
     ///
     /// Fails with the limit that ended their search, unless some product is known to fail.
-    pub fn verdict(&mut self, relation: Relation, failing: Failing<Set>, wanted: usize) -> Result<Verdict> {
+    pub fn verdict(
+        &mut self,
+        relation: Relation,
+        failing: Failing<Set>,
+        wanted: usize,
+    ) -> Result<FamilyVerdict> {
         self.verdict_by(relation, failing, wanted, |family, products| family.shortest(relation, products))
     }
 
@@ -146,7 +151,7 @@ impl<'a> Family<'a> {
         Failing { products: pairs, limit }: Failing<Set>,
         wanted: usize,
         refute: impl Fn(&mut Self, [&Product; 2]) -> Result<Option<Counterexample>>,
-    ) -> Result<Verdict> {
+    ) -> Result<FamilyVerdict> {
         let holds = self.holds(pairs)?;
         if holds && let Some(limit) = limit {
             return Err(limit);
@@ -182,7 +187,7 @@ impl<'a> Family<'a> {
             _ if product_count.is_none() || failing == self.space.scope() => product_count.clone(),
             _ => self.count(failing)?,
         };
-        Ok(Verdict {
+        Ok(FamilyVerdict {
             relation,
             up_to: None,
             equivalence: self.check.equivalence,
@@ -262,11 +267,11 @@ pub(crate) fn unmatched(
     other: &FeatureModel,
     scope: &Expr,
     limits: &Limits,
-) -> Result<Option<Unmatched>> {
+) -> Result<Option<MissingProducts>> {
     let scope = if model.check_names(scope).is_ok() { scope } else { &Expr::True };
     let (mut space, pairs) = Space::joint(model, other, &Scope::all(), [scope], limits)?;
     let (wanted, matched) = (space.of(scope), space.firsts(pairs));
     let lonely = space.minus(wanted, matched);
     let Some(product) = space.pick(lonely)? else { return Ok(None) };
-    Ok(Some(Unmatched { when: space.condition(lonely)?, product_count: space.count(lonely)?, product }))
+    Ok(Some(MissingProducts { when: space.condition(lonely)?, product_count: space.count(lonely)?, product }))
 }

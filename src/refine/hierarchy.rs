@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::family::{Family, ends_search};
 use super::pair::Pair;
-use super::{Check, Compare, Comparison, Counterexample, Failing, Relation, Verdict, compare, remarks};
+use super::{Check, Compare, Comparison, Counterexample, Failing, FamilyVerdict, Relation, compare, remarks};
 use crate::features::Set;
 use crate::{Error, Result, Warning};
 
@@ -24,7 +24,7 @@ const SEARCH_ORDER: [Relation; 9] = [
 /// The verdicts of the nine relations that take `tau` for an ordinary action.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Hierarchy<V = Verdict> {
+pub struct Hierarchy<V = FamilyVerdict> {
     /// From the weakest relation to the strongest. Those that fail first have counterexamples.
     pub verdicts: Vec<V>,
     /// The relations that hold, and that no other that holds implies.

@@ -31,4 +31,4 @@ pub(crate) use search::Failing;
 #[doc(hidden)]
 pub use search::Tuning;
 pub(crate) use verdict::abridged;
-pub use verdict::{Unmatched, Verdict};
+pub use verdict::{FamilyVerdict, MissingProducts};

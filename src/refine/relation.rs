@@ -28,7 +28,7 @@ macro_rules! relations {
             /// Every relation.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
-            /// The name that `--relation` takes.
+            /// Its name, which [`str::parse`] reads.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*

@@ -5,12 +5,12 @@ use std::fmt;
 use super::{Counterexample, Relation};
 use crate::features::{Expr, Product};
 use crate::text::{counted, grouped, listed};
-use crate::{BigUint, Error, Warning};
+use crate::{BigUint, Error, Setting, Warning};
 
 /// Which products of a family conform. Its `Display` says so to people.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Verdict {
+pub struct FamilyVerdict {
     /// The relation that was checked.
     pub relation: Relation,
     /// If it was checked only up to a suite, how many tests that has. The relation then played no part.
@@ -21,9 +21,9 @@ pub struct Verdict {
     pub holds: bool,
     /// How many products were checked, unless that is too costly to count.
     pub product_count: Option<BigUint>,
-    /// How many of them satisfy [`Verdict::failing_when`], unless that is too costly to count.
+    /// How many of them satisfy [`FamilyVerdict::failing_when`], unless that is too costly to count.
     pub failing_count: Option<BigUint>,
-    /// Exactly the products that fail, or some of them if the search was [cut short](Verdict::cut_short).
+    /// Exactly the products that fail, or some of them if the search was [cut short](FamilyVerdict::cut_short).
     pub failing_when: Expr,
     /// The limit that ended the search after it had found a failure. More products may then fail.
     pub cut_short: Option<Error>,
@@ -32,7 +32,7 @@ pub struct Verdict {
     /// Why some of them fail.
     pub counterexamples: Vec<Counterexample>,
     /// Products of the specification that the implementation lacks. They fail only an equivalence.
-    pub unmatched: Option<Unmatched>,
+    pub unmatched: Option<MissingProducts>,
     /// What the user should know about the question.
     pub warnings: Vec<Warning>,
 }
@@ -40,7 +40,7 @@ pub struct Verdict {
 /// The products of one feature model that have no counterpart in another.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Unmatched {
+pub struct MissingProducts {
     /// Exactly those products.
     pub when: Expr,
     /// How many they are, unless that is too costly to count.
@@ -49,7 +49,7 @@ pub struct Unmatched {
     pub product: Product,
 }
 
-impl Verdict {
+impl FamilyVerdict {
     /// Whether there is just one product to speak of.
     fn is_plain(&self) -> bool {
         self.product_count == Some(1_u8.into()) && self.failing_products.is_none()
@@ -110,18 +110,18 @@ pub(crate) fn abridged(condition: &Expr) -> String {
     const SHOWN: usize = 600;
     let mut text = condition.to_string();
     if let Some((cut, _)) = text.char_indices().nth(SHOWN) {
-        text.replace_range(cut.., " ... (--json has all)");
+        text.replace_range(cut.., &format!(" ... ({} has all)", Setting::Json));
     }
     text
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for FamilyVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.question(), self.summary())?;
         if let Some(limit) = &self.cut_short {
             write!(f, "\nMore products may fail, as the search {}", limit.message())?;
         }
-        if let Some(Unmatched { when, product_count, .. }) = &self.unmatched {
+        if let Some(MissingProducts { when, product_count, .. }) = &self.unmatched {
             let number =
                 product_count.as_ref().map_or("some products".into(), |count| counted(count, "product"));
             write!(

@@ -9,9 +9,9 @@ use super::control::Abort;
 use super::process::{MAX_LINE, MOMENT, Process, Trouble, excerpt};
 use super::protocol::{Answer, Request, VERSION, encode};
 use super::{Reply, Stop, System, Timeouts};
-use crate::Error;
 use crate::features::Product;
 use crate::text::{listed, normalise};
+use crate::{Error, Setting};
 
 /// How long an adapter that is in the middle of a step gets to notice that its input was closed.
 const NOTICE: Duration = Duration::from_secs(1);
@@ -136,7 +136,7 @@ impl Adapter {
             && wanted != driven
         {
             return Err(Error::input(format!("the adapter drives the build `{driven}`, not `{wanted}`"))
-                .with_help("deploy that build, or correct --build"));
+                .with_help(format!("deploy that build, or correct {}", Setting::Build)));
         }
         let Some(driven) = &greeting.product else { return Ok(()) };
         let driven: BTreeSet<_> = driven.iter().map(|feature| normalise(feature)).collect();
@@ -149,22 +149,22 @@ impl Adapter {
         }
         let (wanted, differences) = (&self.product, listed(differences, 12));
         Err(Error::input(format!("the adapter drives another product than {wanted}: it {differences}"))
-            .with_help("connect it to that product, or correct --product"))
+            .with_help(format!("connect it to that product, or correct {}", Setting::Product)))
     }
 
-    /// How long the answer to `request` may take, and the option that says so, with its value.
-    fn patience(&self, request: &Request) -> (Duration, (&'static str, Duration)) {
+    /// How long the answer to `request` may take, and the setting that says so, with its value.
+    fn patience(&self, request: &Request) -> (Duration, (Setting, Duration)) {
         let Timeouts { start, step, .. } = self.timeouts;
         let own = match *request {
-            Request::Start { .. } | Request::Reset => return (start, ("--start-timeout", start)),
+            Request::Start { .. } | Request::Reset => return (start, (Setting::StartTimeout, start)),
             Request::Observe { timeout } => {
                 step.saturating_add(Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX))
             }
             _ => step,
         };
         match self.test.map(|(start, limit)| (limit.saturating_sub(start.elapsed()), limit)) {
-            Some((left, limit)) if left <= own => (left, ("--test-timeout", limit)),
-            _ => (own, ("--step-timeout", step)),
+            Some((left, limit)) if left <= own => (left, (Setting::TestTimeout, limit)),
+            _ => (own, (Setting::StepTimeout, step)),
         }
     }
 
@@ -193,8 +193,8 @@ impl Adapter {
             }
             Err(Trouble::Ended) => format!("ended before it answered {request}"),
             Err(Trouble::Silent) => {
-                let (option, limit) = (limit.0, limit.1.as_secs_f64());
-                format!("did not answer {request} within {option} {limit}; does it flush each line?")
+                let limit = limit.0.set_to(limit.1.as_secs_f64());
+                format!("did not answer {request} within {limit}; does it flush each line?")
             }
             Err(Trouble::LongLine) => format!("answered {request} with over {} MiB", MAX_LINE >> 20),
             Err(Trouble::Unasked(text)) => {

@@ -43,7 +43,7 @@ pub(crate) struct Provenance {
 /// A test case that is no test of the product.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Unmatched {
+pub struct UnmatchedCase {
     /// Its class and name.
     pub name: String,
     /// What became of it.
@@ -63,7 +63,7 @@ pub struct Imported {
     /// One for each test that was matched, in the order of the suite.
     pub outcomes: Vec<Outcome>,
     /// The cases that match no test of this product. Skips of other products' tests are not listed.
-    pub unmatched: Vec<Unmatched>,
+    pub unmatched: Vec<UnmatchedCase>,
 }
 
 impl Test {
@@ -175,7 +175,7 @@ impl Journal<'_> {
                 session.record(Attempted::Unmatched, &outcome, case.provenance.simulated);
             }
             let (verdict, location) = (case.verdict, case.location.clone());
-            imported.unmatched.push(Unmatched { name, verdict, reason, recorded, location });
+            imported.unmatched.push(UnmatchedCase { name, verdict, reason, recorded, location });
         }
         for ((at, simulated), case) in worst {
             let reused = (case.verdict == Verdict::NotRun).then(|| session.reused(&tests[at], simulated));

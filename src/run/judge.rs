@@ -12,7 +12,7 @@ use super::oracle::{NodeId, Oracle, QUIESCENCE};
 use super::{Deviation, Outcome, System, Timeouts, Verdict};
 use crate::model::{Action, ActionId, ActionKind, Transition};
 use crate::text::listed;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// Why a test ends before it has passed.
 #[derive(Clone)]
@@ -140,7 +140,9 @@ impl<'r, 'a> Judge<'r, 'a> {
             }
         };
         let message = match response {
-            Some(QUIESCENCE) => format!("no output came within --output-timeout {}", timeout.as_secs_f64()),
+            Some(QUIESCENCE) => {
+                format!("no output came within {}", Setting::OutputTimeout.set_to(timeout.as_secs_f64()))
+            }
             Some(_) => format!("the system said {came}, which the model does not allow"),
             None => format!("the system said {came}, which is no output of the model"),
         };

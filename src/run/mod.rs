@@ -21,7 +21,7 @@ mod walk;
 
 pub use adapter::Adapter;
 pub use control::{Stop, Timeouts};
-pub use import::{Imported, Reported, Unmatched};
+pub use import::{Imported, Reported, UnmatchedCase};
 pub use outcome::{Deviation, Origin, Outcome, Tally, Verdict};
 pub use runner::Runner;
 pub use shard::Share;

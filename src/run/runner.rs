@@ -11,7 +11,7 @@ use crate::model::Model;
 use crate::suite::Test;
 use crate::suite::script::Script;
 use crate::suite::view::View;
-use crate::{Limits, Result};
+use crate::{Limits, Result, Setting};
 
 /// Runs tests on one product of a system, and judges every step against the model.
 ///
@@ -162,7 +162,7 @@ impl<'a> Runner<'a> {
 
     pub(super) fn reason_to_end(&self) -> Option<String> {
         if self.errors >= self.max_errors {
-            return Some(format!("reached the limit --max-errors {}", self.max_errors));
+            return Some(format!("reached the limit {}", Setting::MaxErrors.set_to(self.max_errors)));
         }
         self.stop.is_due().then(|| self.stop.reason())
     }

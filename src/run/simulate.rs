@@ -14,7 +14,7 @@ use crate::features::spelling::require_same_case;
 use crate::files::{decode_line, not_utf8};
 use crate::model::replay::{States, Variant};
 use crate::model::{ActionId, ActionKind, Model, StateId};
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 /// A [`System`] that behaves like one product of a model, and makes its choices at random. It can
 /// do all that the model can: before it answers it may take any `tau` steps, also into a state that
@@ -152,7 +152,9 @@ pub(crate) fn serve(
                 Ok(greeting(model, product, told))
             }
             (request, Some(simulator)) => answer(simulator, &request),
-            (_, None) => Err("without --product, the first request must be `start`".into()),
+            (_, None) => {
+                Err(format!("without {}, the first request must be `start`", Setting::Product).into())
+            }
         };
         let failure = |cause: Box<_>| Answer { error: Some(format!("{cause}")), ..Answer::default() };
         encode(&answer.unwrap_or_else(failure), &mut line);

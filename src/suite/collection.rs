@@ -12,10 +12,11 @@ use super::symbolic::{Spellings, Walker};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest};
-use crate::{Error, Limits, Location, Result, Warning};
+use crate::{Error, Limits, Location, Result, Setting, Warning};
 
-const REGENERATE: &str =
-    "if the model has changed, `refam tests --prune MODEL -o SUITE` keeps just what is derived from it now";
+fn advice_to_prune() -> String {
+    format!("if the model has changed, {} keeps just what is derived from it now", Setting::PruneSuite)
+}
 
 /// Tests with distinct ids.
 ///
@@ -133,7 +134,7 @@ impl Suite {
         let Some(first) = obsolete.first() else { return Ok(()) };
         let ids = listed(obsolete.iter().map(|test| format!("`{}`", test.id)), 8);
         Err(Error::input(format!("no valid product is left to run {ids}"))
-            .with_help(format!("mend the test or its `only_when`; {REGENERATE}"))
+            .with_help(format!("mend the test or its `only_when`; {}", advice_to_prune()))
             .at(first.place()))
     }
 
@@ -147,7 +148,8 @@ impl Suite {
                 names.filter(|name| models.iter().all(|model| model.features().id(name).is_none()));
             let error = unknown.next().and_then(|name| models.first()?.features().resolve(name).err());
             let advise = |error: Error| {
-                let help = error.help().map_or(REGENERATE.into(), |help| format!("{help}\n  {REGENERATE}"));
+                let advice = advice_to_prune();
+                let help = error.help().map_or(advice.clone(), |help| format!("{help}\n  {advice}"));
                 error.with_help(help)
             };
             error.map_or(Ok(()), |error| Err(advise(error).at(test.place())))
@@ -168,7 +170,7 @@ pub(super) fn check_reserved(model: &Model) -> Result<()> {
     Err(Error::input(format!(
         "the model has an action `{QUIESCENCE}`, which in a test means that no output came"
     ))
-    .with_help(format!("rename the action, or give --hide {QUIESCENCE}"))
+    .with_help(format!("rename the action, or give {}", Setting::Hide.set_to(QUIESCENCE)))
     .at(Location::whole(model.name())))
 }
 
@@ -177,8 +179,8 @@ pub(super) fn check_actions(test: &Test, models: &[&Model]) -> Result<()> {
     let Some(unknown) = test.actions().find(|action| !is_known(action)) else { return Ok(()) };
     let labels = models.iter().flat_map(|model| &model.actions()[1..]).map(Action::label);
     let help = match nearest(unknown.label(), labels.chain([QUIESCENCE])) {
-        Some(near) if near != unknown.label() => format!("did you mean `{near}`? Or {REGENERATE}"),
-        _ => format!("delete the test; {REGENERATE}"),
+        Some(near) if near != unknown.label() => format!("did you mean `{near}`? Or {}", advice_to_prune()),
+        _ => format!("delete the test; {}", advice_to_prune()),
     };
     let message = format!("test `{}` names the unknown action `{}`", test.id, unknown.label());
     Err(Error::input(message).with_help(help).at(test.place()))

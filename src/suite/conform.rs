@@ -10,9 +10,9 @@ use crate::features::{Product, Scope, Set, Space};
 use crate::model::{Action, Model};
 use crate::refine::family::{Family, ends_search};
 use crate::refine::{
-    Check, Compare, Comparison, Counterexample, Evidence, Failing, Relation, Semantics, Verdict,
+    Check, Compare, Comparison, Counterexample, Evidence, Failing, FamilyVerdict, Relation, Semantics,
 };
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Setting, Warning};
 
 /// The relation whose observations tests are, unless they observe quiescence.
 const RELATION: Relation = Relation::WeakReady;
@@ -36,7 +36,7 @@ impl Suite {
     /// # Errors
     /// If a test names something that both models lack, the scope is empty, or a limit is reached
     /// before a failure is found. Also with the limit `no-tests`, if neither model shows any test.
-    pub fn check(&self, check: &Check) -> Result<Verdict> {
+    pub fn check(&self, check: &Check) -> Result<FamilyVerdict> {
         self.check_names(&check.models)?;
         let mut family = Family::naming(check, &Vec::from_iter(self.restrictions()))?;
         let space = &mut family.space;
@@ -83,11 +83,13 @@ impl Suite {
             check.require_same_text_on_traces()?;
         }
         if verdict.holds && !some_shown {
-            let message =
-                "the implementation shows none of the tests, which only --equivalence holds against it";
+            let message = format!(
+                "the implementation shows none of the tests, which only {} holds against it",
+                Setting::Equivalence
+            );
             verdict.warnings.push(Warning::new(message));
         }
-        Ok(Verdict { up_to: Some(self.traced().count()), ..verdict })
+        Ok(FamilyVerdict { up_to: Some(self.traced().count()), ..verdict })
     }
 
     /// Runs `compare` up to this suite: it fails if the left configuration shows one of the tests

@@ -12,7 +12,7 @@ use crate::cli::scope::ScopeArgs;
 use crate::cli::suite::{bind_without_conditions, section};
 use crate::cli::target::Target;
 use crate::formats::read_junit;
-use crate::run::{Imported, Journal, Tally, Unmatched};
+use crate::run::{Imported, Journal, Tally, UnmatchedCase};
 use crate::text::{counted, listed};
 use crate::{Result, Warning};
 
@@ -72,7 +72,7 @@ impl Args {
                 "{count} that went wrong matched no test, so the gate will not pass"
             ))])?;
         }
-        let line = |Unmatched { location, name, verdict, reason, .. }: &_| {
+        let line = |UnmatchedCase { location, name, verdict, reason, .. }: &_| {
             format!("{location}: {name} ({verdict}): {reason}")
         };
         context.answer(

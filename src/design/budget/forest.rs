@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 
 use super::graph::{Design, Names, NodeKind, Tie};
 use crate::features::{Set, Space};
-use crate::{Location, Result};
+use crate::{Location, Result, Setting};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
@@ -114,7 +114,7 @@ impl<'a> Graph<'a> {
         (main, packages)
     }
 
-    /// The roots that `--tree` names.
+    /// The roots that the user has named.
     pub fn named(&self, name: &str) -> Result<Vec<usize>> {
         let names = Names::of(self.design);
         let prefixed = |word, fits: fn(NodeKind) -> bool| Some((name.strip_prefix(word)?.trim(), fits));
@@ -122,7 +122,7 @@ impl<'a> Graph<'a> {
             .or(prefixed("design:", |kind| kind == NodeKind::Package))
             .unwrap_or((name, |_| true));
         let found = names.require(self.design, name, "actor, use case, package or diagram", fits);
-        let mut found = found.map_err(|error| error.at(Location::whole("--tree")))?;
+        let mut found = found.map_err(|error| error.at(Location::of(Setting::Tree)))?;
         // A use case often shares its name with its realisation, its diagram and a package.
         let first = found.iter().map(|&at| self.kind(at) as u8).min();
         found.retain(|&at| Some(self.kind(at) as u8) == first);

@@ -12,7 +12,7 @@ use crate::design::interaction::Sort;
 use crate::design::{Bound, Interaction};
 use crate::features::{Expr, Set, Space};
 use crate::text::{counted, listed};
-use crate::{Error, Limits, Result, Warning};
+use crate::{Error, Limits, Result, Setting, Warning};
 
 const FEWER: &str = "ask for fewer tests, or pick one --tree";
 const PROCEDURES: Bound = Bound { name: "procedures", most: 1_000_000, unit: "test procedures", help: FEWER };
@@ -267,20 +267,26 @@ fn shortfall(leaves: &[Leaf]) -> Option<Warning> {
     (total > 0).then(|| {
         Warning::new(format!(
             "there is no procedure for {} of {}, since every combination of choices is used; \
-             add choices with --spec FILE --update-spec",
+             add choices with {}",
             counted(total, "test"),
-            listed(names, 4)
+            listed(names, 4),
+            Setting::UpdateSpec
         ))
     })
 }
 
 fn nothing_to_test(stage: &Stage) -> Error {
-    let (message, help): (String, _) = if stage.forest.roots.is_empty() && !stage.forest.dropped.is_empty() {
-        ("no use case is in the scope of these products".into(), "choose another product")
+    let (message, help): (String, String) = if stage.forest.roots.is_empty()
+        && !stage.forest.dropped.is_empty()
+    {
+        ("no use case is in the scope of these products".into(), "choose another product".into())
     } else if stage.number < stage.last {
-        (format!("stage {} has nothing to test", stage.number), "choose a later --stage")
+        (format!("stage {} has nothing to test", stage.number), format!("choose a later {}", Setting::Stage))
     } else {
-        ("there is nothing to test".into(), "a tree needs a use case, or a sequence diagram with a message")
+        (
+            "there is nothing to test".into(),
+            "a tree needs a use case, or a sequence diagram with a message".into(),
+        )
     };
     Error::input(message).with_help(help)
 }

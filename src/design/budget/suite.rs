@@ -8,7 +8,7 @@ use super::{CategoryKind, Node, NodeKind};
 use crate::features::Expr;
 use crate::{Location, Warning};
 
-/// A weighted test plan. It serialises as the document of `refam budget --json`, with its trees and procedures.
+/// A weighted test plan. It serialises with its trees and procedures.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Budget {

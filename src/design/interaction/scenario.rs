@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::{Interaction, Message, Signature, Sort, Step, automaton};
 use crate::model::{Action, ActionKind, DiagramKind, Model, ModelBuilder};
 use crate::text::listed;
-use crate::{Limits, Location, Result, Warning};
+use crate::{Limits, Location, Result, Setting, Warning};
 
 /// The model that a scenario is compared with, and whose actions its messages are named after.
 #[derive(Debug)]
@@ -108,8 +108,8 @@ impl Naming<'_> {
             Some(listed(labels.iter().filter(|label| seen.insert(*label)), 8)).filter(|list| !list.is_empty())
         });
         let way_out = match self.viewpoint.lifeline {
-            Some(_) => "--hide leaves messages out",
-            None => "--lifeline picks the messages of one lifeline",
+            Some(_) => format!("{} leaves messages out", Setting::Hide),
+            None => format!("{} picks the messages of one lifeline", Setting::Lifeline),
         };
         let notes = [
             left_out.map(|list| {

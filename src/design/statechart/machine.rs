@@ -7,7 +7,7 @@ use crate::design::Guard;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::model::step_text::canonical;
 use crate::model::{Action, ActionKind, OriginId};
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Setting, Warning};
 
 /// A link with one of its triggers, or a connection that the chart implies.
 pub(super) struct Arrow {
@@ -57,7 +57,7 @@ impl Machine {
     pub fn new(mut chart: Statechart, warnings: &mut Vec<Warning>) -> Result<Self> {
         if chart.vertices().len() == 0 {
             return Err(Error::input("the state diagram is empty")
-                .with_help("add states, or pick another with --diagram")
+                .with_help(format!("add states, or pick another with {}", Setting::Diagram))
                 .of_sketch());
         }
         if let Some(deep) =

@@ -13,7 +13,7 @@ use crate::design::interaction::{
 use crate::features::{Expr, FeatureModel};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// An argument and its values.
 type Valued<'a> = (&'a str, &'a [Guarded<Value>]);
@@ -113,8 +113,10 @@ impl Template {
         let features = FeatureModel::new(names.map(|name| &**name), [])?;
         if features.len() > 0 {
             let names = listed(features.names(), 6);
-            let note =
-                format!("there is no feature model, so {names} combine freely; give one with --features");
+            let note = format!(
+                "there is no feature model, so {names} combine freely; give one with {}",
+                Setting::Features
+            );
             self.warnings.push(Warning::new(note).at(Location::whole(self.location.file())));
         }
         self.features = Arc::new(features);
@@ -255,7 +257,8 @@ impl<'a> Subject<'a> {
         let help = match nearest(state, known) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!(
-                "describe it in a comment `refam: state {state}: CONDITION`, or give a file with --oracles"
+                "describe it in a comment `refam: state {state}: CONDITION`, or give a file with {}",
+                Setting::Oracles
             ),
         };
         let language =

@@ -1,11 +1,11 @@
 //! Writing Aldebaran `.aut`.
 
 use super::{Export, Spellings, cannot_hold};
-use crate::Result;
 use crate::features::Expr;
 use crate::formats::models::aut::holds_a_transition;
 use crate::model::Model;
 use crate::text::quote;
+use crate::{Result, Setting};
 
 pub(super) fn write(model: &Model, out: &mut Export) -> Result<()> {
     let spellings = Spellings::new(model, |state| Ok(state.index().to_string()), label, no_guard)?;
@@ -33,6 +33,9 @@ fn no_guard(guard: &Expr) -> Result<String> {
     if *guard == Expr::True {
         return Ok(String::new());
     }
-    Err(cannot_hold(".aut", &format!("the guard `{guard}`"))
-        .with_help("choose one product with --product, or keep the family with --to fam, dot or vibes"))
+    Err(cannot_hold(".aut", &format!("the guard `{guard}`")).with_help(format!(
+        "choose one product with {}, or keep the family with {}, dot or vibes",
+        Setting::Product,
+        Setting::To.set_to("fam")
+    )))
 }

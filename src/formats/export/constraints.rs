@@ -2,7 +2,7 @@
 
 use crate::features::feature_model::Rule;
 use crate::features::{Expr, FeatureModel};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// The most steps that spelling out one group's cardinality may take.
 const MAX_GROUP_STEPS: usize = 1_000_000;
@@ -16,7 +16,11 @@ pub(super) fn formulas(model: &FeatureModel, format: &str) -> Result<Vec<Expr>> 
                 _ => "so large a group cardinality",
             };
             Error::input(format!("{format} cannot hold {what}: {}", model.describe(&constraint.rule)))
-                .with_help("keep the feature model apart, with --to vibes and --to dimacs")
+                .with_help(format!(
+                    "keep the feature model apart, with {} and {}",
+                    Setting::To.set_to("vibes"),
+                    Setting::To.set_to("dimacs")
+                ))
                 .at(constraint.location.clone())
         })?);
     }

@@ -13,7 +13,7 @@ use super::features::dimacs;
 use crate::features::Expr;
 use crate::model::{Model, StateId, Transition};
 use crate::text::listed;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 type Write = fn(&Model, &mut Export) -> Result<()>;
 
@@ -101,7 +101,8 @@ impl Export {
 
     fn leaves_out_features(&mut self, model: &Model, format: &str) {
         if model.declares_features && model.features.len() > 0 {
-            let note = format!("{format} holds no feature model; export that with --to dimacs");
+            let note =
+                format!("{format} holds no feature model; export that with {}", Setting::To.set_to("dimacs"));
             self.warnings.push(Warning::new(note).at(Location::whole(model.name())));
         }
     }
@@ -114,7 +115,8 @@ fn feature_model(model: &Model, out: &mut Export) -> Result<()> {
 }
 
 fn cannot_hold(format: &str, what: &str) -> Error {
-    Error::input(format!("{format} cannot hold {what}")).with_help("change it, or use --to fam")
+    Error::input(format!("{format} cannot hold {what}"))
+        .with_help(format!("change it, or use {}", Setting::To.set_to("fam")))
 }
 
 /// The spelling of each state, action and guard, worked out once however often it is used.

@@ -9,7 +9,7 @@ use crate::features::{Expr, FeatureModel};
 use crate::formats::features::read_feature_model;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::source::beside;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// What the lines have said so far. They may come in any order.
 #[derive(Default)]
@@ -59,7 +59,10 @@ impl FeatureLines {
         let declares = self.file.is_some() || !self.names.is_empty();
         if options.features.is_some() {
             if let Some((_, place)) = self.constraints.first().filter(|_| !declares) {
-                let note = "--features replaces the whole feature model, so `constraint` lines are not used";
+                let note = format!(
+                    "{} replaces the whole feature model, so `constraint` lines are not used",
+                    Setting::Features
+                );
                 warnings.push(Warning::new(note).at(place.clone()));
             }
             return Ok(None);
@@ -70,7 +73,7 @@ impl FeatureLines {
         let mut model = match self.file {
             Some((path, place)) if !path.exists() => {
                 return Err(Error::input(format!("there is no file `{}`", path.display()))
-                    .with_help("give the path from this file's folder, or use --features")
+                    .with_help(format!("give the path from this file's folder, or use {}", Setting::Features))
                     .at(place));
             }
             Some((path, _)) => read_feature_model(&path)?,

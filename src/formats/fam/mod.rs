@@ -14,7 +14,7 @@ use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
 use crate::model::Model;
 use crate::text::nearest;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 use cursor::Cursor;
 pub(super) use cursor::{spell_action, spell_state};
 
@@ -86,7 +86,10 @@ fn unknown_line(line: Cursor) -> Error {
     let help = match nearest(word, keywords()) {
         _ if line.rest.contains("->") => TRANSITION_HELP.into(),
         Some(keyword) => format!("did you mean `{keyword}`?"),
-        None => "write `source -> target : action`, start a comment with `#`, or name another format with --format".into(),
+        None => format!(
+            "write `source -> target : action`, start a comment with `#`, or name another format with {}",
+            Setting::Format
+        ),
     };
     line.unexpected("a transition or a declaration").with_help(help)
 }

@@ -27,7 +27,7 @@ pub(super) type FeatureSyntax = Syntax<fn(Source) -> Result<FeatureModel>>;
 const SYNTAXES: &[FeatureSyntax] =
     &[uvl::SYNTAX, featureide::SYNTAX, dimacs::SYNTAX, sxfm::SYNTAX, merc::SYNTAX];
 
-/// What `--format` may call a feature model's format.
+/// What the user may call a feature model's format.
 pub(crate) fn feature_formats() -> Vec<&'static str> {
     SYNTAXES.iter().map(|syntax| syntax.name).collect()
 }

@@ -10,7 +10,7 @@ use crate::features::{FeatureModel, Product};
 use crate::formats::syntax::{table, xml};
 use crate::output::write_atomically;
 use crate::text::listed;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// A `name` column, and a column of ones and zeros for each feature.
 pub(crate) fn table(model: &FeatureModel, products: &[Product]) -> String {
@@ -57,7 +57,8 @@ pub(crate) fn configurations(
     others.retain(|name| !written.contains(&name.to_lowercase()));
     others.sort();
     let message = format!(
-        "these files are no part of the sample, but --products would read them: {}",
+        "these files are no part of the sample, but {} would read them: {}",
+        Setting::Products,
         listed(&others, 5)
     );
     Ok((!others.is_empty()).then(|| Warning::new(message).at(Location::whole(folder.display().to_string()))))

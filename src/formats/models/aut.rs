@@ -12,7 +12,7 @@ use crate::limits::check_brackets;
 use crate::model::system::StateNames;
 use crate::model::{ActionId, GuardId, Model, ModelBuilder, StateId};
 use crate::text::{counted, grouped};
-use crate::{Error, ErrorKind, Location, Result, Warning};
+use crate::{Error, ErrorKind, Location, Result, Setting, Warning};
 
 pub(in crate::formats) const SYNTAX: Syntax =
     Syntax { name: "aut", extensions: &["aut"], recognises: |head| after_des(head).is_some(), read };
@@ -153,7 +153,10 @@ impl Parser<'_> {
     fn new_label(&mut self, label: &str) -> Result<(ActionId, GuardId)> {
         check_brackets(label)?;
         let meaning = if label == "i" && !self.options.visible_i {
-            let note = "`i` is read as the internal action, as in CADP; --visible-i keeps it visible";
+            let note = format!(
+                "`i` is read as the internal action, as in CADP; {} keeps it visible",
+                Setting::VisibleI
+            );
             self.builder.warnings.push(Warning::new(note).at(self.here()));
             (ActionId::TAU, GuardId::TRUE)
         } else if self.options.guards_in_labels {
@@ -219,8 +222,10 @@ fn after_des(text: &str) -> Option<&str> {
 }
 
 fn no_header() -> Error {
-    Error::input("expected the header `des (initial, transitions, states)`")
-        .with_help("start the file with a line such as `des (0, 3, 2)`, or name its format with --format")
+    Error::input("expected the header `des (initial, transitions, states)`").with_help(format!(
+        "start the file with a line such as `des (0, 3, 2)`, or name its format with {}",
+        Setting::Format
+    ))
 }
 
 /// Splits at the first comma and at the last, since a label may hold more.

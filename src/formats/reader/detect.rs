@@ -6,7 +6,7 @@ use crate::formats::syntax::{Options, Syntax};
 use crate::formats::uml::{diagram, requirements};
 use crate::formats::{fam, features};
 use crate::text::listed;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 /// The formats of models, in the order in which they are asked whether they recognise a file.
 pub(super) const SYNTAXES: &[Syntax] = &[
@@ -47,7 +47,10 @@ fn recognised(source: &Source) -> Result<&'static Syntax> {
     if features::is_feature_model(source) {
         return Err(Error::input("this is a feature model, and says nothing of behaviour")
             .at(Location::new(source.name(), 1))
-            .with_help("give it with --features, beside a model; or look at it with `refam features`"));
+            .with_help(format!(
+                "give it with {}, beside a model; or look at it with `refam features`",
+                Setting::Features
+            )));
     }
     foreign::refuse_if_like_xmi(source)?;
     if let Some(syntax) = Syntax::by_content(SYNTAXES, source) {

@@ -14,7 +14,7 @@ use crate::design::interaction::Peer;
 use crate::features::{Expr, FeatureModel, Scope};
 use crate::model::{Model, ModelBuilder};
 use crate::text::{listed, normalise};
-use crate::{Limits, Location, Result};
+use crate::{Limits, Location, Result, Setting};
 use detect::{SYNTAXES, detect};
 
 /// Reads models. The format is told from a file's content, unless it is named.
@@ -318,7 +318,8 @@ impl Draft {
         }
         let names = listed(model.features.names().map(Expr::feature), 6);
         if self.syntax.name == fam::SYNTAX.name {
-            let help = format!("declare it in a line `features {names}`, or give a file with --features");
+            let help =
+                format!("declare it in a line `features {names}`, or give a file with {}", Setting::Features);
             model.check_guards(&FeatureModel::default()).map_err(|error| error.with_help(help))?;
         }
         model.warnings.push(combine_freely(&names, Location::whole(model.name.clone())));

@@ -1,12 +1,12 @@
-//! The start of a model that marks none, as `--initial` names it.
+//! The start of a model that marks none, as the user names it.
 
 use super::Options;
 use crate::model::{Model, ModelBuilder};
 use crate::text::{listed, nearest, normalise};
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 impl Options {
-    /// For a file that marks no start: the one of `states` that `--initial` names, or `None`
+    /// For a file that marks no start: the one of `states` that the user names, or `None`
     /// if no name was given. A state may be listed under several names. `builder` is told that the
     /// name was used.
     pub(in crate::formats) fn given_initial<'a, T: Copy + PartialEq>(
@@ -23,12 +23,16 @@ impl Options {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => format!("the states are {}", listed(names(), 12)),
             };
-            return Err(Error::input(format!("--initial names `{wanted}`, but there is no such state"))
-                .with_help(help));
+            return Err(Error::input(format!(
+                "{} names `{wanted}`, but there is no such state",
+                Setting::Initial
+            ))
+            .with_help(help));
         };
         if named.any(|other| other != state) {
             return Err(Error::input(format!(
-                "--initial names `{wanted}`, but several states have that name"
+                "{} names `{wanted}`, but several states have that name",
+                Setting::Initial
             ))
             .with_help("rename one of them, or mark the start in the file"));
         }
@@ -36,7 +40,7 @@ impl Options {
         Ok(Some(state))
     }
 
-    /// For a file that marks no start: begins in the state of `builder` that `--initial` names.
+    /// For a file that marks no start: begins in the state of `builder` that the user names.
     /// `how_to_mark` is as for [`no_initial_state`].
     pub(in crate::formats) fn start_as_given(
         &self,
@@ -50,20 +54,24 @@ impl Options {
         Ok(())
     }
 
-    /// Fails if the name that was given to `--initial` is the start of none of `models`.
+    /// Fails if the name that the user gave is the start of none of `models`.
     pub(in crate::formats) fn check_initial_was_used(&self, models: &[&Model]) -> Result<()> {
         let Some(wanted) = &self.initial else { return Ok(()) };
         if models.iter().any(|model| model.start_was_given || model.describe(model.initial()) == *wanted) {
             return Ok(());
         }
         let (file, own) = (models[0].name(), models[0].describe(models[0].initial()));
-        Err(Error::input(format!("--initial names `{wanted}`, but this model marks its own start, `{own}`"))
-            .with_help("drop the option, or change the start in the file")
-            .at(Location::whole(file)))
+        Err(Error::input(format!(
+            "{} names `{wanted}`, but this model marks its own start, `{own}`",
+            Setting::Initial
+        ))
+        .with_help("drop the option, or change the start in the file")
+        .at(Location::whole(file)))
     }
 }
 
 /// The error for a file that marks no start. `how_to_mark` is the format's own way to mark one.
 pub(in crate::formats) fn no_initial_state(how_to_mark: &str) -> Error {
-    Error::input("there is no initial state").with_help(format!("{how_to_mark}, or name one with --initial"))
+    Error::input("there is no initial state")
+        .with_help(format!("{how_to_mark}, or name one with {}", Setting::Initial))
 }

@@ -20,7 +20,7 @@ use source::{Source, has_extension};
 ///
 /// The reader of a model ends with [`Options::build`].
 pub(super) struct Syntax<Read = fn(Source, &Options) -> Result<Model>> {
-    /// What `--format` calls it.
+    /// What the user calls it.
     pub name: &'static str,
     /// These only matter for a file that no format recognises.
     pub extensions: &'static [&'static str],

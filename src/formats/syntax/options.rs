@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::design::interaction::Peer;
 use crate::features::FeatureModel;
 use crate::model::{Model, ModelBuilder};
-use crate::{Limits, Location, Result, Warning};
+use crate::{Limits, Location, Result, Setting, Warning};
 
 /// The settings of a [`crate::formats::Reader`], whose methods describe them.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +44,9 @@ impl Options {
 
 /// The warning for a file whose guards have these `names`, and which has no feature model.
 pub(in crate::formats) fn combine_freely(names: &str, here: Location) -> Warning {
-    Warning::new(format!("there is no feature model, so {names} combine freely; give one with --features"))
-        .at(here)
+    Warning::new(format!(
+        "there is no feature model, so {names} combine freely; give one with {}",
+        Setting::Features
+    ))
+    .at(here)
 }

@@ -1,4 +1,4 @@
-//! The answers of `check --shard`, read back to be merged.
+//! The answers for the shards of a check, read back to be merged.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::formats::syntax::json::document;
 use crate::refine::Check;
 use crate::suite::digest::{Digest, of_features, of_model};
 use crate::text::listed;
-use crate::{Error, Location, Result, Shard};
+use crate::{Error, Location, Result, Setting, Shard};
 
 /// What an answer says of the shard that it is about.
 #[derive(Deserialize, Serialize)]
@@ -57,13 +57,15 @@ pub(crate) fn read(paths: &[PathBuf], check: &Check) -> Result<(Vec<Expr>, Optio
         else {
             return Err(refuse(
                 "this holds no verdict on a shard",
-                "run `check --shard I/N --json` until it gives one",
+                &format!("run {} until it gives one", Setting::CheckShard),
             ));
         };
         if digest != wanted {
-            let help =
-                "give the shards and --merge the same models and options, with the same version of refam";
-            return Err(refuse("this shard is of another check", help));
+            let help = format!(
+                "give the shards and {} the same models and options, with the same version of refam",
+                Setting::Merge
+            );
+            return Err(refuse("this shard is of another check", &help));
         }
         if let Some((other, _)) = parts.iter().find(|(other, _)| other.count != part.count || *other == part)
         {

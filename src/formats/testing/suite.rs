@@ -24,7 +24,7 @@ struct File<'a> {
     _format: Option<IgnoredAny>,
     #[serde(rename = "warnings")]
     _warnings: Option<IgnoredAny>,
-    /// What `tests --json` says about its work.
+    /// What an answer in JSON adds about the derivation.
     #[serde(rename = "summary")]
     _summary: Option<IgnoredAny>,
 }

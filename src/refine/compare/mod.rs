@@ -14,7 +14,7 @@ use crate::text::{counted, listed};
 use crate::{Error, Limits, Result, Warning};
 
 /// What a configuration with several products can be observed to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Semantics {

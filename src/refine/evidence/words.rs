@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Counterexample, Evidence, QUIESCENCE};
+use crate::Setting;
 use crate::features::Product;
 use crate::model::Action;
 use crate::refine::{Role, Source};
@@ -22,9 +23,10 @@ fn sequence(steps: Vec<String>) -> String {
         Some(left_out) => {
             let (head, tail) = (&steps[..STEPS_SHOWN / 2], &steps[steps.len() - STEPS_SHOWN / 2..]);
             format!(
-                "{}  ... {} more; --json has all ...  {}",
+                "{}  ... {} more; {} has all ...  {}",
                 head.join("  "),
                 grouped(left_out),
+                Setting::Json,
                 tail.join("  ")
             )
         }
@@ -119,7 +121,7 @@ impl Counterexample {
             Evidence::Formula(formula) => {
                 let mut text = formula.to_string();
                 if let Some((cut, _)) = text.char_indices().nth(FORMULA_SHOWN) {
-                    text.replace_range(cut.., " ... (--json has all)");
+                    text.replace_range(cut.., &format!(" ... ({} has all)", Setting::Json));
                 }
                 let silent =
                     if text.contains("<tau*>") { ", <tau*>f: f holds after some internal steps" } else { "" };

@@ -17,7 +17,7 @@ use super::View;
 use super::picture::panel;
 use crate::features::{Expr, Scope};
 use crate::model::Model;
-use crate::refine::{Check, Verdict};
+use crate::refine::{Check, FamilyVerdict};
 use crate::run::{Decision, Gate, Store};
 use crate::suite::{Coverage, Criteria, Plan, Suite};
 use crate::text::counted;
@@ -66,7 +66,7 @@ pub struct Report<'a> {
     title: String,
     scope: Scope,
     view: View,
-    verdict: Option<(&'a Check<'a>, &'a Verdict)>,
+    verdict: Option<(&'a Check<'a>, &'a FamilyVerdict)>,
     suite: Option<&'a Suite>,
     coverage: Option<(&'a Coverage, Criteria)>,
     plan: Option<&'a Plan>,
@@ -113,7 +113,7 @@ impl<'a> Report<'a> {
     }
 
     /// Adds the `verdict` that `check` gave.
-    pub fn verdict(self, check: &'a Check<'a>, verdict: &'a Verdict) -> Self {
+    pub fn verdict(self, check: &'a Check<'a>, verdict: &'a FamilyVerdict) -> Self {
         Self { verdict: Some((check, verdict)), ..self }
     }
 

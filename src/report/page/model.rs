@@ -7,12 +7,12 @@ use super::Report;
 use super::html::{
     Section, Tone, code, condition, figure, legend_of_arrows, note, product_button, table, text,
 };
-use crate::Result;
 use crate::features::{Expr, Scope};
 use crate::model::outline::Written;
 use crate::model::{Action, Deadlock, Finding, Inspection};
 use crate::report::picture::model::legend;
 use crate::text::{counted, grouped};
+use crate::{Result, Setting};
 
 /// A model with more states or transitions than this cannot be walked through in the page.
 const MOST_EMBEDDED: usize = 100_000;
@@ -60,7 +60,7 @@ impl Report<'_> {
                     @if self.is_embedded() {
                         (PreEscaped(include_str!("explorer.html")))
                     } @else {
-                        (note("The model is too large to walk through here; --around draws another part of it."))
+                        (note(&format!("The model is too large to walk through here; {} draws another part of it.", Setting::Around)))
                     }
                 }
             }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::Report;
 use super::html::{condition, selection};
+use crate::Setting;
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureModel, Product};
 use crate::report::picture::label;
@@ -44,7 +45,7 @@ impl Report<'_> {
         let mut cnf = Cnf { variables: features.cnf().variables, ..Cnf::default() };
         let mut define = |expr: &Expr| number(cnf.define(features, expr));
         if *when != Expr::True {
-            rules.push(json!({"text": when.to_string(), "place": "--where", "clauses": [[define(when)]]}));
+            rules.push(json!({"text": when.to_string(), "place": Setting::Where.to_string(), "clauses": [[define(when)]]}));
         }
         let guards: Vec<_> = self.model.guards.iter().map(&mut define).collect();
         let verdict = self.linked_verdict().map(|verdict| {
@@ -75,13 +76,16 @@ impl Report<'_> {
     }
 
     /// The products that are shown while no switch is set and no condition narrows the page.
-    fn everything(&self) -> &'static str {
+    fn everything(&self) -> String {
         if self.scope.products().is_some() {
-            "All products, listed or not: --products does not narrow the picture and the switches."
+            format!(
+                "All products, listed or not: {} does not narrow the picture and the switches.",
+                Setting::Products
+            )
         } else if *self.scope.condition() == Expr::True {
-            "Every valid product."
+            "Every valid product.".into()
         } else {
-            ""
+            String::new()
         }
     }
 

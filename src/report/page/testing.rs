@@ -5,6 +5,7 @@ use maud::{Markup, PreEscaped, html};
 use super::grid::{Grid, Standing, about, applies};
 use super::html::{Section, Tone, answer, code, condition, note, table, text};
 use super::{Report, Results};
+use crate::Setting;
 use crate::features::Expr;
 use crate::report::picture::label;
 use crate::run::{Decision, Tally, Verdict};
@@ -45,7 +46,7 @@ impl Report<'_> {
         }
         let body = html! {
             (section.body)
-            (note(self.narrowing_of_tests(grid)))
+            (note(&self.narrowing_of_tests(grid)))
             @if !unplanned.is_empty() {
                 p.note { "The plan lacks these listed products, so it says nothing of them: " (listed(&unplanned, 24)) "." }
             }
@@ -72,7 +73,10 @@ impl Report<'_> {
         let summary = format!("{tally}{kind}, on {}", counted(grid.product_count(), "product"));
         let sentence = match decision {
             Some(decision) => self.advice(decision),
-            None => "These results are as recorded. Only with --plan can the page say whether the build may be released.".into(),
+            None => format!(
+                "These results are as recorded. Only with {} can the page say whether the build may be released.",
+                Setting::Plan
+            ),
         };
         let pairs = |heading, pairs: &[(&str, String)]| {
             table(
@@ -123,22 +127,30 @@ impl Report<'_> {
         }
         let count = |wanted| grid.standings().filter(|&standing| standing == wanted).count();
         let detail = format!("of {tests}; reuse saves {} more", grouped(count(Standing::ToReuse)));
-        let body = note("Nothing here has been run: --results adds what was.");
+        let body = note(&format!("Nothing here has been run: {} adds what was.", Setting::Results));
         section(Tone::Neutral, counted(count(Standing::ToRun), "run"), detail, body)
     }
 
     /// Says so if the section has more than the products of the page.
-    fn narrowing_of_tests(&self, grid: &Grid) -> &'static str {
+    fn narrowing_of_tests(&self, grid: &Grid) -> String {
         if self.scope.products().is_none() && *self.scope.condition() == Expr::True {
-            ""
+            String::new()
         } else if self.plan.is_some() {
-            "This section is not narrowed by --where or --products: it is about the whole plan."
+            format!(
+                "This section is not narrowed by {} or {}: it is about the whole plan.",
+                Setting::Where,
+                Setting::Products
+            )
         } else if self.results.is_some() {
-            "This section is not narrowed by --where or --products: it has every result of the build."
+            format!(
+                "This section is not narrowed by {} or {}: it has every result of the build.",
+                Setting::Where,
+                Setting::Products
+            )
         } else if grid.has_products() {
-            ""
+            String::new()
         } else {
-            "This section is not narrowed by --where: it has the whole suite."
+            format!("This section is not narrowed by {}: it has the whole suite.", Setting::Where)
         }
     }
 
@@ -161,7 +173,7 @@ fn list(suite: &Suite) -> Markup {
         .map(|test| [code(&test.id), text(about(test)), code(&condition(&applies(test)))]);
     html! {
         (table("The suite", ["Test", "What it does", "Applies to"], rows))
-        (note("--products, --plan or --results adds the matrix of tests by products."))
+        (note(&format!("{}, {} or {} adds the matrix of tests by products.", Setting::Products, Setting::Plan, Setting::Results)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::html::{Section, Tone, answer, code, condition, figure, legend_of_arro
 use crate::Result;
 use crate::features::{Product, Sat};
 use crate::model::Model;
-use crate::refine::{Check, Counterexample, Stop, Verdict};
+use crate::refine::{Check, Counterexample, FamilyVerdict, Stop};
 use crate::report::picture::counterexample::{Side, legend};
 use crate::report::picture::{MOST_COUNTEREXAMPLES, label};
 use crate::text::{counted, grouped, listed};
@@ -19,7 +19,7 @@ const MOST_LISTED: usize = 500;
 const MOST_STEPS: usize = 200;
 
 /// Some of the products that fail.
-fn failing(check: &Check, verdict: &Verdict) -> Result<Vec<Product>> {
+fn failing(check: &Check, verdict: &FamilyVerdict) -> Result<Vec<Product>> {
     if let Some(products) = &verdict.failing_products {
         return Ok(products.iter().take(MOST_LISTED).cloned().collect());
     }
@@ -36,13 +36,13 @@ fn failing(check: &Check, verdict: &Verdict) -> Result<Vec<Product>> {
 
 impl Report<'_> {
     /// The verdict, if it says of each product that the switches can choose whether it conforms.
-    pub(super) fn linked_verdict(&self) -> Option<&Verdict> {
+    pub(super) fn linked_verdict(&self) -> Option<&FamilyVerdict> {
         let (check, verdict) = self.verdict?;
         let has_same_products = check.models[0].features().same_as(self.model.features());
         (has_same_products && verdict.cut_short.is_none()).then_some(verdict)
     }
 
-    pub(super) fn verdict_section(&self, check: &Check, verdict: &Verdict) -> Result<Section> {
+    pub(super) fn verdict_section(&self, check: &Check, verdict: &FamilyVerdict) -> Result<Section> {
         let tone = if verdict.holds { Tone::Good } else { Tone::Bad };
         let words = verdict.to_string();
         let [implementation, specification] = check.models.map(|model| code(model.name()));
@@ -64,7 +64,7 @@ impl Report<'_> {
         Ok(Section { id: "verdict", title: "Conformance", tone, figure, detail: verdict.question(), body })
     }
 
-    fn failing_products(&self, check: &Check, verdict: &Verdict) -> Result<Markup> {
+    fn failing_products(&self, check: &Check, verdict: &FamilyVerdict) -> Result<Markup> {
         let products = failing(check, verdict)?;
         if products.is_empty() {
             return Ok(Markup::default());

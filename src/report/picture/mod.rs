@@ -14,9 +14,11 @@ use std::fmt;
 use crate::design::budget::Budget;
 use crate::features::{Expr, Product, Scope};
 use crate::model::{Model, StateId};
-use crate::refine::{Check, Compare, Comparison, Counterexample, Hierarchy, Ordering, Semantics, Verdict};
+use crate::refine::{
+    Check, Compare, Comparison, Counterexample, FamilyVerdict, Hierarchy, Ordering, Semantics,
+};
 use crate::text::{counted, grouped, listed, nearest, normalise};
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Result, Setting};
 use counterexample::Side;
 use model::Drawing;
 use panel::Panel;
@@ -50,7 +52,7 @@ impl View {
     pub(super) fn draw(&self, model: &Model, scope: &Scope, limits: &Limits) -> Result<Drawing> {
         if let Some(states) = self.states.filter(|states| !(1..=MOST_STATES).contains(states)) {
             return Err(Error::input(format!("a picture cannot have {}", counted(states, "state")))
-                .with_help(format!("draw 1 to {MOST_STATES}, and choose which with --around")));
+                .with_help(format!("draw 1 to {MOST_STATES}, and choose which with {}", Setting::Around)));
         }
         let focus = self.around.iter().map(|name| find(model, name)).collect::<Result<_>>()?;
         let mut drawing = model::around(model, &model.guard_modalities(scope, limits)?, focus, self.states)?;
@@ -118,7 +120,7 @@ impl Picture {
     ///
     /// # Errors
     /// If a limit is reached.
-    pub fn of_verdict(check: &Check, verdict: &Verdict) -> Result<Self> {
+    pub fn of_verdict(check: &Check, verdict: &FamilyVerdict) -> Result<Self> {
         let found = verdict.counterexamples.iter().take(MOST_COUNTEREXAMPLES);
         let draw = |found| counterexample::panel(found, Side::checked(check.models, found), &check.limits);
         let parts = found.map(draw).collect::<Result<_>>()?;
@@ -127,7 +129,7 @@ impl Picture {
 
     /// The verdicts of the weakest relations that fail, or else that of the strongest.
     pub(crate) fn of_hierarchy(check: &Check, hierarchy: &Hierarchy) -> Result<Self> {
-        let is_shown = |verdict: &&Verdict| match &hierarchy.weakest_failing[..] {
+        let is_shown = |verdict: &&FamilyVerdict| match &hierarchy.weakest_failing[..] {
             [] => hierarchy.strongest.contains(&verdict.relation),
             failing => failing.contains(&verdict.relation),
         };

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Store;
 use super::evidence::differences;
 use super::index::{Attempt, Index, Run};
+use crate::Setting;
 use crate::run::Verdict;
 use crate::suite::Names;
 use crate::text::listed;
@@ -40,7 +41,12 @@ impl fmt::Display for Conflict {
         if differs.is_empty() {
             return f.write_str("which have the same features");
         }
-        write!(f, "which agree on its footprint; consider `plan --sensitive` for {}", listed(&**differs, 12))
+        write!(
+            f,
+            "which agree on its footprint; consider {} for {}",
+            Setting::PlanSensitive,
+            listed(&**differs, 12)
+        )
     }
 }
 

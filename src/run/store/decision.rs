@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Matrix;
+use crate::Setting;
 use crate::text::counted;
 
 /// A reason why a build may not be released. Each number counts pairs of a test and a product.
@@ -44,8 +45,9 @@ impl fmt::Display for Objection {
             }
             Self::Choice(count) => write!(
                 f,
-                "the build has {} where the system has a choice; try again, or give --allow-inconclusive",
-                counted(count, "inconclusive result")
+                "the build has {} where the system has a choice; try again, or give {}",
+                counted(count, "inconclusive result"),
+                Setting::AllowInconclusive
             ),
             Self::Inconclusive(count) => write!(
                 f,
@@ -55,7 +57,9 @@ impl fmt::Display for Objection {
             Self::TornRecord => f.write_str(
                 "the last record is cut short, and may be a failure; repeat the run that was killed",
             ),
-            Self::Gaps => f.write_str("the plan has gaps; close them, or make it again with --allow-gaps"),
+            Self::Gaps => {
+                write!(f, "the plan has gaps; close them, or make it again with {}", Setting::AllowGaps)
+            }
             Self::NothingPlanned => f.write_str("the plan has no test to run"),
         }
     }

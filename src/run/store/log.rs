@@ -19,7 +19,7 @@ use serde::de::IgnoredAny;
 use super::record::Record;
 use crate::output;
 use crate::run::Verdict;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 const HEADER: &str = r#"{"format":2,"kind":"refam results"}"#;
 const OPENING: &[u8] = br#"{"crc":""#;
@@ -211,7 +211,7 @@ impl Log {
             None if text.contains(&0) => crate::files::not_utf8(),
             None if text.contains(&b'\r') => crate::files::lone_return(),
             None => Error::input("this is not a file of refam's results, or its first line is damaged")
-                .with_help("name a file that `refam run --results` wrote, or a new one"),
+                .with_help(format!("name a file that {} wrote, or a new one", Setting::RunResults)),
         };
         Err(error.at(self.place()))
     }

@@ -9,7 +9,7 @@ use super::index::Run;
 use super::record::Part;
 use crate::run::Verdict;
 use crate::text::listed;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 impl Store {
     /// Confirms that, for each product and build, the shards in `stores` are of one split of one
@@ -21,7 +21,7 @@ impl Store {
         // The merged file would not show that a record is lost, which may be a failure.
         if let Some(torn) = stores.iter().find(|store| store.log.is_torn) {
             return Err(Error::input("the run that wrote this file did not finish its last record")
-                .with_help("repeat that run, or finish it with `refam run --resume`")
+                .with_help(format!("repeat that run, or finish it with {}", Setting::RunResume))
                 .at(torn.log.place()));
         }
         let mut groups = BTreeMap::<_, Vec<(&Run, &Part)>>::new();
@@ -41,7 +41,7 @@ impl Store {
                 if left.clone().next().is_some() {
                     let (shard, whose, left) = (part.shard, whose(run), listed(left, 8));
                     return Err(Error::input(format!("shard {shard} of {whose} has no result for {left}"))
-                        .with_help("finish it with `refam run --resume`"));
+                        .with_help(format!("finish it with {}", Setting::RunResume)));
                 }
             }
         }

@@ -6,7 +6,7 @@ use super::items::{Item, ItemId, Items};
 use crate::features::{Expr, Product, Set, Space};
 use crate::model::{Model, OriginId, TransitionId};
 use crate::suite::symbolic::{Spellings, Walker};
-use crate::{Location, Result};
+use crate::{Location, Result, Setting};
 
 /// Why no test can cover an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -31,19 +31,25 @@ pub enum Obstacle {
 
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Infeasible => "infeasible: no product can get there",
-            Self::OutOfScope => "only products that were not chosen can get there",
-            Self::NotReached => {
-                "not reached within the limit on exploring the model, which --max-states raises"
+        match self {
+            Self::Infeasible => f.write_str("infeasible: no product can get there"),
+            Self::OutOfScope => f.write_str("only products that were not chosen can get there"),
+            Self::NotReached => write!(
+                f,
+                "not reached within the limit on exploring the model, which {} raises",
+                Setting::MaxStates
+            ),
+            Self::TooFar => write!(f, "further away than {} allows", Setting::MaxLength),
+            Self::Input => write!(
+                f,
+                "untestable: a system cannot refuse an input; if it ignores it, give {}",
+                Setting::IgnoredInputs
+            ),
+            Self::Unstable => {
+                f.write_str("untestable: the state may always move on by tau, so it shows no refusal")
             }
-            Self::TooFar => "further away than --max-length allows",
-            Self::Input => {
-                "untestable: a system cannot refuse an input; if it ignores it, give --ignored-inputs"
-            }
-            Self::Unstable => "untestable: the state may always move on by tau, so it shows no refusal",
-            Self::Indifferent => "its tests apply with and without the feature alike",
-        })
+            Self::Indifferent => f.write_str("its tests apply with and without the feature alike"),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::model::{ActionId, StateId};
 use crate::suite::cover::items::Items;
 use crate::suite::cover::{Gap, Obstacle};
 use crate::suite::symbolic::{Spellings, Walker};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 pub(super) struct Goals {
     /// By item.
@@ -95,7 +95,11 @@ impl Unit {
                 return Err(Error::input(format!(
                     "{which} product has `{name}`, so no test can tell products apart by it"
                 ))
-                .with_help("name an optional feature, or widen --where and --products"));
+                .with_help(format!(
+                    "name an optional feature, or widen {} and {}",
+                    Setting::Where,
+                    Setting::Products
+                )));
             }
         }
         Ok(Some(Self(with)))

@@ -12,7 +12,7 @@ use crate::suite::collection::check_actions;
 use crate::suite::script::Script;
 use crate::suite::symbolic::allowed;
 use crate::suite::{Suite, Test};
-use crate::{Result, Warning};
+use crate::{Result, Setting, Warning};
 
 /// Old tests have stored results and familiar ids, which is worth one more step in this many.
 const PATIENCE: usize = 4;
@@ -111,8 +111,11 @@ impl Job<'_, '_> {
         if space.is_empty(shown)? {
             let why =
                 if fits { "applies to no product" } else { "names an action or a feature that is gone" };
-            let message =
-                format!("test `{}` is obsolete: it {why}; mend it, or drop it with --prune", test.id);
+            let message = format!(
+                "test `{}` is obsolete: it {why}; mend it, or drop it with {}",
+                test.id,
+                Setting::Prune
+            );
             warnings.push(Warning::new(message).at(test.place()));
         }
         let when = test.external.is_none().then(|| self.spellings.of(space, shown)).transpose()?;

@@ -22,7 +22,7 @@ use crate::{Error, Result};
 pub type Names = Arc<[Arc<str>]>;
 
 /// On what grounds a plan may skip a test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Grounds {

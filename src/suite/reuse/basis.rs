@@ -10,7 +10,7 @@ use crate::suite::script::Script;
 use crate::suite::view::View;
 use crate::suite::{Names, Test};
 use crate::text::{listed, normalise};
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Limits, Location, Result, Setting};
 
 pub(in crate::suite) struct Basis<'a> {
     pub model: &'a Model,
@@ -44,7 +44,7 @@ impl<'a> Basis<'a> {
         }
         let resolve = |name: &String| features.resolve(&normalise(name.trim()));
         let roots: Result<Vec<_>> = sensitive.iter().map(resolve).collect();
-        let roots = roots.map_err(|error| error.at(Location::whole("--sensitive")))?;
+        let roots = roots.map_err(|error| error.at(Location::of(Setting::Sensitive)))?;
         let ancestors =
             |id| std::iter::successors(Some(id), |id: &FeatureId| features.features()[id.index()].parent);
         let sensitive = features.ids().filter(|&id| ancestors(id).any(|id| roots.contains(&id))).collect();

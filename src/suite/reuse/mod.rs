@@ -20,7 +20,7 @@ use crate::{Limits, Result};
 use basis::{Basis, Probe, Site};
 
 /// How the reusable tests are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::ModelBuilder;
-use refam::refine::{Check, Evidence, Relation, Verdict};
+use refam::refine::{Check, Evidence, FamilyVerdict, Relation};
 use refam::{Limits, Projection};
 
 use super::naive::{Lts, refute};
@@ -22,14 +22,14 @@ pub fn expected(
 }
 
 #[track_caller]
-pub fn assert_fails_in(verdict: &Verdict, products: &[Product], fails: &[bool]) {
+pub fn assert_fails_in(verdict: &FamilyVerdict, products: &[Product], fails: &[bool]) {
     let said: Vec<_> = products.iter().map(|product| product.satisfies(&verdict.failing_when)).collect();
     assert_eq!(said, fails, "{}", verdict.relation);
     assert_eq!(verdict.product_count, Some(products.len().into()));
     assert_eq!(verdict.failing_count, Some(fails.iter().filter(|&&fails| fails).count().into()));
 }
 
-pub fn assert_replays(verdict: &Verdict, edges: &[Vec<Edge>; 2]) {
+pub fn assert_replays(verdict: &FamilyVerdict, edges: &[Vec<Edge>; 2]) {
     for found in verdict.counterexamples.iter().filter(|found| found.evidence != Evidence::NoCounterpart) {
         let product = found.product.as_ref().unwrap();
         assert!(product.satisfies(&verdict.failing_when));
@@ -44,7 +44,7 @@ pub fn assert_replays(verdict: &Verdict, edges: &[Vec<Edge>; 2]) {
     }
 }
 
-fn assert_shards_add_up(check: &Check, whole: &Verdict, projection: Projection) {
+fn assert_shards_add_up(check: &Check, whole: &FamilyVerdict, projection: Projection) {
     let shards =
         ["1/3", "2/3", "3/3"].map(|shard| check.clone().shard(shard.parse().unwrap()).run().unwrap());
     assert_eq!(

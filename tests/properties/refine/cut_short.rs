@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use refam::features::{Expr, Product};
-use refam::refine::{Check, Relation, Verdict};
+use refam::refine::{Check, FamilyVerdict, Relation};
 use refam::{ErrorKind, Limits};
 
 use super::check::{assert_replays, expected};
@@ -10,7 +10,7 @@ use super::{pair, tunings};
 use crate::random::{Edge, model, products, seeded};
 
 /// Panics unless the verdict names only failing products, and all of them if it claims to.
-fn assert_sound(verdict: &Verdict, edges: &[Vec<Edge>; 2], products: &[Product]) {
+fn assert_sound(verdict: &FamilyVerdict, edges: &[Vec<Edge>; 2], products: &[Product]) {
     for product in products {
         let fails = expected(edges, [product; 2], verdict.relation, verdict.equivalence).is_some();
         let is_named = product.satisfies(&verdict.failing_when);

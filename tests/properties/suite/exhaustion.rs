@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use refam::features::{Expr, Product, Scope};
 use refam::formats::{Export, Reader};
-use refam::refine::{Check, Compare, Order, Relation, Tuning, Verdict};
+use refam::refine::{Check, Compare, FamilyVerdict, Order, Relation, Tuning};
 use refam::suite::{Criteria, Deriver, Planner, Reuser, Suite};
 use refam::{ErrorKind, Limits, Projection, Result};
 
@@ -28,7 +28,7 @@ fn assert_all_or_nothing<T: std::fmt::Debug>(projection: Projection, ask: impl F
 }
 
 /// A verdict that a limit cut short counts as that limit, once it is seen to name only failing products.
-fn whole(check: &Check, limits: &Limits, products: &[Product]) -> Result<Verdict> {
+fn whole(check: &Check, limits: &Limits, products: &[Product]) -> Result<FamilyVerdict> {
     let verdict = check.clone().limits(limits).run()?;
     let Some(limit) = verdict.cut_short else { return Ok(verdict) };
     let wrong = verdict.failing_when & !check.run()?.failing_when;

@@ -5,17 +5,22 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::drawing::{Convention, Drawing, State};
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Setting, Warning};
 
-const HELP: &str =
-    "use --format moore if the labels of states hold outputs, or --format dot if they are captions";
+fn help() -> String {
+    format!(
+        "use {} if the labels of states hold outputs, or {} if they are captions",
+        Setting::Format.set_to("moore"),
+        Setting::Format.set_to("dot")
+    )
+}
 
 /// Checks a drawing that is about to be read without outputs.
 pub(super) fn check(drawing: &Drawing) -> Result<Option<Warning>> {
     refuse_some_outputs(drawing)?;
     let refusal = |message: String, state: &State| {
         Err(Error::input(format!("{message}, as in a Moore machine"))
-            .with_help(HELP)
+            .with_help(help())
             .at(drawing.at(state.line)))
     };
     let mut states = drawing.connected_states();
@@ -41,7 +46,7 @@ pub(super) fn check(drawing: &Drawing) -> Result<Option<Warning>> {
         return refusal(message, state);
     }
     Ok((is_learned || is_trivial || repeated.is_some()).then(|| {
-        Warning::new(format!("the label `{}` is read as a caption; {HELP}", state.caption.escape_debug()))
+        Warning::new(format!("the label `{}` is read as a caption; {}", help(), state.caption.escape_debug()))
             .at(drawing.at(state.line))
     }))
 }
@@ -59,7 +64,10 @@ fn refuse_some_outputs(drawing: &Drawing) -> Result<()> {
         first.name, other.name
     );
     Err(Error::input(message)
-        .with_help("give each state one, as in `idle / dark`; or use --format dot if the labels are captions")
+        .with_help(format!(
+            "give each state one, as in `idle / dark`; or use {} if the labels are captions",
+            Setting::Format.set_to("dot")
+        ))
         .at(drawing.at(first.line)))
 }
 

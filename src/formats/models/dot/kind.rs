@@ -5,9 +5,9 @@ use super::labels::{Form, has_output};
 use super::text::{split_all, split_first};
 use super::{captions, unsupported};
 use crate::model::{Action, ActionKind};
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Setting, Warning};
 
-/// What `--format` asks for.
+/// What the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Request {
     /// Nothing: the content tells the kind, and a doubt is an error.
@@ -154,10 +154,12 @@ fn require_no_acceptance(drawing: &Drawing) -> Result<()> {
         return Ok(());
     }
     Err(Error::input(format!("the state `{}` is accepting, as in a DFA", accepting.name))
-        .with_help(
-            "with --format dfa, each state answers `accept!` or `reject!`; with --format dot, accepting \
+        .with_help(format!(
+            "with {}, each state answers `accept!` or `reject!`; with {}, accepting \
              states are final states, which `check` does not compare",
-        )
+            Setting::Format.set_to("dfa"),
+            Setting::Format.set_to("dot")
+        ))
         .at(drawing.at(accepting.line)))
 }
 
@@ -170,7 +172,10 @@ fn require_no_lists(drawing: &Drawing) -> Result<()> {
     let mut plain = drawing.arrows.iter().filter(|arrow| !arrow.is_html);
     let Some(arrow) = plain.find(|arrow| arrow.label.lines().any(is_list)) else { return Ok(()) };
     Err(Error::input(format!("`{:.60}` may be one transition or several", arrow.label))
-        .with_help("part several with `\\n` in place of the comma; use --format mealy if it is one")
+        .with_help(format!(
+            "part several with `\\n` in place of the comma; use {} if it is one",
+            Setting::Format.set_to("mealy")
+        ))
         .at(drawing.at(arrow.line)))
 }
 
@@ -184,8 +189,10 @@ fn slashes_may_start_paths(drawing: &Drawing) -> Option<Warning> {
     let first =
         drawing.arrows.first().filter(|_| drawing.arrows.iter().all(|arrow| starts_path(&arrow.label)))?;
     let note = format!(
-        "`{:.60}` is read as an input and its output; use --format dot to keep each label whole, or --format mealy",
-        first.label
+        "`{:.60}` is read as an input and its output; use {} to keep each label whole, or {}",
+        first.label,
+        Setting::Format.set_to("dot"),
+        Setting::Format.set_to("mealy")
     );
     Some(Warning::new(note).at(drawing.at(first.line)))
 }
@@ -196,8 +203,9 @@ fn nearly_mealy(drawing: &Drawing) -> Option<Warning> {
     let first = without.first().filter(|_| with.len() >= without.len())?;
     let note = format!(
         "`{0:.60}` has no output, so this is no Mealy machine, and each label is one action; \
-         write `{0:.60} /` for an input with no reply, or use --format dot",
-        first.label
+         write `{0:.60} /` for an input with no reply, or use {1}",
+        first.label,
+        Setting::Format.set_to("dot")
     );
     Some(Warning::new(note).at(drawing.at(first.line)))
 }

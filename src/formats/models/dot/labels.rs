@@ -5,7 +5,7 @@ use super::text::{decoded, on_one_line, outside_brackets, split_all, split_first
 use crate::features::parse::{Dialect, Operator, REFAM};
 use crate::formats::models::vibes::{self, VIBES};
 use crate::text::unquote;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 pub(in crate::formats) const FTS4VMC: Dialect = Dialect {
     binary: &[
@@ -147,8 +147,12 @@ fn inputs_and_outputs(arrow: &Arrow) -> Option<Vec<(String, String)>> {
 
 fn mealy_steps(arrow: &Arrow, guard_may_follow: bool) -> Result<Vec<Step>> {
     let pairs = inputs_and_outputs(arrow).ok_or_else(|| {
-        Error::input(format!("expected `input / output`, found `{:.60}`", arrow.label.trim()))
-            .with_help("write `input /` if there is no reply; --format dot keeps all labels whole")
+        Error::input(format!("expected `input / output`, found `{:.60}`", arrow.label.trim())).with_help(
+            format!(
+                "write `input /` if there is no reply; {} keeps all labels whole",
+                Setting::Format.set_to("dot")
+            ),
+        )
     })?;
     let step = |(input, output): &(String, String)| {
         let (input, guard) = take_guard(input);

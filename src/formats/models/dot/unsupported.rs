@@ -4,11 +4,14 @@ use hashbrown::HashSet;
 
 use super::drawing::{Arrow, Convention, Drawing};
 use super::text::split_first;
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 fn refusal(drawing: &Drawing, arrow: &Arrow, what: &str) -> Error {
     Error::input(format!("the label `{:.60}` {what}, which is not read", arrow.label.trim()))
-        .with_help("if the label is just the name of an action, --format dot keeps it whole")
+        .with_help(format!(
+            "if the label is just the name of an action, {} keeps it whole",
+            Setting::Format.set_to("dot")
+        ))
         .at(drawing.at(arrow.line))
 }
 
@@ -70,7 +73,10 @@ pub(super) fn procedures(drawing: &Drawing) -> Result<()> {
         return Err(Error::input(
             "this is one of AutomataLib's procedural modal process graphs, which is not read",
         )
-        .with_help("use --format dot if the octagon and the styles of the edges mean nothing")
+        .with_help(format!(
+            "use {} if the octagon and the styles of the edges mean nothing",
+            Setting::Format.set_to("dot")
+        ))
         .at(drawing.at(state.line)));
     }
     let captions = drawing.states.iter().filter_map(|state| state.caption.rsplit_once(' '));
@@ -92,6 +98,9 @@ pub(super) fn procedures(drawing: &Drawing) -> Result<()> {
 pub(super) fn subsequential_transducer(drawing: &Drawing) -> Error {
     let line = drawing.connected_states().next().map_or(1, |state| state.line);
     Error::input("both states and edges have outputs, as in a subsequential transducer, which is not read")
-        .with_help("use --format mealy if the labels of the states are captions")
+        .with_help(format!(
+            "use {} if the labels of the states are captions",
+            Setting::Format.set_to("mealy")
+        ))
         .at(drawing.at(line))
 }

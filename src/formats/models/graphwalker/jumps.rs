@@ -12,7 +12,7 @@ use crate::formats::syntax::Options;
 use crate::model::compose::{Rule, Term};
 use crate::model::{Action, ModelBuilder};
 use crate::text::grouped;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// The most steps that places may take over from the vertices that they jump to.
 const MAX_SHARED_STEPS: usize = 2_000_000;
@@ -187,7 +187,7 @@ impl Walk<'_> {
         Ok(starts)
     }
 
-    /// The vertex that `--initial` names, or else the first.
+    /// The vertex that the user names, or else the first.
     fn unmarked_start(&self, options: &Options, builder: &mut ModelBuilder) -> Result<usize> {
         let first = self.vertices.first().ok_or_else(|| {
             Error::input("the model is empty: it has no vertex")
@@ -204,8 +204,9 @@ impl Walk<'_> {
             return Ok(vertex);
         }
         let note = format!(
-            "there is no start element, so the first vertex is used: `{}`; --initial names another",
-            self.places[0]
+            "there is no start element, so the first vertex is used: `{}`; {} names another",
+            self.places[0],
+            Setting::Initial
         );
         builder.warnings.push(Warning::new(note).at(self.at(first.element)));
         Ok(0)

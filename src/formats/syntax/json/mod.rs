@@ -10,7 +10,7 @@ use serde_json::ser::Formatter;
 
 use super::scan::after_comments;
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 /// The format number of all files but plans.
 pub(in crate::formats) const FORMAT: u64 = 1;
@@ -39,7 +39,10 @@ pub(in crate::formats) fn document_up_to<'a, T: Deserialize<'a>>(
     // A comment is a mistake too, but the parser has a better message for it.
     if !after_comments(text).starts_with('{') {
         return Err(Error::input(format!("this is not a {kind}, which is a JSON object"))
-            .with_help("check the order of the arguments; a command prints JSON only with --json")
+            .with_help(format!(
+                "check the order of the arguments; a command prints JSON only with {}",
+                Setting::Json
+            ))
             .at(Location::whole(name)));
     }
     check_depth(name, text)?;

@@ -9,7 +9,7 @@ use crate::files::read_text;
 use crate::formats::syntax::table::{Row, rows};
 use crate::formats::uml::design::notes::weight;
 use crate::formats::uml::diagram::sheet::unquoted;
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 const SEPARATORS: [char; 6] = ['=', ':', ',', ';', '\t', ' '];
 const WEIGHT: &[&str] = &["weight", "wgh"];
@@ -139,9 +139,8 @@ fn targets(
     let found: Vec<_> =
         pairs.filter(|pair| arcs.contains(pair)).map(|(parent, child)| (Some(parent), child)).collect();
     if found.is_empty() {
-        return Err(
-            Error::input(format!("`{child}` is no child of `{parent}`")).with_help("--trees shows the trees")
-        );
+        return Err(Error::input(format!("`{child}` is no child of `{parent}`"))
+            .with_help(format!("{} shows the trees", Setting::Trees)));
     }
     Ok(found)
 }

@@ -1,7 +1,5 @@
 //! Plans as JSON, and as a table.
 
-pub(crate) mod jobs;
-
 mod paths;
 
 use std::borrow::Cow;

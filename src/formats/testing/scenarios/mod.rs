@@ -18,27 +18,24 @@ use crate::text::{counted, grouped};
 use crate::{Result, Warning};
 
 /// A form in which [`Scenarios`] are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ScenarioFormat {
     /// For the terminal
     Text,
     /// A test plan with its variables and its traceability matrix
-    #[value(alias = "md")]
     Markdown,
     /// One row for each step, safe to open in a spreadsheet
     Csv,
     /// The traceability matrix as CSV: one row for each requirement and test
     Matrix,
     /// A feature file
-    #[value(alias = "feature")]
     Gherkin,
-    /// The document of --json
+    /// One JSON document
     Json,
     /// A refam suite for the same requirements as a model
     Suite,
     /// AGAPE's XML
-    #[value(alias = "xml")]
     Agape,
 }
 

@@ -12,7 +12,7 @@ use crate::features::{Expr, FeatureModel};
 use crate::formats::syntax::Options;
 use crate::formats::uml::diagram::{Declarations, Diagram, Line};
 use crate::formats::uml::usecase::variability::{Point, Points};
-use crate::{Error, Location, Result};
+use crate::{Error, Location, Result, Setting};
 
 const LINKS: Bound = Bound {
     name: "links",
@@ -90,7 +90,7 @@ impl Assembly {
             return Err(Error::input(format!(
                 "the feature `{name}` is not among those that were declared first"
             ))
-            .with_help("declare all features in one place, or give them with --features")
+            .with_help(format!("declare all features in one place, or give them with {}", Setting::Features))
             .at(here.clone()));
         }
         self.features = self.features.take().or(declarations.features.take());

@@ -75,7 +75,7 @@ impl Kind {
 /// One diagram of a file.
 pub(crate) struct Diagram<'a> {
     pub kind: Kind,
-    /// What `--diagram` may call it: its name, its title, or both.
+    /// What the user may call it: its name, its title, or both.
     pub names: Vec<String>,
     pub location: Location,
     pub body: Body<'a>,

@@ -1,10 +1,10 @@
-//! Choosing one of a file's diagrams, as `--diagram` says.
+//! Choosing one of a file's diagrams, by its name or number.
 
 use super::{Body, Declarations, Diagram, Kind};
 use crate::formats::syntax::Options;
 use crate::model::Model;
 use crate::text::{counted, listed, nearest, normalise};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 impl Options {
     /// The diagram that was asked for, or else the first of one of `kinds`, with what it declares.
@@ -71,7 +71,7 @@ impl Options {
         let others =
             fitting(diagrams, kinds).filter(|&other| other != at).map(|other| entry(diagrams, other));
         let (own, others) = (entry(diagrams, at), listed(others, 12));
-        let note = format!("reading diagram {own}; --diagram picks another: {others}");
+        let note = format!("reading diagram {own}; {} picks another: {others}", Setting::Diagram);
         Some(Warning::new(note).at(Location::whole(diagrams[at].location.file())))
     }
 }
@@ -82,7 +82,7 @@ fn passed_over(sketch: &Diagram, cause: &Error) -> Warning {
     let warning = Warning::new(format!("this diagram is passed over: {}", cause.message())).at(here);
     match sketch.body {
         Body::PlantUml(_) | Body::Mermaid(_) => {
-            warning.barring_verdict("finish it, or pick one with --diagram")
+            warning.barring_verdict(format!("finish it, or pick one with {}", Setting::Diagram))
         }
         Body::Xmi(_) | Body::Rose(_) => warning,
     }
@@ -166,7 +166,7 @@ fn wrong_kind(diagrams: &[Diagram], at: usize, kinds: &[Kind]) -> Error {
         help += "; `refam budget` reads use case diagrams";
     }
     if diagrams.len() > 1 {
-        help += &format!("; --diagram picks among {}", entries(diagrams));
+        help += &format!("; {} picks among {}", Setting::Diagram, entries(diagrams));
     }
     Error::input(message).with_help(help).at(diagram.location.clone())
 }

@@ -13,7 +13,7 @@ use crate::formats::syntax::{Options, Syntax};
 use crate::formats::uml::diagram::{MERMAID, PLANTUML, XMI};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::listed;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// The files under `folder` that are not hidden, in the order of their names. A folder that is linked twice is read once.
 pub(in crate::formats) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -30,7 +30,7 @@ pub(in crate::formats) fn feature_model_among(files: &[PathBuf]) -> Result<Optio
     if models.len() > 1 {
         let names = listed(models.iter().map(|path| path.display()), 4);
         return Err(Error::input(format!("there are several feature models here: {names}"))
-            .with_help("choose one with --features"));
+            .with_help(format!("choose one with {}", Setting::Features)));
     }
     models.first().map(read_feature_model).transpose()
 }
@@ -75,7 +75,7 @@ pub(super) fn united(
     }
     if !is_plain(&other) || all.helpers > 0 {
         return Err(Error::input("this file names another feature model than those before it")
-            .with_help("name one file everywhere, or give it with --features")
+            .with_help(format!("name one file everywhere, or give it with {}", Setting::Features))
             .at(Location::whole(file.display().to_string())));
     }
     let model = Arc::make_mut(&mut all);

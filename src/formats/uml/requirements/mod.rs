@@ -103,7 +103,7 @@ impl Found {
         declarations.build(builder, DiagramKind::Activity { actions })
     }
 
-    /// Wants just the requirement that `--diagram` names.
+    /// Wants just the requirement that the user has named.
     fn pick(&mut self, wanted: &str) -> Result<()> {
         let headings = || self.drafts.iter().map(Draft::heading);
         let lower = crate::text::normalise(wanted.trim()).to_lowercase();

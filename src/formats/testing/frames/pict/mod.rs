@@ -9,7 +9,7 @@ mod tokens;
 use crate::design::Bound;
 use crate::design::frames::{Parameter, Parameters, Submodel, Value};
 use crate::text::{nearest, normalise};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 use number::{number, positive_integer};
 use separator::List;
 
@@ -42,8 +42,13 @@ impl Options {
         if a != b && a != c && b != c {
             return Ok(());
         }
-        Err(Error::input("two of --separator, --alias-separator and --negative-prefix are the same")
-            .with_help("give each a sign of its own"))
+        Err(Error::input(format!(
+            "two of {}, {} and {} are the same",
+            Setting::Separator,
+            Setting::AliasSeparator,
+            Setting::NegativePrefix
+        ))
+        .with_help("give each a sign of its own"))
     }
 
     /// What is compared in place of `text`. PICT compares in upper case, which puts `_` after the letters.
@@ -143,8 +148,10 @@ impl Reader<'_> {
         let separator = self.options.separator;
         let split = line.split_once(':').or_else(|| line.split_once(separator));
         let (heading, list) = split.filter(|(_, list)| !list.trim().is_empty()).ok_or_else(|| {
-            Error::input(format!("`{line:.60}` has no values"))
-                .with_help("write a parameter on one line, as in `Size: 1, 2, 3`; for TSL, give --format tsl")
+            Error::input(format!("`{line:.60}` has no values")).with_help(format!(
+                "write a parameter on one line, as in `Size: 1, 2, 3`; for TSL, give {}",
+                Setting::Format.set_to("tsl")
+            ))
         })?;
         let (name, order) = match heading.split_once('@') {
             Some((name, order)) if number(order.trim()).is_some() => (name.trim(), positive_integer(order)),
@@ -167,8 +174,10 @@ impl Reader<'_> {
         }
         SIZE.spend(&mut self.size, values.len())?;
         if self.positions.try_insert(self.options.key(name), self.model.parameters.len()).is_err() {
-            return Err(Error::input(format!("the parameter `{name}` is defined twice"))
-                .with_help("rename one of the two; names that differ in case alone need --case-sensitive"));
+            return Err(Error::input(format!("the parameter `{name}` is defined twice")).with_help(format!(
+                "rename one of the two; names that differ in case alone need {}",
+                Setting::CaseSensitive
+            )));
         }
         self.warn_of_lost_suffixes(name, &values, here);
         let list = List { text: list.trim(), value_count: values.len(), location: here.clone() };

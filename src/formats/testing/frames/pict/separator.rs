@@ -2,7 +2,7 @@
 //!
 //! PICT takes `cold; hot` for one value, and so makes one frame of a model that is written that way.
 
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result, Setting, Warning};
 
 /// Signs that one value hardly ever has inside it.
 const SEPARATORS: [char; 5] = [';', '\t', '，', '；', '、'];
@@ -46,7 +46,10 @@ pub(super) fn check(lists: &[List], warnings: &mut Vec<Warning>) -> Result<()> {
         }
     }
     if has_one_frame && let Some(first) = lists.first() {
-        let message = "no parameter has a second value, so there is one frame; is --separator right?";
+        let message = format!(
+            "no parameter has a second value, so there is one frame; is {} right?",
+            Setting::Separator
+        );
         warnings.push(Warning::new(message).at(first.location.clone()));
     }
     Ok(())
@@ -62,10 +65,10 @@ fn name(sign: char) -> String {
 
 fn help(sign: char) -> String {
     let options = match sign {
-        '\t' => "--separator tab".into(),
-        ' ' => "--separator space".into(),
-        '|' => "--separator '|' and another --alias-separator".into(),
-        _ => format!("--separator '{sign}'"),
+        '\t' => Setting::Separator.set_to("tab"),
+        ' ' => Setting::Separator.set_to("space"),
+        '|' => format!("{} and another {}", Setting::Separator.set_to("'|'"), Setting::AliasSeparator),
+        _ => Setting::Separator.set_to(format_args!("'{sign}'")),
     };
     format!("put commas between the values, or give {options}")
 }

@@ -16,7 +16,7 @@ use crate::formats::fam::cursor::Cursor;
 use crate::formats::fam::finals::FinalLines;
 use crate::formats::syntax::Options;
 use crate::model::{DiagramKind, Model, ModelBuilder};
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Setting, Warning};
 
 pub(crate) fn chart(diagram: &Diagram, declarations: &mut Declarations) -> Result<Statechart> {
     match &diagram.body {
@@ -45,7 +45,10 @@ pub(super) fn compile(diagram: &Diagram, mut declarations: Declarations, options
 
 fn no_start() -> Error {
     Error::input("the state diagram has no usable start")
-        .with_help("add `[*] --> Idle` outside all states, or name the first state with --initial")
+        .with_help(format!(
+            "add `[*] --> Idle` outside all states, or name the first state with {}",
+            Setting::Initial
+        ))
         .of_sketch()
 }
 

@@ -23,7 +23,7 @@ const HEADER: &str =
     "# Written by `refam plan`. It needs refam on the PATH, and the plan and its inputs in the repository.\n";
 
 /// What the jobs run.
-pub(crate) struct Commands {
+pub(super) struct Commands {
     /// The model, the suite, and the options for reading them.
     pub inputs: Vec<String>,
     /// The plan's file.
@@ -142,7 +142,7 @@ fn within_limits(text: String, plan: &Plan, service: &str, most: usize) -> Resul
     ))
 }
 
-pub(crate) fn github(plan: &Plan, commands: &Commands) -> Result<String> {
+pub(super) fn github(plan: &Plan, commands: &Commands) -> Result<String> {
     const BUILD: &str = "GITHUB_SHA";
     const ALWAYS: &str = "if: ${{ !cancelled() }}";
     let literal = |text: &str| quoted(&text.replace("${{", "${{ '${{' }}"));
@@ -177,7 +177,7 @@ pub(crate) fn github(plan: &Plan, commands: &Commands) -> Result<String> {
     within_limits(text, plan, "GitHub", MAX_GITHUB_BYTES)
 }
 
-pub(crate) fn gitlab(plan: &Plan, commands: &Commands) -> Result<String> {
+pub(super) fn gitlab(plan: &Plan, commands: &Commands) -> Result<String> {
     const BUILD: &str = "CI_COMMIT_SHA";
     let script = |lines: &[String]| {
         lines.iter().fold(String::from("  when: always\n  script:\n"), |text, line| {
