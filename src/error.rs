@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::Limit;
+
 /// The result of anything in refam that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -58,8 +60,44 @@ pub enum ErrorKind {
     Input,
     /// A file could not be read or written.
     Io,
-    /// The named limit was reached, so there is no verdict.
-    Limit(&'static str),
+    /// A limit was reached, so there is no verdict.
+    Limit(Limit),
+    /// The work was done, but what it found is no verdict.
+    Inconclusive(Inconclusive),
+    /// One of refam's checks on itself failed, so there is no verdict.
+    Internal,
+}
+
+impl ErrorKind {
+    /// What the manual and JSON call this reason for having no verdict. Bad input and I/O have no such name.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Input | Self::Io => None,
+            Self::Limit(limit) => Some(limit.name()),
+            Self::Inconclusive(Inconclusive::Livelock) => Some("livelock"),
+            Self::Inconclusive(Inconclusive::Text) => Some("text"),
+            Self::Inconclusive(Inconclusive::PartialModel) => Some("partial-model"),
+            Self::Inconclusive(Inconclusive::NoTests) => Some("no-tests"),
+            Self::Inconclusive(Inconclusive::Shard) => Some("shard"),
+            Self::Internal => Some("internal-error"),
+        }
+    }
+}
+
+/// Why a check that found no failure does not hold either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Inconclusive {
+    /// The default relation holds only because the system can take internal steps forever.
+    Livelock,
+    /// Two diagrams differ in text, which cannot be evaluated.
+    Text,
+    /// A model lacks part of what its file means.
+    PartialModel,
+    /// No test of the suite applies.
+    NoTests,
+    /// One of the merged shards did not finish.
+    Shard,
 }
 
 /// Why there is no answer.
@@ -83,7 +121,7 @@ struct Details {
 }
 
 impl Error {
-    fn new(kind: ErrorKind, message: String) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Details { kind, location: None, message, help: None, is_sketch: false }))
     }
 
@@ -92,9 +130,14 @@ impl Error {
         Self::new(ErrorKind::Input, message.into())
     }
 
+    pub(crate) fn inconclusive(reason: Inconclusive, message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Inconclusive(reason), message.into())
+    }
+
     #[cold]
-    pub(crate) fn limit(name: &'static str, message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Limit(name), message.into())
+    pub(crate) fn internal(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Internal, message.into())
+            .with_help("please report it, with the command and its input")
     }
 
     /// `doing` completes "cannot ...", as in "read it".
@@ -107,6 +150,17 @@ impl Error {
     pub(crate) fn at(mut self, location: Location) -> Self {
         self.0.location.get_or_insert(location);
         self
+    }
+
+    pub(crate) fn with_message(mut self, message: impl Into<String>) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
+    /// Adds `detail` to the message, after a colon.
+    pub(crate) fn with_detail(self, detail: impl fmt::Display) -> Self {
+        let message = format!("{}: {detail}", self.message());
+        self.with_message(message)
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {

@@ -54,10 +54,10 @@ pub mod report;
 #[doc(hidden)]
 pub mod cli;
 
-pub use error::{Error, ErrorKind, Location, Result, Warning};
-pub use limits::Limits;
+pub use error::{Error, ErrorKind, Inconclusive, Location, Result, Warning};
 #[doc(hidden)]
 pub use limits::Projection;
+pub use limits::{Limit, Limits};
 /// The type of exact product counts, which outgrow every machine integer.
 pub use num_bigint::BigUint;
 pub use setting::Setting;

@@ -13,9 +13,9 @@ use super::suite::{relation_json, up_to};
 use crate::features::{FeatureModel, Product};
 use crate::formats::testing::shards;
 use crate::model::step_text::with_shared_text;
-use crate::refine::{Check, FamilyVerdict, hangs};
+use crate::refine::{Check, FamilyVerdict};
 use crate::report::Picture;
-use crate::{Error, ErrorKind, Result, Shard};
+use crate::{Error, ErrorKind, Inconclusive, Result, Shard};
 
 /// Find exactly the products of an implementation that do not conform to a specification
 #[derive(clap::Args)]
@@ -132,7 +132,10 @@ impl Args {
 /// decides the whole check.
 fn run_shard(context: &Context, check: &Check, part: Shard) -> Result<FamilyVerdict> {
     check.clone().shard(part).run().inspect_err(|error| {
-        if matches!(error.kind(), ErrorKind::Limit(hangs::LIMIT | "text" | "partial-model")) {
+        if matches!(
+            error.kind(),
+            ErrorKind::Inconclusive(Inconclusive::Livelock | Inconclusive::Text | Inconclusive::PartialModel)
+        ) {
             context.asks(
                 json!({"relation": check.relation, "failing_when": "false", "shard": stamp(check, part)}),
             );

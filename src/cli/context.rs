@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::TextGuard;
-use crate::{Error, ErrorKind, Limits, Result, Warning, output};
+use crate::{Error, Limits, Result, Warning, output};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -247,7 +247,7 @@ impl Context {
     /// Reports why there is no answer.
     pub fn fail(&self, error: &Error) -> Status {
         self.take_over();
-        let ErrorKind::Limit(limit) = error.kind() else {
+        let Some(limit) = error.kind().name() else {
             let _ = writeln!(io::stderr(), "error: {error}");
             return Status::BadInput;
         };

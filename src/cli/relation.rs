@@ -3,8 +3,8 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
+use crate::Error;
 use crate::refine::{Hierarchy, Relation};
-use crate::{Error, ErrorKind};
 
 /// One relation, or the whole hierarchy.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ pub(super) fn hierarchy_json<V>(hierarchy: &Hierarchy<V>, keys_of: fn(&V) -> Val
 pub(super) fn add_completeness(keys: &mut Value, cut_short: Option<&Error>) {
     keys["complete"] = json!(cut_short.is_none());
     if let Some(limit) = cut_short
-        && let ErrorKind::Limit(name) = limit.kind()
+        && let Some(name) = limit.kind().name()
     {
         keys["limit"] = json!({"name": name, "message": limit.message()});
     }

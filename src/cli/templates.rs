@@ -14,7 +14,7 @@ use crate::design::template::{Call, Combination, Group};
 use crate::features::{Product, Scope};
 use crate::formats::{Framework, Reader, TemplateWriter};
 use crate::text::{counted, listed};
-use crate::{Error, ErrorKind, Location, Result, Warning};
+use crate::{Error, ErrorKind, Limit, Location, Result, Warning};
 
 /// Make tests with their assertions from a sequence diagram, for a whole line or for one product
 #[derive(clap::Args)]
@@ -181,8 +181,16 @@ fn show(
 fn affordable<T>(context: &Context, result: Result<T>, other_products: bool) -> Result<Option<T>> {
     match result {
         Err(error)
-            if matches!(error.kind(), ErrorKind::Limit("template-variants" | "template-tests"))
-                || other_products && error.kind() == ErrorKind::Input =>
+            if matches!(
+                error.kind(),
+                ErrorKind::Limit(
+                    Limit::TemplateVariants
+                        | Limit::VariantCalls
+                        | Limit::TemplateTests
+                        | Limit::TemplateCalls
+                        | Limit::TemplateParts
+                )
+            ) || other_products && error.kind() == ErrorKind::Input =>
         {
             let note = format!(
                 "not all tests are counted: {}; {}",

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::context::{Context, Status};
 use crate::limits::STACK_BYTES;
 use crate::text::grouped;
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 const BEAT: Duration = Duration::from_millis(200);
 /// Work that ends sooner than this needs no progress line.
@@ -24,15 +24,14 @@ pub(super) fn supervise(
     let worker =
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || done.send(command(&mut own)));
     if let Err(cause) = worker {
-        return context.fail(&Error::limit("threads", format!("cannot start a thread: {cause}")));
+        return context.fail(&Limit::Threads.reached().with_detail(cause));
     }
     let (start, mut overrun) = (Instant::now(), None);
     loop {
         match outcome.recv_timeout(BEAT) {
             Ok(result) => return result.unwrap_or_else(|error| context.fail(&error)),
             Err(RecvTimeoutError::Disconnected) => {
-                let error = Error::limit("internal-error", "refam stopped on an internal error");
-                return context.fail(&error.with_help("please report it, with the command and its input"));
+                return context.fail(&Error::internal("refam stopped on an internal error"));
             }
             Err(RecvTimeoutError::Timeout) => {}
         }

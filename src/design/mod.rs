@@ -11,7 +11,6 @@
 //! [`Reader::design`]: crate::formats::Reader::design
 
 pub(crate) mod activity;
-mod bound;
 pub mod budget;
 mod distinct;
 pub(crate) mod frames;
@@ -23,7 +22,6 @@ pub(crate) mod statechart;
 pub(crate) mod template;
 pub(crate) mod usecase;
 
-pub(crate) use bound::Bound;
 pub(crate) use distinct::Distinct;
 pub(crate) use guard::Guard;
 pub use interaction::Interaction;

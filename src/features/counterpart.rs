@@ -11,7 +11,7 @@ use super::feature_model::Rule;
 use super::project::project;
 use super::sat::conflict;
 use super::{Expr, FeatureId, FeatureModel, Product, Sat, Scope};
-use crate::{Error, Limits, Location, Result};
+use crate::{Limit, Limits, Location, Result};
 
 /// Bounds the choices that are tried, times the rules that each must satisfy.
 const MAX_WORK: usize = 2_000_000;
@@ -218,11 +218,7 @@ impl<'a> Search<'a> {
             }
             self.own.pending.clauses.push(ways);
         }
-        Err(Error::limit(
-            "counterparts",
-            "reached the limit on comparing feature models whose features differ",
-        )
-        .with_help("narrow the products with --where, or give both models the same features"))
+        Err(Limit::Counterparts.reached())
     }
 
     /// Our literals that all hold just when a rule of theirs is broken. What we lack has the value

@@ -6,7 +6,7 @@ use rustsat::types::{Clause, TernaryVal, Var};
 
 use super::cnf::{Cnf, Lit};
 use super::{Expr, FeatureModel, Product};
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Limit, Limits, Location, Result};
 
 /// Stops the solver when the time is up.
 #[derive(Default)]
@@ -62,7 +62,7 @@ impl<'a> Sat<'a> {
 
     /// Whether some product satisfies all `assumptions`.
     pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool> {
-        let failed = |cause| Error::limit("solver", format!("the SAT solver gave up: {cause}"));
+        let failed = |cause| Limit::Solver.reached().with_detail(cause);
         self.limits.check()?;
         self.split_long_clauses();
         while (self.solver.batsat_ref().num_vars() as usize) < self.pending.variables {

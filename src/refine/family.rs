@@ -7,7 +7,7 @@ use super::pair::{Pair, Query};
 use super::spelling::require_same_spelling;
 use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation, hangs};
 use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
-use crate::{BigUint, Error, ErrorKind, Limits, Result, Warning};
+use crate::{BigUint, Error, ErrorKind, Limit, Limits, Result, Warning};
 
 /// The products of a check, each paired with its counterparts in the specification.
 pub(crate) struct Family<'a> {
@@ -254,7 +254,7 @@ impl<'a> Family<'a> {
 
 /// Whether `error` is a limit that ends a search, and leaves all that was found before it valid.
 pub(crate) fn ends_search(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Limit("timeout" | "max-states"))
+    matches!(error.kind(), ErrorKind::Limit(Limit::Timeout | Limit::MaxStates))
 }
 
 pub(super) fn foreign_shards() -> Error {

@@ -13,10 +13,7 @@ use super::search::plain::Witness;
 use crate::features::Product;
 use crate::model::replay::Variant;
 use crate::model::{Action, ActionId, Model};
-use crate::{Error, Location, Result};
-
-/// The limit's name in an answer without a verdict.
-pub(crate) const LIMIT: &str = "livelock";
+use crate::{Error, Inconclusive, Location, Result};
 
 /// Why there is no verdict, if the refining one of `products` can hang after a trace after which
 /// the other cannot. `names` are what people call the two models of `pair`.
@@ -54,5 +51,5 @@ pub(super) fn describe(
     );
     let help = "give the internal steps a way out; or name a relation: \
                 failures-divergences fails endless internal steps, and weak-failures accepts them";
-    Ok(Error::limit(LIMIT, message).at(place).with_help(help))
+    Ok(Error::inconclusive(Inconclusive::Livelock, message).at(place).with_help(help))
 }

@@ -10,7 +10,7 @@ use super::pair::{Pair, Query};
 use super::{Relation, Semantics, Tuning, hangs, remarks};
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::model::{ActionId, Model};
-use crate::{BigUint, Error, Limits, Result, Warning};
+use crate::{BigUint, Limit, Limits, Result, Warning};
 
 /// Asks which products of a model are equivalent, and which refine which.
 ///
@@ -139,11 +139,8 @@ impl<'a> Order<'a> {
     }
 
     fn check_classes(&self, classes: usize) -> Result<()> {
-        if classes <= self.max_classes {
-            return self.limits.check();
-        }
-        Err(Error::limit("max-classes", format!("reached the limit --max-classes {}", self.max_classes))
-            .with_help("raise --max-classes, narrow the products with --where, or hide actions with --only"))
+        Limit::MaxClasses.check_against(self.max_classes, classes)?;
+        self.limits.check()
     }
 
     /// Products that can ever do different actions are in different classes. That often shows

@@ -5,7 +5,7 @@ use crate::model::ActionKind;
 use crate::model::step_text::{
     no_verdict_on_text, require_no_rival_inputs, require_text_judged, with_shared_text,
 };
-use crate::{Error, Result};
+use crate::{Error, Inconclusive, Result};
 
 impl Check<'_> {
     /// What `ask` answers for the same check with the text that both diagrams have as part of their
@@ -34,7 +34,7 @@ impl Check<'_> {
         for warning in self.models.iter().flat_map(|model| model.warnings()) {
             if let Some(way_out) = warning.way_to_verdict() {
                 let message = format!("no failure was found, but {warning}");
-                return Err(Error::limit("partial-model", message).with_help(way_out));
+                return Err(Error::inconclusive(Inconclusive::PartialModel, message).with_help(way_out));
             }
         }
         let is_both_ways = self.equivalence || relation.is_symmetric();

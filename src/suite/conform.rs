@@ -12,7 +12,7 @@ use crate::refine::family::{Family, ends_search};
 use crate::refine::{
     Check, Compare, Comparison, Counterexample, Evidence, Failing, FamilyVerdict, Relation, Semantics,
 };
-use crate::{Error, Result, Setting, Warning};
+use crate::{Error, Inconclusive, Result, Setting, Warning};
 
 /// The relation whose observations tests are, unless they observe quiescence.
 const RELATION: Relation = Relation::WeakReady;
@@ -149,7 +149,7 @@ impl Suite {
             None => "the suite has no test with a trace",
             Some(_) => "no test of the suite applies to either side, in the chosen products",
         };
-        Error::limit("no-tests", format!("{message}, so nothing was checked"))
+        Error::inconclusive(Inconclusive::NoTests, format!("{message}, so nothing was checked"))
             .with_help("derive tests with `refam tests`, or drop --suite to check a relation")
     }
 

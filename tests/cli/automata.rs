@@ -298,11 +298,11 @@ fn a_damaged_graph_is_refused_with_its_line() {
     assert_refused("m", &[("graph g { a -- b }", 1, "undirected")]);
     let set = Vec::from_iter((0..1500).map(|node| node.to_string())).join(" ");
     let error = Reader::new().parse("m", &format!("digraph {{ {{{set}}} -> {{{set}}} }}")).unwrap_err();
-    assert_eq!(error.kind(), refam::ErrorKind::Limit("set-edges"));
+    assert_eq!(error.kind(), refam::ErrorKind::Limit(refam::Limit::SetEdges));
     let label = "a/x\\n".repeat(2000);
     let error =
         Reader::new().parse("m", &format!("digraph {{ a -> {{{set}}} [label=\"{label}\"] }}")).unwrap_err();
-    assert_eq!(error.kind(), refam::ErrorKind::Limit("copied-attributes"));
+    assert_eq!(error.kind(), refam::ErrorKind::Limit(refam::Limit::CopiedAttributes));
 }
 
 #[test]

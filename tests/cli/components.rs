@@ -149,9 +149,12 @@ fn large_systems_reach_a_named_limit() {
         reader.parse("m.fam", text).map(drop).unwrap_err().kind()
     };
     let counter = "var n : 0..999 = 0\ninitial s\ns -> s : up when n < 999 do n = n + 1";
-    assert_eq!(limit(counter), ErrorKind::Limit("max-states"));
-    assert_eq!(limit("initial s\ns -> s : a(x: 0..999999999999)"), ErrorKind::Limit("choices"));
-    assert_eq!(limit("component A(i) {\ninitial s\n}\ninstance A(1..2000)"), ErrorKind::Limit("instances"));
+    assert_eq!(limit(counter), ErrorKind::Limit(refam::Limit::MaxStates));
+    assert_eq!(limit("initial s\ns -> s : a(x: 0..999999999999)"), ErrorKind::Limit(refam::Limit::Choices));
+    assert_eq!(
+        limit("component A(i) {\ninitial s\n}\ninstance A(1..2000)"),
+        ErrorKind::Limit(refam::Limit::Instances)
+    );
 }
 
 #[test]

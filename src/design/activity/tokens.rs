@@ -9,15 +9,7 @@ use petgraph::graph::NodeIndex;
 
 use super::shape::{Shape, graph};
 use super::{Activity, Kind, START};
-use crate::Result;
-use crate::design::Bound;
-
-const FLOWS: Bound = Bound {
-    name: "parallel-flows",
-    most: 200,
-    unit: "parallel flows",
-    help: "join the flows of a fork before a loop leads back to it",
-};
+use crate::{Limit, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Token {
@@ -134,7 +126,7 @@ impl<'a> Game<'a> {
 
     /// What can happen next, in diagram order. Guards are the caller's to check.
     pub fn moves(&self, marking: &Marking) -> Result<Vec<(Event, Marking)>> {
-        FLOWS.check(marking.tokens.len()).map_err(|limit| {
+        Limit::ParallelFlows.check(marking.tokens.len()).map_err(|limit| {
             limit.of_sketch().at(self.activity.nodes[self.node(marking.tokens[0])].location.clone())
         })?;
         let kind = |at: &usize| match marking.tokens[*at] {

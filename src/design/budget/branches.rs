@@ -2,20 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::Result;
 use crate::design::interaction::{Fragment, Operator, Step, Variability};
-use crate::design::{Bound, Guard, Interaction};
+use crate::design::{Guard, Interaction};
 use crate::features::{Expr, Set, Space};
+use crate::{Limit, Result};
 
 /// With more combinations of outcomes than this, each outcome is taken once.
 pub(super) const MAX_SUBCASES: usize = 256;
-
-pub(super) const SIZE: Bound = Bound {
-    name: "subcase-size",
-    most: 2_000_000,
-    unit: "messages and decisions in the test cases of one diagram",
-    help: "split the diagram, or draw fewer fragments in one message sequence",
-};
 
 /// A decision and one of its outcomes.
 type Branch = (usize, usize);
@@ -76,7 +69,7 @@ impl<'a> Branches<'a> {
         branches.walk(&interaction.steps, None, space);
         for at in 0..interaction.messages.len() {
             branches.size += branches.path_to(at).count();
-            SIZE.check(branches.size)?;
+            Limit::SubcaseSize.check(branches.size)?;
         }
         Ok(branches)
     }
@@ -209,12 +202,12 @@ impl<'a> Branches<'a> {
                     if !runs.iter().any(|run| run.0[at] == Some(outcome)) {
                         let forced = self.path(Some((decision, outcome))).chain(start.clone()).collect();
                         runs.extend(self.runs(&relevant, &forced, products, 1, space)?);
-                        SIZE.check(self.size + runs.len() * each)?;
+                        Limit::SubcaseSize.check(self.size + runs.len() * each)?;
                     }
                 }
             }
         }
-        SIZE.spend(&mut self.size, runs.len() * each)?;
+        Limit::SubcaseSize.spend(&mut self.size, runs.len() * each)?;
         let mut subcases = Vec::<Subcase>::new();
         'runs: for (outcomes, products) in runs {
             let new = self.subcase(sequence, &relevant, &outcomes, products);

@@ -40,7 +40,7 @@ pub(crate) use suite::{Chosen, Exchange, Mention, Procedure, TestCase};
 pub(crate) use tree::Node;
 
 use crate::features::Scope;
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 /// What is fixed in advance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +81,7 @@ impl Request {
 
     fn check(&self) -> Result<()> {
         match self.strategy {
-            Strategy::Count(count) if count > shares::TESTS.most => Err(shares::TESTS.reached()),
+            Strategy::Count(count) if count > Limit::Tests.most() => Err(Limit::Tests.reached()),
             Strategy::Coverage(percent) if !(percent > 0.0 && percent <= 100.0) => {
                 Err(Error::input(format!("{percent} is no coverage"))
                     .with_help("give a percentage above 0, up to 100"))

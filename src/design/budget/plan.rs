@@ -8,16 +8,11 @@ use super::procedures::{self, Case, Partition};
 use super::suite::{Budget, Chosen, Exchange, Leaf, Mention, Procedure, TestCase};
 use super::weights::{Stage, normalised};
 use super::{Design, Request, Strategy, shares, tree};
+use crate::design::Interaction;
 use crate::design::interaction::Sort;
-use crate::design::{Bound, Interaction};
 use crate::features::{Expr, Set, Space};
 use crate::text::{counted, listed};
-use crate::{Error, Limits, Result, Setting, Warning};
-
-const FEWER: &str = "ask for fewer tests, or pick one --tree";
-const PROCEDURES: Bound = Bound { name: "procedures", most: 1_000_000, unit: "test procedures", help: FEWER };
-const CHOICES: Bound =
-    Bound { name: "procedures", most: 10_000_000, unit: "choices in all test procedures", help: FEWER };
+use crate::{Error, Limit, Limits, Result, Setting, Warning};
 
 /// A test case with its categories and its number of procedures.
 type Prepared = (Case, Partition, usize);
@@ -222,8 +217,8 @@ impl<'a> Planner<'a> {
     }
 
     fn procedures(&mut self, partition: &Partition, count: usize, capacity: usize) -> Result<Vec<Procedure>> {
-        PROCEDURES.check(self.procedures + count)?;
-        CHOICES.spend(&mut self.choices, count * partition.specification.categories.len())?;
+        Limit::Procedures.check(self.procedures + count)?;
+        Limit::ProcedureChoices.spend(&mut self.choices, count * partition.specification.categories.len())?;
         let mut procedures = Vec::new();
         for frame in partition.frames(count, capacity, &mut self.space, self.limits)? {
             self.procedures += 1;

@@ -11,10 +11,9 @@ use super::categories::{Catalogue, CategoryKind, TestSpecification};
 use super::sequences;
 use crate::design::Interaction;
 use crate::design::frames::{self, Category, Choice, Frame, Specification};
-use crate::features::covering::MAX_ROWS;
 use crate::features::{Expr, Set, Space};
 use crate::text::listed;
-use crate::{Error, Limits, Result, Warning};
+use crate::{Error, Limit, Limits, Result, Warning};
 
 /// With more categories than this, procedures have each choice, but do not seek each pair.
 const MAX_PAIRED: usize = 1000;
@@ -155,7 +154,8 @@ impl Partition {
         if self.conditional.is_empty() {
             return Ok(self.specification.count(limits)?.try_into().unwrap_or(usize::MAX));
         }
-        let mut all = self.specification.marked().chain(self.specification.combined()).take(MAX_ROWS);
+        let mut all =
+            self.specification.marked().chain(self.specification.combined()).take(Limit::Rows.most());
         all.try_fold(0, |count, frame| Ok(count + usize::from(self.is_possible(&frame, space)?)))
     }
 
@@ -189,7 +189,7 @@ impl Partition {
             let request = frames::Request { strength: Some(2), effort: 0.0, ..frames::Request::default() };
             take(&mut all.frames(&request, limits)?.frames.into_iter())?;
         }
-        take(&mut all.combined().take(count + MAX_ROWS).chain(all.marked()))?;
+        take(&mut all.combined().take(count + Limit::Rows.most()).chain(all.marked()))?;
         Ok(frames)
     }
 }

@@ -1,9 +1,9 @@
 //! Activity 9.4: the message sequences of an interaction.
 
-use super::branches::{Branches, SIZE};
-use crate::Result;
+use super::branches::Branches;
 use crate::design::Interaction;
 use crate::design::interaction::Sort;
+use crate::{Limit, Result};
 
 /// A message and those in its activation, in the order in which they are drawn.
 pub(super) struct Sequence {
@@ -46,7 +46,7 @@ pub(super) fn per_unit(interaction: &Interaction, branches: &Branches) -> Result
             own.push(sequences.len());
             sequences.push(Sequence { unit, messages: vec![at] });
         }
-        SIZE.spend(&mut size, own.len())?;
+        Limit::SubcaseSize.spend(&mut size, own.len())?;
         homes[at] = own;
     }
     sequences.sort_by_key(|sequence| sequence.unit);

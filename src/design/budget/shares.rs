@@ -1,14 +1,6 @@
 //! Activity 6: sharing a fixed number of tests, and finding the number for a fixed coverage.
 
-use crate::design::Bound;
-use crate::{Limits, Result};
-
-pub(super) const TESTS: Bound = Bound {
-    name: "tests",
-    most: 10_000_000,
-    unit: "tests in a plan",
-    help: "lower --count or --coverage, or choose an earlier --stage",
-};
+use crate::{Limit, Limits, Result};
 
 /// Products of weights are rounded, so quotas that differ by less than this are equal.
 const GRAIN: f64 = 1e-8;
@@ -101,7 +93,7 @@ fn least_count(weights: &[f64], limits: &Limits) -> Result<usize> {
             break;
         }
         count = needed.max(count + 1);
-        TESTS.check(count)?;
+        Limit::Tests.check(count)?;
     }
     Ok(count)
 }

@@ -6,20 +6,13 @@ use std::sync::Arc;
 use bitvec::vec::BitVec;
 use hashbrown::{HashMap, HashSet};
 
-use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameters, frame_bound};
-use crate::design::Bound;
-use crate::features::covering::{Covering, MAX_ROWS, Setting};
+use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameters};
+use crate::features::covering::{Covering, Setting};
 use crate::text::listed;
-use crate::{Error, Limits, Location, Result, Warning};
+use crate::{Error, Limit, Limits, Location, Result, Warning};
 
 /// The work for making a set smaller at effort 1.
 const EFFORT: f64 = 1.5e8;
-const ROWS: Bound = Bound {
-    name: "rows",
-    most: MAX_ROWS,
-    unit: "rows",
-    help: "choose a lower --strength, or keep one value of each kind",
-};
 
 /// Which frames are wanted.
 #[derive(Clone, Debug)]
@@ -85,8 +78,9 @@ impl Parameters {
     }
 
     fn all_rows(&self, covering: &Covering, limits: &Limits) -> Result<Vec<Row>> {
-        let bound = frame_bound(self.parameters.len());
-        covering.all_rows(bound.most, limits)?.ok_or_else(|| bound.reached())
+        let fitting = Limit::FrameChoices.most() / self.parameters.len().max(1);
+        let most = Limit::Frames.most().min(fitting);
+        covering.all_rows(most, limits)?.ok_or_else(|| Limit::Frames.reached_at(most))
     }
 
     fn is_negative(&self, (parameter, value): Setting) -> bool {
@@ -201,7 +195,7 @@ impl Parameters {
     ) -> Result<Vec<(Row, Seed)>> {
         let inputs = self.parameters.iter().filter(|parameter| !parameter.is_result).count();
         let strength = strength.min(inputs.max(1));
-        ROWS.check(self.fewest_rows(strength))?;
+        Limit::Rows.check(self.fewest_rows(strength))?;
         let mut base = base.clone();
         let (stronger, weaker): (Vec<_>, Vec<_>) = self
             .submodels
@@ -342,7 +336,7 @@ impl Parameters {
         let mut seen = HashSet::new();
         rows.retain(|(row, _)| seen.insert(inputs(row)));
         // Asking about all rows at once would take their memory for each value of a result.
-        for rows in rows.chunks_mut(MAX_ROWS.div_ceil(results.len())) {
+        for rows in rows.chunks_mut(Limit::Rows.most().div_ceil(results.len())) {
             let asked =
                 rows.iter().flat_map(|(row, _)| results.iter().map(|&own| [inputs(row), vec![own]].concat()));
             let allowed = covering.allowed(&Vec::from_iter(asked), limits)?;

@@ -10,9 +10,7 @@ pub(crate) use combine::{Request, SeedRow};
 pub(crate) use parameters::{Parameter, Parameters, Submodel, Value};
 pub(crate) use specification::{Category, Choice, Effect, Specification};
 
-use super::Bound;
-use crate::features::covering::MAX_ROWS;
-use crate::{BigUint, Limits, Result, Warning};
+use crate::{BigUint, Limit, Limits, Result, Warning};
 
 /// What stands for the choice of a category that has none to select.
 pub(crate) const NOT_APPLICABLE: &str = "<n/a>";
@@ -70,13 +68,8 @@ impl Design {
     }
 }
 
-/// The bound on a list of all frames, each of which has so many `categories`.
-fn frame_bound(categories: usize) -> Bound {
-    const MAX_CHOICES: usize = 20_000_000;
-    Bound {
-        name: "frames",
-        most: MAX_ROWS.min(MAX_CHOICES / categories.max(1)),
-        unit: "frames",
-        help: "cover every pair of choices with --strength 2, or add constraints",
-    }
+/// Fails if a list of `frames` frames, each with so many `categories`, is too long.
+fn check_frames(frames: usize, categories: usize) -> Result<()> {
+    Limit::Frames.check(frames)?;
+    Limit::FrameChoices.check(frames.saturating_mul(categories))
 }

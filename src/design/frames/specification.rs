@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Request, Value, frame_bound};
+use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Request, Value, check_frames};
 use crate::features::Expr;
-use crate::{BigUint, Error, Limits, Result};
+use crate::{BigUint, Error, Limit, Limits, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Specification {
@@ -98,8 +98,7 @@ impl Category {
 impl Specification {
     /// Every frame; or with a strength, the marked choices' frames and a T-wise set of the others.
     pub fn frames(&self, request: &Request, limits: &Limits) -> Result<Frames> {
-        let bound = frame_bound(self.categories.len());
-        bound.check(self.markings().count())?;
+        check_frames(self.markings().count(), self.categories.len())?;
         if request.strength.is_some() {
             let mut frames = self.parameters().frames(request, limits)?;
             frames.frames.splice(..0, self.marked());
@@ -107,7 +106,8 @@ impl Specification {
         }
         let mut frames = Vec::new();
         for (step, frame) in self.marked().chain(self.combined()).enumerate() {
-            limits.tick(step).and(bound.check(step + 1))?;
+            limits.tick(step)?;
+            check_frames(step + 1, self.categories.len())?;
             frames.push(frame);
         }
         let categories = self.categories.iter().map(|category| category.name.clone()).collect();
@@ -177,7 +177,7 @@ impl Specification {
                     *ways.entry(held).or_default() += &count;
                 }
                 // Each set of properties stands for a frame at least.
-                frame_bound(1).check(ways.len())?;
+                Limit::Frames.check(ways.len())?;
             }
         }
         Ok(ways.into_values().sum::<BigUint>() + self.markings().count())

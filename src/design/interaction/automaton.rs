@@ -7,17 +7,8 @@ use hashbrown::HashMap;
 
 use super::flow::{both, either, none};
 use super::{Fragment, Operand, Operator, Step};
-use crate::design::Bound;
 use crate::features::Expr;
-use crate::{Limits, Result};
-
-/// The states, transitions and names in guards that the construction may make, together.
-const SIZE: Bound = Bound {
-    name: "scenario-size",
-    most: 10_000_000,
-    unit: "parts of a sequence diagram's model",
-    help: "pick one lifeline with --lifeline, or draw fewer parallel operands or rounds of a loop",
-};
+use crate::{Limit, Limits, Result};
 
 #[derive(Clone)]
 pub(super) struct Move {
@@ -100,7 +91,7 @@ pub(super) fn of(flow: &[Step], limits: &Limits) -> Result<Graph> {
 
 impl Automaton<'_> {
     fn grow(&mut self, by: usize) -> Result<()> {
-        SIZE.spend(&mut self.size, by)?;
+        Limit::ScenarioSize.spend(&mut self.size, by)?;
         self.limits.tick(self.size)
     }
 

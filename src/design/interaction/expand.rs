@@ -3,16 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{Fragment, Interaction, Lifeline, Operand, Operator, Reference, Step, Variability};
-use crate::design::{Bound, Guard};
+use crate::design::Guard;
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Error, Result, Warning};
-
-const ADDED: Bound = Bound {
-    name: "reference-steps",
-    most: 1_000_000,
-    unit: "steps that `ref` fragments may add",
-    help: "refer to fewer diagrams",
-};
+use crate::{Error, Limit, Result, Warning};
 
 type Find<'a> = dyn FnMut(&str) -> Result<Option<Interaction>> + 'a;
 
@@ -46,7 +39,7 @@ impl Interaction {
 impl Expansion<'_, '_> {
     /// The messages of `steps` now start at `offset`, and their lifelines have moved to `lifelines`.
     fn steps(&mut self, steps: &mut [Step], offset: usize, lifelines: &[usize], depth: usize) -> Result<()> {
-        ADDED.spend(&mut self.added, if self.path.is_empty() { 0 } else { steps.len() })?;
+        Limit::ReferenceSteps.spend(&mut self.added, if self.path.is_empty() { 0 } else { steps.len() })?;
         if depth > MAX_DEPTH {
             return Err(too_deep());
         }

@@ -2,22 +2,15 @@
 
 use hashbrown::HashMap;
 
+use crate::design::Guard;
 use crate::design::activity::{Activity, Kind, Marks, START};
 use crate::design::usecase::{Flow, FlowEnd, Place, Step, UseCase};
-use crate::design::{Bound, Guard};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::listed;
-use crate::{Error, Location, Result};
+use crate::{Error, Limit, Location, Result};
 
 /// The label of the place after the main flow's last step.
 pub(super) const LAST: &str = "";
-
-pub(crate) const SIZE: Bound = Bound {
-    name: "requirement-size",
-    most: 1_000_000,
-    unit: "nodes in one requirement",
-    help: "include fewer use cases in it, or let fewer flows start at many steps",
-};
 
 struct Drawing<'a> {
     activity: Activity,
@@ -92,7 +85,7 @@ impl<'a> Drawing<'a> {
             if depth > MAX_DEPTH {
                 return Err(too_deep().at(step.location.clone()));
             }
-            SIZE.check(self.activity.nodes.len())?;
+            Limit::RequirementSize.check(self.activity.nodes.len())?;
             let entry = self.junction(&step.location);
             self.activity.link(last, entry);
             self.entries.insert(&step.label, entry);
@@ -185,7 +178,7 @@ impl<'a> Drawing<'a> {
         let on = self.junction(&self.activity.nodes[decision].location.clone());
         self.activity.link(decision, on).guard = Guard::otherwise(flows.iter().map(|flow| &flow.guard));
         for flow in flows {
-            SIZE.check(self.activity.nodes.len())?;
+            Limit::RequirementSize.check(self.activity.nodes.len())?;
             let first = self.junction(&flow.location);
             let edge = self.activity.link(decision, first);
             (edge.label, edge.guard, edge.marks) =

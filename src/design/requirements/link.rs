@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::flows::{self, LAST, SIZE};
+use super::flows::{self, LAST};
 use super::{Draft, Requirement};
 use crate::design::Guard;
 use crate::design::activity::{Activity, Kind, Marks, Node, START};
@@ -10,7 +10,7 @@ use crate::design::usecase::{Extension, Flow, FlowEnd, Heading, Place, Step, Use
 use crate::features::Expr;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
-use crate::{Error, Limits, Location, Result, Warning};
+use crate::{Error, Limit, Limits, Location, Result, Warning};
 
 /// A node with its edge takes as much memory as so many states of a search.
 const STATES_PER_NODE: usize = 30;
@@ -251,7 +251,7 @@ impl Linker<'_> {
         let Some(included) = self.done[other].as_ref().filter(|other| other.has_flow()) else {
             return Ok(Some(other));
         };
-        SIZE.check(activity.nodes.len() + included.activity.nodes.len())?;
+        Limit::RequirementSize.check(activity.nodes.len() + included.activity.nodes.len())?;
         let exit = activity.detach_exits(node);
         if is_bare && activity.nodes[node].marks.values.is_empty() {
             (activity.nodes[node].kind, activity.nodes[node].text) = (Kind::Junction, String::new());

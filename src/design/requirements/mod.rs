@@ -6,8 +6,6 @@ mod link;
 
 use std::sync::Arc;
 
-pub(crate) use flows::SIZE;
-
 use super::activity::{Activity, Kind, START};
 use super::usecase::{Heading, UseCase};
 use crate::features::{Expr, FeatureModel};

@@ -9,9 +9,9 @@ use super::unfold::{Choices, Unfolding};
 use crate::design::activity::tokens::Event;
 use crate::design::activity::{Activity, Kind};
 use crate::features::cnf::{Cnf, Lit};
-use crate::features::covering::{Covering, MAX_ROWS};
+use crate::features::covering::Covering;
 use crate::features::{Expr, FeatureModel, Set, Space};
-use crate::{Limits, Result};
+use crate::{Limit, Limits, Result};
 
 /// A node, and whether its value is chosen or its exit.
 type Variable = (usize, bool);
@@ -74,7 +74,7 @@ impl Unfolding<'_> {
             own.parameters = sizes.len()..sizes.len() + count;
             sizes.resize(own.parameters.end, own.partitions.len() + 1);
         }
-        if sizes.len() <= strength && !self.has_more_than(MAX_ROWS, space, limits)? {
+        if sizes.len() <= strength && !self.has_more_than(Limit::Rows.most(), space, limits)? {
             // Two paths differ in some parameter, so all are needed.
             return self.paths(space, limits);
         }

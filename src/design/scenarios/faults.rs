@@ -2,12 +2,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::unfold::MOVES;
 use crate::design::activity::tokens::Game;
 use crate::design::activity::{Activity, Kind, START};
 use crate::design::requirements::Requirement;
 use crate::features::{Set, Space};
-use crate::{Limits, Location, Result, Warning};
+use crate::{Limit, Limits, Location, Result, Warning};
 
 /// The products in which each node is reached from `start`, by way of the nodes that `admits` accepts.
 fn reach(
@@ -47,7 +46,7 @@ pub(super) fn endless(
             let body = game.shape.body(activity, edge.target);
             // Loops may overlap. Following an edge is much cheaper than storing a move.
             followed += body.iter().map(|&node| activity.nodes[node].exits.len()).sum::<usize>();
-            MOVES.check(followed / 8)?;
+            Limit::ScenarioStates.check(followed / 8)?;
             let reached =
                 reach(activity, guards, (edge.target, Set::TRUE), |node| body.contains(&node), space);
             let outside = reached.into_iter().filter(|(node, _)| !body.contains(node));

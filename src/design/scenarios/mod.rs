@@ -21,8 +21,8 @@ use super::activity::tokens::{Game, Order};
 use super::requirements::{Requirement, Requirements};
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::suite::digest::Digest;
-use crate::{Error, Limits, Result, Warning};
-use unfold::{Choices, Rules, STEPS, Totals, Unfolding};
+use crate::{Limit, Limits, Result, Warning};
+use unfold::{Choices, Rules, Totals, Unfolding};
 
 /// Which scenarios [`Requirements::scenarios`] lists. The default is all, each loop repeated at most once.
 #[derive(Clone, Debug)]
@@ -185,16 +185,13 @@ impl<'a> Search<'a, '_> {
     }
 
     fn check_count(&self, count: usize, cause: Option<(&Requirement, BigUint)>) -> Result<()> {
-        if count <= self.criterion.most {
-            return Ok(());
-        }
-        let cause = cause.map(|(requirement, paths)| {
-            format!(": `{}` has {}", requirement.heading.name, crate::text::counted(paths, "path"))
-        });
-        let message =
-            format!("reached the limit --max-scenarios {}{}", self.criterion.most, cause.unwrap_or_default());
-        Err(Error::limit("max-scenarios", message)
-            .with_help("ask for the riskiest with --top N, or for pairwise combinations with --strength 2; or raise the limit"))
+        Limit::MaxScenarios.check_against(self.criterion.most, count).map_err(|limit| match cause {
+            Some((requirement, paths)) => {
+                let (name, paths) = (&requirement.heading.name, crate::text::counted(paths, "path"));
+                limit.with_detail(format!("`{name}` has {paths}"))
+            }
+            None => limit,
+        })
     }
 
     fn push(
@@ -211,7 +208,7 @@ impl<'a> Search<'a, '_> {
             events.extend(Some(step.event).filter(|event| !event.is_idle(&requirement.activity)));
         }
         events.shrink_to_fit();
-        STEPS.spend(&mut self.events, events.len())?;
+        Limit::ScenarioSteps.spend(&mut self.events, events.len())?;
         self.limits.tick(self.cases.len())?;
         if !self.conditions.contains_key(&when) {
             self.conditions.insert(when, Arc::new(self.space.condition(when)?));

@@ -9,17 +9,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::unfold::{Choices, Unfolding};
-use crate::design::Bound;
 use crate::features::Space;
-use crate::{Limits, Result};
-
-/// The numbers that the hulls and the search's queue may hold.
-const WORK: Bound = Bound {
-    name: "ranking-work",
-    most: 100_000_000,
-    unit: "steps of ranking",
-    help: "lower --top or --loops, or choose one product with --product",
-};
+use crate::{Limit, Limits, Result};
 
 /// Orders risks, and takes those that differ by rounding alone as equal.
 #[derive(Default)]
@@ -64,7 +55,7 @@ impl Unfolding<'_> {
                 hulls[step.target].iter().map(move |(rest, risk)| (p * rest, p * (risk + c * rest)))
             });
             hulls[state] = hull(rests.collect());
-            WORK.spend(&mut work, 4 * hulls[state].len()).and(limits.tick(state))?;
+            Limit::RankingWork.spend(&mut work, 4 * hulls[state].len()).and(limits.tick(state))?;
         }
         let (mut paths, mut levels, mut queue) = (Vec::new(), Levels::default(), BinaryHeap::new());
         let mut beginnings = Vec::from_iter(self.products.map(|all| (0, all, 1.0, 0.0)));
@@ -82,7 +73,7 @@ impl Unfolding<'_> {
                 let (p, c) = (probability * p, cost + c);
                 let best =
                     hulls[step.target].iter().map(|(rest, risk)| p * (c * rest + risk)).fold(0.0, f64::max);
-                WORK.spend(&mut work, choices.len() + 32)?;
+                Limit::RankingWork.spend(&mut work, choices.len() + 32)?;
                 queue.push((
                     levels.of(best),
                     Reverse([&choices[..], &[choice as u32]].concat()),

@@ -8,24 +8,11 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
-use crate::design::Bound;
 use crate::design::activity::Activity;
 use crate::design::activity::tokens::{Event, Game, Marking};
 use crate::features::{Set, Space};
-use crate::{Limits, Result};
+use crate::{Limit, Limits, Result};
 
-pub(super) const MOVES: Bound = Bound {
-    name: "scenario-states",
-    most: 2_000_000,
-    unit: "moves among the states of loops and forks",
-    help: "lower --loops, drop --interleave, or split the requirement",
-};
-pub(super) const STEPS: Bound = Bound {
-    name: "scenario-steps",
-    most: 20_000_000,
-    unit: "steps and branches in all scenarios",
-    help: "list fewer with --top or --strength, or lower --loops",
-};
 /// Totals are given up once they have told this many more sets of products apart than there are states.
 const TOTALS_BUDGET: usize = 300_000;
 
@@ -115,7 +102,7 @@ impl<'a> Unfolding<'a> {
             let mut own = Vec::new();
             for (event, guard, next) in rules.successors(&state, space)? {
                 // A state with many flows or loops takes the memory of several.
-                MOVES.spend(&mut size, 1 + (next.0.flows() + next.1.len()) / 8)?;
+                Limit::ScenarioStates.spend(&mut size, 1 + (next.0.flows() + next.1.len()) / 8)?;
                 let target = *numbers.entry(next).or_insert_with_key(|next| {
                     queue.push_back(next.clone());
                     waiting.push(0);
@@ -202,7 +189,7 @@ impl<'a> Unfolding<'a> {
                 }
             }
             if self.moves[state].is_empty() {
-                STEPS.spend(&mut size, choices.len())?;
+                Limit::ScenarioSteps.spend(&mut size, choices.len())?;
                 paths.push(choices.clone());
             }
         }

@@ -11,7 +11,7 @@ use super::run::{Run, Situation};
 use crate::features::{Expr, FeatureModel, Scope, Set, Space};
 use crate::model::OriginId;
 use crate::model::step_text::StepText;
-use crate::{Error, ErrorKind, Limits, Result};
+use crate::{Error, ErrorKind, Limit, Limits, Result};
 
 /// Unless `--max-states` is given, a diagram may be in this many situations.
 const SITUATIONS: usize = 500_000;
@@ -94,7 +94,7 @@ pub(super) fn explore<'a>(
     };
     search.start()?;
     match search.spread(partial) {
-        Err(limit) if partial && limit.kind() == ErrorKind::Limit("max-states") => {
+        Err(limit) if partial && limit.kind() == ErrorKind::Limit(Limit::MaxStates) => {
             let unexplored = (0..search.spans.len()).filter(|&node| search.spans[node].is_none());
             search.graph.frontier = Some((unexplored.collect(), limit));
         }
@@ -178,7 +178,9 @@ impl<'a> Search<'a, '_> {
             let most = self.limits.max_states.max(SITUATIONS).saturating_mul(STEPS_PER_SITUATION);
             let help = "split the diagram's parallel regions among several models, or raise --max-states";
             if self.graph.steps.len() > most {
-                return Err(Error::limit("max-states", format!("the diagram has more than {most} steps"))
+                return Err(Limit::MaxStates
+                    .reached()
+                    .with_message(format!("the diagram has more than {most} steps"))
                     .with_help(help));
             }
             self.limits.check_states(self.graph.nodes.len()).map_err(|limit| limit.with_help(help))?;

@@ -4,17 +4,9 @@ use std::collections::BTreeSet;
 
 use super::machine::{Arrow, Machine, RegionFacts};
 use super::{Effect, Reach, Region, Vertex, VertexId, VertexKind};
-use crate::Result;
-use crate::design::Bound;
 use crate::features::Expr;
 use crate::model::OriginId;
-
-pub(super) const BRANCHES: Bound = Bound {
-    name: "step-branches",
-    most: 100_000,
-    unit: "ways in which one step of a state diagram can go",
-    help: "give some branches triggers of their own, or use fewer guards on one event",
-};
+use crate::{Limit, Result};
 
 /// All that the machine's future depends on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -136,7 +128,7 @@ impl<'a> Run<'a> {
     fn finish(self) -> Result<Vec<Self>> {
         let (mut ended, mut stack) = (Vec::new(), vec![self]);
         while let Some(mut run) = stack.pop() {
-            BRANCHES.check(ended.len() + stack.len())?;
+            Limit::StepBranches.check(ended.len() + stack.len())?;
             if !run.fresh.is_empty() {
                 let vertex = run.fresh.remove(0);
                 stack.extend(run.pass(vertex).into_iter().rev());

@@ -4,11 +4,11 @@
 //! the transitions which would come before it, or with it, are disabled.
 
 use super::machine::{Arrow, Machine};
-use super::run::{BRANCHES, Run, Situation};
+use super::run::{Run, Situation};
 use super::{Reach, VertexId, VertexKind};
-use crate::Result;
 use crate::features::Expr;
 use crate::model::Action;
+use crate::{Limit, Result};
 
 /// Transitions that fire together, if none of those that they depend on is enabled.
 #[derive(Clone, Default)]
@@ -70,7 +70,7 @@ impl Machine {
                     run.possible.extend(unless.iter().map(|enabled| !enabled.clone()));
                     runs.push(run);
                 }
-                BRANCHES.check(runs.len())?;
+                Limit::StepBranches.check(runs.len())?;
             }
         }
         Ok(runs)
@@ -116,7 +116,7 @@ impl Machine {
             let with = sets.iter().filter(|set| fits(set, arrow)).map(|set| [set, &[arrow][..]].concat());
             let without = sets.iter().filter(|_| !fits(arrows, arrow)).cloned();
             sets = with.chain(without).collect();
-            BRANCHES.check(sets.len())?;
+            Limit::StepBranches.check(sets.len())?;
         }
         sets.retain(|set| arrows.iter().filter(|arrow| fits(set, arrow)).count() == set.len());
         Ok(sets)
@@ -126,7 +126,7 @@ impl Machine {
 impl Answer<'_> {
     /// The answer of two parallel parts: both fire, or one does because the other cannot.
     fn beside(self, other: Self) -> Result<Self> {
-        BRANCHES.check(self.selections.len().saturating_mul(other.selections.len()))?;
+        Limit::StepBranches.check(self.selections.len().saturating_mul(other.selections.len()))?;
         let mut selections = Vec::new();
         for own in &self.selections {
             selections.extend(other.selections.iter().map(|theirs| Selection {

@@ -3,24 +3,11 @@
 use hashbrown::HashSet;
 
 use super::{Call, Template, Value};
-use crate::design::Bound;
 use crate::design::interaction::{Fragment, Operand, Operator, Step};
 use crate::features::Expr;
 use crate::features::covering::Covering;
 use crate::text::{listed, nearest};
-use crate::{Error, Limits, Result};
-
-const FEWER: &str = "combine the values with --strength 2, or split a diagram with many fragments";
-const TESTS: Bound =
-    Bound { name: "template-tests", most: 100_000, unit: "tests for one product", help: FEWER };
-const CALLS: Bound =
-    Bound { name: "template-tests", most: 2_000_000, unit: "calls for one product", help: FEWER };
-const PARTS: Bound = Bound {
-    name: "template-tests",
-    most: 5_000_000,
-    unit: "arguments and assertions for one product",
-    help: FEWER,
-};
+use crate::{Error, Limit, Limits, Result};
 
 /// How test values are combined.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +36,7 @@ pub(super) struct Way<'a> {
 }
 
 fn check_size(tests: usize, calls: usize) -> Result<()> {
-    TESTS.check(tests).and(CALLS.check(calls))
+    Limit::TemplateTests.check(tests).and(Limit::TemplateCalls.check(calls))
 }
 
 /// Each way of `first`, and then each of `second`.
@@ -84,7 +71,7 @@ fn ways(steps: &[Step]) -> Result<Vec<Way<'_>>> {
             Step::Reference(_) => going,
         };
         for way in going.drain(..going.iter().take_while(|way| way.broken).count()) {
-            CALLS.spend(&mut calls, way.events.len())?;
+            Limit::TemplateCalls.spend(&mut calls, way.events.len())?;
             ended.push(way);
         }
     }
@@ -106,7 +93,7 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
         Operator::Alt | Operator::Opt | Operator::Break => {
             for operand in &fragment.operands {
                 all.extend(taken(operand)?);
-                TESTS.check(all.len())?;
+                Limit::TemplateTests.check(all.len())?;
             }
             all.iter_mut().for_each(|way| way.broken = fragment.operator == Operator::Break);
             all.extend((fragment.skipped() != Expr::False).then(Way::default));
@@ -118,7 +105,7 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
             for way in &mut all {
                 let rounds = if std::mem::take(&mut way.broken) { 1 } else { rounds };
                 calls += way.events.len() * rounds;
-                CALLS.check(calls)?;
+                Limit::TemplateCalls.check(calls)?;
                 way.events = way.events.repeat(rounds);
             }
         }
@@ -194,7 +181,7 @@ impl Template {
             check_size(cases.len() + arrays[&sizes].len(), size)?;
             let calls = way.events.iter().map(|&event| self.call(event)).chain([&self.builder]);
             let each: usize = calls.map(|call| call.arguments.len() + call.conditions.len()).sum();
-            PARTS.spend(&mut parts, arrays[&sizes].len() * each)?;
+            Limit::TemplateParts.spend(&mut parts, arrays[&sizes].len() * each)?;
             for row in &arrays[&sizes] {
                 let mut choices = row.iter().copied();
                 let mut choose = |size| if size > 1 { choices.next().unwrap_or(0) } else { 0 };
@@ -222,7 +209,7 @@ fn rows(sizes: &[usize], combination: Combination, limits: &Limits) -> Result<Ve
         return covering.rows(strength, limits);
     }
     let count = sizes.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
-    TESTS.check(count)?;
+    Limit::TemplateTests.check(count)?;
     let row = |number: usize| {
         let mut weight = count;
         let digit = |size: &usize| {

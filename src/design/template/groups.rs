@@ -4,18 +4,10 @@ use hashbrown::HashMap;
 
 use super::cases::Way;
 use super::{Call, Template};
-use crate::design::Bound;
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::text::listed;
-use crate::{BigUint, Limits, Result};
+use crate::{BigUint, Limit, Limits, Result};
 
-const VARIANTS: Bound = Bound {
-    name: "template-variants",
-    most: 4096,
-    unit: "variants of a template",
-    help: "name the products with --product or --products, or narrow them with --where",
-};
-const CALLS: Bound = Bound { most: 5_000_000, unit: "calls in the variants of a template", ..VARIANTS };
 const SMALL_LINE: usize = 24;
 
 /// Products with the same tests.
@@ -58,7 +50,7 @@ impl Template {
                     finer.extend((!space.is_empty(part)?).then_some(part));
                 }
             }
-            VARIANTS.check(finer.len())?;
+            Limit::TemplateVariants.check(finer.len())?;
             variants = finer;
         }
         let (mut positions, mut found) = (HashMap::new(), Vec::<(Set, Self)>::new());
@@ -71,7 +63,7 @@ impl Template {
                 template.check_values(&format!(" in the product {product}"))?;
             }
             let essence = template.essence(by_line, &mut known)?;
-            CALLS.spend(&mut size, essence.iter().map(Vec::len).sum())?;
+            Limit::VariantCalls.spend(&mut size, essence.iter().map(Vec::len).sum())?;
             let at = *positions.entry(essence).or_insert(found.len());
             match found.get_mut(at) {
                 Some((others, _)) => *others = space.or(*others, set),

@@ -13,8 +13,7 @@ mod tests;
 pub(crate) use build::force_order;
 
 use crate::limits::RESERVE;
-use crate::text::grouped;
-use crate::{Error, Limits, Result};
+use crate::{Error, Limit, Limits, Result};
 
 const MAX_CACHE: usize = 1 << 22;
 
@@ -101,9 +100,7 @@ impl Manager {
     }
 
     fn out_of_nodes(&self) -> Error {
-        let message =
-            format!("reached the limit of {} decision diagram nodes", grouped(self.limits.max_nodes));
-        Error::limit("bdd-nodes", message).with_help("narrow the products with --where or --products")
+        Limit::BddNodes.reached_at(self.limits.max_nodes)
     }
 
     /// The result of `work`, unless it takes more than `steps`. Giving up harms no other handle.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hashbrown::HashMap;
 
 use super::{Bdd, Manager, Var, force_order};
-use crate::{ErrorKind, Limits};
+use crate::{ErrorKind, Limit, Limits};
 
 const VARIABLES: Var = 6;
 
@@ -69,7 +69,7 @@ fn an_attempt_that_gives_up_leaves_nothing_behind() {
 fn a_timeout_stops_an_operation_under_way() {
     let mut bdd = Manager::new(&Limits::default().timeout(Duration::ZERO));
     equal_halves(&mut bdd, 12);
-    assert_eq!(bdd.check().unwrap_err().kind(), ErrorKind::Limit("timeout"));
+    assert_eq!(bdd.check().unwrap_err().kind(), ErrorKind::Limit(Limit::Timeout));
     assert!(bdd.steps < 1000);
 }
 

@@ -3,9 +3,10 @@
 use super::solver::Solver;
 use super::table::insert;
 use super::{Filter, Setting};
+use crate::Limit;
 use crate::features::cnf::Lit;
 
-pub(super) const MAX_STRENGTH: usize = 6;
+pub(super) const MAX_STRENGTH: usize = Limit::Strength.most();
 
 /// An interaction: values of different parameters.
 #[derive(Clone, Copy)]

@@ -8,8 +8,7 @@ use super::demand::{Demand, Tuple};
 use super::solver::Solver;
 use super::table::{Table, Visitor, bits, has, literal, remove};
 use crate::features::cnf::Lit;
-use crate::text::grouped;
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 /// The most missing interactions that are held at once.
 const BATCH: usize = 400_000;
@@ -58,10 +57,9 @@ pub(super) fn cover(
             let row = pack(solver, firm, &missing, random)?;
             missing.retain(|tuple| !tuple.iter().all(|&value| has(&row, value)));
             table.push(row);
+            Limit::Rows.check(table.rows().len())?;
             if table.rows().len() > most {
-                let (most, width) = (grouped(most), grouped(solver.values.len()));
-                let message = format!("reached the limit of {most} rows of {width} values each");
-                return Err(Error::limit("rows", message).with_help("choose a lower --strength"));
+                return Err(Limit::RowValues.reached());
             }
         }
         if stride == 1 {

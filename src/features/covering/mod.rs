@@ -14,8 +14,7 @@ use fastrand::Rng;
 
 use super::FeatureModel;
 use super::cnf::{Cnf, Lit};
-use crate::text::grouped;
-use crate::{Error, Limits, Result};
+use crate::{Limit, Limits, Result};
 use demand::{Demand, MAX_STRENGTH};
 use solver::Solver;
 use table::{Table, has};
@@ -25,13 +24,6 @@ pub(crate) type Setting = (usize, usize);
 
 /// Says whether an interaction has to be covered.
 pub(crate) type Filter<'a> = &'a dyn Fn(&[Setting]) -> bool;
-
-/// The most rows that an array, or the list of all rows, may have.
-pub(crate) const MAX_ROWS: usize = 100_000;
-/// The most values in all rows together, from strength 2 on. Two large groups of alternatives force
-/// a row for each pair of them, and it would take hours to fill so many long rows.
-const MAX_CELLS: usize = 20_000_000;
-const MAX_INTERACTIONS: f64 = 2e10;
 
 /// Parameters, the constraints on their values, and what to cover.
 #[derive(Clone, Default)]
@@ -128,12 +120,12 @@ impl Covering<'_> {
     /// Valid rows, each a value for every parameter, that hold every valid interaction of
     /// `strength` parameters. The seeds come first. There are none if no row is valid.
     pub fn rows(&self, strength: usize, limits: &Limits) -> Result<Vec<Vec<usize>>> {
-        let cells = if strength > 1 { MAX_CELLS } else { usize::MAX };
+        let cells = if strength > 1 { Limit::RowValues.most() } else { usize::MAX };
         self.rows_within(strength, cells, limits)
     }
 
     fn rows_within(&self, strength: usize, cells: usize, limits: &Limits) -> Result<Vec<Vec<usize>>> {
-        let most = MAX_ROWS.min(self.seeds.len().saturating_add(cells / self.parameters.len().max(1)));
+        let most = self.seeds.len().saturating_add(cells / self.parameters.len().max(1));
         let everything = ((0..self.parameters.len()).collect(), strength);
         let groups: Vec<_> = [&everything].into_iter().chain(&self.groups).collect();
         let groups: Vec<_> =
@@ -156,10 +148,7 @@ impl Covering<'_> {
     fn interactions(&self, groups: &[(&[usize], usize)]) -> Result<f64> {
         let mut total = 0.0;
         for &(members, strength) in groups {
-            if strength > MAX_STRENGTH {
-                let message = format!("reached the limit of strength {MAX_STRENGTH}");
-                return Err(Error::limit("strength", message).with_help("choose a lower --strength"));
-            }
+            Limit::Strength.check(strength)?;
             let mut ways = [0.0; MAX_STRENGTH + 1];
             ways[0] = 1.0;
             for &member in members {
@@ -169,13 +158,9 @@ impl Covering<'_> {
             }
             total += ways[strength];
         }
-        if total > MAX_INTERACTIONS {
-            let message = format!(
-                "reached the limit of {} interactions: there are {total:.1e}",
-                grouped(MAX_INTERACTIONS)
-            );
-            return Err(Error::limit("interactions", message).with_help("choose a lower --strength"));
-        }
+        Limit::Interactions
+            .check(total as usize)
+            .map_err(|limit| limit.with_detail(format!("there are {total:.1e}")))?;
         Ok(total)
     }
 

@@ -7,11 +7,10 @@ use std::collections::BTreeMap;
 use super::{Set, Space};
 use crate::features::Expr;
 use crate::features::bdd::{Bdd, Manager, Var};
-use crate::{Error, Result};
+use crate::{Limit, Result};
 
 /// A sum of more products than this is split instead.
 const MAX_CUBES: usize = 200;
-const MAX_LITERALS: usize = 2_000_000;
 /// The search for features to leave out may take this many steps.
 const PRUNING_STEPS: usize = 2_000_000;
 
@@ -34,11 +33,11 @@ impl Space<'_> {
         let interval = (self.and(set, among), self.or(set, !among));
         let pruned = self.bdd.attempt(PRUNING_STEPS, |bdd| prune(bdd, interval));
         let (lower, upper) = pruned.unwrap_or(interval);
-        let condition = self.express(lower, upper, &mut { MAX_LITERALS })?;
+        let condition = self.express(lower, upper, &mut 0)?;
         self.bdd.check().map(|()| condition)
     }
 
-    fn express(&mut self, lower: Bdd, upper: Bdd, room: &mut usize) -> Result<Expr> {
+    fn express(&mut self, lower: Bdd, upper: Bdd, names: &mut usize) -> Result<Expr> {
         let [sum, negated] = [(lower, upper), (!upper, !lower)].map(|(lower, upper)| {
             let mut cubes = Vec::new();
             cover(&mut self.bdd, lower, upper, &mut Vec::new(), &mut cubes).map(|_| cubes)
@@ -46,20 +45,14 @@ impl Space<'_> {
         self.bdd.check()?;
         let candidates = [sum.map(|sum| self.factor(sum, true)), negated.map(|sum| self.factor(sum, false))];
         let Some(shortest) = candidates.into_iter().flatten().min_by_key(|e| e.features().count()) else {
-            return self.split(lower, room);
+            return self.split(lower, names);
         };
-        *room = room.checked_sub(shortest.features().count()).ok_or_else(|| {
-            Error::limit(
-                "condition-size",
-                format!("reached the limit of {MAX_LITERALS} names in a condition"),
-            )
-            .with_help("narrow the products with --where or --products")
-        })?;
+        Limit::ConditionSize.spend(names, shortest.features().count())?;
         Ok(shortest)
     }
 
     /// Cuts the diagram where it is narrow and near the middle, and expresses the halves.
-    fn split(&mut self, f: Bdd, room: &mut usize) -> Result<Expr> {
+    fn split(&mut self, f: Bdd, names: &mut usize) -> Result<Expr> {
         let (support, nodes) = (self.bdd.support(f), self.bdd.descendants(f));
         let below = |cut: Var| {
             let above = nodes.iter().filter(|&&node| self.bdd.top(node) < cut);
@@ -84,7 +77,7 @@ impl Space<'_> {
             let (members, strangers) = (self.and(f, !rest), self.and(!f, rest));
             let [more, less] = [members, strangers].map(|part| self.bdd.exists(part, |var| var >= cut));
             let exactly = self.and(!more, !less);
-            terms.push(self.express(exactly, !less, room)? & self.express(rest, rest, room)?);
+            terms.push(self.express(exactly, !less, names)? & self.express(rest, rest, names)?);
         }
         Ok(Expr::any(terms))
     }

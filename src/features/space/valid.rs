@@ -11,7 +11,7 @@ use super::Space;
 use crate::features::bdd::{Bdd, Manager, Var, force_order};
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureId, FeatureModel, Sat, Scope};
-use crate::{Error, Limits, Projection, Result};
+use crate::{Error, Limit, Limits, Projection, Result};
 
 /// No real feature model with more variables has a small diagram.
 const WHOLE_VARIABLES: usize = 2500;
@@ -242,7 +242,7 @@ impl<'a> Space<'a> {
         let kept = self.shared_with(other);
         let clauses = resolve(other, &Vec::from_iter(kept.iter().map(|kept| kept.0)), &self.limits)?;
         projection(&mut self.bdd, other, clauses.as_deref(), &kept, &self.limits)?
-            .ok_or_else(Self::too_entangled)
+            .ok_or_else(|| Limit::Projection.reached())
     }
 
     /// Whether every member of a set is a product, as a claim about all second members of pairs needs.
@@ -253,14 +253,6 @@ impl<'a> Space<'a> {
     /// Fails unless [`Space::is_exact`].
     pub fn require_exact(&self) -> Result<()> {
         self.bdd.check()?;
-        if self.exact { Ok(()) } else { Err(Self::too_entangled()) }
-    }
-
-    pub fn too_entangled() -> Error {
-        Error::limit(
-            "projection",
-            "reached the limit on projecting the feature model onto the features in use",
-        )
-        .with_help("use a feature model with just the features that matter here")
+        if self.exact { Ok(()) } else { Err(Limit::Projection.reached()) }
     }
 }

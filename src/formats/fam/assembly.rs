@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::INITIAL_HELP;
 use super::component::{Channels, Instance};
 use super::cursor::Cursor;
-use super::document::{Document, Line, Template, check_count};
+use super::document::{Document, Line, Template};
 use super::names::{Names, combinations};
 use crate::features::Expr;
 use crate::features::parse::REFAM;
@@ -15,7 +15,7 @@ use crate::formats::syntax::initial::no_initial_state;
 use crate::model::compose::Network;
 use crate::model::{Action, ActionKind, Model, ModelBuilder};
 use crate::text::{counted, listed, nearest};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Limit, Location, Result, Warning};
 
 const INSTANCE_HELP: &str =
     "write `instance left = Door(1) [Guard] rename open as openLeft`; only `Door` is needed";
@@ -35,7 +35,7 @@ pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Model> {
     for line in &instances {
         let more = plan(line, &templates, &mut names, &mut warnings);
         planned.extend(more.map_err(|error| error.or_help(INSTANCE_HELP).at(line.here.clone()))?);
-        check_count(planned.len(), "instance").map_err(|error| error.at(line.here.clone()))?;
+        Limit::Instances.check(planned.len()).map_err(|error| error.at(line.here.clone()))?;
     }
     let planned = with_defaults(planned, &templates, &mut warnings);
     if planned.is_empty() {

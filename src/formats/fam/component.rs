@@ -18,9 +18,7 @@ use crate::formats::syntax::data::{Typed, type_name};
 use crate::model::ActionKind;
 use crate::model::compose::{Component, Network, Rule};
 use crate::model::outline::Written;
-use crate::{Error, Location, Result, Warning};
-
-const MAX_RULES: usize = 2_000_000;
+use crate::{Error, Limit, Location, Result, Warning};
 
 /// Given the states of a component that has no `initial` line, the one in which it starts.
 type UnmarkedStart<'a> = &'a mut dyn FnMut(&[String]) -> Result<String>;
@@ -238,10 +236,6 @@ impl Body<'_> {
                 origin,
             });
         }
-        if self.network.rules.len() > MAX_RULES {
-            let message = format!("parameters and instances make more than {MAX_RULES} transitions");
-            return Err(Error::limit("choices", message).with_help("use smaller ranges"));
-        }
-        Ok(())
+        Limit::Rules.check(self.network.rules.len())
     }
 }

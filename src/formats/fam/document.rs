@@ -8,19 +8,7 @@ use super::names::Names;
 use super::unknown_line;
 use crate::formats::syntax::source::beside;
 use crate::limits::{MAX_DEPTH, check_brackets, too_deep};
-use crate::text::counted;
-use crate::{Error, Location, Result, Warning};
-
-/// The most components, and the most instances that lines may ask for.
-const MAX_INSTANCES: usize = 1000;
-
-pub(super) fn check_count(count: usize, noun: &str) -> Result<()> {
-    if count <= MAX_INSTANCES {
-        return Ok(());
-    }
-    Err(Error::limit("instances", format!("more than {}", counted(MAX_INSTANCES, noun)))
-        .with_help("model the many with a counter"))
-}
+use crate::{Error, Limit, Location, Result, Warning};
 
 /// A line without its comment.
 #[derive(Clone)]
@@ -151,8 +139,7 @@ impl Document {
             let help = "rename one; transitions outside any component form one that has the file's name";
             return Err(Error::input(message).with_help(help).at(template.here));
         }
-        check_count(self.templates.len() + 1, "component")
-            .map_err(|error| error.at(template.here.clone()))?;
+        Limit::Components.check(self.templates.len() + 1).map_err(|error| error.at(template.here.clone()))?;
         self.templates.push(template);
         Ok(())
     }

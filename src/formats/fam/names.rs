@@ -9,13 +9,8 @@ use crate::features::FeatureModel;
 use crate::features::parse::is_word_char;
 use crate::formats::syntax::data::{Infix, Language, Parser, Symbols, Typed};
 use crate::model::compose::{Domain, Operator, Term, Variable};
-use crate::text::{grouped, nearest, unquote};
-use crate::{Error, Result};
-
-/// The most that one range, in a parameter or in a name, may stand for.
-const MAX_CHOICES: usize = 100_000;
-/// The most names that all ranges in names may add.
-const MAX_SPELLINGS: usize = 1_000_000;
+use crate::text::{nearest, unquote};
+use crate::{Error, Limit, Result};
 
 #[derive(Clone)]
 pub(super) enum Meaning {
@@ -67,20 +62,10 @@ impl Language for Names {
     }
 }
 
-fn too_many_choices() -> Error {
-    Error::limit(
-        "choices",
-        format!("this stands for more than {} combinations of values", grouped(MAX_CHOICES)),
-    )
-    .with_help("use smaller ranges")
-}
-
 /// Every way to take one value from each list.
 pub(super) fn combinations<T: Clone>(lists: &[Vec<T>]) -> Result<Vec<Vec<T>>> {
     lists.iter().try_fold(vec![Vec::new()], |heads, list| {
-        if heads.len() * list.len() > MAX_CHOICES {
-            return Err(too_many_choices());
-        }
+        Limit::Choices.check(heads.len() * list.len())?;
         let extended = |head: &Vec<T>, last: &T| head.iter().chain([last]).cloned().collect();
         Ok(heads.iter().flat_map(|head| list.iter().map(move |last| extended(head, last))).collect())
     })
@@ -88,7 +73,7 @@ pub(super) fn combinations<T: Clone>(lists: &[Vec<T>]) -> Result<Vec<Vec<T>>> {
 
 /// Each value of `domain`, as a constant.
 pub(super) fn constants(domain: &Domain) -> Result<Vec<Typed>> {
-    let values = domain.values(MAX_CHOICES).ok_or_else(too_many_choices)?;
+    let values = domain.values(Limit::Choices.most()).ok_or_else(|| Limit::Choices.reached())?;
     Ok(values.into_iter().map(|value| Typed { term: Term::Value(value), domain: domain.clone() }).collect())
 }
 
@@ -305,11 +290,7 @@ impl Names {
             *rest = inside.rest.strip_prefix('}').ok_or_else(|| inside.unexpected("`}`"))?;
         }
         let spellings = combinations(&pieces)?;
-        self.spellings += spellings.len() - 1;
-        if self.spellings > MAX_SPELLINGS {
-            let message = format!("ranges in names stand for more than {} names", grouped(MAX_SPELLINGS));
-            return Err(Error::limit("choices", message).with_help("use smaller ranges"));
-        }
+        Limit::RangeNames.spend(&mut self.spellings, spellings.len() - 1)?;
         Ok(spellings.iter().map(|pieces| pieces.concat()).collect())
     }
 }

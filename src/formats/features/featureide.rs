@@ -7,7 +7,7 @@ use crate::features::{Expr, FeatureId, FeatureModel};
 use crate::formats::syntax::source::Source;
 use crate::formats::syntax::xml::{self, Node, Xml, elements};
 use crate::text::{counted, normalise};
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 pub(super) const SYNTAX: FeatureSyntax = FeatureSyntax {
     name: "featureide",
@@ -30,9 +30,6 @@ const PRESENTATION: &[&str] = &[
     "property",
     "tags",
 ];
-
-/// `atmost1` is written out pair by pair.
-const MAX_EXCLUSIVE: usize = 1000;
 
 fn read(source: Source) -> Result<FeatureModel> {
     let (name, text) = (source.name(), xml::text(source)?);
@@ -142,13 +139,8 @@ impl Reader<'_> {
     }
 
     fn at_most_one(&self, node: Node, operands: &[Expr]) -> Result<Expr> {
-        if operands.iter().map(|operand| operand.features().count()).sum::<usize>() > MAX_EXCLUSIVE {
-            let message =
-                format!("reached the limit of {MAX_EXCLUSIVE} features in <{}>", node.tag_name().name());
-            return Err(Error::limit("exclusive-features", message)
-                .with_help("make them the members of an <alt> group")
-                .at(self.xml.place(node)));
-        }
+        let features = operands.iter().map(|operand| operand.features().count()).sum();
+        Limit::ExclusiveFeatures.check(features).map_err(|limit| limit.at(self.xml.place(node)))?;
         let others = |at: usize| Expr::any(operands[..at].iter().cloned());
         Ok(Expr::all((1..operands.len()).map(|at| operands[at].clone().implies(!others(at)))))
     }

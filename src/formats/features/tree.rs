@@ -2,11 +2,7 @@
 
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
-use crate::text::grouped;
-use crate::{Error, Location, Result};
-
-/// The most variables that counting the members of all groups may add.
-const MAX_COUNTERS: usize = 250_000;
+use crate::{Limit, Location, Result};
 
 /// Declares a feature. The root is in every product, and any other feature needs its parent.
 pub(super) fn add(model: &mut FeatureModel, feature: Feature, place: &Location) -> Result<FeatureId> {
@@ -56,13 +52,7 @@ pub(super) fn check_group_sizes(model: &FeatureModel) -> Result<()> {
         let Rule::Group { members, min, max, .. } = &constraint.rule else { continue };
         let beyond_one = |bound: &usize| members.len().saturating_sub(*bound).min(*bound).saturating_sub(1);
         counters += members.len() * (beyond_one(min) + beyond_one(max));
-        if counters > MAX_COUNTERS {
-            let message =
-                format!("reached the limit of {} variables that count in groups", grouped(MAX_COUNTERS));
-            return Err(Error::limit("group-counters", message)
-                .with_help("split the group, or bring its bounds nearer to none or all of its features")
-                .at(constraint.location.clone()));
-        }
+        Limit::GroupCounters.check(counters).map_err(|limit| limit.at(constraint.location.clone()))?;
     }
     Ok(())
 }

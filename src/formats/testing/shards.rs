@@ -10,7 +10,7 @@ use crate::formats::syntax::json::document;
 use crate::refine::Check;
 use crate::suite::digest::{Digest, of_features, of_model};
 use crate::text::listed;
-use crate::{Error, Location, Result, Setting, Shard};
+use crate::{Error, Inconclusive, Location, Result, Setting, Shard};
 
 /// What an answer says of the shard that it is about.
 #[derive(Deserialize, Serialize)]
@@ -76,7 +76,10 @@ pub(crate) fn read(paths: &[PathBuf], check: &Check) -> Result<(Vec<Expr>, Optio
         }
         if complete == Some(false) {
             let reached = limit.map_or("reached a limit".into(), |limit| limit.message);
-            cut_short.get_or_insert(Error::limit("shard", format!("{reached} in shard {part}")));
+            cut_short.get_or_insert(Error::inconclusive(
+                Inconclusive::Shard,
+                format!("{reached} in shard {part}"),
+            ));
         }
         parts.push((part, when.parse().map_err(|error: Error| error.at(Location::whole(&*name)))?));
     }

@@ -16,7 +16,7 @@ use super::steps::{Part, Steps, Visitor};
 use super::{Network, States};
 use crate::features::{FeatureModel, Scope, Set, Space};
 use crate::model::{Model, ModelBuilder, OriginId, StateId};
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Limit, Limits, Location, Result};
 
 /// Unless `--max-states` is given, at most this many states are explored of unbounded data, or in part.
 const UNBOUNDED_STATES: usize = 200_000;
@@ -24,7 +24,6 @@ const UNBOUNDED_STATES: usize = 200_000;
 const AMPLE_STATES: usize = 2_000;
 /// Transitions are limited too: to this many for each state that may be stored.
 const TRANSITIONS_PER_STATE: usize = 4;
-const MAX_JOINTS: usize = 1_000_000;
 
 /// The target of a step that goes wrong, which is an error only if some product can take it.
 pub(super) const FAULT: StateId = StateId(u32::MAX);
@@ -262,11 +261,15 @@ impl<'a> Search<'a> {
     fn check_room(&self) -> Result<()> {
         let states = self.graph.reached.len();
         if self.may_stop_early && self.unseen.is_empty() && states > AMPLE_STATES {
-            return Err(Error::limit("max-states", "the model was explored only as far as coverage needs"));
+            return Err(Limit::MaxStates
+                .reached()
+                .with_message("the model was explored only as far as coverage needs"));
         }
         let most = Limits::default().max_states.max(self.limits.max_states) * TRANSITIONS_PER_STATE;
         if self.graph.steps.len() > most.min(u32::MAX as usize / 2) {
-            let error = Error::limit("max-states", format!("the model has more than {most} transitions"));
+            let error = Limit::MaxStates
+                .reached()
+                .with_message(format!("the model has more than {most} transitions"));
             return Err(error.with_help("give variables smaller ranges, or raise --max-states"));
         }
         self.limits
@@ -303,11 +306,7 @@ impl<'a> Search<'a> {
         if let Some(known) = known {
             return Ok(known);
         }
-        if self.guards.len() == MAX_JOINTS {
-            let message = format!("the components can act together in more than {MAX_JOINTS} ways");
-            return Err(Error::limit("joint-actions", message)
-                .with_help("share each action among fewer optional components, or give it smaller ranges"));
-        }
+        Limit::JointActions.check(self.guards.len() + 1)?;
         let (joint, new) = (Joint::new(self.network, parts, arguments), self.guards.len() as u32);
         self.guards.push(self.space.function(&joint.guard));
         joint.origins.iter().for_each(|origin| _ = self.unseen.remove(origin));

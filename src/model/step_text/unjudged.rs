@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::{Part, canonical, is_text_compared};
 use crate::model::{ActionId, Model, TransitionId};
-use crate::{Error, Location, Result};
+use crate::{Error, Inconclusive, Location, Result};
 
 /// Something that one diagram has and the other lacks, and where it is written.
 type Difference = (String, Location);
@@ -77,7 +77,7 @@ fn refuse(difference: Option<Difference>, lacking: &Model) -> Result<()> {
 }
 
 pub(crate) fn no_verdict_on_text(message: String) -> Error {
-    Error::limit("text", message)
+    Error::inconclusive(Inconclusive::Text, message)
         .with_help("write the same text in both diagrams, or leave all text out with --ignore-text")
 }
 

@@ -15,7 +15,7 @@ use crate::refine::search::decorated::{Fault, Goal, Path, Search};
 use crate::refine::search::livelock::hanging;
 use crate::refine::search::{Question, family};
 use crate::refine::{Counterexample, Relation, hangs};
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 /// The steps allowed for finding a single product of RIGHT for each product of LEFT.
 const PAIRING_STEPS: usize = 2_000_000;
@@ -73,7 +73,7 @@ pub(super) fn refute(
             }
         }
     }
-    Err(Space::too_entangled())
+    Err(Limit::Projection.reached())
 }
 
 /// Why there is no verdict, if some product of LEFT can hang after a trace after which none of RIGHT can.

@@ -8,10 +8,10 @@ pub(super) mod walk;
 pub(super) mod words;
 
 use super::{Formula, Relation, Source};
-use crate::Error;
 use crate::features::Product;
 use crate::model::replay::Variant;
 use crate::model::{Action, Model};
+use crate::{Error, Result};
 
 /// The word for observing that no output comes.
 pub(super) const QUIESCENCE: &str = "quiescence";
@@ -175,6 +175,5 @@ impl Evidence {
 
 /// Two parts of refam disagree, so there is no verdict.
 pub(super) fn unconfirmed() -> Error {
-    Error::limit("internal-error", "refam found a failure that it could not confirm")
-        .with_help("please report it, with the command and its input")
+    Error::internal("refam found a failure that it could not confirm")
 }

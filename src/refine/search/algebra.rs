@@ -131,7 +131,7 @@ impl<const UNION: bool> Algebra for Diagrams<'_, UNION> {
             return Ok(());
         }
         self.bdd.check()?;
-        Err(Error::limit("bdd-steps", "an attempt with decision diagrams ran out of steps"))
+        Err(Error::internal("an attempt with decision diagrams ran out of steps"))
     }
 
     fn check_reserve(&self) -> Result<()> {

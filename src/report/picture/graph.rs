@@ -169,9 +169,8 @@ impl Graph {
             };
             routes.push((Vec::from_iter(stops.windows(2).enumerate().map(leg)), label));
         }
-        let layout = graphlay::layout(&builder.build(), &self.options()).map_err(|cause| {
-            Error::limit("internal-error", format!("cannot lay out the picture: {cause}"))
-        })?;
+        let layout = graphlay::layout(&builder.build(), &self.options())
+            .map_err(|cause| Error::internal(format!("cannot lay out the picture: {cause}")))?;
 
         let (mut low, mut high) = (layout.bounds.min, layout.bounds.max);
         let (mut lines, mut labels) = (String::new(), String::new());

@@ -14,10 +14,8 @@ use crate::suite::cover::items::{ItemId, Items};
 use crate::suite::postman::Postman;
 use crate::suite::script::Script;
 use crate::suite::symbolic::Walker;
-use crate::{Error, Result};
+use crate::{Limit, Result};
 
-/// A condition with many alternatives may need a test for each combination of them.
-const MAX_ROUNDS: usize = 100_000;
 /// About how many arcs the first round may look at to shorten its tour. Later ones get less.
 const EFFORT: usize = 1_000_000;
 
@@ -81,7 +79,7 @@ impl Rounds<'_, '_> {
         let mut queue: BinaryHeap<_> =
             open.map(|item| (self.rank(left[item.index()]), Reverse(item))).collect();
         let mut steps = 0;
-        for round in 1..=MAX_ROUNDS {
+        for round in 1..=Limit::Tours.most() {
             let arena = match strategy {
                 Strategy::Broad => self.broad(&left, &mut queue)?,
                 _ => self.narrow(&left, strategy == Strategy::Shuffled)?,
@@ -98,7 +96,7 @@ impl Rounds<'_, '_> {
                 return Ok(None);
             }
         }
-        Err(too_many_rounds())
+        Err(Limit::Tours.reached())
     }
 
     fn tour(&mut self, arena: &Arena, round: usize) -> Result<Vec<Script>> {
@@ -218,9 +216,4 @@ impl Rounds<'_, '_> {
         self.densities.insert(set, density);
         density
     }
-}
-
-fn too_many_rounds() -> Error {
-    let message = format!("reached the limit of {} tours in one suite", crate::text::grouped(MAX_ROUNDS));
-    Error::limit("tours", message).with_help("cover just the products that you build, with --products")
 }

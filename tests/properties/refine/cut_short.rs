@@ -39,7 +39,7 @@ proptest! {
                         assert_replays(&verdict, &edges);
                     }
                 }
-                Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Limit("max-states")),
+                Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Limit(refam::Limit::MaxStates)),
             }
             match check.hierarchy() {
                 Ok(hierarchy) => {
@@ -47,7 +47,7 @@ proptest! {
                     prop_assert!(hierarchy.verdicts.len() == 9 || hierarchy.cut_short.is_some());
                     prop_assert!(hierarchy.cut_short.is_none() || !hierarchy.weakest_failing.is_empty());
                 }
-                Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Limit("max-states")),
+                Err(error) => prop_assert_eq!(error.kind(), ErrorKind::Limit(refam::Limit::MaxStates)),
             }
         }
     }
@@ -79,7 +79,10 @@ fn an_early_failure_survives_a_search_that_is_too_long_for_the_other_products() 
             let verdict =
                 Check::new(&own, &other).relation(relation).tuning(tuning).limits(&limits).run().unwrap();
             assert_eq!(verdict.failing_when, Expr::feature("A"), "{relation} with {tuning:?}");
-            assert_eq!(verdict.cut_short.map(|limit| limit.kind()), Some(ErrorKind::Limit("max-states")));
+            assert_eq!(
+                verdict.cut_short.map(|limit| limit.kind()),
+                Some(ErrorKind::Limit(refam::Limit::MaxStates))
+            );
         }
     }
 }

@@ -15,7 +15,7 @@ const WITH_LIVELOCKS: &[&str] = &["i?", "j?", "x!", "a", "tau", "tau", "tau"];
 const WITH_HANGS: &[&str] = &["a", "b", "tau", "tau"];
 
 fn is_hang<T>(answer: &Result<T>) -> bool {
-    answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit("livelock"))
+    answer.as_ref().is_err_and(|error| error.kind() == ErrorKind::Inconclusive(refam::Inconclusive::Livelock))
 }
 
 /// `edges` with a `tau` that no product has, so that the default is a weak relation.

@@ -42,7 +42,7 @@ proptest! {
     ) {
         let (model, products) = (model(&edges, &constraint), products(&constraint));
         let ordering = Order::new(&model).limits(&limits).relation(relation).tuning(tuning).run();
-        prop_assume!(!ordering.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit("projection")));
+        prop_assume!(!ordering.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit(refam::Limit::Projection)));
         let ordering = ordering?;
         let class = |product: &refam::features::Product| ordering.classes.iter().position(|class| product.satisfies(&class.when)).unwrap();
         let (classes, systems) = (Vec::from_iter(products.iter().map(class)), Vec::from_iter(products.iter().map(|p| Lts::of(&edges, p))));
@@ -53,7 +53,7 @@ proptest! {
         assert_orders(&ordering, &classes, &Vec::from_iter(systems.iter().map(row)));
         let within = |classes| Order::new(&model).relation(relation).max_classes(classes).run().err().map(|error| error.kind());
         let classes = ordering.classes.len();
-        prop_assert_eq!([within(classes - 1), within(classes)], [Some(ErrorKind::Limit("max-classes")), None]);
+        prop_assert_eq!([within(classes - 1), within(classes)], [Some(ErrorKind::Limit(refam::Limit::MaxClasses)), None]);
     }
 
     #[test]

@@ -119,7 +119,7 @@ fn a_counterexample_takes_no_silent_step_that_its_product_lacks() {
 fn ioco_orders_no_products_that_only_the_solver_knows() {
     let (model, limits) = (model(&[], &Expr::True), Limits::default().projection(Projection::Solver));
     let error = Order::new(&model).relation(Relation::Ioco).limits(&limits).run().unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Limit("projection"));
+    assert_eq!(error.kind(), ErrorKind::Limit(refam::Limit::Projection));
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn assert_all_or_nothing<T: std::fmt::Debug>(projection: Projection, ask: impl F
         [projection, projection.max(Projection::Resolution)].map(|it| format!("{:?}", ask(&limits(it))));
     for nodes in std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 32)) {
         match ask(&limits(projection).max_nodes(nodes)) {
-            Err(error) if error.kind() == ErrorKind::Limit("bdd-nodes") => {}
+            Err(error) if error.kind() == ErrorKind::Limit(refam::Limit::BddNodes) => {}
             answer => return assert!(usual.contains(&format!("{answer:?}")), "{nodes} nodes: {answer:?}"),
         }
     }
@@ -103,6 +103,9 @@ fn a_model_that_was_explored_in_part_gives_no_verdict_and_no_reuse() {
             Reuser::new(first, &suite).implementation(second).between(&product, &product).err(),
             Planner::new(first, &suite).by_implementation(second).plan(&Scope::all()).err(),
         ];
-        assert_eq!(errors.map(|error| error.map(|it| it.kind())), [Some(ErrorKind::Limit("max-states")); 3]);
+        assert_eq!(
+            errors.map(|error| error.map(|it| it.kind())),
+            [Some(ErrorKind::Limit(refam::Limit::MaxStates)); 3]
+        );
     }
 }

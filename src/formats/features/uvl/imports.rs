@@ -7,11 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::lines::{self, Line};
 use super::syntax;
 use crate::files::read_text;
-use crate::{Error, Result};
-
-/// Files that import each other twice over grow exponentially.
-const MAX_IMPORTS: usize = 10_000;
-const MAX_IMPORT_DEPTH: usize = 100;
+use crate::{Error, Limit, Result};
 
 #[derive(Default)]
 pub(super) struct Imports {
@@ -26,17 +22,10 @@ fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn too_many() -> Error {
-    let message = format!("reached the limit of {MAX_IMPORTS} imports, at most {MAX_IMPORT_DEPTH} deep");
-    Error::limit("imports", message).with_help("merge some of the files")
-}
-
 impl Imports {
     /// Starts on the file at `path`, and gives its imports by the names that they go by.
     pub fn enter(&mut self, path: &Path, lines: &[Line]) -> Result<HashMap<String, PathBuf>> {
-        if self.open.len() > MAX_IMPORT_DEPTH {
-            return Err(too_many());
-        }
+        Limit::ImportDepth.check(self.open.len())?;
         self.open.push(identity(path));
         let mut imports = HashMap::new();
         let sections = lines::sections(lines).filter(|(head, _)| head.text.eq_ignore_ascii_case("imports"));
@@ -52,8 +41,7 @@ impl Imports {
 
     /// Counts one use of an import in a tree.
     pub fn count(&mut self) -> Result<()> {
-        self.used += 1;
-        if self.used > MAX_IMPORTS { Err(too_many()) } else { Ok(()) }
+        Limit::Imports.spend(&mut self.used, 1)
     }
 
     fn add(&mut self, importer: &Path, line: &str, imports: &mut HashMap<String, PathBuf>) -> Result<()> {

@@ -7,14 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use super::attributes::{Attribute, Attributes, Owner};
 use super::scanner::Scanner;
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::text::{grouped, normalise};
-use crate::{Error, Result, Warning};
-
-/// One short statement can join every node of a set to every node of another.
-const MAX_SET_EDGES: usize = 2_000_000;
-
-/// A default or a set gives one attribute to many nodes or edges, and a label may be many transitions.
-const MAX_COPIED_BYTES: usize = 10_000_000;
+use crate::text::normalise;
+use crate::{Error, Limit, Result, Warning};
 
 pub(super) struct Node<'a> {
     pub name: Cow<'a, str>,
@@ -67,7 +61,7 @@ pub(super) fn parse<'a>(file: &'a str, text: &'a str) -> Result<Graph<'a>> {
         edges_by_identity: HashMap::new(),
         judged: HashSet::new(),
         set_edges: 0,
-        attribute_room: text.len() + MAX_COPIED_BYTES,
+        attribute_room: text.len() + Limit::CopiedAttributes.most(),
     };
     parser.body(Scope { subgraph: ROOT, depth: 0, defaults: Defaults::default() })?;
     parser.scanner.eat(";");
@@ -330,22 +324,14 @@ impl<'a> Parser<'a> {
     }
 
     fn count_set_edges(&mut self, more: usize) -> Result<()> {
-        self.set_edges = self.set_edges.saturating_add(more);
-        if self.set_edges <= MAX_SET_EDGES {
-            return Ok(());
-        }
-        let message = format!("reached the limit of {} edges between sets of nodes", grouped(MAX_SET_EDGES));
-        Err(Error::limit("set-edges", message).with_help("join smaller sets").at(self.scanner.here()))
+        Limit::SetEdges.spend(&mut self.set_edges, more).map_err(|limit| limit.at(self.scanner.here()))
     }
 
     fn count_copy(&mut self, attributes: &Attributes) -> Result<()> {
-        self.attribute_room = self.attribute_room.checked_sub(attributes.bytes()).ok_or_else(|| {
-            let message =
-                format!("reached the limit of {} bytes of copied attributes", grouped(MAX_COPIED_BYTES));
-            Error::limit("copied-attributes", message)
-                .with_help("give a long label to fewer nodes and edges at once")
-                .at(self.scanner.here())
-        })?;
+        self.attribute_room = self
+            .attribute_room
+            .checked_sub(attributes.bytes())
+            .ok_or_else(|| Limit::CopiedAttributes.reached().at(self.scanner.here()))?;
         Ok(())
     }
 

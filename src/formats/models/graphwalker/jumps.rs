@@ -11,11 +11,7 @@ use super::{Walk, title};
 use crate::formats::syntax::Options;
 use crate::model::compose::{Rule, Term};
 use crate::model::{Action, ModelBuilder};
-use crate::text::grouped;
-use crate::{Error, Location, Result, Setting, Warning};
-
-/// The most steps that places may take over from the vertices that they jump to.
-const MAX_SHARED_STEPS: usize = 2_000_000;
+use crate::{Error, Limit, Location, Result, Setting, Warning};
 
 /// A model that has a start element of its own.
 struct Start {
@@ -149,15 +145,7 @@ impl Walk<'_> {
     }
 
     fn count_jump_steps(&mut self, more: usize, cause: &Element) -> Result<()> {
-        self.jump_steps += more;
-        if self.jump_steps <= MAX_SHARED_STEPS {
-            return Ok(());
-        }
-        let message =
-            format!("reached the limit of {} steps to shared vertices and starts", grouped(MAX_SHARED_STEPS));
-        Err(Error::limit("shared-steps", message)
-            .with_help("let fewer vertices have the same `sharedState`, or fewer models a start element")
-            .at(self.at(cause)))
+        Limit::SharedSteps.spend(&mut self.jump_steps, more).map_err(|limit| limit.at(self.at(cause)))
     }
 
     fn start_elements(&self, warnings: &mut Vec<Warning>) -> Result<Vec<Start>> {

@@ -5,21 +5,13 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::design::Bound;
 use crate::design::budget::{Design, NodeKind, Tie, folded};
 use crate::design::usecase::Heading;
 use crate::features::{Expr, FeatureModel};
 use crate::formats::syntax::Options;
 use crate::formats::uml::diagram::{Declarations, Diagram, Line};
 use crate::formats::uml::usecase::variability::{Point, Points};
-use crate::{Error, Location, Result, Setting};
-
-const LINKS: Bound = Bound {
-    name: "links",
-    most: 1_000_000,
-    unit: "links in a design",
-    help: "link single use cases, not the frames around them",
-};
+use crate::{Error, Limit, Location, Result, Setting};
 
 /// A link to something that is known by name, and may be in a file that is yet to be read.
 pub(super) struct Pending {
@@ -131,7 +123,7 @@ impl Assembly {
     /// Adds a line of the current diagram. One to a frame, or with many ends, stands for many.
     pub fn draw(&mut self, drawn: Drawn, here: &Location) -> Result<()> {
         self.drawn.push(drawn);
-        LINKS.check(self.design.links.len() + self.drawn.len()).map_err(|limit| limit.at(here.clone()))
+        Limit::Links.check(self.design.links.len() + self.drawn.len()).map_err(|limit| limit.at(here.clone()))
     }
 
     /// Ends a diagram: its variation points are read, and its lines become arcs.

@@ -6,18 +6,10 @@ use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
 
 use super::assembly::{Assembly, Pending, Wanted};
-use crate::design::Bound;
 use crate::design::budget::{Design, Names, NodeKind, Tie, folded};
 use crate::design::usecase::{Heading, inclusion_cycle};
 use crate::features::Expr;
-use crate::{Error, Location, Result};
-
-const REFERRED: Bound = Bound {
-    name: "reference-steps",
-    most: 2_000_000,
-    unit: "messages that `ref` fragments may add to a design",
-    help: "refer to fewer diagrams",
-};
+use crate::{Error, Limit, Location, Result};
 
 /// What may follow a use case's name in the name of one of its diagrams.
 const ENDINGS: &[&str] = &[
@@ -156,7 +148,7 @@ fn expand_references(design: &mut Design, names: &Names) -> Result<()> {
             references.extend(other.map(|other| (at, other)));
             Ok(other.and_then(|other| design.elements[other].interaction.clone()))
         })?;
-        REFERRED
+        Limit::ReferenceMessages
             .spend(&mut added, whole.messages.len() - interaction.messages.len())
             .map_err(|limit| limit.at(element.location.clone()))?;
         notes.extend(warnings);

@@ -4,13 +4,12 @@ use super::fields::unbulleted;
 use super::variability::{Point, Points};
 use crate::design::Guard;
 use crate::design::activity::Marks;
-use crate::design::requirements::SIZE;
 use crate::design::usecase::{Flow, FlowEnd, Place, Step, UseCase};
 use crate::features::Expr;
 use crate::formats::uml::diagram::activity::marks::split_step;
 use crate::formats::uml::diagram::sheet::{after_any, after_word, unquoted};
 use crate::formats::uml::diagram::{Declarations, Line};
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Limit, Location, Result, Warning};
 
 /// A numbered line, with the lines that continue it. A bullet has an empty label.
 struct Item {
@@ -197,7 +196,9 @@ impl Flows<'_> {
             let is_named = label.starts_with(char::is_alphabetic) && place(words, Place::Instead).is_some();
             if is_named || label.ends_with(char::is_alphabetic) {
                 let flow = self.flow(&label, words, end.as_ref().unwrap_or(default), &location)?;
-                SIZE.spend(&mut starts, flow.at.len()).map_err(|limit| limit.at(location))?;
+                Limit::RequirementSize
+                    .spend(&mut starts, flow.at.len())
+                    .map_err(|limit| limit.at(location))?;
                 open.push((label, flow, end.is_some()));
                 continue;
             }

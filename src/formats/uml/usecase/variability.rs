@@ -6,21 +6,13 @@
 use hashbrown::HashMap;
 
 use super::fields::unbulleted;
-use crate::design::Bound;
 use crate::features::Expr;
 use crate::features::parse::is_word_char;
 use crate::formats::uml::diagram::activity::marks::condition;
 use crate::formats::uml::diagram::sheet::{after_any, after_word, split_unquoted, unquoted};
 use crate::formats::uml::diagram::{Declarations, Line};
 use crate::text::quote;
-use crate::{Error, Location, Result};
-
-const EXCLUSIVE: Bound = Bound {
-    name: "exclusive-features",
-    most: 1_000,
-    unit: "products in a `Scope` variation point",
-    help: "declare them in a feature model, and write the scope as a condition",
-};
+use crate::{Error, Limit, Location, Result};
 
 pub(crate) enum Point {
     /// Each number with its feature.
@@ -106,7 +98,7 @@ impl Points {
                     let next = values.len().to_string();
                     let (number, name) = numbered.unwrap_or((&next, item));
                     values.push((number.trim().into(), unquoted(name.trim_end_matches('.')).into()));
-                    EXCLUSIVE.check(values.len())?;
+                    Limit::ScopeProducts.check(values.len())?;
                 }
             }
             (Some(Point::Choice(variants)), Some((when, words))) => variants.push((when, words.into())),

@@ -6,23 +6,14 @@ mod separator;
 mod terms;
 mod tokens;
 
-use crate::design::Bound;
 use crate::design::frames::{Parameter, Parameters, Submodel, Value};
 use crate::text::{nearest, normalise};
-use crate::{Error, Location, Result, Setting, Warning};
+use crate::{Error, Limit, Location, Result, Setting, Warning};
 use number::{number, positive_integer};
 use separator::List;
 
 /// The most values that one parameter may have, which references could otherwise double and double.
 const MAX_VALUES: usize = 10_000;
-
-/// References and comparisons stand for whole parameters, so a model can be far larger than its text.
-const SIZE: Bound = Bound {
-    name: "model-size",
-    most: 3_000_000,
-    unit: "values in parameters and in what constraints compare",
-    help: "keep one value of each kind",
-};
 
 /// These look like a blank, and come along when a model is pasted from a document.
 const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
@@ -172,7 +163,7 @@ impl Reader<'_> {
                     .with_help("keep one of each kind"));
             }
         }
-        SIZE.spend(&mut self.size, values.len())?;
+        Limit::ModelSize.spend(&mut self.size, values.len())?;
         if self.positions.try_insert(self.options.key(name), self.model.parameters.len()).is_err() {
             return Err(Error::input(format!("the parameter `{name}` is defined twice")).with_help(format!(
                 "rename one of the two; names that differ in case alone need {}",

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::Reader;
 use super::number::number;
-use super::{Reader, SIZE};
 use crate::design::frames::{Parameters, Value};
 use crate::features::Expr;
-use crate::{Error, Location, Result};
+use crate::{Error, Limit, Location, Result};
 
 #[derive(Clone, Debug)]
 pub(super) enum Constant {
@@ -173,7 +173,7 @@ impl Reader<'_> {
             values.iter().flatten().map(length).sum::<usize>(),
             others.iter().map(|own| length(&own.0)).sum(),
         ];
-        SIZE.spend(&mut self.size, values.len() + lengths[0].saturating_mul(lengths[1]) / 100)?;
+        Limit::ModelSize.spend(&mut self.size, values.len() + lengths[0].saturating_mul(lengths[1]) / 100)?;
         if let Some((_, other)) = others
             .iter()
             .find(|(other, _)| other.is_number() != is_numeric || is_numeric && relation == Relation::Like)
@@ -227,7 +227,7 @@ impl Reader<'_> {
             return Err(Error::input("the two parameters have more than a million pairs of values")
                 .with_help("keep one value of each kind"));
         }
-        SIZE.spend(&mut self.size, lefts.len() * rights.len())?;
+        Limit::ModelSize.spend(&mut self.size, lefts.len() * rights.len())?;
         let (mut cases, mut misleading) = (Vec::new(), None);
         for (at, own) in lefts.iter().enumerate() {
             let chosen: Vec<_> = rights.iter().map(|other| relation.holds(&own[0], &other[0])).collect();
@@ -251,7 +251,7 @@ impl Reader<'_> {
         let inputs = (0..self.model.parameters.len()).filter(|&at| !self.model.parameters[at].is_result);
         for at in parameter.map_or_else(|| inputs.collect(), |at| vec![at]) {
             let values = &self.model.parameters[at].values;
-            SIZE.spend(&mut self.size, values.len())?;
+            Limit::ModelSize.spend(&mut self.size, values.len())?;
             settings.extend(
                 (0..values.len()).filter(|&value| values[value].is_negative).map(|value| (at, value)),
             );

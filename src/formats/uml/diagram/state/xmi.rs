@@ -8,10 +8,7 @@ use crate::formats::uml::diagram::Declarations;
 use crate::formats::uml::diagram::markup::Markup;
 use crate::formats::uml::diagram::xmi::Element;
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::{Error, Result};
-
-/// The most vertices that copying submachines may lead to.
-const MAX_VERTICES: usize = 1_000_000;
+use crate::{Error, Limit, Result};
 
 pub(super) fn read(machine: Element, declarations: &mut Declarations) -> Result<Statechart> {
     let labels = Labels { markup: Markup::None, declarations };
@@ -98,12 +95,7 @@ impl<'a> Builder<'a, '_> {
         region: Region,
         instance: &mut Instance<'a>,
     ) -> Result<VertexId> {
-        if self.chart.vertices().len() >= MAX_VERTICES {
-            let message =
-                format!("reached the limit of {MAX_VERTICES} states in a diagram with its submachines");
-            return Err(Error::limit("diagram-states", message)
-                .with_help("read a submachine on its own, with --diagram"));
-        }
+        Limit::DiagramStates.check(self.chart.vertices().len() + 1)?;
         let (kind, unnamed) = kind(element)?;
         let id = self.chart.add(
             kind,

@@ -1,10 +1,13 @@
 //! Bounds on time, states and threads, shared by all long work.
 
+mod table;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
+pub use table::Limit;
 
 /// The deepest nesting that any reader accepts.
 pub(crate) const MAX_DEPTH: usize = 1000;
@@ -38,8 +41,7 @@ impl Default for Limits {
             deadline: None,
             max_states: 50_000_000,
             is_max_states_given: false,
-            // At 12 bytes each and as much again for the tables, this stays under a gigabyte.
-            max_nodes: 1 << 25,
+            max_nodes: Limit::BddNodes.most(),
             projection: Projection::Whole,
             threads: None,
             progress: Arc::default(),
@@ -151,12 +153,7 @@ impl Limits {
     /// Fails if a search that stores `states` states is too large.
     #[inline]
     pub(crate) fn check_states(&self, states: usize) -> Result<()> {
-        if states <= self.max_states {
-            return Ok(());
-        }
-        let message = format!("reached the limit --max-states {}", self.max_states);
-        Err(Error::limit("max-states", message)
-            .with_help("raise --max-states, or narrow the products with --where"))
+        Limit::MaxStates.check_against(self.max_states, states)
     }
 
     /// Runs both jobs, side by side if a second thread is allowed.
@@ -186,8 +183,7 @@ impl Limits {
 }
 
 fn out_of_time(duration: Duration) -> Error {
-    let message = format!("reached the limit --timeout {}", duration.as_secs_f64());
-    Error::limit("timeout", message).with_help("allow more time with --timeout")
+    Limit::Timeout.reached_at(duration.as_secs_f64())
 }
 
 /// Room for recursion over [`MAX_DEPTH`] levels, and over a decision diagram's variables.
