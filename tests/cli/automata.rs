@@ -140,7 +140,7 @@ fn a_moore_machine_gives_the_output_of_each_state_that_it_enters() {
     assert_refused(
         "m.dot",
         &[
-            (&lamp("label=dark", "label=dark"), 2, "--format moore"),
+            (&lamp("label=dark", "label=dark"), 2, "`Reader::format` set to moore"),
             (&lamp("label=\"a|1\"", ""), 1, "`b` has none"),
         ],
     );
@@ -166,7 +166,7 @@ fn what_may_be_the_output_of_a_state_is_not_dropped_in_silence() {
     assert_eq!(actions(&read_as("moore", &learned("a -> b [label=press]"))), ["a!", "press?", "b!"]);
 
     for text in [drawn(&toggle("dark", "lit")), learned("b [label=done]; a -> b [label=press]")] {
-        assert!(warnings(&read("m", &text)).contains("--format moore"), "{text}");
+        assert!(warnings(&read("m", &text)).contains("`Reader::format` set to moore"), "{text}");
     }
     for text in [
         learned(&toggle("A", "B")),
@@ -185,7 +185,10 @@ fn a_slash_inside_a_marked_input_or_output_parts_nothing() {
     }
     let circuit = learned("a -> b [label=\"x/0\"]; b -> a [label=\"!x/1\"]");
     assert_eq!(actions(&read("m", &circuit)), ["x?", "0!", "!x?", "1!"]);
-    assert!(warnings(&read("m", &learned("a -> a [label=\"GET /orders\"]"))).contains("--format dot"));
+    assert!(
+        warnings(&read("m", &learned("a -> a [label=\"GET /orders\"]")))
+            .contains("`Reader::format` set to dot")
+    );
     assert_eq!(warnings(&read("m", &learned("a -> a [label=\"coin /ok\"]"))), "");
 }
 
@@ -315,7 +318,7 @@ fn the_start_is_marked_or_given() {
         assert_eq!((&*model.describe(model.initial()), model.states().len()), ("b", 2), "{mark}");
     }
     let unmarked = "digraph {\na -> b [label=\"x/y\"] }";
-    assert_refused("m.dot", &[(unmarked, 1, "--initial")]);
+    assert_refused("m.dot", &[(unmarked, 1, "`Reader::initial`")]);
     let model = Reader::new().initial("b").parse("m.dot", unmarked).unwrap();
     assert_eq!(model.describe(model.initial()), "b");
 }

@@ -157,7 +157,7 @@ fn vibes_has_three_ways_to_write_its_internal_action() {
 #[test]
 fn vibes_without_a_start_takes_the_given_one() {
     let text = "<fts><state id='a'/><state id='b'/></fts>";
-    assert_refused("m.fts", &[(text, 1, "--initial")]);
+    assert_refused("m.fts", &[(text, 1, "`Reader::initial`")]);
     let model = Reader::new().initial("b").parse("m.fts", text).unwrap();
     assert_eq!(model.describe(model.initial()), "b");
 }
