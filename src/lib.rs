@@ -25,6 +25,7 @@
 //!
 //! Bad input and exhausted [`Limits`] are an [`Error`], never a panic or a verdict.
 
+mod distinct;
 mod error;
 mod files;
 mod index;

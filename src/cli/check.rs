@@ -75,7 +75,8 @@ impl Args {
         )?;
         context.rests_on(&[&implementation, &specification]);
         // Pictures and shards need the labels that the check sees. The tests of a suite name plain actions.
-        let labelled = with_shared_text([&implementation, &specification]).filter(|_| self.suite.is_none());
+        let labelled = with_shared_text([&implementation, &specification], &context.limits)?
+            .filter(|_| self.suite.is_none());
         let [implementation, specification] = labelled.unwrap_or([implementation, specification]);
         let mut check = Check::new(&implementation, &specification)
             .equivalence(self.equivalence)

@@ -49,7 +49,7 @@ impl Args {
             return self.write(context, &self.picture(context)?.to_string());
         }
         self.view.require_unused()?;
-        let export = Export::new(&self.selected(context)?, &self.to)?;
+        let export = Export::new(&self.selected(context)?, &self.to, &context.limits)?;
         context.warn(export.warnings())?;
         self.write(context, export.text())
     }
@@ -60,9 +60,8 @@ impl Args {
             .map(|()| Status::Done)
     }
 
-    /// The whole family, so that what the chosen products lack is seen as prohibited.
     fn picture(&self, context: &Context) -> Result<Picture> {
-        let model = self.input.partial_model(context, &self.model)?;
+        let model = self.input.unexplored(context, &self.model)?;
         let scope = match &self.product {
             Some(text) => Scope::listed([self.scope.product(context, &model, text)?]),
             None => self.scope.scope(context, model.features())?,
@@ -78,15 +77,11 @@ impl Args {
             None => self.scope.scope(context, features),
         };
         let model = self.input.read(context, |reader| {
-            if only_features {
-                reader.model_or_features(&self.model)
-            } else {
-                reader.model_for(&self.model, &narrowing)
-            }
+            if only_features { reader.model_or_features(&self.model) } else { reader.model(&self.model) }
         })?;
         let scope = match &self.product {
             Some(text) if !only_features => {
-                return model.project(&self.scope.product(context, &model, text)?);
+                return model.project(&self.scope.product(context, &model, text)?, &context.limits);
             }
             None if !self.scope.narrows() => return Ok(model),
             _ => narrowing(model.features())?,

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 
 use super::context::Context;
-use crate::formats::{Narrowing, Reader};
+use crate::features::{FeatureModel, Scope};
+use crate::formats::Reader;
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest, split_list};
 use crate::{Error, Location, Result};
@@ -42,6 +43,8 @@ pub(super) struct ModelArgs {
     visible_i: bool,
 }
 
+type Narrowing<'a> = &'a dyn Fn(&FeatureModel) -> Result<Scope>;
+
 /// A model's file, and the feature model file of that side alone.
 type Side<'a> = (&'a Path, Option<&'a Path>);
 
@@ -65,18 +68,21 @@ impl ModelArgs {
     }
 
     /// Reads one model, and prints its warnings.
-    pub fn model(&self, context: &Context, path: &Path) -> Result<Model> {
+    pub fn unexplored(&self, context: &Context, path: &Path) -> Result<Model> {
         self.read(context, |reader| reader.model(path))
     }
 
-    /// Like [`ModelArgs::model`], for a question about some products only.
-    pub fn model_for(&self, context: &Context, path: &Path, narrowing: Narrowing) -> Result<Model> {
-        self.read(context, |reader| reader.model_for(path, narrowing))
+    pub fn model(&self, context: &Context, path: &Path) -> Result<Model> {
+        self.model_for(context, path, &|_| Ok(Scope::all()))
     }
 
-    /// Like [`ModelArgs::model`], but unbounded data is explored up to the limit, which is then no error.
+    pub fn model_for(&self, context: &Context, path: &Path, narrowing: Narrowing) -> Result<Model> {
+        let model = self.unexplored(context, path)?;
+        model.scaffold(&narrowing(model.features())?, &context.limits).map(|()| model)
+    }
+
     pub fn partial_model(&self, context: &Context, path: &Path) -> Result<Model> {
-        self.read(context, |reader| reader.for_replay().model(path))
+        self.model(context, path)
     }
 
     /// Reads one model in a way of the caller's choosing.
@@ -86,12 +92,10 @@ impl ModelArgs {
         Ok(self.hidden(model))
     }
 
-    /// Reads two models that are to be compared, and prints their warnings.
     pub fn pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
         self.pair_for(context, first, second, None)
     }
 
-    /// Like [`ModelArgs::pair`], for a question about some products of the first.
     pub fn pair_for(
         &self,
         context: &Context,
@@ -99,12 +103,24 @@ impl ModelArgs {
         second: Side,
         narrowing: Option<Narrowing>,
     ) -> Result<(Model, Model)> {
+        let (first, second) = self.unexplored_pair(context, first, second)?;
+        let scope = narrowing.map_or(Ok(Scope::all()), |narrowing| narrowing(first.features()))?;
+        first.scaffold(&scope, &context.limits)?;
+        second.scaffold(
+            &scope.counterparts(first.features(), second.features(), &context.limits)?,
+            &context.limits,
+        )?;
+        Ok((first, second))
+    }
+
+    /// Reads two models that are to be compared, and prints their warnings.
+    pub fn unexplored_pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
         let files = [first.1, second.1].map(|own| own.or(self.features.as_deref()));
         let reader = self.reader(context, files[0])?;
         let other = if files[0] == files[1] { reader.clone() } else { self.reader(context, files[1])? };
         let other = self.diagram.iter().fold(other, |other, diagram| other.diagram(diagram));
         let other = self.initial.iter().fold(other, |other, state| other.initial(state));
-        let (first, second) = reader.pair_for(&other, (first.0, second.0), narrowing)?;
+        let (first, second) = reader.pair(first.0, &other, second.0)?;
         self.check(context, &[&first, &second])?;
         Ok((self.hidden(first), self.hidden(second)))
     }
@@ -173,13 +189,13 @@ fn require_actions(lists: &[String], models: &[&Model]) -> Result<()> {
     if names(lists).next().is_none() {
         return Err(Error::input("no action is named").with_help("name some, or drop the option"));
     }
-    let actions: Vec<_> = models.iter().flat_map(|model| model.named_actions()).collect();
+    let actions: Vec<_> = models.iter().flat_map(|model| model.written_actions()).collect();
     for name in names(lists) {
         let pattern = Action::new(name);
-        if actions.iter().any(|action| action.matches(&pattern)) {
+        if models.iter().any(|model| model.has_action_like(&pattern)) {
             continue;
         }
-        let visible = || actions.iter().filter(|action| action.kind() != ActionKind::Internal);
+        let visible = || actions.iter().copied().filter(|action| action.kind() != ActionKind::Internal);
         let help = match nearest(name, visible().flat_map(|action| [action.label(), action.gate()])) {
             Some(near) => format!("did you mean `{near}`?"),
             None => {

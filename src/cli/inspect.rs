@@ -8,9 +8,9 @@ use super::context::{Context, Denied, Status, count_json};
 use super::input::ModelArgs;
 use super::scope::ScopeArgs;
 use crate::Result;
-use crate::features::{Expr, FeatureModel};
+use crate::features::Expr;
 use crate::model::outline::Written;
-use crate::model::{Deadlock, Finding, Inspection, Modality, Model};
+use crate::model::{Deadlock, Finding, Inspection, Modality, OriginId, StateGraph};
 use crate::text::{counted, grouped, last_steps};
 
 /// How many faults of each kind the text shows without `--all`.
@@ -33,17 +33,16 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let scope = |features: &FeatureModel| self.scope.scope(context, features);
-        let mut model = self
-            .input
-            .read(context, |reader| reader.for_replay().listing_use_cases().model_for(&self.model, &scope))?;
-        let (states, transitions) = model.drawn_counts();
-        context.asks(json!({"states": states, "transitions": transitions}));
-        if !model.is_whole() {
-            model = self.input.model_for(context, &self.model, &scope)?;
+        let model = self.input.read(context, |reader| reader.listing_use_cases().model(&self.model))?;
+        if let Some((states, transitions)) = model.drawn_counts() {
+            context.asks(json!({"states": states, "transitions": transitions}));
         }
         context.rests_on(&[&model]);
-        let found = model.inspect(&scope(model.features())?, &context.limits)?;
+        let scope = self.scope.scope(context, model.features())?;
+        let model = model.state_graph(&scope, &context.limits)?;
+        let (states, transitions) = model.drawn_counts();
+        context.asks(json!({"states": states, "transitions": transitions}));
+        let found = model.inspect(&scope, &context.limits)?;
         context.answer(|| self.json(&model, &found), || self.text(&model, &found))?;
         let kinds = [
             (Denied::Dead, found.dead.len()),
@@ -53,7 +52,7 @@ impl Args {
         Ok(Status::of(kinds.iter().all(|(kind, count)| *count == 0 || !context.options.deny.contains(kind))))
     }
 
-    fn json(&self, model: &Model, found: &Inspection) -> Value {
+    fn json(&self, model: &StateGraph, found: &Inspection) -> Value {
         let mut keys = json!({
             "states": found.states,
             "transitions": found.modalities.len(),
@@ -68,16 +67,16 @@ impl Args {
             "reachable_count": found.reachable_states.to_string(),
             "deadlocking_count": count_json(found.deadlocking_count.as_ref()),
         });
-        if model.outline.is_some() {
+        if model.model.outline.is_some() {
             keys["compiled"] =
                 json!({"states": found.reachable_states, "transitions": found.reachable_transitions});
         }
-        if let Some(diagram) = model.diagram() {
+        if let Some(diagram) = model.model.diagram() {
             keys["diagram"] = json!(diagram);
         }
         if self.all {
             let each = found.modalities.iter().enumerate().map(|(at, modality)| {
-                let (place, written) = model.as_written(at);
+                let (place, written) = (model.location(OriginId::new(at)), model.as_written(OriginId::new(at)));
                 json!({"file": place.file(), "line": place.line(), "transition": written.show(), "modality": modality})
             });
             keys["modalities"] = each.collect();
@@ -85,10 +84,13 @@ impl Args {
         keys
     }
 
-    fn text(&self, model: &Model, found: &Inspection) -> String {
+    fn text(&self, model: &StateGraph, found: &Inspection) -> String {
         let mut text = summary(model, found);
         for (at, modality) in found.modalities.iter().enumerate().filter(|_| self.all) {
-            let ((place, written), modality) = (model.as_written(at), format!("{modality:?}").to_lowercase());
+            let ((place, written), modality) = (
+                (model.location(OriginId::new(at)), model.as_written(OriginId::new(at))),
+                format!("{modality:?}").to_lowercase(),
+            );
             text += &format!("  {modality:10}  {place}: {}\n", written.show());
         }
         let heading = ("dead transition", "no product can take it");
@@ -135,13 +137,13 @@ impl Args {
     }
 }
 
-fn summary(model: &Model, found: &Inspection) -> String {
+fn summary(model: &StateGraph, found: &Inspection) -> String {
     let size =
         |states, transitions| format!("{}, {}", counted(states, "state"), counted(transitions, "transition"));
     let products =
         found.product_count.as_ref().map_or("too many products to count".into(), |n| counted(n, "product"));
     let mut text = format!("{}: {}, {products}\n", model.name(), size(found.states, found.modalities.len()));
-    if model.outline.is_some() {
+    if model.model.outline.is_some() {
         text += &format!("compiled: {}\n", size(found.reachable_states, found.reachable_transitions));
     }
     let [must, optional, prohibited] = [Modality::Must, Modality::Optional, Modality::Prohibited]

@@ -91,7 +91,7 @@ impl Args {
         let store = self.results.as_ref().map(|path| read_store(context, path)).transpose()?;
         let sides = implementation.as_ref().map(|own| [own, &model]);
         // The pictures of counterexamples need the labels that the check sees.
-        let labelled = sides.and_then(with_shared_text);
+        let labelled = sides.map(|sides| with_shared_text(sides, &context.limits)).transpose()?.flatten();
         let sides = labelled.as_ref().map(<[_; 2]>::each_ref).or(sides);
         let check = sides.map(|[own, model]| self.check(context, own, model)).transpose()?;
         let verdict = check.as_ref().map(Check::run).transpose()?;

@@ -44,7 +44,7 @@ impl Args {
         let suite = bind_without_conditions(context, &model, crate::formats::read_suite(&self.suite)?)?;
         implementation.iter().try_for_each(|own| own.check_guards(model.features()))?;
         let guards =
-            [Some(&model), implementation.as_ref()].into_iter().flatten().flat_map(|side| &side.guards);
+            [Some(&model), implementation.as_ref()].into_iter().flatten().flat_map(|side| side.guards());
         let guards: Vec<_> = guards.chain(suite.restrictions()).collect();
         let (from, open) = self.product(context, &model, &guards, &self.from)?;
         let (to, also_open) = self.product(context, &model, &guards, &self.to)?;

@@ -79,7 +79,7 @@ impl ScopeArgs {
 
     /// The product that a configuration argument stands for. It must settle every guard of `model`.
     pub fn product(&self, context: &Context, model: &Model, text: &str) -> Result<Product> {
-        self.product_for(context, model.features(), &model.guards, text)
+        self.product_for(context, model.features(), model.conditions(), text)
     }
 
     /// The product that a configuration argument stands for. It must settle all these guards.

@@ -46,7 +46,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.read(context, |reader| reader.partial(true).model(&self.model))?;
+        let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
         let old = self.output.as_deref().map(to_update).transpose()?.flatten();

@@ -12,7 +12,6 @@
 
 pub(crate) mod activity;
 pub mod budget;
-mod distinct;
 pub(crate) mod frames;
 mod guard;
 pub(crate) mod interaction;
@@ -22,7 +21,6 @@ pub(crate) mod statechart;
 pub(crate) mod template;
 pub(crate) mod usecase;
 
-pub(crate) use distinct::Distinct;
 pub(crate) use guard::Guard;
 pub use interaction::Interaction;
 pub use requirements::Requirements;

@@ -12,7 +12,7 @@ use crate::{Limits, Result};
 /// assert_eq!(free.condition().to_string(), "Free");
 /// # Ok::<(), refam::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
     when: Expr,
     products: Option<Vec<Product>>,

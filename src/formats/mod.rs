@@ -24,7 +24,7 @@ pub use export::Export;
 pub(crate) use export::hasse;
 pub use features::{ProductList, read_configuration, read_feature_model, read_products};
 pub use reader::Reader;
-pub(crate) use reader::{Narrowing, read_features_of_any};
+pub(crate) use reader::read_features_of_any;
 pub use testing::budget::{read_specification, read_weights, update_specification};
 pub use testing::code::{Emitter, TemplateWriter};
 pub use testing::junit::read_junit;

@@ -29,6 +29,17 @@ pub enum ActionKind {
     Plain,
 }
 
+impl ActionKind {
+    /// The sign that an action of this kind has beside its name.
+    pub(crate) fn mark(self) -> &'static str {
+        match self {
+            Self::Input => "?",
+            Self::Output => "!",
+            Self::Internal | Self::Plain => "",
+        }
+    }
+}
+
 /// An action. Two are equal if they mean the same, however they are spelt.
 ///
 /// ```

@@ -1,18 +1,18 @@
 //! Making a model, one transition at a time.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::action::Alphabet;
-use super::origins::Origins;
-use super::system::{Columns, StateNames};
-use super::{Action, ActionId, GuardId, Model, StateId};
+use super::description::Description;
+use super::outline::Outline;
+use super::system::{Behaviour, Described};
+use super::tables::{LabelId, StateNames, StoredLabel, StoredTransition, Tables};
+use super::{Action, ActionId, GuardId, Model, OriginId, StateId};
 use crate::features::feature_model::Feature;
 use crate::features::{Expr, FeatureModel};
 use crate::text::normalise;
-use crate::{Error, Result, Warning};
+use crate::{Result, Warning};
 
 /// Makes a [`Model`] in code.
 ///
@@ -23,7 +23,6 @@ use crate::{Error, Result, Warning};
 /// builder.transition("cold", "heat", "hot", "true".parse()?);
 /// builder.transition("hot", "whistle!", "cold", "Whistle".parse()?);
 /// let kettle = builder.build()?;
-/// assert_eq!(kettle.transitions().len(), 2);
 /// assert!(kettle.features().names().eq(["Whistle"]));
 /// # Ok::<(), refam::Error>(())
 /// ```
@@ -34,16 +33,12 @@ pub struct ModelBuilder {
     pub(crate) initial: StateId,
     /// Whether the file marks no start, and the reader was given one.
     pub(crate) start_was_given: bool,
-    finals: BTreeMap<StateId, Expr>,
     /// The number of states, if they are known by number and not by name.
     pub(crate) numbered: Option<usize>,
     states: HashMap<String, StateId>,
-    alphabet: Alphabet,
-    pub(crate) guards: Vec<Expr>,
-    guard_ids: HashMap<Expr, GuardId>,
-    pub(crate) columns: Columns,
-    runs: Vec<(u32, u32)>,
-    next_line: u32,
+    tables: Tables,
+    labels: HashMap<(ActionId, GuardId), LabelId>,
+    outline: Option<Outline>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -65,7 +60,7 @@ impl ModelBuilder {
     pub fn transition(&mut self, source: &str, action: &str, target: &str, guard: Expr) -> &mut Self {
         let (source, target) = (self.state(source), self.state(target));
         let (action, guard) = (self.action(action), self.guard(guard));
-        self.push(source, action, target, guard, self.columns.source.len() + 1);
+        self.push(source, action, target, guard, self.transition_count() + 1);
         self
     }
 
@@ -78,13 +73,13 @@ impl ModelBuilder {
 
     /// Makes `state` final in the products that satisfy `when`, besides those in which it already is.
     pub(crate) fn mark_final(&mut self, state: StateId, when: Expr) {
-        let when = match self.finals.remove(&state) {
+        let when = match self.tables.finals.remove(&state) {
             None => when,
             Some(before) if before == Expr::True || when == Expr::True => Expr::True,
             Some(before) => before | when,
         };
         if when != Expr::False {
-            self.finals.insert(state, when);
+            self.tables.finals.insert(state, when);
         }
     }
 
@@ -95,15 +90,11 @@ impl ModelBuilder {
             features: None,
             initial: StateId(0),
             start_was_given: false,
-            finals: BTreeMap::new(),
             numbered: None,
             states: HashMap::new(),
-            alphabet: Alphabet::default(),
-            guards: vec![Expr::True],
-            guard_ids: [(Expr::True, GuardId::TRUE)].into(),
-            columns: Columns::default(),
-            runs: Vec::new(),
-            next_line: 0,
+            tables: Tables::default(),
+            labels: HashMap::new(),
+            outline: None,
             warnings: Vec::new(),
         }
     }
@@ -123,13 +114,38 @@ impl ModelBuilder {
     }
 
     pub(crate) fn action(&mut self, label: &str) -> ActionId {
-        self.alphabet.intern(&Action::new(label))
+        self.tables.alphabet.intern(&Action::new(label))
     }
 
     pub(crate) fn guard(&mut self, guard: Expr) -> GuardId {
-        *self.guard_ids.entry(guard).or_insert_with_key(|guard| {
-            self.guards.push(guard.clone());
-            GuardId::new(self.guards.len() - 1)
+        self.tables.intern_guard(guard)
+    }
+
+    /// The distinct guards so far.
+    pub(crate) fn guards(&self) -> &[Expr] {
+        &self.tables.guards
+    }
+
+    /// The label for a transition that is about to be added.
+    #[inline]
+    pub(crate) fn label(&mut self, action: ActionId, guard: GuardId) -> LabelId {
+        let new =
+            || self.tables.add_label(StoredLabel { action, guard, origins: Box::default(), text: None });
+        *self.labels.entry((action, guard)).or_insert_with(new)
+    }
+
+    /// Like [`Self::label`], in a model that will have an outline.
+    pub(crate) fn label_from(
+        &mut self,
+        origin: Option<OriginId>,
+        action: ActionId,
+        guard: GuardId,
+    ) -> LabelId {
+        self.tables.add_label(StoredLabel {
+            action,
+            guard,
+            origins: origin.into_iter().collect(),
+            text: None,
         })
     }
 
@@ -143,101 +159,117 @@ impl ModelBuilder {
         guard: GuardId,
         line: usize,
     ) {
-        let (columns, line) = (&mut self.columns, line as u32);
-        if line != self.next_line {
-            self.runs.push((columns.source.len() as u32, line));
+        let label = self.label(action, guard);
+        self.push_labelled(source, label, target, line);
+    }
+
+    /// Like [`Self::push`], for a reader that remembers its labels.
+    #[inline]
+    pub(crate) fn push_labelled(&mut self, source: StateId, label: LabelId, target: StateId, line: usize) {
+        self.tables.lines.push(self.tables.transitions.len(), line);
+        self.tables.transitions.push(StoredTransition { source, label, target });
+    }
+
+    pub(crate) fn reserve(&mut self, transitions: usize) {
+        self.tables.transitions.reserve_exact(transitions);
+    }
+
+    pub(crate) fn transition_count(&self) -> usize {
+        self.tables.transitions.len()
+    }
+
+    /// The source and the target of each transition so far.
+    pub(crate) fn ends(&self) -> impl Iterator<Item = (StateId, StateId)> {
+        self.tables.transitions.iter().map(|transition| (transition.source, transition.target))
+    }
+
+    /// Renumbers the states that are known by number, so that there are none that nothing mentions. They
+    /// keep their old numbers as names. Returns how many are left.
+    pub(crate) fn drop_unused_states(&mut self) -> usize {
+        let mut used = Vec::from_iter(self.ends().flat_map(<[_; 2]>::from).chain([self.initial]));
+        used.sort_unstable();
+        used.dedup();
+        let renumber =
+            |state: &mut StateId| *state = StateId::new(used.partition_point(|other| other < state));
+        renumber(&mut self.initial);
+        for transition in &mut self.tables.transitions {
+            renumber(&mut transition.source);
+            renumber(&mut transition.target);
         }
-        self.next_line = line.wrapping_add(1);
-        if guard != GuardId::TRUE {
-            columns.guard.resize(columns.source.len(), GuardId::TRUE);
-            columns.guard.push(guard);
-        }
-        columns.source.push(source);
-        columns.action.push(action);
-        columns.target.push(target);
+        self.numbered = None;
+        self.states =
+            used.iter().enumerate().map(|(new, old)| (old.0.to_string(), StateId::new(new))).collect();
+        used.len()
+    }
+
+    /// Says that transitions were written together with their outputs, as `outline` has them. The states
+    /// after those of the outline are the ones in which an output is due.
+    pub(crate) fn written_with_outputs(&mut self, outline: Outline) {
+        self.tables.resting = Some(outline.state_count);
+        self.outline = Some(outline);
     }
 
     /// Finishes the model.
     ///
     /// # Errors
     /// If a guard names a feature that the feature model lacks.
-    pub fn build(self) -> Result<Model> {
-        let mut names = vec![Box::<str>::default(); self.states.len()];
-        for (name, state) in self.states {
-            names[state.index()] = name.into();
-        }
-        let mut free = FeatureModel::default();
-        for name in self.guards.iter().chain(self.finals.values()).flat_map(Expr::features) {
-            if self.features.is_none() && free.id(name).is_none() {
-                free.declare(Feature { name: name.clone(), is_abstract: false, parent: None })?;
+    pub fn build(mut self) -> Result<Model> {
+        let mut tables = std::mem::take(&mut self.tables);
+        tables.initial = self.initial;
+        tables.guard_ids = HashMap::new();
+        tables.state_count = self.numbered.unwrap_or(self.states.len());
+        if self.numbered.is_none() {
+            let mut names = vec![Box::<str>::default(); self.states.len()];
+            for (name, state) in self.states.drain() {
+                names[state.index()] = name.into();
             }
+            tables.state_names = StateNames::Named(names);
         }
-        let model = Model {
+        self.finish(Behaviour::Flat(tables.into()))
+    }
+
+    /// Finishes a model whose states are not listed, but follow from `description`.
+    pub(crate) fn build_described(
+        self,
+        description: impl Description + 'static,
+        outline: Option<Outline>,
+    ) -> Result<Model> {
+        let described = Described {
+            actions: description.actions(),
+            description: Arc::new(description),
+            hidings: Vec::new(),
+            last_graph: Arc::default(),
+        };
+        Self { outline, ..self }.finish(Behaviour::Described(described))
+    }
+
+    fn finish(self, behaviour: Behaviour) -> Result<Model> {
+        let mut model = Model {
             name: self.name,
             declares_features: self.features.is_some(),
-            features: self.features.unwrap_or_else(|| Arc::new(free)),
-            initial: self.initial,
+            features: self.features.unwrap_or_default(),
             start_was_given: self.start_was_given,
-            finals: self.finals,
-            state_count: self.numbered.unwrap_or(names.len()),
-            state_names: if self.numbered.is_some() {
-                StateNames::Numbered
-            } else {
-                StateNames::Named(names)
-            },
-            alphabet: self.alphabet,
-            guards: self.guards,
-            columns: self.columns,
-            origins: Origins::Written { runs: self.runs },
-            outline: None,
-            written_actions: Vec::new(),
-            uncomposed: None,
             warnings: self.warnings,
             drawn: None,
-            by_source: OnceLock::new(),
-            by_action: OnceLock::new(),
+            outline: self.outline.map(Arc::new),
+            behaviour,
+            scaffold: Arc::default(),
         };
+        if !model.declares_features {
+            model.features = Arc::new(free_features(&model)?);
+        }
         model.check_guards(&model.features)?;
         Ok(model)
     }
 }
 
-impl Model {
-    /// The same model over another feature model.
-    ///
-    /// # Errors
-    /// If a guard names a feature that `features` lacks, or if the model was composed under another
-    /// feature model, and so lacks the states that only other products reach.
-    pub fn with_features(self, features: impl Into<Arc<FeatureModel>>) -> Result<Self> {
-        let features = features.into();
-        let is_composed = matches!(self.state_names, StateNames::Composed(_));
-        if is_composed && self.declares_features && !Arc::ptr_eq(&features, &self.features) {
-            return Err(Error::input("this model was composed for the products of its own feature model")
-                .with_help("read it again, with the other one given to the reader")
-                .at(crate::Location::whole(self.name)));
+/// The features that the guards name, with no constraint.
+fn free_features(model: &Model) -> Result<FeatureModel> {
+    let mut free = FeatureModel::default();
+    for name in model.conditions().iter().chain(model.final_conditions()).flat_map(Expr::features) {
+        if free.id(name).is_none() {
+            free.declare(Feature { name: name.clone(), is_abstract: false, parent: None })?;
         }
-        self.over(features)
     }
-
-    /// Like [`Model::with_features`], for a feature model that allows no new product.
-    pub(super) fn over(mut self, features: Arc<FeatureModel>) -> Result<Self> {
-        self.features = features;
-        self.declares_features = true;
-        self.check_guards(&self.features)?;
-        Ok(self)
-    }
-
-    /// Fails, at the first transition that has it, if a guard names something not in `features`.
-    pub(crate) fn check_guards(&self, features: &FeatureModel) -> Result<()> {
-        self.guards.iter().enumerate().try_for_each(|(at, guard)| {
-            features.check_names(guard).map_err(|error| {
-                let user = self.transitions().find(|transition| transition.guard.index() == at);
-                let place = user.and_then(|transition| self.locations(transition.id).into_iter().next());
-                error.at(place.unwrap_or_else(|| crate::Location::whole(self.name.clone())))
-            })
-        })?;
-        self.final_conditions().into_iter().try_for_each(|when| {
-            features.check_names(when).map_err(|error| error.at(crate::Location::whole(self.name.clone())))
-        })
-    }
+    Ok(free)
 }

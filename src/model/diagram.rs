@@ -1,6 +1,5 @@
 //! What a model remembers of the diagram that it was compiled from.
 
-use super::step_text::Texts;
 use super::{Model, OriginId};
 use crate::Location;
 
@@ -59,8 +58,10 @@ pub(crate) struct Chart {
     pub arrows: usize,
     /// The origins that every product takes as the machine starts.
     pub start: Vec<OriginId>,
-    /// The guard and effect text of the steps.
-    pub texts: Texts,
+    /// The text of the effects with which the machine starts, which belong to no step.
+    pub start_effect: String,
+    /// Whether some transition or state has guard or effect text.
+    pub has_text: bool,
 }
 
 impl Model {
@@ -81,10 +82,6 @@ impl Model {
 
     pub(crate) fn chart(&self) -> Option<&Chart> {
         self.drawn.as_ref()?.chart.as_ref()
-    }
-
-    pub(super) fn chart_mut(&mut self) -> Option<&mut Chart> {
-        self.drawn.as_mut()?.chart.as_mut()
     }
 
     /// Whether every product takes `origin` as a state diagram starts.

@@ -1,6 +1,10 @@
 //! Turning actions into `tau`, as mCRL2's `hide` does: by name, and part by part.
 
+use std::sync::Arc;
+
 use super::action::Alphabet;
+use super::system::Behaviour;
+use super::tables::Tables;
 use super::{Action, ActionId, ActionKind, Model};
 
 impl Action {
@@ -25,30 +29,68 @@ impl Action {
     pub(crate) fn matches(&self, pattern: &Self) -> bool {
         self == pattern || self.parts().into_iter().any(|part| Self::new(part).answers_to(pattern))
     }
+}
 
-    /// What is left when the parts that `patterns` mean are hidden, or else when all others are.
-    pub(crate) fn hiding(&self, patterns: &[Self], keep_them: bool) -> Self {
-        let whole = patterns.contains(self);
-        let named = |part: &str| whole || patterns.iter().any(|pattern| Self::new(part).answers_to(pattern));
-        let parts = self.parts();
-        let kept: Vec<_> = parts.iter().copied().filter(|part| named(part) == keep_them).collect();
+/// Actions to hide, or the only ones not to.
+#[derive(Clone, Debug)]
+pub(crate) struct Hiding {
+    patterns: Vec<Action>,
+    hides_others: bool,
+}
+
+impl Hiding {
+    /// What is left of `action`.
+    pub fn of(&self, action: &Action) -> Action {
+        let is_named_whole = self.patterns.contains(action);
+        let is_named =
+            |part: &str| is_named_whole || self.patterns.iter().any(|it| Action::new(part).answers_to(it));
+        let parts = action.parts();
+        let kept: Vec<_> = parts.iter().copied().filter(|part| is_named(part) == self.hides_others).collect();
         match kept.len() {
-            0 => Self::new("tau"),
-            count if count == parts.len() => self.clone(),
-            _ => Self::new(&kept.join("|")),
+            0 => Action::new("tau"),
+            count if count == parts.len() => action.clone(),
+            _ => Action::new(&kept.join("|")),
         }
+    }
+
+    /// Whether `action`, with some arguments, is hidden because a pattern names it.
+    pub fn may_name(&self, action: &Action) -> bool {
+        !self.hides_others && self.patterns.iter().any(|pattern| pattern.gate() == action.gate())
+    }
+
+    /// What `action`, which stands for itself with any arguments, can become.
+    fn outcomes(&self, action: &Action) -> Vec<Action> {
+        let has_arguments =
+            |pattern: &Action| pattern.gate() == action.gate() && pattern.gate() != pattern.name();
+        if self.patterns.iter().any(has_arguments) && !self.patterns.iter().any(|it| action.answers_to(it)) {
+            return vec![action.clone(), Action::new("tau")];
+        }
+        vec![self.of(action)]
+    }
+}
+
+impl Tables {
+    fn hide(&mut self, hiding: &Hiding) {
+        let mut alphabet = Alphabet::default();
+        let renamed = Vec::from_iter(self.alphabet.actions.iter().map(|it| alphabet.intern(&hiding.of(it))));
+        for label in &mut self.labels {
+            let visible = renamed[label.action.index()];
+            if visible == ActionId::TAU && label.action != ActionId::TAU {
+                label.text = None;
+            }
+            label.action = visible;
+        }
+        self.alphabet = alphabet;
+        self.by_action.take();
     }
 }
 
 impl Model {
-    /// The actions that the model has, and those that its file names although they never occur.
-    pub(crate) fn named_actions(&self) -> Vec<Action> {
-        let mut actions = [self.actions(), &self.written_actions].concat();
-        // In `.fam`, a transition may be written with a name that the file then hides or renames.
-        if let Some(outline) = self.outline.as_ref().filter(|_| self.written_actions.is_empty()) {
-            actions.extend(outline.transitions.iter().map(|written| Action::new(&written.action)));
-        }
-        actions
+    /// Whether `pattern` means an action of the model, be it one that never occurs.
+    pub(crate) fn has_action_like(&self, pattern: &Action) -> bool {
+        let with_mark = |mark| Action::new(&format!("{}{mark}", pattern.label()));
+        self.written_actions().iter().any(|action| action.matches(pattern))
+            || !self.is_flat() && ["", "?", "!"].into_iter().any(|mark| self.may_have(&with_mark(mark)))
     }
 
     /// The model with the named actions turned into `tau`.
@@ -59,7 +101,8 @@ impl Model {
     /// ```
     /// let text = "initial s \n s -> s : send(1) \n s -> s : send|log";
     /// let model = refam::formats::Reader::new().parse("link.fam", text)?.hide(["send"]);
-    /// assert!(model.transitions().map(|step| model.action(step.action).label()).eq(["tau", "log"]));
+    /// let graph = model.state_graph(&Default::default(), &Default::default())?;
+    /// assert!(graph.transitions().map(|step| graph.action(step.action).label()).eq(["tau", "log"]));
     /// # Ok::<(), refam::Error>(())
     /// ```
     #[must_use]
@@ -73,22 +116,20 @@ impl Model {
         self.hiding(names, true)
     }
 
-    fn hiding(mut self, names: impl IntoIterator<Item = impl AsRef<str>>, keep_them: bool) -> Self {
-        let patterns: Vec<_> = names.into_iter().map(|name| Action::new(name.as_ref())).collect();
-        let mut alphabet = Alphabet::default();
-        let renamed: Vec<_> = self
-            .actions()
-            .iter()
-            .map(|action| alphabet.intern(&action.hiding(&patterns, keep_them)))
-            .collect();
-        self.forget_text_of(|action| action != ActionId::TAU && renamed[action.index()] == ActionId::TAU);
-        self.columns.action.iter_mut().for_each(|action| *action = renamed[action.index()]);
-        self.written_actions.iter_mut().for_each(|action| *action = action.hiding(&patterns, keep_them));
+    fn hiding(mut self, names: impl IntoIterator<Item = impl AsRef<str>>, hides_others: bool) -> Self {
+        let patterns = names.into_iter().map(|name| Action::new(name.as_ref())).collect();
+        let hiding = Hiding { patterns, hides_others };
+        self.forget_explored();
         if let Some(outline) = &mut self.outline {
-            outline.written_steps.hide(&patterns, keep_them);
+            Arc::make_mut(outline).written_steps.hide(&hiding);
         }
-        self.alphabet = alphabet;
-        self.by_action.take();
+        match &mut self.behaviour {
+            Behaviour::Flat(tables) => Arc::make_mut(tables).hide(&hiding),
+            Behaviour::Described(described) => {
+                described.actions = described.actions.iter().flat_map(|it| hiding.outcomes(it)).collect();
+                described.hidings.push(hiding);
+            }
+        }
         self
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{ActionId, ActionKind, Model, StateId, Transition, TransitionId};
+use either::Either;
+
+use super::{ActionId, ActionKind, StateGraph, StateId, Transition, TransitionId};
 
 /// In a key, this bit puts an action after those that the system does by itself.
 const PROMPTED: u32 = 1 << 31;
@@ -18,16 +20,16 @@ pub(super) struct ByAction {
 }
 
 impl ByAction {
-    fn new(model: &Model) -> Self {
-        let key = |at: usize| match model.actions()[at].kind() {
+    fn new(graph: &StateGraph) -> Self {
+        let key = |at: usize| match graph.actions()[at].kind() {
             ActionKind::Internal | ActionKind::Output => at as u32,
             _ => at as u32 | PROMPTED,
         };
-        let keys: Vec<_> = (0..model.actions().len()).map(key).collect();
-        let (mut starts, mut entries) = (vec![0], Vec::with_capacity(model.transitions().len()));
-        for state in model.states() {
+        let keys: Vec<_> = (0..graph.actions().len()).map(key).collect();
+        let (mut starts, mut entries) = (vec![0], Vec::with_capacity(graph.transitions().len()));
+        for state in graph.states() {
             let start = entries.len();
-            entries.extend(model.outgoing(state).map(|step| (keys[step.action.index()], step.id)));
+            entries.extend(graph.outgoing(state).map(|step| (keys[step.action.index()], step.id)));
             entries[start..].sort_unstable();
             starts.push(entries.len() as u32);
         }
@@ -42,20 +44,37 @@ impl ByAction {
     }
 }
 
-impl Model {
-    fn by_action(&self) -> &ByAction {
-        self.by_action.get_or_init(|| ByAction::new(self))
+impl StateGraph {
+    /// `None` while the graph grows. Its states are then few, and so are looked through one by one.
+    fn by_action(&self) -> Option<&ByAction> {
+        (!self.tables.is_growing).then(|| self.tables.by_action.get_or_init(|| ByAction::new(self)))
     }
 
-    /// The transitions that leave `state` with `action`, which may be one that the model lacks.
+    /// The transitions that leave `state` with `action`, which may be one that the graph lacks.
+    #[inline]
     pub(crate) fn labelled(&self, state: StateId, action: ActionId) -> impl Iterator<Item = Transition> {
-        let index = self.by_action();
-        let keys = index.keys.get(action.index()).map_or(0..0, |&key| key..key + 1);
-        index.within(state, keys).iter().map(|entry| self.transition(entry.1))
+        let keys = move |index: &ByAction| index.keys.get(action.index()).map_or(0..0, |&key| key..key + 1);
+        self.select(state, keys, move |own| own == action)
     }
 
     /// The transitions that leave `state` with `tau` or an output.
     pub(crate) fn spontaneous(&self, state: StateId) -> impl Iterator<Item = Transition> {
-        self.by_action().within(state, 0..PROMPTED).iter().map(|entry| self.transition(entry.1))
+        self.select(state, |_| 0..PROMPTED, |own| !self.action(own).is_refusable())
+    }
+
+    /// The transitions from `state` with one of the `keys`, which are those of the `wanted` actions.
+    #[inline]
+    fn select(
+        &self,
+        state: StateId,
+        keys: impl Fn(&ByAction) -> Range<u32>,
+        wanted: impl Fn(ActionId) -> bool,
+    ) -> impl Iterator<Item = Transition> {
+        match self.by_action() {
+            Some(index) => {
+                Either::Left(index.within(state, keys(index)).iter().map(|it| self.transition(it.1)))
+            }
+            None => Either::Right(self.outgoing(state).filter(move |step| wanted(step.action))),
+        }
     }
 }

@@ -1,26 +1,40 @@
 //! Guarded transition systems: one model for a whole family of products.
+//!
+//! A [`Model`] is what a file says, and reading one explores nothing. A question takes from it only
+//! the states that it needs, or else its whole [`StateGraph`].
 
 pub(crate) mod action;
 pub(crate) mod agenda;
 mod builder;
 pub(crate) mod compose;
+pub(crate) mod description;
 pub(crate) mod diagram;
+mod explorer;
+mod graph;
 mod hide;
 mod inspect;
 mod labelled;
-pub(crate) mod origins;
+mod origins;
 pub(crate) mod outline;
 mod project;
 mod reach;
 pub(crate) mod replay;
+mod scaffold;
 pub(crate) mod silent;
+mod states;
 pub(crate) mod step_text;
-pub(crate) mod system;
+mod system;
+mod tables;
+mod whole;
 
 pub use action::{Action, ActionId, ActionKind};
 pub use builder::ModelBuilder;
 pub use diagram::{DiagramKind, TextGuard};
+pub use explorer::Explorer;
+pub use graph::{StateGraph, Transition};
 pub use inspect::{Deadlock, Finding, Inspection, Modality};
 pub use origins::OriginId;
-pub(crate) use system::GuardId;
-pub use system::{Model, StateId, Transition, TransitionId};
+pub use system::Model;
+pub(crate) use tables::{GuardId, LabelId};
+pub use tables::{StateId, TransitionId};
+pub(crate) use whole::Explored;

@@ -1,47 +1,38 @@
 //! Where each transition was written, kept apart from its index.
 
-use std::sync::Arc;
-
-use super::TransitionId;
-use crate::Location;
 use crate::index::index;
 
 index! {
-    /// A transition as the user wrote it. Compiling may make many transitions of one, and a
-    /// synchronised transition has several origins.
+    /// A transition as the user wrote it. One may give rise to many transitions of the state graph,
+    /// and a synchronised transition has several origins.
     pub OriginId
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Origins {
-    /// Each transition is its own origin. A run is a first transition and its line: those
-    /// after it are on the next lines. A generated file is one run, so it costs no memory.
-    Written { runs: Vec<(u32, u32)> },
-    /// Transitions name their origins, by a position in `sets`.
-    Compiled { written: Vec<Location>, sets: Vec<Box<[OriginId]>>, set_of: Vec<u32> },
+/// The line of each transition, where each is its own origin.
+///
+/// Only a transition that is not on the line after the one before it is stored, so a generated file
+/// costs no memory.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lines {
+    /// Such transitions, by their positions, with their lines.
+    jumps: Vec<(u32, u32)>,
+    next_line: u32,
 }
 
-impl Origins {
-    pub fn of(&self, transition: TransitionId) -> impl Iterator<Item = OriginId> {
-        let (own, named) = match self {
-            Self::Written { .. } => (Some(OriginId(transition.0)), &[][..]),
-            Self::Compiled { sets, set_of, .. } => (None, &*sets[set_of[transition.index()] as usize]),
-        };
-        own.into_iter().chain(named.iter().copied())
+impl Lines {
+    /// Records the line of the next transition, which is at `position`. Line 0 is none.
+    #[inline]
+    pub fn push(&mut self, position: usize, line: usize) {
+        let line = line as u32;
+        if line != self.next_line {
+            self.jumps.push((position as u32, line));
+        }
+        self.next_line = if line == 0 { 0 } else { line.wrapping_add(1) };
     }
 
-    pub fn location(&self, file: &Arc<str>, origin: OriginId) -> Location {
-        match self {
-            Self::Written { runs } => {
-                let run = runs[..runs.partition_point(|run| run.0 <= origin.0)].last();
-                match run {
-                    Some(&(first, line)) if line > 0 => {
-                        Location::new(file.clone(), (line + origin.0 - first) as usize)
-                    }
-                    _ => Location::whole(file.clone()),
-                }
-            }
-            Self::Compiled { written, .. } => written[origin.index()].clone(),
-        }
+    pub fn of(&self, origin: OriginId) -> Option<usize> {
+        let earlier = &self.jumps[..self.jumps.partition_point(|jump| jump.0 <= origin.0)];
+        let &(position, line) = earlier.last()?;
+        (line > 0).then(|| (line + origin.0 - position) as usize)
     }
 }

@@ -1,48 +1,55 @@
 //! Some products of a family, or one, as a model of its own.
 
-use super::origins::Origins;
-use super::replay::Variant;
 use super::{GuardId, Model, ModelBuilder, StateId};
 use crate::features::feature_model::Rule;
 use crate::features::{Expr, Product, Scope};
-use crate::{Location, Result};
+use crate::{Limits, Location, Result};
 
 impl Model {
     /// `M|p`: the plain model with just the transitions that `product` enables.
     ///
-    /// Of a model that was compiled from components, only what the product can reach is kept.
+    /// Where the file does not list the states, only those that the product can reach are kept.
     ///
     /// ```
+    /// use refam::{Limits, features::Scope};
+    ///
     /// let text = "features Tea \n initial s \n s -> s : tea [Tea] \n s -> s : water";
     /// let family = refam::formats::Reader::new().parse("drinks.fam", text)?;
-    /// let plain = family.project(&family.features().product([""; 0])?)?;
-    /// assert_eq!(plain.transitions().len(), 1);
+    /// let plain = family.project(&family.features().product([""; 0])?, &Limits::default())?;
+    /// assert_eq!(plain.state_graph(&Scope::all(), &Limits::default())?.transitions().len(), 1);
     /// # Ok::<(), refam::Error>(())
     /// ```
     ///
     /// # Errors
-    /// If the model was explored only in part.
-    pub fn project(&self, product: &Product) -> Result<Self> {
-        self.require_whole()?;
-        let variant = Variant::new(self, product);
-        let kept = match self.origins {
-            Origins::Written { .. } => vec![true; self.state_count],
-            Origins::Compiled { .. } => variant.reachable(),
-        };
+    /// As [`Model::state_graph`].
+    pub fn project(&self, product: &Product, limits: &Limits) -> Result<Self> {
+        let graph = self.state_graph(&Scope::listed([product.clone()]), limits)?;
+        let holds = Vec::from_iter(graph.guards().iter().map(|guard| product.satisfies(guard)));
+        let mut is_kept = vec![self.outline.is_none(); graph.states().len()];
+        let mut stack = vec![graph.initial()];
+        while let Some(state) = stack.pop() {
+            if !std::mem::replace(&mut is_kept[state.index()], true) {
+                let enabled = graph.outgoing(state).filter(|step| holds[step.guard.index()]);
+                stack.extend(enabled.map(|step| step.target));
+            }
+        }
+
         let mut builder = ModelBuilder::empty(self.name());
-        let name = |state: StateId| kept[state.index()].then(|| builder.state(&self.describe(state)));
-        let states: Vec<_> = self.states().map(name).map(Option::unwrap_or_default).collect();
-        builder.initial = states[self.initial.index()];
-        for (state, when) in self.final_states() {
-            if kept[state.index()] && product.satisfies(&when) {
+        let mut states = vec![StateId::default(); is_kept.len()];
+        for state in graph.states().filter(|state| is_kept[state.index()]) {
+            states[state.index()] = builder.state(&graph.describe(state));
+            if product.satisfies(&graph.final_when(state)) {
                 builder.mark_final(states[state.index()], Expr::True);
             }
         }
-        let mut actions = vec![None; self.actions().len()];
-        for step in self.transitions().filter(|&step| kept[step.source.index()] && variant.enables(step)) {
-            let label = self.action(step.action).label();
+        builder.initial = states[graph.initial().index()];
+        let mut actions = vec![None; graph.actions().len()];
+        for step in
+            graph.transitions().filter(|step| is_kept[step.source.index()] && holds[step.guard.index()])
+        {
+            let label = graph.action(step.action).label();
             let action = *actions[step.action.index()].get_or_insert_with(|| builder.action(label));
-            let places = self.origins(step.id).map(|origin| self.location(origin));
+            let places = graph.origins(step.id).map(|origin| graph.location(origin));
             let line = places.filter(|place| place.file() == self.name()).find_map(|place| place.line());
             let (source, target) = (states[step.source.index()], states[step.target.index()]);
             builder.push(source, action, target, GuardId::TRUE, line.unwrap_or(0));
@@ -54,20 +61,6 @@ impl Model {
     pub(crate) fn narrowed(self, scope: &Scope) -> Result<Self> {
         let mut features = self.features().clone();
         features.constrain(Rule::Formula(scope.as_condition()), Location::whole("the chosen products"))?;
-        self.over(features.into())
-    }
-}
-
-impl Variant<'_> {
-    /// For each state, whether this product can reach it.
-    fn reachable(&self) -> Vec<bool> {
-        let mut reached = vec![false; self.model.state_count];
-        let mut stack = vec![self.model.initial];
-        while let Some(state) = stack.pop() {
-            if !std::mem::replace(&mut reached[state.index()], true) {
-                stack.extend(self.successors(state).map(|transition| transition.target));
-            }
-        }
-        reached
+        self.with_features(features)
     }
 }

@@ -1,32 +1,40 @@
-//! In which products each state can be reached.
+//! In which products each state can be reached, and how.
+
+use std::collections::VecDeque;
 
 use super::agenda::{Agenda, ranks};
-use super::{Model, StateId};
-use crate::features::{Set, Space};
+use super::{Action, StateGraph, StateId, Transition};
+use crate::features::{Product, Set, Space};
 use crate::{Limits, Result};
 
-impl Model {
+impl StateGraph {
+    /// The transitions from `state`, or none if an explorer has not expanded it.
+    fn known_outgoing(&self, state: StateId) -> impl Iterator<Item = Transition> {
+        self.is_expanded(state).then(|| self.outgoing(state)).into_iter().flatten()
+    }
+
     /// Each distinct guard as a [`Space::function`], by its `GuardId`.
     pub(crate) fn guard_sets(&self, space: &mut Space) -> Vec<Set> {
-        self.guards.iter().map(|guard| space.function(guard)).collect()
+        self.guards().iter().map(|guard| space.function(guard)).collect()
     }
 
     /// `R(s)` for each state: those of `products` in which it is reachable.
     pub(crate) fn reachable(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<Vec<Set>> {
         let guards = self.guard_sets(space);
-        let (mut reached, mut waits) = (vec![Set::FALSE; self.state_count], vec![false; self.state_count]);
-        reached[self.initial.index()] = products;
+        let (mut reached, mut waits) =
+            (vec![Set::FALSE; self.states().len()], vec![false; self.states().len()]);
+        reached[self.initial().index()] = products;
         let (mut agenda, mut steps, mut found) = (Agenda::default(), 0, 1);
-        agenda.push(self.initial.0, self.initial.0);
+        agenda.push(self.initial().0, self.initial().0);
         while let Some(state) = agenda.pop().map(StateId) {
             if agenda.is_repetitive(found) {
-                let successors = |state| self.outgoing(StateId(state)).map(|step| step.target.0);
-                agenda.sweep(ranks(self.state_count, self.initial.0, successors), |state| state);
+                let successors = |state| self.known_outgoing(StateId(state)).map(|step| step.target.0);
+                agenda.sweep(ranks(self.states().len(), self.initial().0, successors), |state| state);
             }
             steps += 1;
             limits.tick(steps)?;
             waits[state.index()] = false;
-            for transition in self.outgoing(state) {
+            for transition in self.known_outgoing(state) {
                 let target = transition.target.index();
                 let arriving = space.and(reached[state.index()], guards[transition.guard.index()]);
                 let grown = space.or(reached[target], arriving);
@@ -40,5 +48,34 @@ impl Model {
             space.bdd.check()?;
         }
         Ok(reached)
+    }
+
+    /// For each of `goals`, which `product` can reach, the actions on a shortest way there.
+    pub(crate) fn traces_to(&self, product: &Product, goals: &[StateId]) -> Vec<Vec<Action>> {
+        let holds = Vec::from_iter(self.guards().iter().map(|guard| product.satisfies(guard)));
+        let start = self.initial();
+        let mut entered_by = vec![None; self.states().len()];
+        let mut queue = VecDeque::from([start]);
+        for &goal in goals {
+            while goal != start
+                && entered_by[goal.index()].is_none()
+                && let Some(state) = queue.pop_front()
+            {
+                for step in self.known_outgoing(state).filter(|step| holds[step.guard.index()]) {
+                    if step.target != start && entered_by[step.target.index()].is_none() {
+                        entered_by[step.target.index()] = Some(step.id);
+                        queue.push_back(step.target);
+                    }
+                }
+            }
+        }
+        let step_into = |state: StateId| entered_by[state.index()].map(|id| self.transition(id));
+        let trace = |&goal: &StateId| {
+            let steps = std::iter::successors(step_into(goal), |step| step_into(step.source));
+            let mut trace: Vec<_> = steps.map(|step| self.action(step.action).clone()).collect();
+            trace.reverse();
+            trace
+        };
+        goals.iter().map(trace).collect()
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Variant<'a> {
 
 impl<'a> Variant<'a> {
     pub fn new(model: &'a Model, product: &Product) -> Self {
-        Self { model, holds: model.guards.iter().map(|guard| product.satisfies(guard)).collect() }
+        Self { model, holds: model.guards().iter().map(|guard| product.satisfies(guard)).collect() }
     }
 
     /// The model with the transitions whose guards hold, by their `GuardId`s.

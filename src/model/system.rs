@@ -1,110 +1,56 @@
-//! The guarded transition system that every input becomes.
+//! A model as it was read: nothing of it has been explored.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use super::action::Alphabet;
-use super::origins::Origins;
+use super::description::Description;
+use super::diagram::Drawn;
+use super::hide::Hiding;
 use super::outline::Outline;
-use super::{Action, ActionId, ActionKind, OriginId};
-use crate::features::{Expr, FeatureModel};
-use crate::index::index;
-use crate::{Location, Warning};
+use super::tables::Tables;
+use super::{Action, ActionKind};
+use crate::features::{Expr, FeatureModel, Scope};
+use crate::{Location, Result, Warning};
 
-index! {
-    /// A state's position in its model.
-    pub StateId
-}
-
-index! {
-    /// A transition's position in its model, in the order in which they were written.
-    pub TransitionId
-}
-
-index! {
-    /// A guard's position among the distinct guards of its model.
-    pub(crate) GuardId
-}
-
-impl GuardId {
-    pub const TRUE: Self = Self(0);
-}
-
-/// One transition of a [`Model`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Transition {
-    /// Its position in the model.
-    pub id: TransitionId,
-    /// The state that it leaves.
-    pub source: StateId,
-    /// What happens.
-    pub action: ActionId,
-    /// The state that it enters.
-    pub target: StateId,
-    pub(crate) guard: GuardId,
-}
-
-/// How people know the states, kept apart from their indices.
-#[derive(Clone, Debug)]
-pub(crate) enum StateNames {
-    /// By their indices.
-    Numbered,
-    Named(Vec<Box<str>>),
-    /// By their components' states and their variables' values.
-    Composed(Arc<super::compose::States>),
-}
-
-/// A labelled transition system whose transitions carry guards over features.
+/// A labelled transition system whose transitions carry guards over features, as its author wrote it.
 ///
-/// Read one with [`crate::formats::Reader`], or make one with a [`super::ModelBuilder`].
+/// Read one with [`crate::formats::Reader`], or make one with a [`super::ModelBuilder`]. Each question
+/// works out only the states that it needs; [`Model::state_graph`] gives them all.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) name: Arc<str>,
     pub(crate) features: Arc<FeatureModel>,
     /// False if the features are just those that the guards name, with no constraint.
     pub(crate) declares_features: bool,
-    pub(crate) initial: StateId,
     /// Whether the file marks no start, and the reader was given one.
     pub(crate) start_was_given: bool,
-    /// The final states, each with the products in which it is final. A composed model has none here.
-    pub(super) finals: BTreeMap<StateId, Expr>,
-    pub(crate) state_count: usize,
-    pub(crate) state_names: StateNames,
-    pub(crate) alphabet: Alphabet,
-    /// As written. The first is `true`.
-    pub(crate) guards: Vec<Expr>,
-    pub(crate) columns: Columns,
-    pub(crate) origins: Origins,
-    /// The source of a model that was compiled from components or data.
-    pub(crate) outline: Option<Outline>,
-    /// The actions in the text of a composed model, without arguments, whether or not they occur.
-    pub(crate) written_actions: Vec<Action>,
-    /// Components that wait for [`Model::compose`]. Only a reader ever holds such a model.
-    pub(crate) uncomposed: Option<Box<super::compose::Network>>,
     pub(crate) warnings: Vec<Warning>,
-    pub(crate) drawn: Option<super::diagram::Drawn>,
-    pub(super) by_source: OnceLock<BySource>,
-    pub(super) by_action: OnceLock<super::labelled::ByAction>,
-}
-
-/// The transitions, one array for each field.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Columns {
-    pub source: Vec<StateId>,
-    pub action: Vec<ActionId>,
-    pub target: Vec<StateId>,
-    /// Ends at the last guarded transition, so a plain LTS pays nothing for it.
-    pub guard: Vec<GuardId>,
+    pub(crate) drawn: Option<Drawn>,
+    /// The written transitions, unless they are the transitions of the state graph.
+    pub(crate) outline: Option<Arc<Outline>>,
+    pub(super) behaviour: Behaviour,
+    pub(super) scaffold: Arc<std::sync::OnceLock<super::StateGraph>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct BySource {
-    starts: Vec<u32>,
-    /// Empty if the transitions are in order already.
-    order: Vec<TransitionId>,
+pub(super) enum Behaviour {
+    /// Every state and transition is listed.
+    Flat(Arc<Tables>),
+    Described(Described),
 }
+
+#[derive(Clone, Debug)]
+pub(super) struct Described {
+    pub description: Arc<dyn Description>,
+    /// In the order in which they apply.
+    pub hidings: Vec<Hiding>,
+    /// The actions that the description names, without arguments and after hiding.
+    pub actions: Vec<Action>,
+    pub last_graph: LastGraph,
+}
+
+/// The state graph that was explored last, and for which products. One command may ask several
+/// questions that each need all states.
+pub(super) type LastGraph = Arc<Mutex<Option<(Scope, Arc<Tables>)>>>;
 
 impl Model {
     /// The file that the model came from, or the name that it was built with.
@@ -122,154 +68,117 @@ impl Model {
         &self.warnings
     }
 
-    /// The state in which every run starts.
-    pub fn initial(&self) -> StateId {
-        self.initial
+    /// Whether the file lists every state, so that there is nothing to explore.
+    pub(crate) fn is_flat(&self) -> bool {
+        matches!(self.behaviour, Behaviour::Flat(_))
     }
 
-    /// The products in which `state` is final: a run may end there, and that is no deadlock.
-    ///
-    /// A composed state is final if some component is present, and each that is present is in a final state.
-    pub fn final_when(&self, state: StateId) -> Expr {
-        match &self.state_names {
-            StateNames::Composed(states) => states.final_when(state),
-            _ => self.finals.get(&state).cloned().unwrap_or(Expr::False),
+    /// The expressions of which all guards are made.
+    pub(crate) fn conditions(&self) -> &[Expr] {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => &tables.guards,
+            Behaviour::Described(described) => described.description.conditions(),
         }
     }
 
-    /// Expressions that name every feature which [`Model::final_when`] can name.
+    /// Expressions that name every feature on which it depends whether a state is final.
     pub(crate) fn final_conditions(&self) -> Vec<&Expr> {
-        match &self.state_names {
-            StateNames::Composed(states) => states.final_conditions().collect(),
-            _ => self.finals.values().collect(),
+        let description = match &self.behaviour {
+            Behaviour::Flat(tables) => match tables.described(tables.initial) {
+                Some((description, _)) => description,
+                None => return tables.finals.values().collect(),
+            },
+            Behaviour::Described(described) => &*described.description,
+        };
+        description.final_conditions()
+    }
+
+    /// The actions that the file names. Unless the model is flat, they have no arguments, and some may
+    /// never occur.
+    pub(crate) fn written_actions(&self) -> &[Action] {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => &tables.alphabet.actions,
+            Behaviour::Described(described) => &described.actions,
         }
     }
 
-    /// The states that may be final, each with the products in which it is.
-    pub(crate) fn final_states(&self) -> impl Iterator<Item = (StateId, Expr)> {
-        self.states().map(|state| (state, self.final_when(state))).filter(|(_, when)| *when != Expr::False)
-    }
-
-    /// All states, reachable or not.
-    pub fn states(&self) -> impl ExactSizeIterator<Item = StateId> + use<> {
-        (0..self.state_count).map(StateId::new)
-    }
-
-    /// How the user knows `state`.
-    pub fn describe(&self, state: StateId) -> Cow<'_, str> {
-        match &self.state_names {
-            StateNames::Numbered => state.0.to_string().into(),
-            StateNames::Named(names) => Cow::Borrowed(&names[state.index()]),
-            StateNames::Composed(states) => states.describe(state).into(),
-        }
-    }
-
-    /// All transitions, in the order in which they were written.
-    pub fn transitions(&self) -> impl ExactSizeIterator<Item = Transition> + DoubleEndedIterator + Clone {
-        (0..self.columns.source.len()).map(|at| self.transition(TransitionId::new(at)))
-    }
-
-    /// The transition at a position.
-    #[inline]
-    pub fn transition(&self, id: TransitionId) -> Transition {
-        let (columns, at) = (&self.columns, id.index());
-        let guard = columns.guard.get(at).copied().unwrap_or(GuardId::TRUE);
-        Transition {
-            id,
-            source: columns.source[at],
-            action: columns.action[at],
-            target: columns.target[at],
-            guard,
-        }
-    }
-
-    /// The transitions that leave `state`, in the order in which they were written.
-    pub fn outgoing(&self, state: StateId) -> impl ExactSizeIterator<Item = Transition> + Clone {
-        let index = self.by_source.get_or_init(|| self.index_by_source());
-        (index.starts[state.index()]..index.starts[state.index() + 1])
-            .map(|at| self.transition(index.order.get(at as usize).copied().unwrap_or(TransitionId(at))))
-    }
-
-    fn index_by_source(&self) -> BySource {
-        let sources = &self.columns.source;
-        let mut starts = vec![0_u32; self.state_count + 1];
-        sources.iter().for_each(|source| starts[source.index()] += 1);
-        for state in 0..self.state_count {
-            starts[state + 1] += starts[state];
-        }
-        let mut order = vec![TransitionId(0); if sources.is_sorted() { 0 } else { sources.len() }];
-        for (at, source) in sources.iter().enumerate().rev() {
-            starts[source.index()] -= 1;
-            if let Some(slot) = order.get_mut(starts[source.index()] as usize) {
-                *slot = TransitionId::new(at);
+    /// Whether some written transition has an action of this kind.
+    pub(crate) fn mentions(&self, kind: ActionKind) -> bool {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => {
+                tables.labels.iter().any(|label| tables.alphabet[label.action].kind() == kind)
+            }
+            Behaviour::Described(described) => {
+                described.actions.iter().any(|action| action.kind() == kind)
+                    || kind == ActionKind::Internal && self.outline.is_none() && self.may_show_tau()
             }
         }
-        BySource { starts, order }
     }
 
-    /// The actions, by their indices. The first is `tau`, whether it occurs or not.
-    pub fn actions(&self) -> &[Action] {
-        &self.alphabet.actions
-    }
-
-    /// The action at a position.
-    pub fn action(&self, id: ActionId) -> &Action {
-        &self.alphabet[id]
-    }
-
-    /// The action that `label` spells, if the model has it.
-    pub fn find_action(&self, label: &str) -> Option<ActionId> {
-        self.alphabet.id(&Action::new(label))
-    }
-
-    /// Whether some transition has an action of this kind.
-    pub fn has(&self, kind: ActionKind) -> bool {
-        let wanted: Vec<_> = self.actions().iter().map(|action| action.kind() == kind).collect();
-        match kind {
-            // Most models have no `tau`, and whole chunks are compared at once.
-            ActionKind::Internal => (self.columns.action.chunks(1024))
-                .any(|chunk| chunk.iter().fold(false, |found, &action| found | (action == ActionId::TAU))),
-            _ => wanted.contains(&true) && self.columns.action.iter().any(|action| wanted[action.index()]),
+    /// False if no transition can have `action`, with just these arguments.
+    pub(crate) fn may_have(&self, action: &Action) -> bool {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => tables.alphabet.id(action).is_some(),
+            // What is left of a multi-action after hiding is among the named actions.
+            Behaviour::Described(Described { description, hidings, actions, .. }) => {
+                let is_visible = hidings.iter().all(|hiding| hiding.of(action) == *action);
+                let is_remainder = || actions.contains(action) && !description.actions().contains(action);
+                is_visible && (description.may_have(action) || !hidings.is_empty() && is_remainder())
+            }
         }
     }
 
-    /// Like [`Model::has`], but the same for whichever products the model was composed.
-    pub(crate) fn mentions(&self, kind: ActionKind) -> bool {
-        self.has(kind) || self.written_actions.iter().any(|action| action.kind() == kind)
-    }
-
-    /// A transition's guard, as written.
-    pub fn guard(&self, transition: Transition) -> &Expr {
-        &self.guards[transition.guard.index()]
-    }
-
-    /// The written transitions that `transition` was made from.
-    pub fn origins(&self, transition: TransitionId) -> impl Iterator<Item = OriginId> {
-        self.origins.of(transition)
-    }
-
-    /// How many transitions the user wrote.
-    pub fn origin_count(&self) -> usize {
-        match &self.origins {
-            Origins::Written { .. } => self.columns.source.len(),
-            Origins::Compiled { written, .. } => written.len(),
+    /// How the user knows the initial state.
+    pub(crate) fn initial_name(&self) -> String {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => self.graph_of(tables.clone()).describe(tables.initial).into(),
+            Behaviour::Described(Described { description, .. }) => {
+                description.name_of(&description.initial())
+            }
         }
     }
 
-    /// Where a transition was written.
-    pub fn location(&self, origin: OriginId) -> Location {
-        self.origins.location(&self.name, origin)
+    /// The same model over another feature model.
+    ///
+    /// # Errors
+    /// If a guard names a feature that `features` lacks.
+    pub fn with_features(mut self, features: impl Into<Arc<FeatureModel>>) -> Result<Self> {
+        self.features = features.into();
+        self.declares_features = true;
+        self.forget_explored();
+        self.check_guards(&self.features)?;
+        Ok(self)
     }
 
-    /// Every place that `transition` comes from.
-    pub fn locations(&self, transition: TransitionId) -> Vec<Location> {
-        self.origins(transition).map(|origin| self.location(origin)).collect()
+    /// For a model whose behaviour or products have changed.
+    pub(super) fn forget_explored(&mut self) {
+        self.scaffold = Arc::default();
+        if let Behaviour::Described(described) = &mut self.behaviour {
+            described.last_graph = LastGraph::default();
+        }
     }
 
-    /// A transition as `.fam` would write it, for messages.
-    pub fn show(&self, transition: Transition) -> String {
-        let (source, target) = (self.describe(transition.source), self.describe(transition.target));
-        let step = format!("{source} -> {target} : {}", self.action(transition.action));
-        if transition.guard == GuardId::TRUE { step } else { format!("{step} [{}]", self.guard(transition)) }
+    /// Fails, at the first transition that has it, if a guard names something not in `features`.
+    pub(crate) fn check_guards(&self, features: &FeatureModel) -> Result<()> {
+        let whole_file = || Location::whole(self.name.clone());
+        if let Some(outline) = &self.outline {
+            for (written, place) in outline.transitions.iter().zip(&outline.locations) {
+                let checked =
+                    features.check_names(&written.presence).and(features.check_names(&written.guard));
+                checked.map_err(|error| error.at(place.clone()))?;
+            }
+        }
+        for (at, condition) in self.conditions().iter().enumerate() {
+            features.check_names(condition).map_err(|error| {
+                let Behaviour::Flat(tables) = &self.behaviour else { return error.at(whole_file()) };
+                let graph = self.graph_of(tables.clone());
+                let user = graph.transitions().find(|transition| transition.guard.index() == at);
+                error.at(user.map_or_else(whole_file, |transition| graph.first_location(transition.id)))
+            })?;
+        }
+        for condition in self.final_conditions() {
+            features.check_names(condition).map_err(|error| error.at(whole_file()))?;
+        }
+        Ok(())
     }
 }

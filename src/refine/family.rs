@@ -37,7 +37,7 @@ impl<'a> Family<'a> {
         require_same_spelling(*models)?;
         let features = check.features();
         models.iter().zip(features).try_for_each(|(model, features)| model.check_guards(features))?;
-        let guards = || models.iter().flat_map(|model| &model.guards);
+        let guards = || models.iter().flat_map(|model| model.guards());
         let named = guards().chain(conditions.iter().copied());
         let joint = !std::ptr::eq(features[0], features[1]) && !features[0].same_as(features[1]);
         let (mut space, pairs) = if joint {

@@ -168,14 +168,14 @@ impl<'a> Order<'a> {
 
     /// One search over pairs of products. The classes are then read off its result.
     fn of_products(&self, pair: &mut Pair, relation: Relation) -> Result<Related> {
-        let mut space = Space::new(self.model.features(), &self.scope, &self.model.guards, &self.limits)?;
+        let mut space = Space::new(self.model.features(), &self.scope, self.model.guards(), &self.limits)?;
         if relation.sees_quiescence() {
             space.require_exact()?;
         }
         if relation.implies(Relation::WeakTrace) {
             self.check_alphabets(&mut space)?;
         }
-        let (guards, mut rest) = (space.guards_twice(&self.model.guards), space.scope());
+        let (guards, mut rest) = (space.guards_twice(self.model.guards()), space.scope());
         let seconds = space.swapped(rest);
         let pairs = space.and(rest, seconds);
         let failing = pair.failing(&mut space.bdd, &guards, pairs, Query::of(relation))?;

@@ -69,13 +69,11 @@ fn graph<G: Copy + Default + Ord>(
     labels: &[Label],
     guard: impl Fn(GuardId) -> Option<G> + Clone,
 ) -> Graph<G> {
-    let columns = &model.columns;
-    let steps = columns.source.iter().zip(&columns.action).zip(&columns.target).enumerate();
-    let edges = steps.filter_map(move |(at, ((source, action), target))| {
-        let guard = guard(columns.guard.get(at).copied().unwrap_or(GuardId::TRUE))?;
-        Some((source.0, Edge { label: labels[action.index()], target: target.0, guard }))
+    let edges = model.transitions().filter_map(move |step| {
+        let guard = guard(step.guard)?;
+        Some((step.source.0, Edge { label: labels[step.action.index()], target: step.target.0, guard }))
     });
-    Graph::new(model.state_count, edges)
+    Graph::new(model.states().len(), edges)
 }
 
 impl<'a> Pair<'a> {
@@ -99,7 +97,7 @@ impl<'a> Pair<'a> {
     fn each<T: Send>(&self, build: impl Fn(&Model, &[Label], usize) -> T + Sync) -> [T; 2] {
         const WORTH_A_THREAD: usize = 50_000;
         let (models, labels) = (self.models, &self.labels);
-        let offsets = [0, models[0].guards.len()];
+        let offsets = [0, models[0].guards().len()];
         let side = |side: usize| build(models[side], &labels[side], offsets[side]);
         if models.iter().any(|model| model.transitions().len() < WORTH_A_THREAD) {
             return [side(0), side(1)];
@@ -166,7 +164,7 @@ impl<'a> Pair<'a> {
     pub fn witness(&mut self, products: [&Product; 2], query: Query) -> Result<Option<Witness>> {
         let guards = self.models.into_iter().zip(products);
         let holds =
-            guards.flat_map(|(model, product)| model.guards.iter().map(|guard| product.satisfies(guard)));
+            guards.flat_map(|(model, product)| model.guards().iter().map(|guard| product.satisfies(guard)));
         self.witness_where(holds.collect(), query)
     }
 

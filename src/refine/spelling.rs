@@ -36,7 +36,7 @@ fn feature_names(model: &Model) -> Vec<&str> {
     if model.declares_features {
         return model.features().names().collect();
     }
-    model.guards.iter().flat_map(Expr::features).map(|name| &**name).collect()
+    model.guards().iter().flat_map(Expr::features).map(|name| &**name).collect()
 }
 
 /// The actions of `model` that can be a slip. A composed model lacks the actions that the chosen
@@ -44,11 +44,12 @@ fn feature_names(model: &Model) -> Vec<&str> {
 fn comparable_actions<'a>(model: &'a Model, other: &Model) -> Vec<&'a Action> {
     let has_both_spellings = |action: &Action| {
         let is_namesake = |written: &&Action| written.gate().to_lowercase() == action.gate().to_lowercase();
-        let namesakes = Vec::from_iter(other.written_actions.iter().filter(is_namesake));
+        let namesakes =
+            Vec::from_iter(other.written_actions().iter().filter(|_| !other.is_flat()).filter(is_namesake));
         let is_same = |written: &&Action| written.kind() == action.kind() && written.gate() == action.gate();
         namesakes.len() > 1 && namesakes.iter().any(is_same)
     };
-    let is_shared = |action: &Action| other.alphabet.id(action).is_some();
+    let is_shared = |action: &Action| other.action_id(action).is_some();
     model.actions().iter().filter(|action| is_shared(action) || !has_both_spellings(action)).collect()
 }
 

@@ -10,9 +10,9 @@ use crate::{Error, Inconclusive, Result};
 impl Check<'_> {
     /// What `ask` answers for the same check with the text that both diagrams have as part of their
     /// labels, or `None` if there is no such text.
-    pub(super) fn on_shared_text<T>(&self, ask: impl FnOnce(&Check) -> T) -> Option<T> {
-        let models = with_shared_text(self.models)?;
-        Some(ask(&Check { models: models.each_ref(), ..self.clone() }))
+    pub(super) fn on_shared_text<T>(&self, ask: impl FnOnce(&Check) -> Result<T>) -> Option<Result<T>> {
+        let models = with_shared_text(self.models, &self.limits).transpose()?;
+        Some(models.and_then(|models| ask(&Check { models: models.each_ref(), ..self.clone() })))
     }
 
     /// Fails with no verdict if both diagrams have text, and their traces with it differ. Tests name
@@ -40,9 +40,9 @@ impl Check<'_> {
         let is_both_ways = self.equivalence || relation.is_symmetric();
         let reverse = is_both_ways.then_some([specification, implementation]);
         for [implementation, specification] in [self.models].into_iter().chain(reverse) {
-            require_text_judged(implementation, specification)?;
+            require_text_judged(implementation, specification, &self.limits)?;
             if relation.leaves_open(ActionKind::Input) {
-                require_no_rival_inputs(implementation, specification)?;
+                require_no_rival_inputs([implementation, specification], &self.limits)?;
             }
         }
         // To ioco, an input with other text is one that is not taken, and nothing after it is judged.

@@ -118,7 +118,7 @@ impl<'a> Oracle<'a> {
         let model = self.variant.model;
         let mut at = NodeId::START;
         for step in &test.trace {
-            let wanted = step.action().and_then(|action| model.alphabet.id(action)).unwrap_or(QUIESCENCE);
+            let wanted = step.action().and_then(|action| model.action_id(action)).unwrap_or(QUIESCENCE);
             let node = self.node(at);
             let may_refuse = node.readies.iter().any(|ready| !ready.contains(&wanted));
             let has_choice = match self.kind(wanted) {
@@ -135,7 +135,7 @@ impl<'a> Oracle<'a> {
             Ending::Open => false,
             Ending::Ready(_) => true,
             Ending::Refuses(actions) => {
-                let mut refused = actions.iter().filter_map(|action| model.alphabet.id(action));
+                let mut refused = actions.iter().filter_map(|action| model.action_id(action));
                 self.responses(at).count() > 1 || refused.any(|action| self.node(at).allows(action))
             }
         })

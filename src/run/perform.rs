@@ -29,7 +29,7 @@ impl Judge<'_, '_> {
     }
 
     fn id(&self, action: &Action) -> Option<ActionId> {
-        self.oracle.variant.model.alphabet.id(action)
+        self.oracle.variant.model.action_id(action)
     }
 
     fn step(&mut self, wanted: ActionId) -> Result<(), Halt> {

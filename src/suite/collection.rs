@@ -102,7 +102,7 @@ impl Suite {
         self.check_names(&[model])?;
         let stated = self.tests.iter().flat_map(|test| test.when.iter().chain(&test.only_when));
         let mut space =
-            Space::new(model.features(), &Scope::all(), model.guards.iter().chain(stated), limits)?;
+            Space::new(model.features(), &Scope::all(), model.guards().iter().chain(stated), limits)?;
         let walker = Walker::new(model, &mut space, limits);
         let (valid, mut spellings) = (space.valid(), Spellings::among(space.valid()));
         for test in &mut self.tests {
@@ -175,7 +175,7 @@ pub(super) fn check_reserved(model: &Model) -> Result<()> {
 }
 
 pub(super) fn check_actions(test: &Test, models: &[&Model]) -> Result<()> {
-    let is_known = |action: &&Action| models.iter().any(|model| model.alphabet.id(action).is_some());
+    let is_known = |action: &&Action| models.iter().any(|model| model.action_id(action).is_some());
     let Some(unknown) = test.actions().find(|action| !is_known(action)) else { return Ok(()) };
     let labels = models.iter().flat_map(|model| &model.actions()[1..]).map(Action::label);
     let help = match nearest(unknown.label(), labels.chain([QUIESCENCE])) {

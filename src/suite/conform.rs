@@ -103,7 +103,7 @@ impl Suite {
         self.check_names(&[model])?;
         let reading = |side: usize| View::reading(model, &configurations[side], *semantics, limits);
         let (left, right) = (reading(0)?, reading(1)?);
-        let named = model.guards.iter().chain(configurations).chain(self.restrictions());
+        let named = model.guards().iter().chain(configurations).chain(self.restrictions());
         let mut space = Space::new(model.features(), &Scope::all(), named, limits)?;
         let walker = Walker::new(model, &mut space, limits);
         let sides = configurations.each_ref().map(|configuration| space.of(configuration));

@@ -64,7 +64,7 @@ pub(crate) fn of_condition(condition: &Expr) -> String {
 pub(crate) fn of_model(model: &Model) -> String {
     let mut digest = Digest::default();
     digest.texts(model.actions().iter().map(Action::key));
-    digest.texts(model.guards.iter().map(ToString::to_string));
+    digest.texts(model.guards().iter().map(ToString::to_string));
     digest.number(model.initial().index());
     for step in model.transitions() {
         digest.0.update(

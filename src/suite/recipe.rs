@@ -57,7 +57,7 @@ pub(crate) fn recipes<'t>(
     limits: &Limits,
 ) -> Result<Vec<Recipe<'t>>> {
     let restrictions = tests.iter().filter_map(|test| test.only_when.as_ref());
-    let mut space = Space::new(model.features(), scope, model.guards.iter().chain(restrictions), limits)?;
+    let mut space = Space::new(model.features(), scope, model.guards().iter().chain(restrictions), limits)?;
     let (walker, all) = (Walker::new(model, &mut space, limits), space.scope());
     let (mut spellings, mut recipes) = (Spellings::among(all), Vec::new());
     for &test in tests {

@@ -27,7 +27,7 @@ pub(crate) struct Script {
 
 impl Script {
     pub fn new(test: &Test, model: &Model) -> Self {
-        let id = |action: &Action| model.alphabet.id(action).unwrap_or(ABSENT);
+        let id = |action: &Action| model.action_id(action).unwrap_or(ABSENT);
         let mut actions: Vec<_> = test.ending.actions().iter().map(id).collect();
         actions.sort_unstable();
         actions.dedup();

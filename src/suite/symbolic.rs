@@ -24,7 +24,7 @@ pub(crate) struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub fn new(model: &'a Model, space: &mut Space, limits: &Limits) -> Self {
-        let has_tau = model.columns.action.contains(&ActionId::TAU);
+        let has_tau = model.has(crate::model::ActionKind::Internal);
         Self { model, guards: model.guard_sets(space), has_tau, limits: limits.clone() }
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn of(model: &'a Model, product: &Product) -> Self {
-        let holds: Vec<_> = model.guards.iter().map(|guard| product.satisfies(guard)).collect();
+        let holds: Vec<_> = model.guards().iter().map(|guard| product.satisfies(guard)).collect();
         Self::new(model, holds.clone(), holds)
     }
 
@@ -132,7 +132,7 @@ impl<'a> View<'a> {
     pub fn footprint(&self, script: &Script) -> BTreeSet<FeatureId> {
         let mut guards = BTreeSet::new();
         self.meet(script, |step| _ = guards.insert(step.guard));
-        let names = guards.into_iter().flat_map(|guard| self.model.guards[guard.index()].features());
+        let names = guards.into_iter().flat_map(|guard| self.model.guards()[guard.index()].features());
         names
             .filter_map(|name| self.model.features().id(name))
             .chain(self.written_footprint(script))

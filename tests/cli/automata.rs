@@ -357,14 +357,19 @@ fn the_edges_are_those_that_graphviz_draws() {
 
 #[test]
 fn an_export_has_the_form_that_fts4vmc_needs() {
-    let export = |text| Export::new(&read("m.fam", text), "dot").unwrap();
+    let export = |text| Export::new(&read("m.fam", text), "dot", &Default::default()).unwrap();
     let plain = export("initial s\ns -> s : a|b\ns -> s : \"GET /orders\"");
     for line in ["FM=\"True\";", "name=\"m.fam\";", "[label=\"a&#124;b | True\"]"] {
         assert!(plain.text().contains(line), "{}", plain.text());
     }
     let mut builder = ModelBuilder::new("m", "s");
     builder.transition("s", "a", "s", Expr::Not(Expr::Not(Expr::feature("A").into()).into()));
-    assert!(Export::new(&builder.build().unwrap(), "dot").unwrap().text().contains("a | not (not A)"));
+    assert!(
+        Export::new(&builder.build().unwrap(), "dot", &Default::default())
+            .unwrap()
+            .text()
+            .contains("a | not (not A)")
+    );
     let odd = export("features \"Hot tea\"\ninitial s");
     assert!(odd.warnings()[0].message().contains("FTS4VMC will not load"));
 }
@@ -373,7 +378,7 @@ fn an_export_has_the_form_that_fts4vmc_needs() {
 fn an_export_keeps_slashes_and_final_states() {
     let text = "features A\ninitial s\nfinal t\nfinal s [A]\ns -> t : \"GET /a\"\nt -> s : \"b/c\"";
     let model = read("m.fam", text);
-    let export = Export::new(&model, "dot").unwrap();
+    let export = Export::new(&model, "dot", &Default::default()).unwrap();
     assert!(export.warnings().is_empty());
     let copy = read("copy", export.text());
     assert_eq!(shown(&copy), shown(&model));

@@ -10,14 +10,15 @@ use crate::formats::{assert_refused, read, shown};
 /// The transitions of one product, without their states.
 fn actions(text: &str, features: &[&str]) -> Vec<String> {
     let family = read("m.fam", text);
-    let model = family.project(&family.features().product(features).unwrap()).unwrap();
+    let model = family.project(&family.features().product(features).unwrap(), &Default::default()).unwrap();
     model.transitions().map(|step| model.action(step.action).to_string()).collect()
 }
 
 #[test]
 fn a_file_of_format_1_keeps_its_meaning() {
     let family = Reader::new().model("tests/fixtures/model-1.fam").unwrap();
-    let model = family.project(&family.features().product(["Fast", "lamp1"]).unwrap()).unwrap();
+    let model =
+        family.project(&family.features().product(["Fast", "lamp1"]).unwrap(), &Default::default()).unwrap();
     let labels = model.transitions().map(|step| model.action(step.action).label());
     assert_eq!(Vec::from_iter(labels), ["pick(green)?", "tau", "light(true,10)!"]);
     assert_eq!(
@@ -158,10 +159,17 @@ fn large_systems_reach_a_named_limit() {
 }
 
 #[test]
-fn a_composed_model_takes_no_other_feature_model_afterwards() {
+fn a_composed_model_takes_another_feature_model_afterwards() {
     let model =
         read("m.fam", "features A\nconstraint !A\nconst N = 1\ninitial s\ns -> t : a [A]\nt -> s : b");
-    assert!(model.with_features(refam::features::FeatureModel::new(["A"], []).unwrap()).is_err());
+    let transitions = |model: &refam::model::Model| {
+        model.state_graph(&Default::default(), &Default::default()).unwrap().transitions().len()
+    };
+    assert_eq!(transitions(&model), 1);
+    assert_eq!(
+        transitions(&model.with_features(refam::features::FeatureModel::new(["A"], []).unwrap()).unwrap()),
+        2
+    );
 }
 
 #[test]

@@ -150,7 +150,8 @@ fn vibes_has_three_ways_to_write_its_internal_action() {
     let printed =
         "<ts><start>s</start><state id='s'><transition target='s' action='NO_ACTION'/></state></ts>";
     assert_eq!(shown(&read("m.ts", printed)), ["s -> s : tau"]);
-    let visible = Export::new(&read("m.fam", "initial s\ns -> s : epsilon"), "vibes").unwrap_err();
+    let visible =
+        Export::new(&read("m.fam", "initial s\ns -> s : epsilon"), "vibes", &Default::default()).unwrap_err();
     assert!(visible.message().contains("cannot hold a visible action `epsilon`"), "{visible}");
 }
 

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use refam::Limits;
 use refam::features::Scope;
 use refam::formats::{Export, Reader};
+use refam::model::Explorer;
 use refam::model::Model;
 use refam::suite::{Deriver, Ending, Reuser, Test};
 
@@ -72,7 +73,7 @@ proptest! {
         match (Reader::new().limits(&limits).parse("random.fam", &text), expected) {
             (Ok(model), Some(expected)) => {
                 for (product, expected) in products.iter().zip(expected) {
-                    prop_assert_eq!(shown(&model.project(product).unwrap()), expected, "{}\n{}", product, text);
+                    prop_assert_eq!(shown(&model.project(product, &Default::default()).unwrap()), expected, "{}\n{}", product, text);
                 }
             }
             (Err(error), None) => prop_assert!(error.message().contains("outside its range"), "{}", error),
@@ -85,7 +86,7 @@ proptest! {
         let model = Reader::new().limits(&limits).parse("random.fam", &network.text()).unwrap();
         let mut reached = BTreeSet::new();
         for product in products(&network.constraint) {
-            let own = model.project(&product).unwrap();
+            let own = model.project(&product, &Default::default()).unwrap();
             reached.extend(own.states().map(|state| own.describe(state).into_owned()));
         }
         let states = model.states().map(|state| model.describe(state).into_owned());
@@ -113,7 +114,7 @@ proptest! {
     #[test]
     fn the_deadlocks_of_components_are_those_of_each_product(network in network(false), limits in limits()) {
         let model = Reader::new().parse("random.fam", &network.text()).unwrap();
-        let flat = Reader::new().parse("flat.fam", Export::new(&model, "fam").unwrap().text()).unwrap();
+        let flat = Reader::new().parse("flat.fam", Export::new(&model, "fam", &Default::default()).unwrap().text()).unwrap();
         for model in [model, flat] {
             let found = model.inspect(&Scope::all(), &limits).unwrap();
             let (mut states, mut deadlocking) = (BTreeSet::new(), 0_usize);
@@ -152,7 +153,7 @@ proptest! {
     #[test]
     fn a_composed_family_reads_back_from_the_flat_form(network in network(false)) {
         let model = Reader::new().parse("random.fam", &network.text()).unwrap();
-        let flat = Reader::new().parse("flat.fam", Export::new(&model, "fam").unwrap().text()).unwrap();
+        let flat = Reader::new().parse("flat.fam", Export::new(&model, "fam", &Default::default()).unwrap().text()).unwrap();
         prop_assert_eq!(shown(&flat), shown(&model));
     }
 
@@ -169,16 +170,13 @@ proptest! {
             "vertices": [{"id": "v"}],
             "edges": Vec::from_iter(edges.iter().enumerate().map(edge)),
         }]});
-        let reader = Reader::new().partial(true).limits(&Limits::default().max_states(400));
-        let model = reader.parse("random.json", &text.to_string()).unwrap();
-        let (mut state, (mut x, mut y)) = (model.initial(), (0, 0));
+        let model = Reader::new().parse("random.json", &text.to_string()).unwrap();
+        let mut explorer = Explorer::new(&model, &Scope::all(), &Limits::default()).unwrap();
+        let (mut state, (mut x, mut y)) = (explorer.graph().initial(), (0, 0));
         for choice in choices {
             let enabled: Vec<_> = (0..edges.len()).filter(|&at| edges[at].1(x, y)).collect();
-            let steps: Vec<_> = model.outgoing(state).collect();
-            let names = steps.iter().map(|step| model.action(step.action).label().parse::<usize>().unwrap());
-            if steps.is_empty() && !model.is_whole() {
-                break;
-            }
+            let steps: Vec<_> = explorer.outgoing(state).unwrap().collect();
+            let names = steps.iter().map(|step| explorer.graph().action(step.action).label().parse::<usize>().unwrap());
             prop_assert_eq!(&Vec::from_iter(names), &enabled);
             let Some(at) = (!enabled.is_empty()).then(|| choice.index(enabled.len())) else { break };
             (state, (x, y)) = (steps[at].target, edges[enabled[at]].3(x, y));

@@ -158,7 +158,7 @@ proptest! {
         prop_assume!(!products.is_empty());
         let mut builder = ModelBuilder::new("random", "s0");
         builder.features(tree.model());
-        let export = Export::new(&builder.build().unwrap(), "dimacs").unwrap();
+        let export = Export::new(&builder.build().unwrap(), "dimacs", &Default::default()).unwrap();
         let back = read(export.text());
         prop_assert_eq!(BTreeSet::from_iter(back.names()), BTreeSet::from(NAMES));
         prop_assert_eq!(count(&back, &Scope::all()), products.len());

@@ -145,7 +145,7 @@ proptest! {
     fn a_family_reads_back_or_is_refused_by_name(model in family()) {
         let names = Vec::from_iter(model.features().names());
         for format in ["fam", "dot", "vibes"] {
-            let export = match Export::new(&model, format) {
+            let export = match Export::new(&model, format, &Default::default()) {
                 Err(error) if format == "vibes" && error.message().contains("cannot hold") => continue,
                 export => export.unwrap(),
             };
@@ -191,7 +191,7 @@ proptest! {
     fn a_family_reads_back_from_a_state_diagram_or_is_refused_by_name(model in family()) {
         let names = Vec::from_iter(model.features().names());
         for format in ["plantuml", "mermaid"] {
-            let export = match Export::new(&model, format) {
+            let export = match Export::new(&model, format, &Default::default()) {
                 Err(error) if error.message().contains("cannot hold an action with no name") => continue,
                 export => export.unwrap(),
             };
@@ -206,7 +206,7 @@ proptest! {
         let Ok(product) = model.features().product([""; 0]) else { return Ok(()) };
         let steps = |model: &Model| Vec::from_iter(model.transitions().filter(|&step| product.satisfies(model.guard(step)))
             .map(|step| (step.source, model.action(step.action).clone(), step.target)));
-        match Export::new(&model.project(&product).unwrap(), "aut") {
+        match Export::new(&model.project(&product, &Default::default()).unwrap(), "aut", &Default::default()) {
             Ok(export) => prop_assert_eq!(steps(&Reader::new().parse("copy", export.text()).unwrap()), steps(&model)),
             Err(error) => prop_assert!(error.message().contains("cannot hold")),
         }
@@ -214,7 +214,7 @@ proptest! {
 
     #[test]
     fn a_damaged_file_is_read_or_refused_with_a_place(model in family(), at: prop::sample::Index, noise in awkward(), cut: bool) {
-        for export in ["fam", "dot", "vibes"].into_iter().filter_map(|format| Export::new(&model, format).ok()) {
+        for export in ["fam", "dot", "vibes"].into_iter().filter_map(|format| Export::new(&model, format, &Default::default()).ok()) {
             let letters = Vec::from_iter(export.text().chars());
             let (head, tail) = letters.split_at(at.index(letters.len()));
             let text = String::from_iter(head) + &noise + &String::from_iter(if cut { &[] } else { tail });

@@ -55,7 +55,7 @@ fn tally(model: &Model, suite: &Suite, product: &Product, system: &Model, seed: 
 
 /// The same through real processes.
 fn counts(model: &Model, suite: &Suite, product: &Product, system: &Model) -> serde_json::Value {
-    let text = |model| Export::new(model, "fam").unwrap().text().to_owned();
+    let text = |model| Export::new(model, "fam", &Default::default()).unwrap().text().to_owned();
     let folder = Folder::with(&[("m.fam", &text(model)), ("system.fam", &text(system))]);
     write_suite(folder.path().join("s.json"), suite).unwrap();
     let (product, refam) = (product.condition().to_string(), env!("CARGO_BIN_EXE_refam"));

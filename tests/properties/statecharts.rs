@@ -181,7 +181,7 @@ proptest! {
         arrows.push(Arrow { source: "0X", event: "a", guard: Expr::True, target: "0P", history: "" });
         let text = diagram(&arrows, &constraint);
         let model = Reader::new().parse("random.puml", &text).unwrap();
-        let copy = Reader::new().parse("copy", Export::new(&model, "mermaid").unwrap().text()).unwrap();
+        let copy = Reader::new().parse("copy", Export::new(&model, "mermaid", &Default::default()).unwrap().text()).unwrap();
         let enables = |product: &Product| Vec::from_iter(arrows.iter().map(|arrow| product.satisfies(&arrow.guard)));
         let distinct: BTreeMap<_, _> = products(&constraint).into_iter().map(|product| (enables(&product), product)).collect();
         for product in distinct.values() {

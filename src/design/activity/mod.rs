@@ -3,13 +3,13 @@
 //! Readers draw the graph, and [`Activity::settle`] turns its marks into guards and probabilities.
 //! What it then does is defined once, in [`tokens`], for scenarios and for models alike.
 
-mod compile;
+mod description;
 mod marks;
 mod settle;
 pub(crate) mod shape;
 pub(crate) mod tokens;
 
-pub(crate) use compile::compile;
+pub(crate) use description::Flows;
 pub(crate) use marks::{Class, Datum, Marks, boundary_values};
 
 use super::Guard;

@@ -59,6 +59,16 @@ pub(crate) struct Game<'a> {
     asks_validity: bool,
 }
 
+impl Token {
+    /// The node that it is at, or is about to reach.
+    fn node(self, activity: &Activity) -> usize {
+        match self {
+            Self::Before(node) | Self::After(node) => node,
+            Self::Leaving(edge) | Self::Waiting(edge) => activity.edges[edge].target,
+        }
+    }
+}
+
 impl Marking {
     pub fn start() -> Self {
         Self { tokens: vec![Token::Before(START)], valid: true }
@@ -74,6 +84,28 @@ impl Marking {
 
     pub fn is_over(&self) -> bool {
         self.tokens.is_empty()
+    }
+
+    /// The nodes that the flows are at.
+    pub fn places(&self, activity: &Activity) -> impl Iterator<Item = usize> {
+        self.tokens.iter().map(|token| token.node(activity))
+    }
+
+    /// Its validity, and then a word for each token: a position, with the kind in the lowest two bits.
+    pub fn words(&self) -> impl Iterator<Item = u64> {
+        let tokens = self.tokens.iter().map(|&token| match token {
+            Token::Before(node) => node << 2,
+            Token::After(node) => node << 2 | 1,
+            Token::Leaving(edge) => edge << 2 | 2,
+            Token::Waiting(edge) => edge << 2 | 3,
+        });
+        [self.valid.into()].into_iter().chain(tokens.map(|word| word as u64))
+    }
+
+    pub fn from_words(words: &[u64]) -> Self {
+        let kinds = [Token::Before, Token::After, Token::Leaving, Token::Waiting];
+        let tokens = words[1..].iter().map(|&word| kinds[word as usize & 3](word as usize >> 2));
+        Self { tokens: tokens.collect(), valid: words[0] == 1 }
     }
 }
 
@@ -92,12 +124,8 @@ impl<'a> Game<'a> {
         Self { activity, shape, order, regions, asks_validity }
     }
 
-    /// The node that a token is at, or is about to reach.
     fn node(&self, token: Token) -> usize {
-        match token {
-            Token::Before(node) | Token::After(node) => node,
-            Token::Leaving(edge) | Token::Waiting(edge) => self.activity.edges[edge].target,
-        }
+        token.node(self.activity)
     }
 
     /// The earliest stage that a flow is in. No loop before it can be taken again.
@@ -107,11 +135,6 @@ impl<'a> Game<'a> {
             _ => self.node(token),
         };
         marking.tokens.iter().map(|token| self.shape.stages[node(token)]).min().unwrap_or(usize::MAX)
-    }
-
-    /// The nodes that the flows are at.
-    pub fn places(&self, marking: &Marking) -> Vec<usize> {
-        marking.tokens.iter().map(|&token| self.node(token)).collect()
     }
 
     fn is_ready(&self, marking: &Marking, token: Token) -> bool {

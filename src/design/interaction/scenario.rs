@@ -10,7 +10,7 @@ use crate::{Limits, Location, Result, Setting, Warning};
 /// The model that a scenario is compared with, and whose actions its messages are named after.
 #[derive(Debug)]
 pub(crate) struct Peer {
-    name: String,
+    model: Model,
     /// Its actions by their names. A trigger is also there by its name without parameters.
     actions: HashMap<String, Vec<Action>>,
     /// Whether it only says what it reacts to, as a state diagram does.
@@ -27,21 +27,25 @@ impl Peer {
     pub fn of(model: &Model) -> Self {
         let is_chart = model.diagram() == Some(DiagramKind::State);
         let mut actions = HashMap::<_, Vec<_>>::new();
-        for action in model.actions().iter().filter(|action| action.kind() != ActionKind::Internal) {
+        let is_visible = |action: &&Action| action.kind() != ActionKind::Internal && model.may_have(action);
+        for action in model.written_actions().iter().filter(is_visible) {
             actions.entry_ref(action.name()).or_default().insert(0, action.clone());
             let operation = Signature::of(action.name()).operation;
             if is_chart && operation != action.name() {
                 actions.entry(operation).or_default().push(action.clone());
             }
         }
-        let has_outputs = model.actions().iter().any(|action| action.kind() == ActionKind::Output);
-        Self { name: model.name().into(), actions, has_triggers_only: is_chart && !has_outputs }
+        Self {
+            model: model.clone(),
+            actions,
+            has_triggers_only: is_chart && !model.mentions(ActionKind::Output),
+        }
     }
 
     /// Makes internal the steps that a state diagram takes with no trigger, unless `scenario` names them.
     pub fn hide_untriggered(model: &mut Model, scenario: &Model) {
-        let labels = model.actions().iter().map(Action::label);
-        let steps = labels.filter(|label| label.contains("->") && scenario.find_action(label).is_none());
+        let labels = model.written_actions().iter().map(Action::label);
+        let steps = labels.filter(|label| label.contains("->") && !scenario.may_have(&Action::new(label)));
         let steps: Vec<_> = steps.map(str::to_owned).collect();
         if model.diagram() == Some(DiagramKind::State) && !steps.is_empty() {
             *model = model.clone().hide(steps);
@@ -49,12 +53,18 @@ impl Peer {
     }
 
     /// The action that has the message's label, or else its operation, and is of one of `kinds`.
-    fn action(&self, message: &Message, kinds: &[ActionKind]) -> Option<&Action> {
+    fn action(&self, message: &Message, kinds: &[ActionKind]) -> Option<Action> {
         [Action::new(&message.label).name(), &message.signature().operation].into_iter().find_map(|name| {
-            let fitting: Vec<_> =
-                self.actions.get(name)?.iter().filter(|action| kinds.contains(&action.kind())).collect();
+            let Some(named) = self.actions.get(name) else {
+                // The actions of a model with data are listed without their arguments.
+                let marked = kinds.iter().map(|kind| Action::new(&[name, kind.mark()].concat()));
+                return marked
+                    .into_iter()
+                    .find(|action| !self.model.is_flat() && self.model.may_have(action));
+            };
+            let fitting: Vec<_> = named.iter().filter(|action| kinds.contains(&action.kind())).collect();
             // Among several triggers that differ in their arguments, none is guessed.
-            fitting.first().copied().filter(|action| action.name() == name || fitting.len() == 1)
+            fitting.first().copied().filter(|action| action.name() == name || fitting.len() == 1).cloned()
         })
     }
 }
@@ -102,7 +112,7 @@ impl Naming<'_> {
     }
 
     fn warnings(self) -> Vec<Warning> {
-        let Some(Peer { name, .. }) = self.viewpoint.peer else { return Vec::new() };
+        let Some(name) = self.viewpoint.peer.map(|peer| peer.model.name()) else { return Vec::new() };
         let [left_out, kept] = self.unknown.map(|labels| {
             let mut seen = HashSet::new();
             Some(listed(labels.iter().filter(|label| seen.insert(*label)), 8)).filter(|list| !list.is_empty())

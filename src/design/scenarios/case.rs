@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::design::Distinct;
 use crate::design::activity::tokens::Event;
 use crate::design::activity::{Activity, Datum, Kind, Node, answered};
 use crate::design::requirements::Requirement;
+use crate::distinct::Distinct;
 use crate::features::{Expr, Set};
 use crate::text::listed;
 

@@ -16,9 +16,9 @@ use num_bigint::BigUint;
 pub use case::Scenario;
 pub(crate) use case::{Entry, Outcome, Quantum, Variable, tidy, variables};
 
-use super::Distinct;
 use super::activity::tokens::{Game, Order};
 use super::requirements::{Requirement, Requirements};
+use crate::distinct::Distinct;
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::suite::digest::Digest;
 use crate::{Limit, Limits, Result, Warning};

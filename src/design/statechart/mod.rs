@@ -3,15 +3,16 @@
 //! The meaning is that of UML's run-to-completion step, with two changes: a transition with no
 //! trigger is a visible step of its own, and one region may have several active states after a fork.
 //! `machine` prepares the chart, `select` chooses the transitions that an action fires, `run`
-//! follows them to their end, `explore` finds all such steps, and `compile` makes a model of them.
+//! follows them to their end, and `description` makes the steps of a model of them.
 
-mod compile;
-mod explore;
+mod description;
 mod machine;
 mod names;
 mod repair;
 mod run;
 mod select;
+mod start;
+mod state;
 
 pub(crate) use machine::Machine;
 

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::machine::Machine;
 use super::run::Situation;
 use super::{VertexId, VertexKind};
-use crate::design::Distinct;
+use crate::distinct::Distinct;
 
 /// A name for each vertex that no other has.
 pub(super) struct Names(Vec<String>);

@@ -3,19 +3,19 @@
 use super::{Export, Spellings, cannot_hold};
 use crate::features::Expr;
 use crate::formats::models::aut::holds_a_transition;
-use crate::model::Model;
+use crate::model::StateGraph;
 use crate::text::quote;
 use crate::{Result, Setting};
 
-pub(super) fn write(model: &Model, out: &mut Export) -> Result<()> {
-    let spellings = Spellings::new(model, |state| Ok(state.index().to_string()), label, no_guard)?;
-    let counts = [model.initial().index(), model.transitions().len(), model.states().len()];
+pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
+    let spellings = Spellings::new(graph, |state| Ok(state.index().to_string()), label, no_guard)?;
+    let counts = [graph.initial().index(), graph.transitions().len(), graph.states().len()];
     out.line(&["des (", &counts.map(|count| count.to_string()).join(","), ")"]);
-    for transition in model.transitions() {
-        let [source, action, target, _] = spellings.of(model, transition)?;
+    for transition in graph.transitions() {
+        let [source, action, target, _] = spellings.of(graph, transition)?;
         out.line(&["(", source, ",\"", action, "\",", target, ")"]);
     }
-    out.leaves_out_features(model, ".aut");
+    out.leaves_out_features(graph, ".aut");
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use crate::features::Expr;
 use crate::formats::uml::diagram::guard;
 use crate::formats::uml::diagram::markup::Markup;
 use crate::model::step_text::canonical;
-use crate::model::{Model, StateId};
+use crate::model::{StateGraph, StateId};
 
 /// Words that start a statement in one of the tools, and so cannot be a state's key.
 const KEYWORDS: &str = "accdescr acctitle allow_mixing allowmixing as autonumber backward begin caption class \
@@ -16,20 +16,20 @@ const KEYWORDS: &str = "accdescr acctitle allow_mixing allowmixing as autonumber
     mainframe minwidth newpage note remove repeat restore rnote root scale show skin skinparam \
     skinparamlocked sprite state statediagram style title";
 
-pub(super) fn plantuml(model: &Model, out: &mut Export) -> Result<()> {
+pub(super) fn plantuml(graph: &StateGraph, out: &mut Export) -> Result<()> {
     out.line(&["@startuml\nhide empty description"]);
-    Writer { model, tool: Markup::PlantUml, name: "PlantUML", indent: "", comment: "'" }.write(out)?;
+    Writer { graph, tool: Markup::PlantUml, name: "PlantUML", indent: "", comment: "'" }.write(out)?;
     out.line(&["@enduml"]);
     Ok(())
 }
 
-pub(super) fn mermaid(model: &Model, out: &mut Export) -> Result<()> {
+pub(super) fn mermaid(graph: &StateGraph, out: &mut Export) -> Result<()> {
     out.line(&["stateDiagram-v2"]);
-    Writer { model, tool: Markup::Mermaid, name: "Mermaid", indent: "    ", comment: "%%" }.write(out)
+    Writer { graph, tool: Markup::Mermaid, name: "Mermaid", indent: "    ", comment: "%%" }.write(out)
 }
 
 struct Writer<'a> {
-    model: &'a Model,
+    graph: &'a StateGraph,
     tool: Markup,
     name: &'static str,
     indent: &'static str,
@@ -38,18 +38,18 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&self, out: &mut Export) -> Result<()> {
-        let (model, indent) = (self.model, self.indent);
+        let (graph, indent) = (self.graph, self.indent);
         let keys = self.keys();
-        for line in fam::feature_lines(model, self.name)?.into_iter().chain(fam::final_lines(model, &keys)) {
+        for line in fam::feature_lines(graph, self.name)?.into_iter().chain(fam::final_lines(graph, &keys)) {
             if ["/'", "%%{"].iter().any(|sign| line.contains(sign)) {
                 return Err(cannot_hold(self.name, &format!("`{line}` in a comment")));
             }
             out.line(&[indent, self.comment, " refam: ", &line]);
         }
-        out.keeps_text_guards = model.chart().is_some();
+        out.keeps_text_guards = graph.model.chart().is_some();
         out.keeps_final_states = true;
         let spellings = Spellings::new(
-            model,
+            graph,
             |state| Ok(keys[state.index()].clone()),
             |label| match label {
                 "" => Err(cannot_hold(self.name, "an action with no name")),
@@ -57,22 +57,22 @@ impl Writer<'_> {
             },
             |guard| self.guard(guard, None),
         )?;
-        let drawn: HashSet<_> = model.transitions().flat_map(|step| [step.source, step.target]).collect();
-        for (state, key) in model.states().zip(&keys) {
-            let name = model.describe(state);
+        let drawn: HashSet<_> = graph.transitions().flat_map(|step| [step.source, step.target]).collect();
+        for (state, key) in graph.states().zip(&keys) {
+            let name = graph.describe(state);
             if name != **key && !name.is_empty() || !drawn.contains(&state) {
                 let caption = self.tool.encode(if name.is_empty() { key } else { &name }, ",");
                 out.line(&[indent, "state \"", &caption, "\" as ", key]);
             }
         }
-        out.line(&[indent, "[*] --> ", &keys[model.initial().index()], &self.start_label()]);
+        out.line(&[indent, "[*] --> ", &keys[graph.initial().index()], &self.start_label()]);
         let mut with_texts = HashMap::new();
-        for transition in model.transitions() {
-            let [source, action, target, mut guard] = spellings.of(model, transition)?;
-            let text = model.step_text(transition.id);
+        for transition in graph.transitions() {
+            let [source, action, target, mut guard] = spellings.of(graph, transition)?;
+            let text = graph.step_text(transition.id);
             if !text.guard.is_empty() {
                 let spelt = with_texts.entry((transition.guard, &text.guard));
-                let spelt = spelt.or_insert_with(|| self.guard(model.guard(transition), Some(&text.guard)));
+                let spelt = spelt.or_insert_with(|| self.guard(graph.guard(transition), Some(&text.guard)));
                 guard = spelt.as_deref().unwrap_or(guard);
             }
             out.line(&[indent, source, " --> ", target, " : ", action, guard, &self.effect(&text.effect)]);
@@ -81,7 +81,7 @@ impl Writer<'_> {
     }
 
     fn start_label(&self) -> String {
-        match self.model.start_effect() {
+        match self.graph.model.start_effect() {
             "" => String::new(),
             text => format!(" :{}", self.effect(text)),
         }
@@ -100,7 +100,7 @@ impl Writer<'_> {
                 && !name.contains("__")
                 && !keywords.contains(name.to_lowercase().as_str())
         };
-        let names: Vec<_> = self.model.states().map(|state| self.model.describe(state)).collect();
+        let names: Vec<_> = self.graph.states().map(|state| self.graph.describe(state)).collect();
         let (mut kept, all) = (HashSet::new(), names.iter().map(|name| &**name).collect::<HashSet<_>>());
         let key = |state: StateId| {
             let name = &*names[state.index()];
@@ -113,7 +113,7 @@ impl Writer<'_> {
             }
             key
         };
-        self.model.states().map(key).collect()
+        self.graph.states().map(key).collect()
     }
 
     /// The guard in brackets, with `text` beside it. Reading it back shows which spelling is safe.
@@ -131,7 +131,7 @@ impl Writer<'_> {
         };
         let reads_back = |spelling: &String| {
             let mut warnings = Vec::new();
-            let guard = guard::split(spelling, self.model.features(), &mut warnings);
+            let guard = guard::split(spelling, self.graph.features(), &mut warnings);
             guard.is_ok_and(|guard| {
                 guard.possible.basic() == features.basic()
                     && guard.text.as_deref().map(canonical) == text.map(canonical)

@@ -6,44 +6,44 @@ use super::constraints::formulas;
 use super::{Export, Spellings};
 use crate::features::Expr;
 use crate::formats::models::dot::FTS4VMC;
-use crate::model::Model;
+use crate::model::StateGraph;
 use crate::text::{listed, quote};
 use crate::{Location, Result, Warning};
 
 /// FTS4VMC needs `name`, and a guard on every edge. `FM` also tells refam's reader that a slash in a
 /// label is part of an action.
-pub(super) fn write(model: &Model, out: &mut Export) -> Result<()> {
+pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
     let spellings = Spellings::new(
-        model,
-        |state| Ok(quote(&model.describe(state))),
+        graph,
+        |state| Ok(quote(&graph.describe(state))),
         |label| Ok(action(label)),
         |guard| Ok(in_label(&words(guard))),
     )?;
     out.line(&["digraph model {"]);
-    out.line(&["  FM=", &quote(&words(&feature_model(model)?)), ";"]);
-    out.line(&["  name=", &quote(model.name()), ";"]);
+    out.line(&["  FM=", &quote(&words(&feature_model(graph)?)), ";"]);
+    out.line(&["  name=", &quote(graph.name()), ";"]);
     out.line(&["  rankdir=LR;"]);
-    out.line(&["  ", &spellings.states[model.initial().index()], " [initial=True, style=bold];"]);
-    for (state, when) in model.final_states() {
+    out.line(&["  ", &spellings.states[graph.initial().index()], " [initial=True, style=bold];"]);
+    for (state, when) in graph.final_states() {
         let condition =
             if when == Expr::True { String::new() } else { format!(", final={}", quote(&words(&when))) };
         out.line(&["  ", &spellings.states[state.index()], " [shape=doublecircle", &condition, "];"]);
     }
-    for transition in model.transitions() {
-        let [source, action, target, guard] = spellings.of(model, transition)?;
+    for transition in graph.transitions() {
+        let [source, action, target, guard] = spellings.of(graph, transition)?;
         out.line(&["  ", source, " -> ", target, " [label=\"", action, " | ", guard, "\"];"]);
     }
     out.line(&["}"]);
     out.keeps_final_states = true;
-    out.warnings.extend(names_beyond_fts4vmc(model));
+    out.warnings.extend(names_beyond_fts4vmc(graph));
     Ok(())
 }
 
 /// Graphviz and refam take any name, so these are no reason to write nothing.
-fn names_beyond_fts4vmc(model: &Model) -> Option<Warning> {
+fn names_beyond_fts4vmc(graph: &StateGraph) -> Option<Warning> {
     let is_legal =
         |name: &str| FTS4VMC.is_bare(name) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let illegal = Vec::from_iter(model.features().names().filter(|name| !is_legal(name)).map(quote));
+    let illegal = Vec::from_iter(graph.features().names().filter(|name| !is_legal(name)).map(quote));
     if illegal.is_empty() {
         return None;
     }
@@ -51,7 +51,7 @@ fn names_beyond_fts4vmc(model: &Model) -> Option<Warning> {
         "FTS4VMC will not load this: it has only A-Z, a-z, 0-9 and _ in the names of features, unlike {}",
         listed(illegal, 6)
     );
-    Some(Warning::new(note).at(Location::whole(model.name())))
+    Some(Warning::new(note).at(Location::whole(graph.name())))
 }
 
 /// A Hasse diagram, with each class below those that it refines.
@@ -66,10 +66,10 @@ pub(crate) fn hasse(labels: &[String], edges: &[(usize, usize)]) -> String {
 }
 
 /// One formula. A feature that no constraint names is declared by `f or not f`.
-fn feature_model(model: &Model) -> Result<Expr> {
-    let constraints = Expr::all(formulas(model.features(), "DOT")?);
+fn feature_model(graph: &StateGraph) -> Result<Expr> {
+    let constraints = Expr::all(formulas(graph.features(), "DOT")?);
     let named: HashSet<_> = constraints.features().cloned().collect();
-    let free = model.features().names().filter(|name| !named.contains(*name)).map(Expr::feature);
+    let free = graph.features().names().filter(|name| !named.contains(*name)).map(Expr::feature);
     let declarations = Expr::all(free.map(|feature| feature.clone() | !feature));
     Ok(constraints & declarations)
 }

@@ -10,12 +10,12 @@ mod vibes;
 pub(crate) use dot::hasse;
 
 use super::features::dimacs;
-use crate::features::Expr;
-use crate::model::{Model, StateId, Transition};
+use crate::features::{Expr, Scope};
+use crate::model::{Model, StateGraph, StateId, Transition};
 use crate::text::listed;
-use crate::{Error, Location, Result, Setting, Warning};
+use crate::{Error, Limits, Location, Result, Setting, Warning};
 
-type Write = fn(&Model, &mut Export) -> Result<()>;
+type Write = fn(&StateGraph, &mut Export) -> Result<()>;
 
 const WRITERS: &[(&str, Write)] = &[
     ("fam", fam::write),
@@ -24,8 +24,10 @@ const WRITERS: &[(&str, Write)] = &[
     ("vibes", vibes::write),
     ("plantuml", diagram::plantuml),
     ("mermaid", diagram::mermaid),
-    ("dimacs", feature_model),
 ];
+
+/// The format that holds just the feature model.
+const DIMACS: &str = "dimacs";
 
 /// A model as the text of a file.
 ///
@@ -33,10 +35,11 @@ const WRITERS: &[(&str, Write)] = &[
 /// use refam::formats::{Export, Reader};
 ///
 /// let model = Reader::new().parse("lamp.fam", "initial off \n off -> on : press")?;
-/// assert_eq!(Export::new(&model, "aut")?.text(), "des (0,1,2)\n(0,\"press\",1)\n");
+/// let export = Export::new(&model, "aut", &Default::default())?;
+/// assert_eq!(export.text(), "des (0,1,2)\n(0,\"press\",1)\n");
 /// # Ok::<(), refam::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Export {
     text: String,
     warnings: Vec<Warning>,
@@ -48,39 +51,43 @@ impl Export {
     /// Writes `model` in one of [`Export::formats`].
     ///
     /// # Errors
-    /// If the format cannot hold something in the model. The error names it.
-    pub fn new(model: &Model, format: &str) -> Result<Self> {
-        let (_, write) =
-            WRITERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(format)).ok_or_else(|| {
-                let known = listed(Self::formats(), WRITERS.len());
-                Error::input(format!("unknown format `{format}`")).with_help(format!("use one of {known}"))
-            })?;
-        model.require_whole()?;
-        let mut export = Self {
-            text: String::new(),
-            warnings: Vec::new(),
-            keeps_text_guards: false,
-            keeps_final_states: false,
+    /// If the format cannot hold something in the model, which the error names; or as [`Model::state_graph`].
+    pub fn new(model: &Model, format: &str, limits: &Limits) -> Result<Self> {
+        let export = if format.eq_ignore_ascii_case(DIMACS) {
+            dimacs::write(model.features(), &Expr::True).map(|text| Self { text, ..Self::default() })
+        } else {
+            let (_, write) =
+                WRITERS.iter().find(|(name, _)| name.eq_ignore_ascii_case(format)).ok_or_else(|| {
+                    let known = listed(Self::formats(), WRITERS.len() + 1);
+                    Error::input(format!("unknown format `{format}`"))
+                        .with_help(format!("use one of {known}"))
+                })?;
+            Self::of_graph(&model.state_graph(&Scope::all(), limits)?, format, *write)
         };
-        write(model, &mut export).map_err(|error| error.at(Location::whole(model.name())))?;
-        if !model.text_guards().is_empty() && !export.keeps_text_guards {
-            let guards = listed(model.text_guards().iter().map(|guard| format!("[{}]", guard.text)), 6);
+        export.map_err(|error| error.at(Location::whole(model.name())))
+    }
+
+    fn of_graph(graph: &StateGraph, format: &str, write: Write) -> Result<Self> {
+        let mut export = Self::default();
+        write(graph, &mut export)?;
+        if !graph.model.text_guards().is_empty() && !export.keeps_text_guards {
+            let guards = listed(graph.model.text_guards().iter().map(|guard| format!("[{}]", guard.text)), 6);
             let note = format!("guards kept as text are left out, so either branch is possible: {guards}");
-            export.warnings.push(Warning::new(note).at(Location::whole(model.name())));
+            export.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
         }
-        if !export.keeps_final_states && model.final_states().next().is_some() {
+        if !export.keeps_final_states && graph.final_states().next().is_some() {
             let states =
-                listed(model.final_states().map(|(state, _)| format!("`{}`", model.describe(state))), 6);
+                listed(graph.final_states().map(|(state, _)| format!("`{}`", graph.describe(state))), 6);
             let note =
                 format!("{format} has no final states, so to stop in {states} will count as a deadlock");
-            export.warnings.push(Warning::new(note).at(Location::whole(model.name())));
+            export.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
         }
         Ok(export)
     }
 
     /// The names of the formats that can be written.
     pub fn formats() -> impl Iterator<Item = &'static str> {
-        WRITERS.iter().map(|(name, _)| *name)
+        WRITERS.iter().map(|(name, _)| *name).chain([DIMACS])
     }
 
     /// The content of the file.
@@ -99,19 +106,13 @@ impl Export {
         self.text.push('\n');
     }
 
-    fn leaves_out_features(&mut self, model: &Model, format: &str) {
-        if model.declares_features && model.features.len() > 0 {
+    fn leaves_out_features(&mut self, graph: &StateGraph, format: &str) {
+        if graph.model.declares_features && graph.features().len() > 0 {
             let note =
                 format!("{format} holds no feature model; export that with {}", Setting::To.set_to("dimacs"));
-            self.warnings.push(Warning::new(note).at(Location::whole(model.name())));
+            self.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
         }
     }
-}
-
-fn feature_model(model: &Model, out: &mut Export) -> Result<()> {
-    // No behaviour is written, so no part of it is missed.
-    (out.keeps_text_guards, out.keeps_final_states) = (true, true);
-    dimacs::write(model.features(), &Expr::True).map(|text| out.text = text)
 }
 
 fn cannot_hold(format: &str, what: &str) -> Error {
@@ -128,22 +129,22 @@ struct Spellings {
 
 impl Spellings {
     fn new(
-        model: &Model,
+        graph: &StateGraph,
         state: impl Fn(StateId) -> Result<String>,
         action: impl Fn(&str) -> Result<String>,
         guard: impl Fn(&Expr) -> Result<String>,
     ) -> Result<Self> {
         Ok(Self {
-            states: model.states().map(state).collect::<Result<_>>()?,
-            actions: model.actions().iter().map(|each| action(each.label())).collect(),
-            guards: model.guards.iter().map(guard).collect(),
+            states: graph.states().map(state).collect::<Result<_>>()?,
+            actions: graph.actions().iter().map(|each| action(each.label())).collect(),
+            guards: graph.guards().iter().map(guard).collect(),
         })
     }
 
     /// Source, action, target and guard, or an error at the transition's line.
-    fn of(&self, model: &Model, transition: Transition) -> Result<[&str; 4]> {
+    fn of(&self, graph: &StateGraph, transition: Transition) -> Result<[&str; 4]> {
         let placed =
-            |error: &Error| model.locations(transition.id).into_iter().fold(error.clone(), Error::at);
+            |error: &Error| graph.locations(transition.id).into_iter().fold(error.clone(), Error::at);
         Ok([
             &self.states[transition.source.index()],
             self.actions[transition.action.index()].as_ref().map_err(placed)?,

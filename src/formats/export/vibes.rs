@@ -5,25 +5,25 @@ use crate::Result;
 use crate::features::Expr;
 use crate::formats::models::vibes::{VIBES, is_internal};
 use crate::formats::syntax::xml::escaped;
-use crate::model::Model;
+use crate::model::StateGraph;
 use crate::text::quote;
 
 const FORMAT: &str = "VIBeS XML";
 
-pub(super) fn write(model: &Model, out: &mut Export) -> Result<()> {
-    let spellings = Spellings::new(model, |state| escaped(&model.describe(state)), action, guard)?;
+pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
+    let spellings = Spellings::new(graph, |state| escaped(&graph.describe(state)), action, guard)?;
     out.line(&[r#"<?xml version="1.0" encoding="UTF-8"?>"#]);
-    out.line(&["<fts>\n  <start>", &spellings.states[model.initial().index()], "</start>\n  <states>"]);
-    for state in model.states() {
+    out.line(&["<fts>\n  <start>", &spellings.states[graph.initial().index()], "</start>\n  <states>"]);
+    for state in graph.states() {
         out.line(&["    <state id=\"", &spellings.states[state.index()], "\">"]);
-        for transition in model.outgoing(state) {
-            let [_, action, target, guard] = spellings.of(model, transition)?;
+        for transition in graph.outgoing(state) {
+            let [_, action, target, guard] = spellings.of(graph, transition)?;
             out.line(&["      <transition target=\"", target, "\"", action, guard, "/>"]);
         }
         out.line(&["    </state>"]);
     }
     out.line(&["  </states>\n</fts>"]);
-    out.leaves_out_features(model, FORMAT);
+    out.leaves_out_features(graph, FORMAT);
     Ok(())
 }
 

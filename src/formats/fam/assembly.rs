@@ -62,10 +62,7 @@ pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Model> {
     builder.features = names.features;
     let mut seen = hashbrown::HashSet::new();
     builder.warnings = warnings.into_iter().filter(|warning| seen.insert(warning.to_string())).collect();
-    // Which states there are depends on the products, which another file or an option may yet decide.
-    let mut model = builder.build()?;
-    model.uncomposed = Some(network.into());
-    Ok(model)
+    network.into_model(builder)
 }
 
 /// The instances that one line asks for: one for each combination of its arguments' values.

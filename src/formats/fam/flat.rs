@@ -170,16 +170,16 @@ impl Parser {
         if let Some(features) = self.features.finish(options, &mut self.builder.warnings)? {
             self.builder.features(features);
         }
-        let mut model = options.build(self.builder)?;
-        if let Some((initial, place)) = self.initial.0
-            && !model.columns.source.is_empty()
-            && !model.columns.source.contains(&model.initial)
+        let initial = self.builder.initial;
+        if let Some((name, place)) = self.initial.0
+            && self.builder.transition_count() > 0
+            && self.builder.ends().all(|(source, _)| source != initial)
         {
-            let states: Vec<_> = model.states().map(|state| model.describe(state)).collect();
-            let is_entered = model.columns.target.contains(&model.initial);
-            let warning = super::stuck_at_start(&initial, is_entered, states.iter().map(|state| &**state));
-            model.warnings.push(warning.at(place));
+            let states = self.builder.state_names();
+            let is_entered = self.builder.ends().any(|(_, target)| target == initial);
+            let warning = super::stuck_at_start(&name, is_entered, states.iter().map(|state| &**state));
+            self.builder.warnings.push(warning.at(place));
         }
-        Ok(model)
+        options.build(self.builder)
     }
 }

@@ -9,8 +9,7 @@ use crate::formats::syntax::cache::Cache;
 use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
 use crate::limits::check_brackets;
-use crate::model::system::StateNames;
-use crate::model::{ActionId, GuardId, Model, ModelBuilder, StateId};
+use crate::model::{ActionId, GuardId, LabelId, Model, ModelBuilder, StateId};
 use crate::text::{counted, grouped};
 use crate::{Error, ErrorKind, Location, Result, Setting, Warning};
 
@@ -57,7 +56,7 @@ struct Parser<'a> {
     name: String,
     size: usize,
     header: Header,
-    labels: Cache<(ActionId, GuardId)>,
+    labels: Cache<LabelId>,
     line: usize,
 }
 
@@ -87,13 +86,13 @@ impl Parser<'_> {
     fn usual_line<'b>(&mut self, input: &'b [u8]) -> Option<&'b [u8]> {
         let (source, rest) = digits(input.strip_prefix(b"(")?)?;
         let rest = rest.strip_prefix(b",\"").or_else(|| rest.strip_prefix(b", \""))?;
-        let ((action, guard), rest) = self.labels.take(rest, b'"')?;
+        let (label, rest) = self.labels.take(rest, b'"')?;
         let (target, rest) = digits(rest.strip_prefix(b", ").or_else(|| rest.strip_prefix(b","))?)?;
         let rest = rest.strip_prefix(b")\n").or_else(|| rest.strip_prefix(b")\r\n"))?;
         if source.max(target) >= self.header.states {
             return None;
         }
-        self.builder.push(StateId(source), action, StateId(target), guard, self.line);
+        self.builder.push_labelled(StateId(source), label, StateId(target), self.line);
         Some(rest)
     }
 
@@ -114,8 +113,8 @@ impl Parser<'_> {
         })?;
         let (source, target) = (self.state(source)?, self.state(target)?);
         let label = unquoted(label)?;
-        let (action, guard) = self.labels.get(label.as_bytes()).map_or_else(|| self.new_label(label), Ok)?;
-        self.builder.push(source, action, target, guard, self.line);
+        let label = self.labels.get(label.as_bytes()).map_or_else(|| self.new_label(label), Ok)?;
+        self.builder.push_labelled(source, label, target, self.line);
         Ok(())
     }
 
@@ -126,10 +125,7 @@ impl Parser<'_> {
         self.header = Header { line: self.line, transitions, states };
         self.builder.initial = self.state(initial)?;
         if transitions <= self.size / SHORTEST_LINE {
-            let columns = &mut self.builder.columns;
-            columns.source.reserve_exact(transitions);
-            columns.action.reserve_exact(transitions);
-            columns.target.reserve_exact(transitions);
+            self.builder.reserve(transitions);
         }
         Ok(())
     }
@@ -150,9 +146,9 @@ impl Parser<'_> {
         Ok(StateId(state))
     }
 
-    fn new_label(&mut self, label: &str) -> Result<(ActionId, GuardId)> {
+    fn new_label(&mut self, label: &str) -> Result<LabelId> {
         check_brackets(label)?;
-        let meaning = if label == "i" && !self.options.visible_i {
+        let (action, guard) = if label == "i" && !self.options.visible_i {
             let note = format!(
                 "`i` is read as the internal action, as in CADP; {} keeps it visible",
                 Setting::VisibleI
@@ -165,6 +161,7 @@ impl Parser<'_> {
         } else {
             (self.builder.action(label), GuardId::TRUE)
         };
+        let meaning = self.builder.label(action, guard);
         self.labels.insert(label.as_bytes(), meaning);
         Ok(meaning)
     }
@@ -174,7 +171,7 @@ impl Parser<'_> {
         if line == 0 {
             return Err(no_header().at(Location::new(self.name, 1)));
         }
-        let found = self.builder.columns.source.len();
+        let found = self.builder.transition_count();
         if found != transitions {
             let declared = counted(transitions, "transition");
             let message = format!("the header declares {declared}, but the file has {}", grouped(found));
@@ -190,29 +187,14 @@ impl Parser<'_> {
             .at(Location::new(self.name, line)));
         }
         self.builder.numbered = Some(states as usize);
-        let mut model = self.options.build(self.builder)?;
         if states as usize > 2 * found + SPARE_STATES {
-            drop_unused_states(&mut model);
-            let (declared, used) = (counted(states, "state"), grouped(model.state_count));
+            // No table should be as large as the header claims.
+            let (declared, used) = (counted(states, "state"), grouped(self.builder.drop_unused_states()));
             let note = format!("the header declares {declared}; only the {used} that occur are kept");
-            model.warnings.push(Warning::new(note).at(Location::new(self.name, line)));
+            self.builder.warnings.push(Warning::new(note).at(Location::new(self.name, line)));
         }
-        Ok(model)
+        self.options.build(self.builder)
     }
-}
-
-/// Renumbers the states, which keep their old numbers as names, so that no table is as large as
-/// the header claims.
-fn drop_unused_states(model: &mut Model) {
-    let columns = &mut model.columns;
-    let mut used = [&columns.source[..], &columns.target, &[model.initial]].concat();
-    used.sort_unstable();
-    used.dedup();
-    for state in columns.source.iter_mut().chain(&mut columns.target).chain([&mut model.initial]) {
-        *state = StateId::new(used.partition_point(|other| other < state));
-    }
-    model.state_count = used.len();
-    model.state_names = StateNames::Named(used.iter().map(|state| state.0.to_string().into()).collect());
 }
 
 /// What follows `des (`.

@@ -36,6 +36,12 @@ pub(super) fn detect(source: &Source, options: &Options) -> Result<&'static Synt
     syntax.map_err(|error| error.at(Location::whole(source.name())))
 }
 
+/// Whether a file in this format can have guards as text, or be a sequence diagram.
+pub(super) fn may_depend_on_peer(syntax: &Syntax) -> bool {
+    let diagrams = [diagram::XMI, diagram::ROSE, diagram::PLANTUML, diagram::MERMAID];
+    diagrams.iter().chain(&[requirements::AGAPE, requirements::TEMPLATE]).any(|uml| uml.name == syntax.name)
+}
+
 fn named(name: &str) -> Result<&'static Syntax> {
     SYNTAXES.iter().find(|syntax| syntax.name == name).ok_or_else(|| {
         let known = listed(SYNTAXES.iter().map(|syntax| syntax.name), SYNTAXES.len());

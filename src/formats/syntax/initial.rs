@@ -57,10 +57,10 @@ impl Options {
     /// Fails if the name that the user gave is the start of none of `models`.
     pub(in crate::formats) fn check_initial_was_used(&self, models: &[&Model]) -> Result<()> {
         let Some(wanted) = &self.initial else { return Ok(()) };
-        if models.iter().any(|model| model.start_was_given || model.describe(model.initial()) == *wanted) {
+        if models.iter().any(|model| model.start_was_given || model.initial_name() == *wanted) {
             return Ok(());
         }
-        let (file, own) = (models[0].name(), models[0].describe(models[0].initial()));
+        let (file, own) = (models[0].name(), models[0].initial_name());
         Err(Error::input(format!(
             "{} names `{wanted}`, but this model marks its own start, `{own}`",
             Setting::Initial

@@ -18,8 +18,6 @@ pub(crate) struct Options {
     pub visible_i: bool,
     /// Whether `.aut` files are in MERC's featured form.
     pub guards_in_labels: bool,
-    pub partial: bool,
-    pub replays: bool,
     pub lists_use_cases: bool,
     pub lifeline: Option<String>,
     pub oracles: Vec<std::path::PathBuf>,

@@ -74,6 +74,12 @@ impl<'a> Source<'a> {
         require_line_feeds(&self.path, head.as_bytes()).map(|()| self)
     }
 
+    /// Reads the rest into memory, for an input that may have to be parsed more than once.
+    pub fn keep(mut self) -> Result<KeptSource> {
+        self.rest.read_to_end(&mut self.head).map_err(|cause| unreadable(&self.path, &cause))?;
+        Ok(KeptSource { path: self.path, is_folder: self.is_folder, bytes: self.head })
+    }
+
     pub fn is_folder(&self) -> bool {
         self.is_folder
     }
@@ -128,6 +134,19 @@ impl<'a> Source<'a> {
             Ok(())
         })?;
         take(&open_line)
+    }
+}
+
+/// An input that has been read to its end.
+pub(crate) struct KeptSource {
+    path: PathBuf,
+    is_folder: bool,
+    bytes: Vec<u8>,
+}
+
+impl KeptSource {
+    pub fn open(&self) -> Result<Source<'_>> {
+        Ok(Source { is_folder: self.is_folder, ..Source::of_bytes(&self.path, &self.bytes)? })
     }
 }
 

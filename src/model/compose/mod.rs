@@ -1,25 +1,23 @@
-//! Components with data, compiled into one guarded transition system.
+//! Components with data that run side by side and synchronise on shared actions.
 //!
-//! A format fills in a [`Network`]. `steps` says what can happen in a state, whatever the
-//! product, and `explore` follows just those steps that some valid product can take.
+//! A format fills in a [`Network`], and [`Network::into_model`] makes it the description of a model.
 
-mod explore;
-mod finish;
-mod states;
+mod channels;
+mod composition;
+mod joint;
+mod layout;
 mod steps;
 mod term;
 mod unbounded;
 mod written;
 
-pub(crate) use explore::Extent;
-pub(crate) use states::States;
 pub(crate) use term::{Domain, Operator, Term, UNSET};
 pub(crate) use written::WrittenSteps;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::outline::Written;
-use super::{Action, ActionKind, OriginId};
+use super::{ActionKind, OriginId};
 use crate::Location;
 use crate::features::Expr;
 
@@ -74,30 +72,33 @@ pub(crate) struct Rule {
     pub origin: Option<OriginId>,
 }
 
-impl Network {
-    /// The actions of its rules, without arguments.
-    fn actions(&self) -> Vec<Action> {
-        let label = |rule: &Rule| match (self.channels[rule.channel].as_str(), rule.kind) {
-            (name @ "tau", _) | (name, ActionKind::Plain | ActionKind::Internal) => name.to_owned(),
-            (name, ActionKind::Input) => format!("{name}?"),
-            (name, ActionKind::Output) => format!("{name}!"),
-        };
-        let labels: BTreeSet<_> = self.rules.iter().map(label).collect();
-        labels.iter().map(|label| Action::new(label)).collect()
+impl Rule {
+    /// The values of its arguments, unless one depends on a variable.
+    fn constant_arguments(&self) -> Option<Vec<i64>> {
+        let constant = |term: &Term| if term.variables().is_empty() { term.evaluate(&[]).ok() } else { None };
+        self.arguments.iter().map(|(term, _)| constant(term)).collect()
     }
+}
 
+impl Network {
     /// The label of the step that `rules` take together, with these values for its arguments.
     fn label(&self, rules: &[&Rule], arguments: &[i64]) -> String {
-        let mut label = self.channels[rules[0].channel].clone();
-        if label != "tau" {
-            let values = rules[0].arguments.iter().zip(arguments);
-            let values: Vec<_> =
-                values.map(|((_, domain), &value)| domain.show(value, &self.symbols)).collect();
-            label.extend((!values.is_empty()).then(|| format!("({})", values.join(","))));
-            let has = |kind| rules.iter().any(|rule| rule.kind == kind);
-            label.extend(has(ActionKind::Output).then_some('!').or(has(ActionKind::Input).then_some('?')));
+        let name = &self.channels[rules[0].channel];
+        if name == "tau" {
+            return name.clone();
         }
-        label
+        let has = |kind| rules.iter().any(|rule| rule.kind == kind);
+        let mark = match (has(ActionKind::Output), has(ActionKind::Input)) {
+            (true, _) => "!",
+            (false, true) => "?",
+            (false, false) => "",
+        };
+        if arguments.is_empty() {
+            return format!("{name}{mark}");
+        }
+        let domains = rules[0].arguments.iter().map(|(_, domain)| domain);
+        let values = domains.zip(arguments).map(|(domain, &value)| domain.show(value, &self.symbols));
+        format!("{name}({}){mark}", Vec::from_iter(values).join(","))
     }
 
     pub fn add_written(&mut self, location: Location, written: Written) -> OriginId {

@@ -1,38 +1,22 @@
-//! What can happen in one state of a network, whatever the product.
+//! What can happen in one state of a network.
 //!
-//! One component starts a step, and every other that listens on its channel joins in with the
-//! same arguments, or is absent. A sender starts a step. So does the first listener that is
-//! present, if the channel is open: no other component sends on it.
+//! One component starts a step, and every other that listens on its channel joins in with the same
+//! arguments, or is absent. A sender starts a step. On an open channel, the first listener does.
+//!
+//! An action that `n` optional components share can thus be taken in 2^n ways. But the state of an
+//! absent component matters to nobody, so it may as well *move along* as if it were there. That leaves
+//! one successor for all products, under the guard that each listener is absent or enabled. The
+//! model of each product stays bisimilar, because its present components do just what they did before.
 
 use std::ops::Range;
 
-use super::{Network, Rule};
-use crate::features::{Expr, Set};
+use super::Rule;
+use super::composition::Composition;
+use super::joint::{Joiner, Part};
+use crate::features::{Expr, Set, Space};
 use crate::model::ActionKind;
-use crate::{Error, Result};
-
-/// What one component does in a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    Takes(usize),
-    /// The step is for the products that lack this component.
-    Absent(usize),
-}
-
-pub(super) trait Visitor {
-    /// A step, whose first part is the one that starts it. Its arguments may have failed to evaluate.
-    fn step(&mut self, parts: &[Part], arguments: Result<&[i64]>) -> Result<()>;
-
-    /// Those of `products` that have the component of `part`, or lack it as `part` says, if one is valid.
-    fn narrow(&mut self, products: Set, part: Part) -> Result<Option<Set>>;
-}
-
-#[derive(Clone, Default)]
-struct Channel {
-    listeners: Vec<usize>,
-    senders: Vec<usize>,
-    is_open: bool,
-}
+use crate::model::description::{Absent, Request, Steps, Successors};
+use crate::{Result, tuning};
 
 /// A rule whose condition holds, and the place of its arguments' values.
 struct Offer {
@@ -40,136 +24,227 @@ struct Offer {
     arguments: Range<usize>,
 }
 
-pub(super) struct Steps<'a> {
-    network: &'a Network,
-    /// The rules that leave each state of each component.
-    leaving: Vec<Vec<Vec<usize>>>,
-    channels: Vec<Channel>,
-    offers: Vec<Offer>,
+/// What the components offer in the current state.
+#[derive(Default)]
+struct Offers {
+    list: Vec<Offer>,
     /// Where each component's offers start, and where the last one's end.
     starts: Vec<usize>,
-    values: Vec<i64>,
-    places: Vec<usize>,
+    arguments: Vec<i64>,
 }
 
-fn listens(rule: &Rule) -> bool {
-    matches!(rule.kind, ActionKind::Input | ActionKind::Plain)
+/// Which products have which components.
+struct Presences<'a> {
+    space: Space<'a>,
+    /// By component.
+    sets: Vec<Set>,
 }
 
-impl<'a> Steps<'a> {
-    pub fn new(network: &'a Network) -> Self {
-        let mut leaving: Vec<_> =
-            network.components.iter().map(|each| vec![Vec::new(); each.states.len()]).collect();
-        let mut channels = vec![Channel::default(); network.channels.len()];
-        for (at, rule) in network.rules.iter().enumerate() {
-            leaving[rule.component][rule.source].push(at);
-            let Channel { listeners, senders, .. } = &mut channels[rule.channel];
-            let side = if listens(rule) { listeners } else { senders };
-            if rule.kind != ActionKind::Internal
-                && let Err(place) = side.binary_search(&rule.component)
+pub(super) struct Stepper<'a> {
+    offers: Offers,
+    synchroniser: Synchroniser<'a>,
+}
+
+/// Combines offers into steps.
+struct Synchroniser<'a> {
+    composition: &'a Composition,
+    /// `None` if every product has every component.
+    presences: Option<Presences<'a>>,
+    /// By component.
+    moves_along: Vec<bool>,
+    /// The parts of the step that is being put together. The first one starts it.
+    parts: Vec<Part>,
+    joiner: Joiner<'a>,
+}
+
+impl<'a> Stepper<'a> {
+    pub fn new(composition: &'a Composition, request: Request<'a, '_>) -> Result<Self> {
+        let network = &composition.network;
+        let mut presences = Presences::new(composition, request)?;
+        let mut moves_along = vec![false; network.components.len()];
+        if let (Absent::MayMoveAlong, Some(Presences { space, sets })) = (request.absent, &mut presences) {
+            let mut candidates = network.can_move_along(&composition.channels);
+            for (is_candidate, &set) in candidates.iter_mut().zip(&*sets) {
+                *is_candidate &= space.meet(space.scope(), set)? && space.meet(space.scope(), !set)?;
+            }
+            if candidates.iter().filter(|&&is_candidate| is_candidate).count()
+                > tuning::FEW_OPTIONAL_LISTENERS
             {
-                side.insert(place, rule.component);
+                moves_along = candidates;
             }
         }
-        for Channel { listeners, senders, is_open } in &mut channels {
-            *is_open = senders.iter().all(|sender| listeners.iter().all(|listener| listener == sender));
-        }
-        Self { network, leaving, channels, offers: vec![], starts: vec![], values: vec![], places: vec![] }
+        let joiner = Joiner::new(composition, request.limits);
+        let synchroniser = Synchroniser { composition, presences, moves_along, parts: Vec::new(), joiner };
+        Ok(Self { offers: Offers::default(), synchroniser })
     }
 
-    /// Visits each step from the state with these slots.
-    pub fn visit(&mut self, slots: &[i64], visitor: &mut impl Visitor) -> Result<()> {
-        self.collect_offers(slots, visitor)?;
-        let mut parts = Vec::new();
-        for offer in &self.offers {
-            let rule = &self.network.rules[offer.rule];
-            let channel = &self.channels[rule.channel];
-            let partners = if rule.kind == ActionKind::Internal { &[][..] } else { &channel.listeners };
-            if listens(rule) && !channel.is_open {
-                continue;
-            }
-            let first = Part::Takes(offer.rule);
-            if partners.iter().all(|&partner| partner == rule.component) {
-                visitor.step(&[first], Ok(&self.values[offer.arguments.clone()]))?;
-            } else if let Some(products) = visitor.narrow(Set::TRUE, first)? {
-                parts.clear();
-                parts.push(first);
-                self.join(offer, partners, products, &mut parts, visitor)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The rules that leave the components' states, as they were at the last visit.
-    pub fn waiting(&self) -> impl Iterator<Item = &Rule> {
-        let rules = self.leaving.iter().zip(&self.places).flat_map(|(leaving, &place)| &leaving[place]);
-        rules.map(|&rule| &self.network.rules[rule])
-    }
-
-    fn collect_offers(&mut self, slots: &[i64], visitor: &mut impl Visitor) -> Result<()> {
-        self.places.clear();
-        self.places.extend(slots[self.network.variables.len()..].iter().map(|&place| place as usize));
-        self.offers.clear();
-        self.values.clear();
-        self.starts.clear();
-        for (leaving, &place) in self.leaving.iter().zip(&self.places) {
-            self.starts.push(self.offers.len());
-            for &at in &leaving[place] {
-                let (rule, first) = (&self.network.rules[at], self.values.len());
-                let mut evaluate = || -> Result<bool, Error> {
-                    let holds = rule.condition.evaluate(slots)? != 0;
-                    for (argument, _) in rule.arguments.iter().filter(|_| holds) {
-                        self.values.push(argument.evaluate(slots)?);
-                    }
-                    Ok(holds)
-                };
-                match evaluate() {
-                    Ok(true) => self.offers.push(Offer { rule: at, arguments: first..self.values.len() }),
+    fn collect_offers(&mut self, steps: &mut Steps) -> Result<()> {
+        let (offers, Synchroniser { composition, joiner, .. }) = (&mut self.offers, &mut self.synchroniser);
+        let network = &composition.network;
+        offers.list.clear();
+        offers.starts.clear();
+        offers.arguments.clear();
+        for (component, leaving) in composition.leaving.iter().enumerate() {
+            offers.starts.push(offers.list.len());
+            for &rule in &leaving[joiner.local_state(component)] {
+                let first = offers.arguments.len();
+                match evaluate(&network.rules[rule], joiner.slots(), &mut offers.arguments) {
+                    Ok(true) => offers.list.push(Offer { rule, arguments: first..offers.arguments.len() }),
                     Ok(false) => {}
-                    Err(fault) => visitor.step(&[Part::Takes(at)], Err(fault))?,
+                    Err(error) => joiner.add_error(&[Part::Takes(rule)], &[], rule, error, steps)?,
                 }
             }
         }
-        self.starts.push(self.offers.len());
+        offers.starts.push(offers.list.len());
         Ok(())
     }
+}
 
-    /// Completes the step that `first` starts, in every way that `partners` allow. Components that
+/// Whether the condition of `rule` holds. If so, adds the values of its arguments to `arguments`.
+#[inline]
+fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool> {
+    if rule.condition.evaluate(slots)? == 0 {
+        return Ok(false);
+    }
+    for (argument, _) in &rule.arguments {
+        arguments.push(argument.evaluate(slots)?);
+    }
+    Ok(true)
+}
+
+impl Successors for Stepper<'_> {
+    fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()> {
+        self.synchroniser.joiner.enter(state);
+        self.collect_offers(steps)?;
+        for offer in &self.offers.list {
+            self.synchroniser.start(&self.offers, offer, steps)?;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Presences<'a> {
+    fn new(composition: &Composition, request: Request<'a, '_>) -> Result<Option<Self>> {
+        // A component with no rule takes part in nothing.
+        let presence = |(component, leaving): (&'_ super::Component, &Vec<Vec<usize>>)| {
+            if leaving.iter().all(Vec::is_empty) { Expr::True } else { component.presence.clone() }
+        };
+        let presences =
+            Vec::from_iter(composition.network.components.iter().zip(&composition.leaving).map(presence));
+        if presences.iter().all(|presence| *presence == Expr::True) {
+            return Ok(None);
+        }
+        let mut space = Space::new(request.features, request.scope, &presences, request.limits)?;
+        let sets = presences.iter().map(|presence| space.function(presence)).collect();
+        Ok(Some(Self { space, sets }))
+    }
+}
+
+impl Offers {
+    fn arguments(&self, offer: &Offer) -> &[i64] {
+        &self.arguments[offer.arguments.clone()]
+    }
+
+    /// The rules by which `component` can listen to what `first` starts.
+    fn matching(&self, rules: &[Rule], component: usize, first: &Offer) -> impl Iterator<Item = usize> {
+        let own = self.list[self.starts[component]..self.starts[component + 1]].iter();
+        let matches = move |offer: &&Offer| {
+            let rule = &rules[offer.rule];
+            rule.channel == rules[first.rule].channel
+                && rule.listens()
+                && self.arguments(offer) == self.arguments(first)
+        };
+        own.filter(matches).map(|offer| offer.rule)
+    }
+}
+
+impl Synchroniser<'_> {
+    /// Adds the steps that `offer` starts.
+    #[inline]
+    fn start(&mut self, offers: &Offers, offer: &Offer, steps: &mut Steps) -> Result<()> {
+        let rules = &self.composition.network.rules;
+        let rule = &rules[offer.rule];
+        let channel = &self.composition.channels[rule.channel];
+        if rule.listens() && !channel.is_open {
+            return Ok(());
+        }
+        if rule.kind == ActionKind::Internal || channel.listeners.iter().all(|&it| it == rule.component) {
+            return self.joiner.add(&[Part::Takes(offer.rule)], offers.arguments(offer), steps);
+        }
+        let moves_along = rule.listens()
+            && self.moves_along[rule.component]
+            && offers.matching(rules, rule.component, offer).next() == Some(offer.rule);
+        let part = if moves_along { Part::TakesOrMovesAlong(offer.rule) } else { Part::Takes(offer.rule) };
+        self.try_part(part, offers, offer, &channel.listeners, Set::TRUE, steps)
+    }
+
+    /// Goes on with `part`, and then with the `partners`, if some of `products` allow that. Components that
     /// exclude each other are never tried together, or `n` alternatives would make 2^n steps.
+    fn try_part(
+        &mut self,
+        part: Part,
+        offers: &Offers,
+        first: &Offer,
+        partners: &[usize],
+        mut products: Set,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        if let Some(Presences { space, sets }) = &mut self.presences {
+            let allowed = match part {
+                Part::Takes(rule) => sets[self.composition.network.rules[rule].component],
+                Part::TakesOrMovesAlong(_) => Set::TRUE,
+                Part::Absent(component) => !sets[component],
+            };
+            if allowed != Set::TRUE {
+                products = space.and(products, allowed);
+                if !space.meet(products, space.scope())? {
+                    return Ok(());
+                }
+            }
+        }
+        self.parts.push(part);
+        let joined = self.join(offers, first, partners, products, steps);
+        self.parts.pop();
+        joined
+    }
+
+    /// Completes the step that `first` starts, in every way that the `partners` allow.
     fn join(
-        &self,
+        &mut self,
+        offers: &Offers,
         first: &Offer,
         partners: &[usize],
         products: Set,
-        parts: &mut Vec<Part>,
-        visitor: &mut impl Visitor,
+        steps: &mut Steps,
     ) -> Result<()> {
-        let (rule, arguments) = (&self.network.rules[first.rule], &self.values[first.arguments.clone()]);
-        let (partner, others) = match *partners {
-            [] => return visitor.step(parts, Ok(arguments)),
-            [own, ref others @ ..] if own == rule.component => {
-                return self.join(first, others, products, parts, visitor);
-            }
-            [partner, ref others @ ..] => (partner, others),
+        let network = &self.composition.network;
+        let starter = &network.rules[first.rule];
+        let Some((&partner, others)) = partners.split_first() else {
+            return self.joiner.add(&self.parts, offers.arguments(first), steps);
         };
-        // A listener that comes earlier starts the step itself, if it is there.
-        let may_join = !listens(rule) || partner > rule.component;
-        let matching = self.offers[self.starts[partner]..self.starts[partner + 1]].iter().filter(|offer| {
-            let other = &self.network.rules[offer.rule];
-            let fits = may_join && other.channel == rule.channel && listens(other);
-            fits && self.values[offer.arguments.clone()] == *arguments
-        });
-        // A component that has left its initial state is certainly present.
-        let component = &self.network.components[partner];
-        let may_be_absent = component.presence != Expr::True && self.places[partner] == component.initial;
-        for part in matching
-            .map(|offer| Part::Takes(offer.rule))
-            .chain(may_be_absent.then_some(Part::Absent(partner)))
-        {
-            let Some(products) = visitor.narrow(products, part)? else { continue };
-            parts.push(part);
-            self.join(first, others, products, parts, visitor)?;
-            parts.pop();
+        if partner == starter.component {
+            return self.join(offers, first, others, products, steps);
+        }
+        // A listener that comes earlier starts the step itself.
+        let may_join = !starter.listens() || partner > starter.component;
+        let mut has_offer = false;
+        for rule in offers.matching(&network.rules, partner, first) {
+            let moves_along = self.moves_along[partner] && !has_offer;
+            has_offer = true;
+            if may_join {
+                let part = if moves_along { Part::TakesOrMovesAlong(rule) } else { Part::Takes(rule) };
+                self.try_part(part, offers, first, others, products, steps)?;
+            }
+        }
+        let component = &network.components[partner];
+        let may_be_absent = if self.moves_along[partner] {
+            !has_offer
+        } else {
+            // A component that has left its initial state is certainly present.
+            component.presence != Expr::True && self.joiner.local_state(partner) == component.initial
+        };
+        if may_be_absent {
+            self.try_part(Part::Absent(partner), offers, first, others, products, steps)?;
         }
         Ok(())
     }

@@ -5,11 +5,11 @@
 
 use hashbrown::HashSet;
 
-use super::{Network, Rule, Term};
+use super::{Network, Term};
 use crate::features::Expr;
+use crate::model::hide::Hiding;
 use crate::model::outline::Written;
-use crate::model::system::StateNames;
-use crate::model::{Action, ActionKind, Model, OriginId, StateId};
+use crate::model::{Action, ActionKind, Model, OriginId, StateGraph, StateId};
 
 /// A written transition that depends on features, for one choice of its parameters.
 #[derive(Clone, Debug)]
@@ -58,38 +58,28 @@ impl WrittenSteps {
         for rule in &network.rules {
             let guarded = rule.origin.filter(|origin| is_guarded(&network.written[origin.index()].1));
             let Some(origin) = guarded else { continue };
-            let listens = matches!(rule.kind, ActionKind::Input | ActionKind::Plain);
             let has_sender = senders[rule.channel].iter().any(|&sender| sender != rule.component);
-            let arguments = constant_arguments(rule);
+            let arguments = rule.constant_arguments();
             places[rule.component][rule.source].steps.push(Step {
                 origin,
                 action: Action::new(&network.label(&[rule], arguments.as_deref().unwrap_or_default())),
                 has_variable_arguments: arguments.is_none(),
-                awaits: (listens && has_sender).then_some(rule.channel),
+                awaits: (rule.listens() && has_sender).then_some(rule.channel),
             });
         }
         Self(places)
     }
 
-    /// Follows [`Model::hide`], or [`Model::only`] if it is to `keep_them`.
-    pub fn hide(&mut self, patterns: &[Action], keep_them: bool) {
+    pub(in crate::model) fn hide(&mut self, hiding: &Hiding) {
         for step in self.0.iter_mut().flatten().flat_map(|place| &mut place.steps) {
-            let may_be_hidden = step.has_variable_arguments
-                && !keep_them
-                && patterns.iter().any(|pattern| pattern.gate() == step.action.gate());
-            step.action =
-                if may_be_hidden { Action::new("tau") } else { step.action.hiding(patterns, keep_them) };
+            let may_be_hidden = step.has_variable_arguments && hiding.may_name(&step.action);
+            step.action = if may_be_hidden { Action::new("tau") } else { hiding.of(&step.action) };
         }
     }
 }
 
 fn is_guarded(written: &Written) -> bool {
     written.guard != Expr::True || written.presence != Expr::True
-}
-
-fn constant_arguments(rule: &Rule) -> Option<Vec<i64>> {
-    let constant = |term: &Term| term.variables().is_empty().then(|| term.evaluate(&[]).ok()).flatten();
-    rule.arguments.iter().map(|(term, _)| constant(term)).collect()
 }
 
 impl WrittenStep<'_> {
@@ -108,18 +98,18 @@ impl WrittenStep<'_> {
 }
 
 impl Model {
-    /// Whether [`Model::written_steps`] can have any.
+    /// Whether [`StateGraph::written_steps`] can have any.
     pub(crate) fn has_written_steps(&self) -> bool {
         self.outline.as_ref().is_some_and(|outline| !outline.written_steps.0.is_empty())
     }
+}
 
+impl StateGraph {
     /// In a model with data, the written transitions that depend on features, and that leave the
     /// states which the components have in `state`.
     pub(crate) fn written_steps(&self, state: StateId) -> Vec<WrittenStep<'_>> {
-        let (Some(outline), StateNames::Composed(states)) = (&self.outline, &self.state_names) else {
-            return Vec::new();
-        };
-        let components = outline.written_steps.0.iter().zip(states.places(state));
+        let Some(outline) = &self.model.outline else { return Vec::new() };
+        let components = outline.written_steps.0.iter().zip(self.local_states(state));
         let places = Vec::from_iter(components.map(|(places, place)| &places[place]));
         let is_spontaneous = |step: &Step| match step.awaits {
             Some(channel) => places.iter().any(|place| place.sends.contains(&channel)),

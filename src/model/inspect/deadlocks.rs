@@ -1,13 +1,12 @@
 //! The states in which some product can take no transition.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
 use super::faults::Search;
 use crate::features::{Expr, Product, Set};
-use crate::model::replay::Variant;
-use crate::model::{Action, Model, StateId};
+use crate::model::{Action, StateGraph, StateId};
 use crate::{Location, Result};
 
 /// Of more deadlocks than this, the rest are only counted.
@@ -57,27 +56,25 @@ struct Stuck {
 
 impl Search<'_, '_> {
     pub fn deadlocks(&mut self) -> Result<Deadlocks> {
-        let model = self.model;
-        let blocked: HashMap<_, _> =
-            model.outline.iter().flat_map(|outline| outline.blocked.iter().copied()).collect();
-        let first_transition = |state| match model.outgoing(state).next() {
-            Some(transition) => Some(model.first_location(transition.id)),
-            None => blocked.get(&state).map(|&origin| model.location(origin)),
+        let graph = self.graph;
+        let first_transition = |state| match graph.outgoing(state).next() {
+            Some(transition) => Some(graph.first_location(transition.id)),
+            None => graph.first_waiting(state).map(|origin| graph.location(origin)),
         };
         let (mut hidden, mut examples, mut state_count) = (Vec::new(), Vec::new(), 0);
         let mut deadlocking = BTreeSet::new();
-        for state in model.states() {
+        for state in graph.states() {
             self.limits.tick(state.index())?;
-            let guards = model.outgoing(state).map(|transition| self.guards[transition.guard.index()]);
+            let guards = graph.outgoing(state).map(|transition| self.guards[transition.guard.index()]);
             let enabled = guards.fold(Set::FALSE, |enabled, guard| self.space.or(enabled, guard));
             if !self.space.meet(self.reached[state.index()], !enabled)? {
                 continue;
             }
             let stuck = self.space.minus(self.reached[state.index()], enabled);
-            if model.outgoing(state).len() > 0 || blocked.contains_key(&state) {
+            if graph.outgoing(state).len() > 0 || graph.first_waiting(state).is_some() {
                 hidden.push(Stuck { state, products: stuck });
             }
-            let is_final = self.space.function(&model.final_when(state));
+            let is_final = self.space.function(&graph.final_when(state));
             let products = self.space.minus(stuck, is_final);
             if is_final == Set::FALSE || !self.space.is_empty(products)? {
                 state_count += 1;
@@ -90,7 +87,7 @@ impl Search<'_, '_> {
 
         let without_transitions =
             examples.iter().map(|stuck| stuck.state).filter(|&state| first_transition(state).is_none());
-        let entrances = model.entrances(without_transitions.collect());
+        let entrances = graph.entrances(without_transitions.collect());
         let mut explain = |list: &[Stuck]| {
             let mut deadlocks = Vec::new();
             for &Stuck { state, products } in list {
@@ -99,7 +96,7 @@ impl Search<'_, '_> {
                 let deadlock = Deadlock {
                     hidden: own_place.is_some(),
                     location: own_place.unwrap_or_else(|| entrances[&state].clone()),
-                    state: model.describe(state).into(),
+                    state: graph.describe(state).into(),
                     when: self.condition(products)?,
                     product,
                     trace: None,
@@ -118,14 +115,14 @@ impl Search<'_, '_> {
     /// One search serves all the deadlocks that name the same product.
     fn add_traces<'d>(&self, deadlocks: impl Iterator<Item = &'d mut (StateId, Deadlock)>) -> Result<()> {
         let mut waiting: Vec<_> = deadlocks.collect();
-        let is_large = self.model.transitions().len() > SMALL_MODEL;
+        let is_large = self.graph.transitions().len() > SMALL_MODEL;
         for _ in 0..if is_large { SEARCHES_IF_LARGE } else { waiting.len() } {
             self.limits.check()?;
             let Some(product) = waiting.first().map(|(_, deadlock)| deadlock.product.clone()) else { break };
             let served: Vec<_> =
                 waiting.extract_if(.., |(_, deadlock)| deadlock.product == product).collect();
             let goals: Vec<_> = served.iter().map(|(state, _)| *state).collect();
-            let traces = Variant::new(self.model, &product).traces_to(&goals);
+            let traces = self.graph.traces_to(&product, &goals);
             for ((_, deadlock), trace) in served.into_iter().zip(traces) {
                 deadlock.trace = Some(trace);
             }
@@ -134,15 +131,15 @@ impl Search<'_, '_> {
     }
 }
 
-impl Model {
+impl StateGraph {
     /// For each of `states`, where the first transition into it was written, or else the file.
     fn entrances(&self, states: Vec<StateId>) -> HashMap<StateId, Location> {
         let mut places: HashMap<_, _> =
-            states.iter().map(|&state| (state, Location::whole(self.name.clone()))).collect();
+            states.iter().map(|&state| (state, Location::whole(self.name()))).collect();
         if states.is_empty() {
             return places;
         }
-        let mut is_wanted = vec![false; self.state_count];
+        let mut is_wanted = vec![false; self.states().len()];
         states.iter().for_each(|state| is_wanted[state.index()] = true);
         for transition in self.transitions() {
             if std::mem::take(&mut is_wanted[transition.target.index()]) {
@@ -150,40 +147,5 @@ impl Model {
             }
         }
         places
-    }
-}
-
-impl Variant<'_> {
-    /// The actions on a shortest way to `goal`, which this product can reach.
-    pub(crate) fn trace_to(&self, goal: StateId) -> Vec<Action> {
-        self.traces_to(&[goal]).concat()
-    }
-
-    /// Like [`Self::trace_to`] for each of `goals`, in one breadth-first search.
-    fn traces_to(&self, goals: &[StateId]) -> Vec<Vec<Action>> {
-        let (model, start) = (self.model, self.model.initial());
-        let mut entered_by = vec![None; model.state_count];
-        let mut queue = VecDeque::from([start]);
-        for &goal in goals {
-            while goal != start
-                && entered_by[goal.index()].is_none()
-                && let Some(state) = queue.pop_front()
-            {
-                for step in self.successors(state) {
-                    if step.target != start && entered_by[step.target.index()].is_none() {
-                        entered_by[step.target.index()] = Some(step.id);
-                        queue.push_back(step.target);
-                    }
-                }
-            }
-        }
-        let step_into = |state: StateId| entered_by[state.index()].map(|id| model.transition(id));
-        let trace = |&goal: &StateId| {
-            let steps = std::iter::successors(step_into(goal), |step| step_into(step.source));
-            let mut trace: Vec<_> = steps.map(|step| model.action(step.action).clone()).collect();
-            trace.reverse();
-            trace
-        };
-        goals.iter().map(trace).collect()
     }
 }

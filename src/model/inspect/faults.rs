@@ -4,8 +4,7 @@ use hashbrown::HashMap;
 
 use crate::features::{Expr, Product, Set, Space};
 use crate::model::outline::Written;
-use crate::model::system::StateNames;
-use crate::model::{Model, OriginId, TransitionId};
+use crate::model::{OriginId, StateGraph, TransitionId};
 use crate::{Limits, Location, Result};
 
 /// A dead or a false-optional transition.
@@ -32,7 +31,7 @@ pub struct Finding {
 }
 
 pub(super) struct Search<'a, 'b> {
-    pub model: &'a Model,
+    pub graph: &'a StateGraph,
     pub space: &'a mut Space<'b>,
     pub limits: &'a Limits,
     pub guards: Vec<Set>,
@@ -46,11 +45,11 @@ pub(super) struct Search<'a, 'b> {
 }
 
 impl<'a, 'b> Search<'a, 'b> {
-    pub fn new(model: &'a Model, space: &'a mut Space<'b>, limits: &'a Limits) -> Result<Self> {
-        let reached = model.reachable(space, space.scope(), limits)?;
+    pub fn new(graph: &'a StateGraph, space: &'a mut Space<'b>, limits: &'a Limits) -> Result<Self> {
+        let reached = graph.reachable(space, space.scope(), limits)?;
         Ok(Self {
-            model,
-            guards: model.guard_sets(space),
+            graph,
+            guards: graph.guard_sets(space),
             space,
             limits,
             reached,
@@ -90,21 +89,21 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// For each written transition: the products that get as far as its guard, and whether one passes.
     fn uses(&mut self) -> Result<Vec<(Set, bool)>> {
-        let model = self.model;
-        let mut uses = vec![(Set::FALSE, false); model.written_counts().1];
-        for origin in model.chart().iter().flat_map(|chart| &chart.start) {
+        let graph = self.graph;
+        let mut uses = vec![(Set::FALSE, false); graph.origin_count()];
+        for origin in graph.model.chart().iter().flat_map(|chart| &chart.start) {
             uses[origin.index()] = (self.space.scope(), true);
         }
-        for transition in model.transitions() {
+        for transition in graph.transitions() {
             self.limits.tick(transition.id.index())?;
             let reached = self.reached[transition.source.index()];
             let is_live = self.space.meet(reached, self.guards[transition.guard.index()])?;
             self.live_transitions += usize::from(is_live);
-            if model.outline.is_none() {
+            if graph.model.outline.is_none() {
                 uses[transition.id.index()] = (reached, is_live);
                 continue;
             }
-            for origin in model.origins(transition.id) {
+            for origin in graph.origins(transition.id) {
                 let (before, was_live) = uses[origin.index()];
                 uses[origin.index()] = (self.space.or(before, reached), was_live || is_live);
             }
@@ -114,38 +113,37 @@ impl<'a, 'b> Search<'a, 'b> {
 
     /// The products in which a component gets to the state that its written transition leaves.
     fn waiting(&mut self, at: usize) -> Set {
-        let (Some(outline), StateNames::Composed(states)) = (&self.model.outline, &self.model.state_names)
-        else {
-            return Set::FALSE;
-        };
+        let Some(outline) = &self.graph.model.outline else { return Set::FALSE };
+        let Some(&Some(source)) = outline.sources.get(at) else { return Set::FALSE };
         let places = self.places.get_or_insert_with(|| {
             let mut places = HashMap::new();
-            for state in self.model.states() {
-                for place in states.places(state).enumerate() {
+            for state in self.graph.states() {
+                for place in self.graph.local_states(state).into_iter().enumerate() {
                     let products = places.entry(place).or_insert(Set::FALSE);
                     *products = self.space.or(*products, self.reached[state.index()]);
                 }
             }
             places
         });
-        let products = outline.leaves[at].and_then(|place| places.get(&place).copied());
+        let products = places.get(&source).copied();
         let presence = self.space.function(&outline.transitions[at].presence);
         self.space.and(products.unwrap_or(Set::FALSE), presence)
     }
 
     /// The guard of a written transition, unless it is literally `true`.
     fn written_guard(&mut self, at: usize) -> Option<Set> {
-        if let Some(written) = self.model.written(OriginId::new(at)) {
+        if let Some(written) = self.graph.model.written(OriginId::new(at)) {
             return (written.guard != Expr::True).then(|| self.space.function(&written.guard));
         }
-        let transition = self.model.transition(TransitionId::new(at));
-        (*self.model.guard(transition) != Expr::True).then(|| self.guards[transition.guard.index()])
+        let transition = self.graph.transition(TransitionId::new(at));
+        (*self.graph.guard(transition) != Expr::True).then(|| self.guards[transition.guard.index()])
     }
 
     fn finding(&mut self, at: usize, reached: Set) -> Result<Finding> {
-        let (location, Written { source, action, target, guard, .. }) = self.model.as_written(at);
+        let origin = OriginId::new(at);
+        let Written { source, action, target, guard, .. } = self.graph.as_written(origin).into_owned();
         Ok(Finding {
-            location,
+            location: self.graph.location(origin),
             source,
             action,
             target,
@@ -168,23 +166,5 @@ impl<'a, 'b> Search<'a, 'b> {
             self.conditions.insert(set, self.space.condition(set)?);
         }
         Ok(self.conditions[&set].clone())
-    }
-}
-
-impl Model {
-    /// The written transition at a position among [`super::Inspection::modalities`].
-    pub(crate) fn as_written(&self, at: usize) -> (Location, Written) {
-        if let Some(written) = self.written(OriginId::new(at)) {
-            return (self.location(OriginId::new(at)), written.clone());
-        }
-        let transition = self.transition(TransitionId::new(at));
-        let [source, target] = [transition.source, transition.target].map(|state| self.describe(state));
-        let written = Written::new(&source, self.action(transition.action).label(), &target);
-        (self.first_location(transition.id), Written { guard: self.guard(transition).clone(), ..written })
-    }
-
-    pub(crate) fn first_location(&self, transition: TransitionId) -> Location {
-        let origin = self.origins(transition).next();
-        origin.map_or_else(|| Location::whole(self.name.clone()), |origin| self.location(origin))
     }
 }

@@ -11,7 +11,7 @@ pub use deadlocks::Deadlock;
 pub use faults::Finding;
 pub use modality::Modality;
 
-use super::Model;
+use super::{Model, StateGraph};
 use crate::features::{Expr, Scope, Space};
 use crate::{BigUint, Limits, Result};
 
@@ -67,11 +67,24 @@ impl Model {
     /// # Errors
     /// If no product is in `scope`, or a limit is reached.
     pub fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
-        self.require_whole()?;
-        let written = self.outline.iter().flat_map(|outline| &outline.transitions);
+        self.state_graph(scope, limits)?.inspect(scope, limits)
+    }
+
+    /// How many states and transitions the user wrote, if that is known without exploring. The transitions
+    /// of a state diagram are its arrows.
+    pub(crate) fn drawn_counts(&self) -> Option<(usize, usize)> {
+        let outline = self.outline.as_ref()?;
+        Some((outline.state_count, self.chart().map_or(outline.transitions.len(), |chart| chart.arrows)))
+    }
+}
+
+impl StateGraph {
+    /// As [`Model::inspect`], for products that the graph was explored for.
+    pub(crate) fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
+        let written = self.model.outline.iter().flat_map(|outline| &outline.transitions);
         let guards =
-            self.guards.iter().chain(written.flat_map(|written| [&written.presence, &written.guard]));
-        let guards = guards.chain(self.final_conditions());
+            self.guards().iter().chain(written.flat_map(|written| [&written.presence, &written.guard]));
+        let guards = guards.chain(self.model.final_conditions());
         let mut space = Space::new(self.features(), scope, guards, limits)?;
         let products = space.scope();
         let mut search = faults::Search::new(self, &mut space, limits)?;
@@ -87,7 +100,7 @@ impl Model {
             None => None,
         };
         Ok(Inspection {
-            states: self.written_counts().0,
+            states: self.drawn_counts().0,
             modalities,
             dead,
             false_optional,
@@ -101,27 +114,20 @@ impl Model {
         })
     }
 
-    /// How many states and transitions the user wrote.
-    pub(crate) fn written_counts(&self) -> (usize, usize) {
-        let compiled = (self.state_count, self.transitions().len());
-        self.outline.as_ref().map_or(compiled, |outline| (outline.state_count, outline.transitions.len()))
-    }
-
-    /// As [`Self::written_counts`], but the transitions of a state diagram are its arrows.
+    /// As [`Model::drawn_counts`].
     pub(crate) fn drawn_counts(&self) -> (usize, usize) {
-        let (states, transitions) = self.written_counts();
-        (states, self.chart().map_or(transitions, |chart| chart.arrows))
+        self.model.drawn_counts().unwrap_or((self.states().len(), self.transitions().len()))
     }
 
     /// The modality of each distinct guard, by its `GuardId`.
     pub(crate) fn guard_modalities(&self, scope: &Scope, limits: &Limits) -> Result<Vec<Modality>> {
-        modality::modalities(self.features(), scope, &self.guards, limits)
+        modality::modalities(self.features(), scope, self.guards(), limits)
     }
 
     fn modalities(&self, scope: &Scope, limits: &Limits) -> Result<Vec<Modality>> {
         let decide = |guards: &[Expr]| modality::modalities(self.features(), scope, guards, limits);
-        let Some(outline) = &self.outline else {
-            let by_guard = decide(&self.guards)?;
+        let Some(outline) = &self.model.outline else {
+            let by_guard = decide(self.guards())?;
             return Ok(self.transitions().map(|transition| by_guard[transition.guard.index()]).collect());
         };
         let guards = outline.transitions.iter().map(|each| each.presence.clone() & each.guard.clone());

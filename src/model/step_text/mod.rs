@@ -8,13 +8,17 @@ mod unjudged;
 
 pub(crate) use unjudged::{no_verdict_on_text, require_no_rival_inputs, require_text_judged};
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 
-use super::{Action, ActionId, ActionKind, Model, Transition, TransitionId};
+use super::{Action, ActionId, ActionKind, Model, StateGraph, Transition, TransitionId};
+use crate::features::Scope;
 use crate::features::parse::is_word_char;
+use crate::{Limits, Result};
 
 /// What a step says beyond its trigger, its features and its outputs. Either part may be empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct StepText {
     pub guard: String,
     pub effect: String,
@@ -22,31 +26,12 @@ pub(crate) struct StepText {
 
 static NO_TEXT: StepText = StepText { guard: String::new(), effect: String::new() };
 
-/// The texts of one state diagram.
-#[derive(Clone, Debug)]
-pub(crate) struct Texts {
-    /// The first is empty.
-    distinct: Vec<StepText>,
-    /// By transition, up to the last that has text: a position in `distinct`.
-    of_transition: Vec<u32>,
-    /// The text of the effects with which the machine starts, which belong to no step.
-    start_effect: String,
-    /// The inputs whose labels have taken up text.
-    inputs: HashMap<ActionId, InputOrigin>,
-}
-
 /// What the label of an input with text was made from.
 #[derive(Clone, Debug)]
-struct InputOrigin {
+pub(super) struct InputOrigin {
     trigger: ActionId,
     /// The guard in the label, in its canonical form.
     guard: String,
-}
-
-impl Texts {
-    pub fn new(distinct: Vec<StepText>, of_transition: Vec<u32>, start_effect: String) -> Self {
-        Self { distinct, of_transition, start_effect, inputs: HashMap::new() }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,12 +59,7 @@ impl StepText {
 
     /// `action [guard] / effect`, as an action that is of the same kind unless `action` is `tau`.
     fn label_of(&self, action: &Action) -> Action {
-        let mark = match action.kind() {
-            ActionKind::Input => "?",
-            ActionKind::Output => "!",
-            _ => "",
-        };
-        let mut label = format!("{mark}{}", action.name());
+        let mut label = format!("{}{}", action.kind().mark(), action.name());
         if !self.guard.is_empty() {
             label += &format!(" [{}]", self.guard);
         }
@@ -125,92 +105,77 @@ impl Model {
         self
     }
 
-    /// The text of a state diagram's step. Other transitions have none.
-    pub(crate) fn step_text(&self, transition: TransitionId) -> &StepText {
-        let Some(Texts { distinct, of_transition, .. }) = self.chart().map(|chart| &chart.texts) else {
-            return &NO_TEXT;
-        };
-        of_transition.get(transition.index()).map_or(&NO_TEXT, |&at| &distinct[at as usize])
-    }
-
     /// The text of the effects with which a state diagram starts.
     pub(crate) fn start_effect(&self) -> &str {
-        self.chart().map_or("", |chart| &chart.texts.start_effect)
+        self.chart().map_or("", |chart| &chart.start_effect)
     }
 
-    /// Whether the label of some input has taken up text.
+    /// Whether the model is a state diagram with guard or effect text.
+    fn has_text(&self) -> bool {
+        self.chart().is_some_and(|chart| chart.has_text)
+    }
+
+    /// Whether the action of some input has taken up text.
     pub(crate) fn has_inputs_with_text(&self) -> bool {
-        self.chart().is_some_and(|chart| !chart.texts.inputs.is_empty())
+        matches!(&self.behaviour, super::system::Behaviour::Flat(tables) if !tables.inputs_with_text.is_empty())
+    }
+}
+
+impl StateGraph {
+    /// The text of a state diagram's step. Other transitions have none.
+    pub(crate) fn step_text(&self, transition: TransitionId) -> &StepText {
+        self.tables.label(transition).text.as_deref().unwrap_or(&NO_TEXT)
     }
 
     fn input_origin(&self, action: ActionId) -> Option<&InputOrigin> {
-        self.chart()?.texts.inputs.get(&action)
+        self.tables.inputs_with_text.get(&action)
     }
 
-    /// Drops the text of the steps whose actions are about to be hidden.
-    pub(super) fn forget_text_of(&mut self, is_hidden: impl Fn(ActionId) -> bool) {
-        let Some(chart) = self.drawn.as_mut().and_then(|drawn| drawn.chart.as_mut()) else { return };
-        for (text, &action) in chart.texts.of_transition.iter_mut().zip(&self.columns.action) {
-            if is_hidden(action) {
-                *text = 0;
-            }
-        }
-    }
-
-    /// One transition for each distinct pair of an action and a text.
+    /// One transition for each label that has text.
     fn steps_with_text(&self) -> Vec<Transition> {
-        let positions = self.chart().map_or(&[][..], |chart| &chart.texts.of_transition);
         let mut seen = HashSet::new();
-        let is_new = |&(step, &text): &(Transition, &u32)| text != 0 && seen.insert((step.action, text));
-        self.transitions().zip(positions).filter(is_new).map(|(step, _)| step).collect()
+        let with_text = self.transitions().filter(|step| *self.step_text(step.id) != NO_TEXT);
+        with_text.filter(|step| seen.insert(self.tables.transitions[step.id.index()].label)).collect()
     }
 
     /// Which parts of text occur on which actions.
-    fn parts_with_text(&self) -> HashSet<(&Action, Part)> {
+    fn parts_with_text(&self) -> HashSet<(Action, Part)> {
         let parts = |step: Transition| {
-            self.step_text(step.id).parts().map(move |(part, _)| (self.action(step.action), part))
+            self.step_text(step.id).parts().map(move |(part, _)| (self.action(step.action).clone(), part))
         };
         self.steps_with_text().into_iter().flat_map(parts).collect()
     }
 
-    /// A copy whose labels have the `shared` parts of its text. `labels` has the spellings so far.
-    fn with_text_in_labels(&self, shared: &HashSet<(&Action, Part)>, labels: &mut Labels) -> Self {
-        let mut model = self.clone();
-        let Some(mut texts) = self.chart().map(|chart| chart.texts.clone()) else { return model };
-        let mut replacements = HashMap::new();
-        for step in self.steps_with_text() {
-            let (action, text) = (self.action(step.action), self.step_text(step.id));
-            let moved = text.keeping(|part| shared.contains(&(action, part)));
+    /// The model whose actions have the `shared` parts of its text. `spellings` has those so far.
+    fn with_text_in_actions(mut self, shared: &HashSet<(Action, Part)>, spellings: &mut Spellings) -> Model {
+        let tables = Arc::make_mut(&mut self.tables);
+        for label in &mut tables.labels {
+            let (Some(text), action) = (&mut label.text, tables.alphabet[label.action].clone()) else {
+                continue;
+            };
+            let is_shared = |part| shared.contains(&(action.clone(), part));
+            let moved = text.keeping(is_shared);
             if moved == NO_TEXT {
                 continue;
             }
-            let label =
-                labels.entry((action.clone(), moved.canonical())).or_insert_with(|| moved.label_of(action));
-            let label = model.alphabet.intern(label);
+            **text = text.keeping(|part| !is_shared(part));
+            let spelling = spellings
+                .entry((action.clone(), moved.canonical()))
+                .or_insert_with(|| moved.label_of(&action));
+            let trigger = std::mem::replace(&mut label.action, tables.alphabet.intern(spelling));
             if action.kind() == ActionKind::Input {
-                texts
-                    .inputs
-                    .insert(label, InputOrigin { trigger: step.action, guard: canonical(&moved.guard) });
-            }
-            texts.distinct.push(text.keeping(|part| !shared.contains(&(action, part))));
-            let replacement = (label, texts.distinct.len() as u32 - 1);
-            replacements.insert((step.action, texts.of_transition[step.id.index()]), replacement);
-        }
-        for (action, text) in model.columns.action.iter_mut().zip(&mut texts.of_transition) {
-            if let Some(&replacement) = replacements.get(&(*action, *text)) {
-                (*action, *text) = replacement;
+                tables
+                    .inputs_with_text
+                    .insert(label.action, InputOrigin { trigger, guard: canonical(&moved.guard) });
             }
         }
-        model.by_action.take();
-        if let Some(chart) = model.chart_mut() {
-            chart.texts = texts;
-        }
-        model
+        tables.by_action.take();
+        self.into_model()
     }
 }
 
 /// The label for an action and a canonical text, so that both diagrams spell it alike.
-type Labels = HashMap<(Action, [String; 2]), Action>;
+type Spellings = HashMap<(Action, [String; 2]), Action>;
 
 /// Whether the two are diagrams of one kind, whose text counts.
 pub(crate) fn is_text_compared(models: [&Model; 2]) -> bool {
@@ -222,11 +187,16 @@ pub(crate) fn is_text_compared(models: [&Model; 2]) -> bool {
 
 /// Two state diagrams with the text that both have on an action as part of its labels, or `None` if
 /// there is no such text.
-pub(crate) fn with_shared_text(models: [&Model; 2]) -> Option<[Model; 2]> {
-    if !is_text_compared(models) {
-        return None;
+pub(crate) fn with_shared_text(models: [&Model; 2], limits: &Limits) -> Result<Option<[Model; 2]>> {
+    if !is_text_compared(models) || !models.iter().all(|model| model.has_text()) {
+        return Ok(None);
     }
-    let shared = &models[0].parts_with_text() & &models[1].parts_with_text();
-    let mut labels = Labels::new();
-    (!shared.is_empty()).then(|| models.map(|model| model.with_text_in_labels(&shared, &mut labels)))
+    let graphs =
+        [models[0].state_graph(&Scope::all(), limits)?, models[1].state_graph(&Scope::all(), limits)?];
+    let shared = &graphs[0].parts_with_text() & &graphs[1].parts_with_text();
+    if shared.is_empty() {
+        return Ok(None);
+    }
+    let mut spellings = Spellings::new();
+    Ok(Some(graphs.map(|graph| graph.with_text_in_actions(&shared, &mut spellings))))
 }

@@ -5,29 +5,43 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashSet;
 
 use super::{Part, canonical, is_text_compared};
-use crate::model::{ActionId, Model, TransitionId};
-use crate::{Error, Inconclusive, Location, Result};
+use crate::features::Scope;
+use crate::model::{ActionId, Model, StateGraph, TransitionId};
+use crate::{Error, Inconclusive, Limits, Location, Result};
 
 /// Something that one diagram has and the other lacks, and where it is written.
 type Difference = (String, Location);
 
 /// Fails if `specification` has text that `implementation` lacks.
-pub(crate) fn require_text_judged(implementation: &Model, specification: &Model) -> Result<()> {
+pub(crate) fn require_text_judged(
+    implementation: &Model,
+    specification: &Model,
+    limits: &Limits,
+) -> Result<()> {
     if !is_text_compared([implementation, specification]) {
         return Ok(());
     }
     let difference = match specification.chart() {
         None => changed_guard(implementation, specification),
-        Some(_) => lacking_step_text(implementation, specification)
-            .or_else(|| lacking_start_effect(implementation, specification)),
+        Some(_) if specification.has_text() => {
+            let [own, wanted] =
+                [implementation, specification].map(|it| it.state_graph(&Scope::all(), limits));
+            lacking_step_text(&own?, &wanted?).or_else(|| lacking_start_effect(implementation, specification))
+        }
+        Some(_) => None,
     };
     refuse(difference, implementation)
 }
 
 /// For the relations that leave an unspecified input free. With other text, an input would pass for such
-/// a one. So this fails if `implementation` has a further way to answer an input that is specified.
-pub(crate) fn require_no_rival_inputs(implementation: &Model, specification: &Model) -> Result<()> {
-    let specified = |action| specification.alphabet.id(implementation.action(action));
+/// a one. So this fails if the first of `models` has a further way to answer an input that is specified.
+pub(crate) fn require_no_rival_inputs(models: [&Model; 2], limits: &Limits) -> Result<()> {
+    if !models[0].has_inputs_with_text() {
+        return Ok(());
+    }
+    let implementation = &models[0].state_graph(&Scope::all(), limits)?;
+    let specification = &models[1].state_graph(&Scope::all(), limits)?;
+    let specified = |action| specification.action_id(implementation.action(action));
     let allowed = variants_of_inputs(specification);
     for (variants, step) in variants_of_inputs(implementation) {
         let guard = |action| implementation.input_origin(action).map_or("", |origin| &origin.guard);
@@ -47,16 +61,16 @@ pub(crate) fn require_no_rival_inputs(implementation: &Model, specification: &Mo
         if !known_guards.is_empty() && rivals.len() > 1 && !allowed.keys().any(has_all) {
             let labels = rivals.iter().map(|&rival| format!("`{}`", implementation.action(rival).label()));
             let what = format!("a state with the choice of {}", crate::text::listed(labels, 4));
-            return refuse(Some((what, implementation.first_location(step))), specification);
+            return refuse(Some((what, implementation.first_location(step))), models[1]);
         }
     }
     Ok(())
 }
 
 /// The sets of labels that one input has in one state, if they are several. Each comes with a transition.
-fn variants_of_inputs(model: &Model) -> BTreeMap<BTreeSet<ActionId>, TransitionId> {
+fn variants_of_inputs(model: &StateGraph) -> BTreeMap<BTreeSet<ActionId>, TransitionId> {
     let mut found = BTreeMap::new();
-    if !model.has_inputs_with_text() {
+    if !model.model.has_inputs_with_text() {
         return found;
     }
     for state in model.states() {
@@ -81,7 +95,7 @@ pub(crate) fn no_verdict_on_text(message: String) -> Error {
         .with_help("write the same text in both diagrams, or leave all text out with --ignore-text")
 }
 
-fn lacking_step_text(implementation: &Model, specification: &Model) -> Option<Difference> {
+fn lacking_step_text(implementation: &StateGraph, specification: &StateGraph) -> Option<Difference> {
     let mut known = HashSet::new();
     for step in implementation.steps_with_text() {
         let action = implementation.action(step.action);

@@ -103,7 +103,7 @@ impl Reading {
         let product = sat.product();
         sat.require(condition);
         let (mut may, mut must) = (Vec::new(), Vec::new());
-        for guard in &model.guards {
+        for guard in model.guards() {
             let (holds, literal) = (product.satisfies(guard), sat.literal(guard));
             may.push(holds || sat.solve(&[literal])?);
             must.push(holds && !sat.solve(&[!literal])?);

@@ -29,7 +29,7 @@ pub(super) fn refute(
 ) -> Result<Option<Counterexample>> {
     let model = pair.models[0];
     let (mut space, [left, right]) = products(pair, sides)?;
-    let guards = space.guards_twice(&model.guards);
+    let guards = space.guards_twice(model.guards());
     let question = pair.question(pair.guarded(), Query::of(relation))?;
     let mut open = space.minus(left, right);
     // Where a set may hold assignments that are no products, RIGHT is just the products that the
@@ -79,7 +79,7 @@ pub(super) fn refute(
 /// Why there is no verdict, if some product of LEFT can hang after a trace after which none of RIGHT can.
 pub(super) fn hang(pair: &Pair, sides: [&Reading; 2], names: [&str; 2]) -> Result<Option<Error>> {
     let (mut space, [left, right]) = products(pair, sides)?;
-    let (guards, seconds) = (space.guards_twice(&pair.models[0].guards), space.swapped(right));
+    let (guards, seconds) = (space.guards_twice(pair.models[0].guards()), space.swapped(right));
     let (question, open) = (pair.question(pair.guarded(), Query::HANGS)?, space.minus(left, right));
     let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards: &guards };
     if hanging(&mut algebra, question.graphs[0], pair.limits)?.is_empty() {
@@ -97,7 +97,7 @@ pub(super) fn hang(pair: &Pair, sides: [&Reading; 2], names: [&str; 2]) -> Resul
 /// A space for the model's guards, and the products of each side.
 fn products<'a>(pair: &Pair<'a>, sides: [&Reading; 2]) -> Result<(Space<'a>, [Set; 2])> {
     let model = pair.models[0];
-    let named = model.guards.iter().chain(sides.map(|side| &side.condition));
+    let named = model.guards().iter().chain(sides.map(|side| &side.condition));
     let mut space = Space::new(model.features(), &Scope::all(), named, pair.limits)?;
     let products = sides.map(|side| space.of(&side.condition));
     Ok((space, products))

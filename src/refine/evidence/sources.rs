@@ -127,7 +127,8 @@ fn of_side(
             sources.push(source(Location::whole(model.name()), String::new(), Role::Nearby));
         }
         for (step, role) in steps {
-            let written = model.origins(step.id).map(|origin| model.as_written(origin.index()));
+            let written =
+                model.origins(step.id).map(|origin| (model.location(origin), model.as_written(origin)));
             sources.extend(written.map(|(location, written)| source(location, written.show(), role)));
         }
     }

@@ -16,12 +16,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::View;
 use super::picture::panel;
 use crate::features::{Expr, Scope};
-use crate::model::Model;
+use crate::model::{Explored, Model};
 use crate::refine::{Check, FamilyVerdict};
 use crate::run::{Decision, Gate, Store};
 use crate::suite::{Coverage, Criteria, Plan, Suite};
 use crate::text::counted;
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Result, tuning};
 use grid::Grid;
 use html::{Section, code, table, text};
 
@@ -173,13 +173,17 @@ impl<'a> Report<'a> {
 
     /// The page, for a caller that already has the gate's [`Self::decision`].
     pub(crate) fn html_with(&self, decision: Option<&Decision>) -> Result<String> {
-        let inspection =
-            self.model.is_whole().then(|| self.model.inspect(&self.scope, &self.limits)).transpose()?;
+        // The switches reach every product, in the scope or not.
+        let explored = self.model.explore_up_to(tuning::STATES_OF_A_REPORT, &Scope::all(), &self.limits)?;
+        let inspection = match &explored {
+            Explored::Whole(graph) => Some(graph.inspect(&self.scope, &self.limits)?),
+            Explored::Part(..) => None,
+        };
         let grid = self.grid(decision);
         let mut sections = Vec::new();
         sections
             .extend(self.verdict.map(|(check, verdict)| self.verdict_section(check, verdict)).transpose()?);
-        sections.push(self.model_section(inspection.as_ref())?);
+        sections.push(self.model_section(&explored, inspection.as_ref())?);
         sections.extend(inspection.map(|inspection| self.faults_section(&inspection)));
         sections.extend(self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria)));
         if self.suite.is_some() || self.plan.is_some() || self.results.is_some() {
@@ -188,16 +192,19 @@ impl<'a> Report<'a> {
         // A browser would drop control characters, such as those of an adapter's coloured output.
         let is_control = |c: char| c < ' ' && !c.is_ascii_whitespace();
         let mut page = String::new();
-        for c in self.page(&sections, &grid).into_string().chars() {
+        for c in self.page(&explored, &sections, &grid).into_string().chars() {
             if is_control(c) { page.extend(c.escape_unicode()) } else { page.push(c) }
         }
         Ok(page)
     }
 
-    fn page(&self, sections: &[Section], grid: &Grid) -> Markup {
+    fn page(&self, explored: &Explored, sections: &[Section], grid: &Grid) -> Markup {
         let grid = serde_json::to_string(grid).expect("a grid has only string keys");
-        let data =
-            format!("{{\"family\":{},\"model\":{},\"grid\":{grid}}}", self.family_data(), self.model_data());
+        let data = format!(
+            "{{\"family\":{},\"model\":{},\"grid\":{grid}}}",
+            self.family_data(explored.graph()),
+            model::data(explored)
+        );
         // Without `<`, no label can end the element or start a comment in it.
         let data = data.replace('<', "\\u003c");
         let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));

@@ -9,7 +9,7 @@ use super::html::{
 };
 use crate::features::{Expr, Scope};
 use crate::model::outline::Written;
-use crate::model::{Action, Deadlock, Finding, Inspection};
+use crate::model::{Action, Deadlock, Explored, Finding, Inspection, StateGraph};
 use crate::report::picture::model::legend;
 use crate::text::{counted, grouped};
 use crate::{Result, Setting};
@@ -17,38 +17,39 @@ use crate::{Result, Setting};
 /// A model with more states or transitions than this cannot be walked through in the page.
 const MOST_EMBEDDED: usize = 100_000;
 
+/// The graph that the page can walk through, if there is one.
+fn embedded(explored: &Explored) -> Option<&StateGraph> {
+    let Explored::Whole(graph) = explored else { return None };
+    (graph.states().len().max(graph.transitions().len()) <= MOST_EMBEDDED).then_some(graph)
+}
+
+/// What `script/data.mjs` calls a `Model`.
+pub(super) fn data(explored: &Explored) -> Value {
+    let Some(graph) = embedded(explored) else { return Value::Null };
+    let row = |state| {
+        let steps = graph.outgoing(state).map(|it| [it.action.index(), it.guard.index(), it.target.index()]);
+        json!(Vec::from_iter(steps))
+    };
+    let guard = |guard: &Expr| if *guard == Expr::True { String::new() } else { condition(guard) };
+    json!({
+        "initial": graph.initial().index(),
+        "states": Value::from_iter(graph.states().map(|state| graph.describe(state))),
+        "actions": graph.actions(),
+        "guards": Value::from_iter(graph.guards().iter().map(guard)),
+        "outgoing": Value::from_iter(graph.states().map(row)),
+    })
+}
+
 impl Report<'_> {
-    fn is_embedded(&self) -> bool {
-        self.model.is_whole()
-            && self.model.states().len().max(self.model.transitions().len()) <= MOST_EMBEDDED
-    }
-
-    /// What `script/data.mjs` calls a `Model`.
-    pub(super) fn model_data(&self) -> Value {
-        let model = self.model;
-        if !self.is_embedded() {
-            return Value::Null;
-        }
-        let row = |state| {
-            let steps =
-                model.outgoing(state).map(|it| [it.action.index(), it.guard.index(), it.target.index()]);
-            json!(Vec::from_iter(steps))
-        };
-        let guard = |guard: &Expr| if *guard == Expr::True { String::new() } else { condition(guard) };
-        json!({
-            "initial": model.initial().index(),
-            "states": Value::from_iter(model.states().map(|state| model.describe(state))),
-            "actions": model.actions(),
-            "guards": Value::from_iter(model.guards.iter().map(guard)),
-            "outgoing": Value::from_iter(model.states().map(row)),
-        })
-    }
-
-    pub(super) fn model_section(&self, inspection: Option<&Inspection>) -> Result<Section> {
+    pub(super) fn model_section(
+        &self,
+        explored: &Explored,
+        inspection: Option<&Inspection>,
+    ) -> Result<Section> {
         let model = self.model;
         // The switches reach every product, listed or not, so the picture starts with them all.
         let drawing =
-            self.view.draw(model, &Scope::all().when(self.scope.condition().clone()), &self.limits)?;
+            self.view.draw(explored, &Scope::all().when(self.scope.condition().clone()), &self.limits)?;
         let has_features = model.features().len() > 0;
         let body = html! {
             div.workbench {
@@ -57,7 +58,7 @@ impl Report<'_> {
                     p #selection role="status" {}
                     div #drawing { (figure(&drawing, &format!("The states and transitions of {}", model.name()))) }
                     @if has_features { (legend_of_arrows(&legend())) }
-                    @if self.is_embedded() {
+                    @if embedded(explored).is_some() {
                         (PreEscaped(include_str!("explorer.html")))
                     } @else {
                         (note(&format!("The model is too large to walk through here; {} draws another part of it.", Setting::Around)))
@@ -70,7 +71,7 @@ impl Report<'_> {
             Some(count) => format!("Over 10{} products", superscript(count.to_string().len() - 1)),
             None => counted(model.features().len(), "feature"),
         };
-        let (states, transitions) = model.drawn_counts();
+        let (states, transitions) = explored.graph().drawn_counts();
         let detail = format!("{}, {}", counted(states, "state"), counted(transitions, "transition"));
         Ok(Section { id: "model", title: "Model", tone: Tone::Neutral, figure, detail, body })
     }

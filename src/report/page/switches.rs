@@ -10,6 +10,7 @@ use super::html::{condition, selection};
 use crate::Setting;
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureModel, Product};
+use crate::model::StateGraph;
 use crate::report::picture::label;
 
 /// With more constraints than this, a refusal names the switches in conflict, but no constraint.
@@ -39,7 +40,7 @@ fn rules(features: &FeatureModel) -> Vec<Value> {
 
 impl Report<'_> {
     /// What `script/data.mjs` calls a `Family`.
-    pub(super) fn family_data(&self) -> Value {
+    pub(super) fn family_data(&self, graph: &StateGraph) -> Value {
         let (features, when) = (self.model.features(), self.scope.condition());
         let mut rules = rules(features);
         let mut cnf = Cnf { variables: features.cnf().variables, ..Cnf::default() };
@@ -47,7 +48,7 @@ impl Report<'_> {
         if *when != Expr::True {
             rules.push(json!({"text": when.to_string(), "place": Setting::Where.to_string(), "clauses": [[define(when)]]}));
         }
-        let guards: Vec<_> = self.model.guards.iter().map(&mut define).collect();
+        let guards: Vec<_> = graph.guards().iter().map(&mut define).collect();
         let verdict = self.linked_verdict().map(|verdict| {
             let checked =
                 self.scope.products().map_or(Expr::True, |all| Expr::any(all.iter().map(Product::condition)));
@@ -58,7 +59,7 @@ impl Report<'_> {
                 "unchecked": define(&!checked),
             })
         });
-        let guarded: HashSet<_> = self.model.guards.iter().flat_map(Expr::features).collect();
+        let guarded: HashSet<_> = graph.guards().iter().flat_map(Expr::features).collect();
         let described = features.features().iter().map(|feature| {
             let parent = feature.parent.map(|parent| parent.index());
             json!({"name": feature.name, "parent": parent, "guarded": guarded.contains(&feature.name)})

@@ -31,7 +31,7 @@ impl<'a> Side<'a> {
         Self {
             model,
             subject,
-            modalities: model.guards.iter().map(modality).collect(),
+            modalities: model.guards().iter().map(modality).collect(),
             semantics: Semantics::Fm,
         }
     }
@@ -91,8 +91,7 @@ impl<'a> Side<'a> {
         let last = stops.iter().rev().take(if shows { 2 } else { 1 }).flat_map(|stop| &stop.states);
         for &state in last.filter(|&&state| sources().any(|source| source.state == model.describe(state))) {
             for step in model.outgoing(state) {
-                let mut written =
-                    model.origins(step.id).map(|origin| model.as_written(origin.index()).1.show());
+                let mut written = model.origins(step.id).map(|origin| model.as_written(origin).show());
                 if written.any(|written| sources().any(|source| source.transition == written)) {
                     marks.telling.push(step.id);
                     marks.wanted.push(step);

@@ -13,7 +13,7 @@ use std::fmt;
 
 use crate::design::budget::Budget;
 use crate::features::{Expr, Product, Scope};
-use crate::model::{Model, StateId};
+use crate::model::{Explored, Model, StateGraph, StateId};
 use crate::refine::{
     Check, Compare, Comparison, Counterexample, FamilyVerdict, Hierarchy, Ordering, Semantics,
 };
@@ -49,14 +49,15 @@ impl View {
         Self { states: Some(states), ..self }
     }
 
-    pub(super) fn draw(&self, model: &Model, scope: &Scope, limits: &Limits) -> Result<Drawing> {
+    pub(super) fn draw(&self, explored: &Explored, scope: &Scope, limits: &Limits) -> Result<Drawing> {
+        let model = explored.graph();
         if let Some(states) = self.states.filter(|states| !(1..=MOST_STATES).contains(states)) {
             return Err(Error::input(format!("a picture cannot have {}", counted(states, "state")))
                 .with_help(format!("draw 1 to {MOST_STATES}, and choose which with {}", Setting::Around)));
         }
         let focus = self.around.iter().map(|name| find(model, name)).collect::<Result<_>>()?;
         let mut drawing = model::around(model, &model.guard_modalities(scope, limits)?, focus, self.states)?;
-        if !model.is_whole() {
+        if matches!(explored, Explored::Part(..)) {
             drawing.note += " The model has more states than were explored.";
         }
         Ok(drawing)
@@ -64,7 +65,7 @@ impl View {
 }
 
 /// The state called `name`, or else the first of a composed model that has all the parts of `name`.
-fn find(model: &Model, name: &str) -> Result<StateId> {
+fn find(model: &StateGraph, name: &str) -> Result<StateId> {
     const SUGGESTED_FROM: usize = 10_000;
     let name = normalise(name.trim());
     let has_parts = |&state: &StateId| {
@@ -111,7 +112,9 @@ impl Picture {
             (None, Expr::True) => model.name().into(),
             (None, when) => format!("{}, for the products with {when}", model.name()),
         };
-        let mut picture = Self::of(title, view.draw(model, scope, limits)?);
+        // The whole family is drawn, so that what the products in the scope lack is seen as prohibited.
+        let explored = model.explore_up_to(crate::tuning::STATES_OF_A_PICTURE, &Scope::all(), limits)?;
+        let mut picture = Self::of(title, view.draw(&explored, scope, limits)?);
         picture.parts.extend((model.features().len() > 0).then(model::legend));
         Ok(picture)
     }

@@ -11,8 +11,7 @@ use super::panel::{Group, Panel, text};
 use super::text::{LINE, cut, width, wrap};
 use crate::Result;
 use crate::features::Expr;
-use crate::model::system::StateNames;
-use crate::model::{Modality, Model, StateId, Transition, TransitionId};
+use crate::model::{Modality, StateGraph, StateId, Transition, TransitionId};
 use crate::text::{counted, grouped, listed, split_list};
 
 /// The transitions that one arrow's label names.
@@ -60,7 +59,7 @@ fn classes<const N: usize>(always: &str, optional: [(bool, &str); N]) -> String 
 }
 
 pub(super) struct Painter<'a> {
-    pub model: &'a Model,
+    pub model: &'a StateGraph,
     /// By guard.
     pub modalities: &'a [Modality],
     pub marks: &'a Marks,
@@ -141,8 +140,7 @@ impl Painter<'_> {
         let [own, initial] = [state, self.model.initial()].map(|state| self.model.describe(state));
         let initial: Vec<_> = split_list(&initial).collect();
         let parts: Vec<_> = split_list(&own).filter(|part| !initial.contains(part)).collect();
-        let is_long =
-            matches!(self.model.state_names, StateNames::Composed(_)) && initial.len() >= MANY_PARTS;
+        let is_long = !self.model.local_states(state).is_empty() && initial.len() >= MANY_PARTS;
         (is_long && !parts.is_empty()).then(|| format!("… {}", parts.join(", ")))
     }
 
@@ -189,7 +187,7 @@ impl Painter<'_> {
         let guard = Some(model.guard(step)).filter(|guard| **guard != Expr::True).map(Expr::to_string);
         // The outputs of a diagram's transition come after its guard was passed.
         let origins = model.origins(step.id).filter(|_| !model.owes_output(step.source));
-        let texts = origins.filter_map(|origin| model.written(origin)?.guard_text.clone());
+        let texts = origins.filter_map(|origin| model.model.written(origin)?.guard_text.clone());
         for guard in guard.into_iter().chain(texts).take(3) {
             for part in wrap(&format!("[{guard}]"), TEXT_ROOM, 2) {
                 let used: f64 = lines.last().into_iter().flatten().map(|span| width(&span.1)).sum();
@@ -235,7 +233,7 @@ pub(in crate::report) fn legend() -> Panel {
 
 /// The states around `focus`, or the whole model if it is small and `states` does not say otherwise.
 pub(in crate::report) fn around(
-    model: &Model,
+    model: &StateGraph,
     modalities: &[Modality],
     focus: Vec<StateId>,
     states: Option<usize>,

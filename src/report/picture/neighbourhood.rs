@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::model::{Modality, Model, StateId, Transition};
+use crate::model::{Modality, StateGraph, StateId, Transition};
 
 /// How many states a picture has.
 #[derive(Clone, Copy, Debug)]
@@ -26,15 +26,15 @@ impl Neighbourhood {
     /// The states nearest to `focus`, of which the first matter most. The `wanted` transitions come
     /// before all others.
     pub fn new(
-        model: &Model,
+        graph: &StateGraph,
         modalities: &[Modality],
         focus: &[StateId],
         wanted: &[Transition],
         room: Room,
     ) -> Self {
         let ends = |step: &Transition| (step.source, step.target);
-        let pairs = || model.transitions().map(|step| ends(&step)).collect::<HashSet<_>>().len();
-        let is_whole = model.states().len() <= room.whole && pairs() <= 3 * room.whole;
+        let pairs = || graph.transitions().map(|step| ends(&step)).collect::<HashSet<_>>().len();
+        let is_whole = graph.states().len() <= room.whole && pairs() <= 3 * room.whole;
         let (most_states, most_arrows) = if is_whole {
             (room.whole, usize::MAX)
         } else {
@@ -49,27 +49,27 @@ impl Neighbourhood {
         if !is_whole {
             // Some ways in and out of each centre, and then depth, say more than all that one hub offers.
             for &centre in &centres {
-                let leaving = model.outgoing(centre).filter(is_live).map(|step| (step, step.target));
+                let leaving = graph.outgoing(centre).filter(is_live).map(|step| (step, step.target));
                 search.follow(leaving, (room.part / 3).max(1));
             }
             let is_arriving =
-                |step: &Transition| step.target != model.initial() && centres.contains(&step.target);
-            let arriving = model.transitions().filter(|step| is_live(step) && is_arriving(step));
+                |step: &Transition| step.target != graph.initial() && centres.contains(&step.target);
+            let arriving = graph.transitions().filter(|step| is_live(step) && is_arriving(step));
             search.follow(arriving.map(|step| (step, step.source)), (room.part / 4).max(1));
-            search.spread(model, is_live, 2);
+            search.spread(graph, is_live, 2);
         }
-        search.spread(model, |step| is_whole || is_live(step), usize::MAX);
-        search.spread(model, |_| true, usize::MAX);
-        for state in model.states().filter(|_| is_whole) {
+        search.spread(graph, |step| is_whole || is_live(step), usize::MAX);
+        search.spread(graph, |_| true, usize::MAX);
+        for state in graph.states().filter(|_| is_whole) {
             if search.add(state) {
-                search.spread(model, |_| true, usize::MAX);
+                search.spread(graph, |_| true, usize::MAX);
             }
         }
 
         let Search { states, known, tree, .. } = search;
         let is_inside = |step: &Transition| known.contains(&step.source) && known.contains(&step.target);
         let inside: Vec<_> =
-            states.iter().flat_map(|&state| model.outgoing(state)).filter(is_inside).collect();
+            states.iter().flat_map(|&state| graph.outgoing(state)).filter(is_inside).collect();
         let mut places = HashMap::new();
         let telling = wanted.iter().filter(|step| is_inside(step)).chain(&tree);
         for step in telling.chain(inside.iter().filter(|step| is_live(step))).chain(&inside) {
@@ -109,10 +109,10 @@ impl Search {
         self.tree.extend(found.into_iter().map(|(step, _)| step));
     }
 
-    fn spread(&mut self, model: &Model, allows: impl Fn(&Transition) -> bool, fan: usize) {
+    fn spread(&mut self, graph: &StateGraph, allows: impl Fn(&Transition) -> bool, fan: usize) {
         let mut next = 0;
         while let Some(&state) = self.states.get(next) {
-            self.follow(model.outgoing(state).filter(&allows).map(|step| (step, step.target)), fan);
+            self.follow(graph.outgoing(state).filter(&allows).map(|step| (step, step.target)), fan);
             next += 1;
         }
     }

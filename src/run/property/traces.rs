@@ -32,7 +32,7 @@ impl Search<'_> {
             };
             let mut hunt = Hunt { oracle: Oracle::new(self.model, product, &self.limits), breaks };
             let known = larger.iter().flat_map(|breach| &breach.test).flat_map(Test::actions);
-            let known: Trace = known.filter_map(|action| self.model.alphabet.id(action)).collect();
+            let known: Trace = known.filter_map(|action| self.model.action_id(action)).collect();
             let found = match hunt.in_order(self.steps)? {
                 Some(shortest) => Some(shortest),
                 None if hunt.is_breach(&known)? => Some(hunt.shrunk(known)?),

@@ -30,7 +30,7 @@ pub(super) struct Subjects<'a> {
 
 impl<'a> Subjects<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { model, guards: vec![OnceLock::new(); model.guards.len()] }
+        Self { model, guards: vec![OnceLock::new(); model.guards().len()] }
     }
 
     /// The subject of an outcome with this `id`.

@@ -210,7 +210,7 @@ impl Suite {
     ) -> Result<Coverage> {
         self.check_names(&[model])?;
         let mut space =
-            Space::new(model.features(), scope, model.guards.iter().chain(self.restrictions()), limits)?;
+            Space::new(model.features(), scope, model.guards().iter().chain(self.restrictions()), limits)?;
         let (walker, products) = (Walker::new(model, &mut space, limits), space.scope());
         let ledger = Ledger::new(&walker, &mut space, self, criteria, products)?;
         let total = ledger.counted().count() + ledger.unexplored(&mut space, products)?.iter().len();

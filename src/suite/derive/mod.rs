@@ -113,7 +113,7 @@ impl Deriver {
         let limits = if model.is_whole() { limits } else { &roomy };
         let feature = self.feature.as_deref().map(Expr::feature);
         let restrictions = self.old.restrictions().filter(|only| model.features().check_names(only).is_ok());
-        let named = model.guards.iter().chain(&feature).chain(restrictions);
+        let named = model.guards().iter().chain(&feature).chain(restrictions);
         let mut space = Space::new(model.features(), scope, named, limits)?;
         let (walker, each) = (Walker::new(model, &mut space, limits), self.criteria.is_for_each(scope));
         let items = Items::new(&walker, &mut space, &self.criteria)?;

@@ -11,7 +11,6 @@ use hashbrown::{HashMap, HashSet};
 use crate::Result;
 use crate::features::{Set, Space};
 use crate::model::step_text::{canonical, is_text_compared};
-use crate::model::system::StateNames;
 use crate::model::{Model, StateId, Transition};
 use crate::suite::symbolic::Walker;
 
@@ -95,7 +94,7 @@ pub(super) fn differences(walkers: &[Walker; 2], space: &mut Space) -> Result<Ve
     let models = walkers.each_ref().map(|walker| walker.model);
     let mut matching = Matching::new(models, true);
     // A tool that numbers states may number them anew each time.
-    if models.iter().any(|model| matches!(model.state_names, StateNames::Numbered)) {
+    if models.iter().any(|model| model.has_numbered_states()) {
         matching = std::cmp::max_by_key(Matching::new(models, false), matching, Matching::agreement);
     }
     let (mut found, compares_text) = (Vec::new(), is_text_compared(models));

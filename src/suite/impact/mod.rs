@@ -83,7 +83,7 @@ impl Suite {
         require_same_spelling([old, new])?;
         self.check_names(&[new, old])?;
         old.require_whole().and(new.require_whole())?;
-        let named = old.guards.iter().chain(&new.guards).chain(self.restrictions());
+        let named = old.guards().iter().chain(new.guards()).chain(self.restrictions());
         let (mut space, pairs) = Space::joint(new.features(), old.features(), scope, named, limits)?;
         let walkers = [old, new].map(|model| Walker::new(model, &mut space, limits));
         let (pairs, spellings) = (space.and(pairs, space.scope()), Spellings::among(space.valid()));

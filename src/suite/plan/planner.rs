@@ -102,7 +102,7 @@ impl<'a> Planner<'a> {
         let Self { model, suite, limits, .. } = self;
         suite.check_names(&[model])?;
         let family = Scope::all().when(scope.condition().clone());
-        let named = model.guards.iter().chain(suite.restrictions());
+        let named = model.guards().iter().chain(suite.restrictions());
         let mut space = Space::new(model.features(), &family, named, limits)?;
         let (walker, all) = (Walker::new(model, &mut space, limits), space.scope());
         let conditions: Vec<_> =

@@ -49,7 +49,7 @@ impl<'a> Basis<'a> {
             |id| std::iter::successors(Some(id), |id: &FeatureId| features.features()[id.index()].parent);
         let sensitive = features.ids().filter(|&id| ancestors(id).any(|id| roots.contains(&id))).collect();
         let named = [Some(model), implementation].map(|side| {
-            let guards = side.into_iter().flat_map(|side| &side.guards);
+            let guards = side.into_iter().flat_map(|side| side.guards());
             guards.map(|guard| guard.features().filter_map(|name| features.id(name)).collect()).collect()
         });
         Ok(Self { model, implementation, sensitive, named })

@@ -111,6 +111,6 @@ pub(super) fn written(model: &Model, origins: &[OriginId]) -> Vec<String> {
             shown.push(*origin);
         }
     }
-    let written = shown.into_iter().map(|origin| model.as_written(origin.index()));
+    let written = shown.into_iter().map(|origin| (model.location(origin), model.as_written(origin)));
     written.map(|(place, written)| format!("{place}: {}", written.show())).collect()
 }

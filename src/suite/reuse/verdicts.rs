@@ -86,11 +86,11 @@ impl Run<'_, '_> {
     }
 
     fn own(&self, action: ActionId) -> Option<ActionId> {
-        self.system.model.alphabet.id(self.judge.model.action(action))
+        self.system.model.action_id(self.judge.model.action(action))
     }
 
     fn judged(&self, own: ActionId) -> Option<ActionId> {
-        self.judge.model.alphabet.id(self.system.model.action(own))
+        self.judge.model.action_id(self.system.model.action(own))
     }
 
     fn allows(&self, shown: Shown) -> bool {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use refam::features::{Expr, Product, Scope};
 use refam::formats::{Export, Reader};
 use refam::refine::{Check, Compare, FamilyVerdict, Order, Relation, Tuning};
-use refam::suite::{Criteria, Deriver, Planner, Reuser, Suite};
+use refam::suite::{Criteria, Deriver, Planner};
 use refam::{ErrorKind, Limits, Projection, Result};
 
 use super::change::two_families;
@@ -74,7 +74,7 @@ proptest! {
     fn components_are_composed_whole_or_the_limit_is_named(network in network(true), projection in projection()) {
         assert_all_or_nothing(projection, |limits| {
             let model = Reader::new().limits(limits).parse("random.fam", &network.text())?;
-            Ok(Export::new(&model, "fam")?.text().to_owned())
+            Ok(Export::new(&model, "fam", &Default::default())?.text().to_owned())
         });
     }
 }
@@ -86,26 +86,4 @@ fn sets_that_are_void_do_not_pass_for_a_trace_that_no_product_has() {
     let model = Reader::new().parse("void.fam", text).unwrap();
     let compare = Compare::new(&model, Expr::True, Expr::feature("C"));
     assert_all_or_nothing(Projection::Solver, |limits| compare.clone().limits(limits).run());
-}
-
-#[test]
-fn a_model_that_was_explored_in_part_gives_no_verdict_and_no_reuse() {
-    let counting = r#"{"models": [{"actions": ["var x = 0, y = 0;"], "vertices": [{"id": "v"}], "edges": [
-        {"name": "up", "sourceVertexId": "v", "targetVertexId": "v", "actions": ["x++;"]},
-        {"name": "down", "sourceVertexId": "v", "targetVertexId": "v", "guard": "x > y", "actions": ["y++;"]}]}]}"#;
-    let reader = Reader::new().partial(true).limits(&Limits::default().max_states(50));
-    let part = reader.parse("part.json", counting).unwrap();
-    let whole = reader.parse("whole.fam", "initial v \n v -> v : up \n v -> v : down").unwrap();
-    let (suite, product) = (Suite::default(), whole.features().product([""; 0]).unwrap());
-    for [first, second] in [[&part, &whole], [&whole, &part]] {
-        let errors = [
-            Check::new(first, second).relation(Relation::Trace).run().err(),
-            Reuser::new(first, &suite).implementation(second).between(&product, &product).err(),
-            Planner::new(first, &suite).by_implementation(second).plan(&Scope::all()).err(),
-        ];
-        assert_eq!(
-            errors.map(|error| error.map(|it| it.kind())),
-            [Some(ErrorKind::Limit(refam::Limit::MaxStates)); 3]
-        );
-    }
 }

@@ -10,10 +10,9 @@ use super::features::{self, MayTransitions};
 use super::kind::{Kind, StateOutputs};
 use super::labels::{FEATURED_FSM, FTS4VMC, Form, Step};
 use super::text::{decoded, on_one_line, unescaped};
-use crate::design::Distinct;
+use crate::distinct::Distinct;
 use crate::features::Expr;
 use crate::formats::syntax::Options;
-use crate::model::origins::Origins;
 use crate::model::outline::{Outline, Written};
 use crate::model::{Action, ActionId, ActionKind, GuardId, Model, ModelBuilder, OriginId, StateId};
 use crate::text::normalise;
@@ -26,9 +25,8 @@ pub(super) fn compile(
     options: &Options,
 ) -> Result<Model> {
     let may = MayTransitions::new(drawing, &mut builder.warnings);
-    let (state_names, state_guards, written, origin_of) = Default::default();
-    let mut compiler =
-        Compiler { drawing, kind, builder, may, state_names, state_guards, written, origin_of };
+    let (state_names, state_guards, written) = Default::default();
+    let mut compiler = Compiler { drawing, kind, builder, may, state_names, state_guards, written };
     compiler.states()?;
     compiler.start(options)?;
     compiler.transitions(options)?;
@@ -53,9 +51,8 @@ struct Compiler<'a> {
     state_names: Distinct,
     /// For each state, the products that have it.
     state_guards: Vec<Expr>,
-    /// If the automaton has outputs: its transitions as written, and which of them each step comes from.
+    /// If the automaton has outputs: its transitions as written.
     written: Vec<(Location, Written)>,
-    origin_of: Vec<Option<OriginId>>,
 }
 
 impl Compiler<'_> {
@@ -160,8 +157,8 @@ impl Compiler<'_> {
         let origin = Some(OriginId::new(self.written.len()));
         let output = step.output.clone().or_else(|| self.output_on_entering(arrow.target));
         let next = output.as_ref().map_or(target, |output| self.state_before(output, arrow.target));
-        self.builder.push(source, step.action_id, next, guard, arrow.line);
-        self.origin_of.push(origin);
+        let input = self.builder.label_from(origin, step.action_id, guard);
+        self.builder.push_labelled(source, input, next, 0);
         let mut label = step.action.clone();
         if let Some(output) = output {
             self.add_output(next, &output, arrow.target, origin);
@@ -185,27 +182,18 @@ impl Compiler<'_> {
 
     fn add_output(&mut self, source: StateId, output: &str, target: usize, origin: Option<OriginId>) {
         let output = self.builder.action(output);
-        self.builder.push(source, output, StateId::new(target), GuardId::TRUE, 0);
-        self.origin_of.push(origin);
+        let label = self.builder.label_from(origin, output, GuardId::TRUE);
+        self.builder.push_labelled(source, label, StateId::new(target), 0);
     }
 
     fn finish(mut self, options: &Options) -> Result<Model> {
         if options.features.is_none() {
             features::declare(self.drawing, &self.may, &mut self.builder)?;
         }
-        let mut model = options.build(self.builder)?;
         if self.kind.has_outputs() {
-            let (written, transitions): (Vec<_>, _) = self.written.into_iter().unzip();
-            // Each origin is a set of its own, and the last set is the empty one.
-            let count = written.len();
-            let sets = (0..count).map(|at| [OriginId::new(at)].into()).chain([Box::default()]).collect();
-            let set_of = self.origin_of.iter().map(|origin| origin.map_or(count as u32, |it| it.0)).collect();
-            model.origins = Origins::Compiled { written, sets, set_of };
-            let state_count = self.drawing.states.len();
-            model.outline =
-                Some(Outline { state_count, resting: Some(state_count), transitions, ..Outline::default() });
+            self.builder.written_with_outputs(Outline::new(self.drawing.states.len(), self.written));
         }
-        Ok(model)
+        options.build(self.builder)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::drawing::{Arrow, Convention, Drawing};
 use super::labels::FTS4VMC;
 use super::text::unescaped;
-use crate::design::Distinct;
+use crate::distinct::Distinct;
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::parse::is_word_char;
 use crate::features::{Expr, FeatureModel};
@@ -72,7 +72,7 @@ pub(super) fn declare(drawing: &Drawing, may: &MayTransitions, builder: &mut Mod
     };
     declare_new(&mut model, may.features.iter().chain([&formula]))?;
     let declared = model.len();
-    declare_new(&mut model, &builder.guards)?;
+    declare_new(&mut model, builder.guards())?;
     if model.len() > declared {
         // Guards with no feature model may yet get one from the other side of a comparison.
         if written.is_none() {

@@ -6,13 +6,15 @@ mod file;
 mod jumps;
 mod script;
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 
 use crate::features::Expr;
 use crate::formats::syntax::scan::after_comments;
 use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
-use crate::model::compose::{Component, Extent, Network, Rule, Term};
+use crate::model::compose::{Component, Network, Rule, Term};
 use crate::model::outline::Written;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::nearest;
@@ -45,13 +47,8 @@ fn read(source: Source, options: &Options) -> Result<Model> {
     let landings = std::mem::take(&mut walk.landings);
     let network = walk.finish(initial)?;
     builder.features = options.features.clone();
-    let extent = match (options.partial, options.replays) {
-        (false, _) => Extent::Whole,
-        (true, false) => Extent::Coverage,
-        (true, true) => Extent::Limit,
-    };
-    let mut model = network.compile(builder, &crate::features::Scope::all(), &options.limits, extent)?;
-    if let Some(outline) = &mut model.outline {
+    let mut model = network.into_model(builder)?;
+    if let Some(outline) = model.outline.as_mut().map(Arc::make_mut) {
         (outline.state_count, outline.checks) = (checks.len(), checks);
         outline.landings = landings;
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use crate::design::Distinct;
 use crate::design::frames::{Category, Choice, Effect, Marking, Specification};
+use crate::distinct::Distinct;
 use crate::features::parse::{Dialect, Operator};
 use crate::text::{nearest, normalise};
 use crate::{Error, Location, Result, Warning};

@@ -10,7 +10,7 @@ use crate::features::FeatureModel;
 use crate::formats::fam::cursor::Cursor;
 use crate::formats::fam::features::FeatureLines;
 use crate::formats::syntax::Options;
-use crate::model::diagram::Drawn;
+use crate::model::diagram::{Chart, Drawn};
 use crate::model::{DiagramKind, Model, ModelBuilder, TextGuard};
 use crate::text::nearest;
 use crate::{Error, Location, Result, Warning};
@@ -110,15 +110,25 @@ impl Declarations {
     }
 
     /// Finishes the model of a diagram, with its features, its warnings and its text guards.
-    pub fn build(mut self, mut builder: ModelBuilder, kind: DiagramKind) -> Result<Model> {
+    pub fn build(self, builder: ModelBuilder, kind: DiagramKind) -> Result<Model> {
+        self.build_with(builder, kind, |builder| Ok((builder.build()?, None)))
+    }
+
+    /// Like [`Self::build`], where `finish` makes the model, and the chart if it is a state diagram's.
+    pub fn build_with(
+        mut self,
+        mut builder: ModelBuilder,
+        kind: DiagramKind,
+        finish: impl FnOnce(ModelBuilder) -> Result<(Model, Option<Chart>)>,
+    ) -> Result<Model> {
         self.check_all_taken()?;
         if let Some(features) = self.features {
             builder.features(features);
         }
         builder.warnings.splice(..0, self.warnings);
-        let mut model = builder.build()?;
+        let (mut model, chart) = finish(builder)?;
         self.text_guards.sort_by(|a, b| a.location.cmp(&b.location));
-        model.drawn = Some(Drawn { kind, text_guards: self.text_guards, ignores_text: false, chart: None });
+        model.drawn = Some(Drawn { kind, text_guards: self.text_guards, ignores_text: false, chart });
         Ok(model)
     }
 }

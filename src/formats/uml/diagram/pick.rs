@@ -1,10 +1,11 @@
 //! Choosing one of a file's diagrams, by its name or number.
 
 use super::{Body, Declarations, Diagram, Kind};
+use crate::features::Scope;
 use crate::formats::syntax::Options;
-use crate::model::Model;
+use crate::model::{DiagramKind, Model};
 use crate::text::{counted, listed, nearest, normalise};
-use crate::{Error, Location, Result, Setting, Warning};
+use crate::{Error, Location, Result, Setting, Warning, tuning};
 
 impl Options {
     /// The diagram that was asked for, or else the first of one of `kinds`, with what it declares.
@@ -43,7 +44,11 @@ impl Options {
         let (first, mut sketches) = (self.choice(diagrams, kinds)?, Vec::new());
         for at in [first].into_iter().chain(candidates(diagrams, kinds).skip(1)) {
             self.limits.check()?;
-            let mut model = match compile(&diagrams[at], self.declarations(diagrams, at, kinds)?) {
+            let mut read = compile(&diagrams[at], self.declarations(diagrams, at, kinds)?);
+            if self.diagram.is_none() && candidates(diagrams, kinds).any(|other| other > at) {
+                read = read.and_then(|model| self.refuse_endless_forks(model));
+            }
+            let mut model = match read {
                 Err(error) if error.is_sketch() && self.diagram.is_none() => {
                     sketches.push((error, &diagrams[at]));
                     continue;
@@ -55,6 +60,14 @@ impl Options {
             return Ok(model);
         }
         Err(sketches.swap_remove(0).0)
+    }
+
+    /// Whether an activity forks without end, and so is only a sketch, shows when it is run for a while.
+    fn refuse_endless_forks(&self, model: Model) -> Result<Model> {
+        if matches!(model.diagram(), Some(DiagramKind::Activity { .. })) {
+            model.explore_up_to(tuning::STATES_OF_A_GLANCE, &Scope::all(), &self.limits)?;
+        }
+        Ok(model)
     }
 
     fn declarations(&self, diagrams: &[Diagram], at: usize, kinds: &[Kind]) -> Result<Declarations> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::diagram::{self, Body, Declarations, Diagram, Kind, activity, with_diagrams};
 use super::usecase;
-use crate::design::activity::compile;
+use crate::design::activity::Flows;
 use crate::design::requirements::{Draft, Requirements};
 use crate::features::{Expr, FeatureModel};
 use crate::formats::syntax::source::Source;
@@ -93,14 +93,12 @@ impl Found {
     fn model(mut self, name: &str, options: &Options) -> Result<Model> {
         let requirements = self.link(name, options)?;
         let flows = requirements.all.iter().filter(|requirement| requirement.has_flow());
-        let flows: Vec<_> =
-            flows.map(|requirement| (&requirement.activity, &requirement.heading.scope)).collect();
-        let mut builder = ModelBuilder::empty(name);
-        compile(&flows, &mut builder, &options.limits)?;
+        let flows = Flows::new(flows.map(|it| (it.activity.clone(), it.heading.scope.clone())).collect())?;
         let actions = requirements.all.iter().map(|requirement| requirement.actions).sum();
         let mut declarations = Declarations::new(Vec::new(), requirements.warnings, options)?;
         (declarations.features, declarations.text_guards) = (self.features, self.text_guards);
-        declarations.build(builder, DiagramKind::Activity { actions })
+        let finish = |builder: ModelBuilder| Ok((builder.build_described(flows, None)?, None));
+        declarations.build_with(ModelBuilder::empty(name), DiagramKind::Activity { actions }, finish)
     }
 
     /// Wants just the requirement that the user has named.

@@ -108,7 +108,7 @@ impl<'a> Emitter<'a> {
         let (features, restrictions) =
             (self.model.features(), recipes.iter().flat_map(|it| &it.test.only_when));
         let named: HashSet<_> =
-            self.model.guards.iter().chain(restrictions).flat_map(Expr::features).collect();
+            self.model.guards().iter().chain(restrictions).flat_map(Expr::features).collect();
         let is_idle = |name: &std::sync::Arc<str>| {
             !named.contains(name)
                 && features.id(name).is_some_and(|id| features.features()[id.index()].is_abstract)

@@ -39,8 +39,10 @@ pub(super) fn compile(diagram: &Diagram, mut declarations: Declarations, options
         let given = options.given_initial(machine.chart.named_states(), &mut builder)?;
         machine.entrance = Some(given.ok_or_else(no_start)?);
     }
-    let bounds = (&options.limits, options.partial);
-    machine.compile(builder, &features, bounds, |builder| declarations.build(builder, DiagramKind::State))
+    declarations.build_with(builder, DiagramKind::State, |builder| {
+        let (model, chart) = machine.into_model(builder, &features, &options.limits)?;
+        Ok((model, Some(chart)))
+    })
 }
 
 fn no_start() -> Error {

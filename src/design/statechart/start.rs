@@ -1,0 +1,84 @@
+//! How a machine starts. Starting is no step, so what it does first is done from its initial state.
+
+use super::machine::Machine;
+use super::run::{Run, Situation};
+use crate::Result;
+use crate::features::{Expr, Set, Space};
+use crate::model::OriginId;
+
+#[derive(Debug)]
+pub(super) struct Start {
+    /// The situation that every product starts in, if there is one and no output comes before it.
+    pub situation: Option<Situation>,
+    /// The links that every product takes as the machine starts.
+    pub origins: Vec<OriginId>,
+    /// The text of the effects with which the machine starts.
+    pub effect: String,
+    /// The products in which the machine ends as it starts.
+    pub ended_when: Expr,
+    /// Whether no product has more than one way to start. If not, each way is a `tau` step.
+    pub is_determined: bool,
+    /// For each way to start, whether some valid product has it.
+    is_possible: Vec<bool>,
+}
+
+impl Start {
+    pub fn new(machine: &Machine, space: &mut Space) -> Result<Self> {
+        let (mut runs, mut is_possible) = (Vec::new(), Vec::new());
+        let (mut started, mut is_determined) = (Set::FALSE, true);
+        for run in machine.start()? {
+            let products = space.of(&Expr::all(run.possible.iter().cloned()));
+            is_possible.push(!space.is_empty(products)?);
+            if is_possible.last() == Some(&true) {
+                is_determined &= !space.meet(started, products)?;
+                started = space.or(started, products);
+                runs.push(run);
+            }
+        }
+        let only = match &runs[..] {
+            [only] if space.is_subset(space.valid(), started)? => Some(only),
+            _ => None,
+        };
+        let ended = |run: &Run| Expr::all(run.possible.iter().cloned().chain([machine.ended_when(&run.at)]));
+        let silent = runs.iter().filter(|run| is_determined && run.outputs.is_empty());
+        Ok(Self {
+            situation: only.filter(|run| run.outputs.is_empty()).map(|run| run.at.clone()),
+            origins: only.map_or(Vec::new(), |run| run.origins.clone()),
+            effect: if is_determined { effect_texts(&runs) } else { String::new() },
+            ended_when: Expr::any(silent.filter(|run| machine.ended_when(&run.at) != Expr::False).map(ended)),
+            is_determined,
+            is_possible,
+        })
+    }
+
+    /// Every step from the initial state, with its action.
+    pub fn steps<'a>(&self, machine: &'a Machine) -> Result<Vec<(&'a str, Run<'a>)>> {
+        let mut steps = Vec::new();
+        for (mut run, _) in machine.start()?.into_iter().zip(&self.is_possible).filter(|(_, is)| **is) {
+            if !self.is_determined {
+                steps.push(("tau", run));
+                continue;
+            }
+            run.texts.clear();
+            if !run.outputs.is_empty() {
+                steps.push((run.outputs.remove(0), run));
+                continue;
+            }
+            for (action, mut step) in machine.steps(&run.at)? {
+                step.possible.splice(..0, run.possible.iter().cloned());
+                step.origins.extend(&run.origins);
+                steps.push((action, step));
+            }
+        }
+        Ok(steps)
+    }
+}
+
+/// The text of the effects of the `runs` by which a machine starts.
+fn effect_texts(runs: &[Run]) -> String {
+    let text = |run: &Run| {
+        let text = run.texts.join("; ");
+        if runs.len() > 1 { format!("[{}] {text}", Expr::all(run.possible.iter().cloned())) } else { text }
+    };
+    Vec::from_iter(runs.iter().filter(|run| !run.texts.is_empty()).map(text)).join("; ")
+}

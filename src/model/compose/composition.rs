@@ -1,0 +1,213 @@
+//! A network as a [`Description`].
+
+use hashbrown::HashSet;
+
+use super::channels::Channel;
+use super::layout::Layout;
+use super::steps::Stepper;
+use super::{Network, Rule, UNSET, Variable, WrittenSteps};
+use crate::Result;
+use crate::features::Expr;
+use crate::model::description::{Description, Request, Successors};
+use crate::model::outline::Outline;
+use crate::model::{Action, Model, ModelBuilder, OriginId};
+use crate::text::quote;
+
+/// Unless the user sets a limit, at most this many states are explored of unbounded data.
+const UNBOUNDED_STATES: usize = 200_000;
+
+/// A network with all that is worked out once for its states and steps.
+#[derive(Debug)]
+pub(super) struct Composition {
+    pub network: Network,
+    pub layout: Layout,
+    pub channels: Vec<Channel>,
+    /// The rules that leave each state of each component.
+    pub leaving: Vec<Vec<Vec<usize>>>,
+    conditions: Vec<Expr>,
+    /// The actions of the rules whose arguments are constants.
+    constant_actions: HashSet<Action>,
+    /// Those of the other rules, without their arguments.
+    variable_actions: HashSet<Action>,
+    is_unbounded: bool,
+}
+
+impl Network {
+    /// The network as a model. `builder` has its name, its warnings, and its feature model if it has one.
+    pub fn into_model(mut self, builder: ModelBuilder) -> Result<Model> {
+        let is_unbounded = self.bound_variables();
+        let state_count = self.components.iter().map(|component| component.states.len()).sum();
+        let mut outline = Outline::new(state_count, self.written.iter().cloned());
+        outline.written_steps = WrittenSteps::new(&self);
+        outline.sources = vec![None; self.written.len()];
+        for rule in &self.rules {
+            if let Some(origin) = rule.origin {
+                outline.sources[origin.index()].get_or_insert((rule.component, rule.source));
+            }
+        }
+        builder.build_described(Composition::new(self, is_unbounded), Some(outline))
+    }
+}
+
+impl Composition {
+    fn new(network: Network, is_unbounded: bool) -> Self {
+        let channels = network.connect();
+        let mut leaving =
+            Vec::from_iter(network.components.iter().map(|it| vec![Vec::new(); it.states.len()]));
+        let (mut constant_actions, mut variable_actions) = (HashSet::new(), HashSet::new());
+        for (at, rule) in network.rules.iter().enumerate() {
+            leaving[rule.component][rule.source].push(at);
+            // A rule that listens to a sender only ever shows as part of the sender's output.
+            if rule.listens() && !channels[rule.channel].is_open {
+                continue;
+            }
+            match rule.constant_arguments() {
+                Some(arguments) => constant_actions.insert(Action::new(&network.label(&[rule], &arguments))),
+                None => variable_actions.insert(network.bare_action(rule)),
+            };
+        }
+        let written = network.written.iter().map(|(_, written)| written);
+        let conditions = written.flat_map(|it| [it.presence.clone(), it.presence.clone() & it.guard.clone()]);
+        let mut seen = HashSet::new();
+        Self {
+            layout: Layout::new(&network),
+            conditions: conditions.filter(|condition| seen.insert(condition.clone())).collect(),
+            network,
+            channels,
+            leaving,
+            constant_actions,
+            variable_actions,
+            is_unbounded,
+        }
+    }
+}
+
+impl Network {
+    /// The action of `rule`, without its arguments.
+    pub(super) fn bare_action(&self, rule: &Rule) -> Action {
+        Action::new(&self.label(&[rule], &[]))
+    }
+}
+
+impl Description for Composition {
+    fn initial(&self) -> Vec<u64> {
+        let variables = self.network.variables.iter().map(|variable| variable.initial);
+        let components = self.network.components.iter().map(|component| component.initial as i64);
+        let mut state = vec![0; self.layout.width];
+        for (slot, value) in variables.chain(components).enumerate() {
+            self.layout.set(&mut state, slot, value);
+        }
+        state
+    }
+
+    fn width(&self) -> Option<usize> {
+        Some(self.layout.width)
+    }
+
+    fn successors<'a>(&'a self, request: Request<'a, '_>) -> Result<Box<dyn Successors + 'a>> {
+        Ok(Box::new(Stepper::new(self, request)?))
+    }
+
+    fn conditions(&self) -> &[Expr] {
+        &self.conditions
+    }
+
+    fn actions(&self) -> Vec<Action> {
+        let actions =
+            HashSet::<_>::from_iter(self.network.rules.iter().map(|it| self.network.bare_action(it)));
+        let mut actions = Vec::from_iter(actions);
+        actions.sort_by(|a, b| a.label().cmp(b.label()));
+        actions
+    }
+
+    fn may_have(&self, action: &Action) -> bool {
+        let mark = action.kind().mark();
+        // The arguments come last, and have no brackets of their own.
+        let channel = action.name().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+        self.constant_actions.contains(action)
+            || channel
+                .is_some_and(|(name, _)| self.variable_actions.contains(&Action::new(&[name, mark].concat())))
+    }
+
+    /// Such as `Door.open, Lamp.off, count=2`.
+    fn name_of(&self, state: &[u64]) -> String {
+        let Network { variables, components, symbols, .. } = &self.network;
+        let slots = Vec::from_iter(self.layout.slots(state));
+        let (values, local_states) = slots.split_at(variables.len());
+        let local_states = components.iter().zip(local_states).map(|(component, &local)| {
+            let name = &component.states[local as usize];
+            let name = if slots.len() > 1 && name.contains([',', '"']) { quote(name) } else { name.clone() };
+            if components.len() > 1 { format!("{}.{name}", component.name) } else { name }
+        });
+        let values = variables.iter().zip(values).filter(|(_, value)| **value != UNSET);
+        let values = values.map(|(Variable { name, domain, saturates, .. }, &value)| {
+            let sign = if *saturates && value == domain.bounds().1 { ">=" } else { "=" };
+            format!("{name}{sign}{}", domain.show(value, symbols))
+        });
+        Vec::from_iter(local_states.chain(values)).join(", ")
+    }
+
+    fn has_distinct_names(&self) -> bool {
+        true
+    }
+
+    /// The products in which some component is present, and each that is present is in a final state.
+    fn final_when(&self, state: &[u64]) -> Expr {
+        let Network { components, finals, .. } = &self.network;
+        if finals.is_empty() {
+            return Expr::False;
+        }
+        let (mut each_has_ended, mut some_is_present) = (Vec::new(), Vec::new());
+        for (at, local) in self.local_states(state).into_iter().enumerate() {
+            let presence = &components[at].presence;
+            match (finals.get(&(at, local)), presence) {
+                (None, Expr::True) => return Expr::False,
+                (None, _) => each_has_ended.push(!presence.clone()),
+                (Some(Expr::True), _) => some_is_present.push(presence.clone()),
+                (Some(when), _) => {
+                    each_has_ended.push(Expr::any([!presence.clone(), when.clone()]));
+                    some_is_present.push(presence.clone());
+                }
+            }
+        }
+        if some_is_present.is_empty() {
+            return Expr::False;
+        }
+        if !some_is_present.contains(&Expr::True) {
+            each_has_ended.push(Expr::any(some_is_present));
+        }
+        Expr::all(each_has_ended)
+    }
+
+    fn final_conditions(&self) -> Vec<&Expr> {
+        let Network { components, finals, .. } = &self.network;
+        if finals.is_empty() {
+            return Vec::new();
+        }
+        components.iter().map(|component| &component.presence).chain(finals.values()).collect()
+    }
+
+    fn local_states(&self, state: &[u64]) -> Vec<usize> {
+        self.layout.slots(state).skip(self.network.variables.len()).map(|local| local as usize).collect()
+    }
+
+    fn first_waiting(&self, state: &[u64]) -> Option<OriginId> {
+        let components = self.leaving.iter().zip(self.local_states(state));
+        components
+            .flat_map(|(leaving, local)| &leaving[local])
+            .find_map(|&rule| self.network.rules[rule].origin)
+    }
+
+    fn default_max_states(&self) -> Option<usize> {
+        self.is_unbounded.then_some(UNBOUNDED_STATES)
+    }
+
+    fn advice(&self) -> &'static str {
+        match (self.network.variables.is_empty(), self.network.components.len()) {
+            _ if self.is_unbounded => "the model's data may be unbounded: bound it with a guard",
+            (true, _) => "compose fewer components, ask about fewer products",
+            (false, 1) => "give variables smaller ranges",
+            (false, _) => "give variables smaller ranges, compose fewer components, ask about fewer products",
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! What a model that does not list its states must say about itself: where it starts, and what can
+//! happen in a state.
+//!
+//! Components with data, state diagrams and activities are all such descriptions. Each spells its
+//! states as a few machine words, and knows nothing of the states that were seen before: that is the
+//! job of the [`super::Explorer`].
+
+use super::step_text::StepText;
+use super::tables::LabelId;
+use super::{Action, OriginId};
+use crate::features::{Expr, FeatureModel, Scope};
+use crate::{Error, Limits, Result};
+
+/// A model as its author wrote it, from which states are worked out on demand.
+pub(crate) trait Description: std::fmt::Debug + Send + Sync {
+    /// The state in which every run starts.
+    fn initial(&self) -> Vec<u64>;
+
+    /// The number of words in a state, if all states have the same.
+    fn width(&self) -> Option<usize> {
+        None
+    }
+
+    /// Prepares to work out the successors of many states.
+    fn successors<'a>(&'a self, request: Request<'a, '_>) -> Result<Box<dyn Successors + 'a>>;
+
+    /// The expressions of which the guards of all steps are made.
+    fn conditions(&self) -> &[Expr];
+
+    /// The actions that it names, without their arguments. Some may never occur.
+    fn actions(&self) -> Vec<Action>;
+
+    /// False if no step can have `action`, with just these arguments.
+    fn may_have(&self, action: &Action) -> bool;
+
+    /// How the user knows `state`.
+    fn name_of(&self, state: &[u64]) -> String;
+
+    /// Whether different states always have different names.
+    fn has_distinct_names(&self) -> bool {
+        false
+    }
+
+    /// The products in which a run may end in `state`.
+    fn final_when(&self, state: &[u64]) -> Expr;
+
+    /// Expressions that name every feature which [`Self::final_when`] can name.
+    fn final_conditions(&self) -> Vec<&Expr>;
+
+    /// Whether `state` lies between the trigger of a written transition and its last output.
+    fn owes_output(&self, _state: &[u64]) -> bool {
+        false
+    }
+
+    /// Which of its own states each component is in, if there are components.
+    fn local_states(&self, _state: &[u64]) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// The first written transition that leaves a component's state, be it enabled or not.
+    fn first_waiting(&self, _state: &[u64]) -> Option<OriginId> {
+        None
+    }
+
+    /// How many states may be stored if the user sets no limit, where that is fewer than usual.
+    fn default_max_states(&self) -> Option<usize> {
+        None
+    }
+
+    /// How to get by with fewer states.
+    fn advice(&self) -> &'static str;
+}
+
+/// What successors are wanted for.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a, 'b> {
+    pub features: &'a FeatureModel,
+    /// Steps that none of these products can take may be left out.
+    pub scope: &'b Scope,
+    pub absent: Absent,
+    pub limits: &'b Limits,
+}
+
+/// What a component does in the products that lack it. No product behaves differently for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absent {
+    /// It stays in its initial state. The size of a model is defined in this way.
+    StaysPut,
+    /// It may take part in shared actions as if it were there, so that the products with and
+    /// without it are in one state.
+    MayMoveAlong,
+}
+
+/// Gives the successors of one state at a time.
+pub(crate) trait Successors: Send {
+    /// Adds to `steps` all that can happen in `state`, always in the same order.
+    fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()>;
+}
+
+/// All of a step but its source and its target. Many steps share one label.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Label {
+    pub action: String,
+    /// Never simplified: a test's footprint is the features that are named here.
+    pub guard: Expr,
+    /// The written transitions that take part.
+    pub origins: Vec<OriginId>,
+    pub text: StepText,
+    /// Where the step is written, in a model that has no list of written transitions.
+    pub line: usize,
+}
+
+impl Label {
+    pub fn new(action: impl Into<String>, guard: Expr, origins: Vec<OriginId>) -> Self {
+        Self { action: action.into(), guard, origins, text: StepText::default(), line: 0 }
+    }
+}
+
+/// The steps from one state, on their way from a description to the explorer.
+#[derive(Default)]
+pub(crate) struct Steps {
+    /// The labels that the explorer has not seen yet.
+    pub(super) new_labels: Vec<Label>,
+    label_count: usize,
+    pub(super) list: Vec<(LabelId, Target)>,
+    pub(super) words: Vec<u64>,
+}
+
+pub(super) enum Target {
+    /// Its place in [`Steps::words`].
+    State(std::ops::Range<usize>),
+    /// The step goes wrong. That is an error only if some product can take it.
+    Error(Error),
+}
+
+impl Steps {
+    /// Numbers a label, for use in this and in any later state.
+    pub fn declare(&mut self, label: Label) -> LabelId {
+        self.new_labels.push(label);
+        self.label_count += 1;
+        LabelId::new(self.label_count - 1)
+    }
+
+    pub fn label_count(&self) -> usize {
+        self.label_count
+    }
+
+    #[inline]
+    pub fn add(&mut self, label: LabelId, target: &[u64]) {
+        let start = self.words.len();
+        self.words.extend(target.iter().copied());
+        self.list.push((label, Target::State(start..self.words.len())));
+    }
+
+    /// Adds a step that goes wrong, such as one that takes a variable out of its range.
+    pub fn add_error(&mut self, label: LabelId, error: Error) {
+        self.list.push((label, Target::Error(error)));
+    }
+}
+
+/// The labels so far, for a description that makes each anew at every step.
+#[derive(Default)]
+pub(crate) struct KnownLabels(hashbrown::HashMap<Label, LabelId>);
+
+impl KnownLabels {
+    pub fn id(&mut self, label: Label, steps: &mut Steps) -> LabelId {
+        *self.0.entry(label).or_insert_with_key(|label| steps.declare(label.clone()))
+    }
+}
