@@ -125,7 +125,7 @@ limits! {
     ParallelFlows, "parallel-flows", Count(200, "parallel flows"),
         "join the flows of a fork before a loop leads back to it";
     MaxScenarios, "max-scenarios", Chosen(Setting::MaxScenarios),
-        "ask for the riskiest with {Top}, or for pairwise combinations with {Strength}; or raise the limit";
+        "ask for the riskiest with {Top}, or for pairwise combinations with {Strength} 2; or raise the limit";
     ScenarioSteps, "scenario-steps", Count(20_000_000, "steps and branches in all scenarios"),
         "list fewer with {Top} or {Strength}, or lower {Loops}";
     ScenarioStates, "scenario-states", Count(2_000_000, "moves among the states of loops and forks"),
@@ -133,18 +133,18 @@ limits! {
     /// Counts the numbers that the search for the riskiest scenarios stores.
     RankingWork, "ranking-work", Count(100_000_000, "steps of ranking"),
         "lower {Top} or {Loops}, or choose one product with {Product}";
-    Frames, "frames", Count(100_000, "frames"), "cover every pair of choices with {Strength}, or add constraints";
+    Frames, "frames", Count(100_000, "frames"), "cover every pair of choices with {Strength} 2, or add constraints";
     FrameChoices, "frames", Count(20_000_000, "choices in all frames"),
-        "cover every pair of choices with {Strength}, or add constraints";
+        "cover every pair of choices with {Strength} 2, or add constraints";
     /// References and comparisons stand for whole parameters, so a PICT model can be far larger than its text.
     ModelSize, "model-size", Count(3_000_000, "values in parameters and in what constraints compare"),
         "keep one value of each kind";
     TemplateTests, "template-tests", Count(100_000, "tests for one product"),
-        "combine the values pairwise with {Strength}, or split a diagram with many fragments";
+        "combine the values with {Strength} 2, or split a diagram with many fragments";
     TemplateCalls, "template-tests", Count(2_000_000, "calls for one product"),
-        "combine the values pairwise with {Strength}, or split a diagram with many fragments";
+        "combine the values with {Strength} 2, or split a diagram with many fragments";
     TemplateParts, "template-tests", Count(5_000_000, "arguments and assertions for one product"),
-        "combine the values pairwise with {Strength}, or split a diagram with many fragments";
+        "combine the values with {Strength} 2, or split a diagram with many fragments";
     TemplateVariants, "template-variants", Count(4096, "variants of a template"),
         "name the products with {Product} or {Products}, or narrow them with {Where}";
     VariantCalls, "template-variants", Count(5_000_000, "calls in the variants of a template"),

@@ -266,8 +266,8 @@ fn first_error(
     let reached = graph.reachable(&mut space, products, limits)?;
     for (id, error) in errors {
         let transition = graph.transition(*id);
-        let guard = space.function(graph.guard(transition));
-        let taking = space.and(reached[transition.source.index()], guard);
+        let guard = space.function(graph.guard(transition))?;
+        let taking = space.and(reached[transition.source.index()], guard)?;
         let Some(product) = space.pick(taking)? else { continue };
 
         let mut trace = graph.traces_to(&product, &[transition.source]).concat();

@@ -14,13 +14,13 @@ impl StateGraph {
     }
 
     /// Each distinct guard as a [`Space::function`], by its `GuardId`.
-    pub(crate) fn guard_sets(&self, space: &mut Space) -> Vec<Set> {
-        self.guards().iter().map(|guard| space.function(guard)).collect()
+    pub(crate) fn guard_sets(&self, space: &mut Space) -> Result<Vec<Set>> {
+        space.functions(self.guards())
     }
 
     /// `R(s)` for each state: those of `products` in which it is reachable.
     pub(crate) fn reachable(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<Vec<Set>> {
-        let guards = self.guard_sets(space);
+        let guards = self.guard_sets(space)?;
         let (mut reached, mut waits) =
             (vec![Set::FALSE; self.states().len()], vec![false; self.states().len()]);
         reached[self.initial().index()] = products;
@@ -36,8 +36,8 @@ impl StateGraph {
             waits[state.index()] = false;
             for transition in self.known_outgoing(state) {
                 let target = transition.target.index();
-                let arriving = space.and(reached[state.index()], guards[transition.guard.index()]);
-                let grown = space.or(reached[target], arriving);
+                let arriving = space.and(reached[state.index()], guards[transition.guard.index()])?;
+                let grown = space.or(reached[target], arriving)?;
                 found += usize::from(reached[target] == Set::FALSE && grown != Set::FALSE);
                 if std::mem::replace(&mut reached[target], grown) != grown
                     && !std::mem::replace(&mut waits[target], true)
@@ -45,7 +45,6 @@ impl StateGraph {
                     agenda.push(transition.target.0, transition.target.0);
                 }
             }
-            space.bdd.check()?;
         }
         Ok(reached)
     }

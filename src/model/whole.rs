@@ -157,7 +157,7 @@ impl Search<'_, '_> {
             visits += 1;
             self.limits.tick(visits)?;
             let graph = self.explorer.expand(state)?;
-            self.guards.extend(graph.guards()[self.guards.len()..].iter().map(|guard| space.function(guard)));
+            self.guards.extend(space.functions(&graph.guards()[self.guards.len()..])?);
             reached.resize(graph.states().len(), Set::FALSE);
             is_queued.resize(graph.states().len(), false);
             is_queued[state.index()] = false;
@@ -167,18 +167,18 @@ impl Search<'_, '_> {
                 if before != Set::FALSE && pass == Pass::FirstPath {
                     continue;
                 }
-                let arriving = space.and(reached[state.index()], self.guards[transition.guard.index()]);
+                let arriving = space.and(reached[state.index()], self.guards[transition.guard.index()])?;
                 if before == Set::FALSE && !space.meet(arriving, space.scope())? {
                     continue;
                 }
-                reached[target] = space.or(before, arriving);
+                reached[target] = space.or(before, arriving)?;
                 if reached[target] != before && !is_queued[target] {
                     is_queued[target] = true;
                     queue.push_back(transition.target);
                 }
             }
         }
-        space.bdd.check()
+        Ok(())
     }
 }
 

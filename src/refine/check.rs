@@ -128,8 +128,8 @@ impl<'a> Check<'a> {
         if !family.space.knows(when) {
             return Err(foreign_shards());
         }
-        let products = family.space.function(when);
-        let failing = family.space.and(products, family.pairs);
+        let products = family.space.function(when)?;
+        let failing = family.space.and(products, family.pairs)?;
         family.is_merged = true;
         self.conclude(family, Failing { products: failing, limit })
     }

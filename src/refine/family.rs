@@ -53,8 +53,8 @@ impl<'a> Family<'a> {
             features,
             joint,
             is_merged: false,
-            pairs: space.and(pairs, space.scope()),
-            guards: guards().map(|guard| space.function(guard)).collect(),
+            pairs: space.and(pairs, space.scope())?,
+            guards: space.functions(guards())?,
             space,
             pair: Pair::new(*models, check.tuning, limits)?,
             unmatched: if joint {
@@ -75,7 +75,7 @@ impl<'a> Family<'a> {
 
     /// Those of `pairs` for which `relation` fails, as far as the limits let them be found.
     pub fn failing(&mut self, relation: Relation, pairs: Set) -> Result<Failing<Set>> {
-        let (lonely, mut open, mut limit) = (self.lonely(), pairs, None);
+        let (lonely, mut open, mut limit) = (self.lonely()?, pairs, None);
         for query in self.directions(Query::of(relation)) {
             self.failure_found.fetch_or(lonely != Set::FALSE || open != pairs, Ordering::Relaxed);
             let found = Some(&self.failure_found);
@@ -83,21 +83,21 @@ impl<'a> Family<'a> {
                 Err(error) if ends_search(&error) => Failing { products: Set::FALSE, limit: Some(error) },
                 failing => failing?,
             };
-            (open, limit) = (self.space.minus(open, failing.products), failing.limit);
+            (open, limit) = (self.space.minus(open, failing.products)?, failing.limit);
             if limit.is_some() {
                 break;
             }
         }
-        Ok(Failing { products: self.space.minus(pairs, open), limit })
+        Ok(Failing { products: self.space.minus(pairs, open)?, limit })
     }
 
     /// Why weak failures say too little of some pairs that are not `failing`, if one side can hang
     /// in them where the other cannot.
     pub fn hang(&mut self, failing: Set) -> Result<Option<Error>> {
-        let passing = self.space.minus(self.pairs, failing);
+        let passing = self.space.minus(self.pairs, failing)?;
         for query in self.directions(Query::HANGS) {
             let pairs = self.pair.failing(&mut self.space.bdd, &self.guards, passing, query)?;
-            let hanging = self.space.firsts(pairs);
+            let hanging = self.space.firsts(pairs)?;
             let Some(product) = self.space.pick(hanging)? else { continue };
             let counterpart = self.counterpart(pairs, &product)?;
             let products = [&product, counterpart.as_ref().unwrap_or(&product)];
@@ -116,8 +116,8 @@ impl<'a> Family<'a> {
     }
 
     /// The products of the implementation that have no counterpart.
-    fn lonely(&mut self) -> Set {
-        let matched = self.space.firsts(self.pairs);
+    fn lonely(&mut self) -> Result<Set> {
+        let matched = self.space.firsts(self.pairs)?;
         self.space.minus(self.space.scope(), matched)
     }
 
@@ -128,7 +128,7 @@ impl<'a> Family<'a> {
 
     /// Whether the check holds, given exactly the `pairs` that fail.
     pub fn holds(&mut self, pairs: Set) -> Result<bool> {
-        let lonely = self.lonely();
+        let lonely = self.lonely()?;
         Ok(self.lacking().is_none() && self.space.is_empty(lonely)? && self.space.is_empty(pairs)?)
     }
 
@@ -159,8 +159,8 @@ impl<'a> Family<'a> {
         if holds {
             self.check.require_all_judged(relation)?;
         }
-        let (lonely, misbehaving) = (self.lonely(), self.space.firsts(pairs));
-        let failing = self.space.or(lonely, misbehaving);
+        let (lonely, misbehaving) = (self.lonely()?, self.space.firsts(pairs)?);
+        let failing = self.space.or(lonely, misbehaving)?;
         let (failing_when, failing_products) = (self.space.condition(failing)?, self.space.listed(failing)?);
         let without_counterpart = [(self.space.pick(lonely)?, false), (self.lacking(), true)];
 
@@ -220,12 +220,12 @@ impl<'a> Family<'a> {
         refute: impl Fn(&mut Self, [&Product; 2]) -> Result<Option<Counterexample>>,
         found: &mut Vec<Counterexample>,
     ) -> Result<()> {
-        let mut left = self.space.firsts(pairs);
+        let mut left = self.space.firsts(pairs)?;
         while found.len() < wanted
             && let Some(product) = self.space.pick(left)?
         {
-            let alike = self.space.like(&product);
-            let mut pairs = self.space.and(pairs, alike);
+            let alike = self.space.like(&product)?;
+            let mut pairs = self.space.and(pairs, alike)?;
             if self.is_merged {
                 pairs = self.failing(relation, pairs)?.complete()?;
                 if self.space.is_empty(pairs)? {
@@ -235,7 +235,7 @@ impl<'a> Family<'a> {
             let counterpart = self.counterpart(pairs, &product)?;
             let shortest = refute(self, [&product, counterpart.as_ref().unwrap_or(&product)])?;
             found.push(Counterexample { counterpart, ..shortest.ok_or_else(unconfirmed)? });
-            left = self.space.minus(left, alike);
+            left = self.space.minus(left, alike)?;
         }
         Ok(())
     }
@@ -270,8 +270,8 @@ pub(crate) fn unmatched(
 ) -> Result<Option<MissingProducts>> {
     let scope = if model.check_names(scope).is_ok() { scope } else { &Expr::True };
     let (mut space, pairs) = Space::joint(model, other, &Scope::all(), [scope], limits)?;
-    let (wanted, matched) = (space.of(scope), space.firsts(pairs));
-    let lonely = space.minus(wanted, matched);
+    let (wanted, matched) = (space.of(scope)?, space.firsts(pairs)?);
+    let lonely = space.minus(wanted, matched)?;
     let Some(product) = space.pick(lonely)? else { return Ok(None) };
     Ok(Some(MissingProducts { when: space.condition(lonely)?, product_count: space.count(lonely)?, product }))
 }

@@ -64,14 +64,14 @@ impl Check<'_> {
             let (mut failing, mut open) = (Set::FALSE, family.pairs);
             for &(other, Failing { products: fails, .. }) in &known {
                 if relation.implies(other) {
-                    failing = family.space.or(failing, fails);
+                    failing = family.space.or(failing, fails)?;
                 } else if other.implies(relation) {
-                    open = family.space.and(open, fails);
+                    open = family.space.and(open, fails)?;
                 }
             }
-            let open = family.space.minus(open, failing);
+            let open = family.space.minus(open, failing)?;
             let found = family.failing(relation, open)?;
-            let failing = Failing { products: family.space.or(failing, found.products), ..found };
+            let failing = Failing { products: family.space.or(failing, found.products)?, ..found };
             cut_short.clone_from(&failing.limit);
             if cut_short.is_none() || !family.holds(failing.products)? {
                 known.push((relation, failing));

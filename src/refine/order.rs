@@ -147,17 +147,17 @@ impl<'a> Order<'a> {
     /// at once that there are too many, where the search over pairs would take long.
     fn check_alphabets(&self, space: &mut Space) -> Result<()> {
         let (model, scope) = (self.model, space.scope());
-        let (guards, reachable) = (model.guard_sets(space), model.reachable(space, scope, &self.limits)?);
+        let (guards, reachable) = (model.guard_sets(space)?, model.reachable(space, scope, &self.limits)?);
         let (mut doing, mut cells) = (vec![Set::FALSE; model.actions().len()], vec![scope]);
         for step in model.transitions().filter(|step| step.action != ActionId::TAU) {
-            let live = space.and(reachable[step.source.index()], guards[step.guard.index()]);
-            doing[step.action.index()] = space.or(doing[step.action.index()], live);
+            let live = space.and(reachable[step.source.index()], guards[step.guard.index()])?;
+            doing[step.action.index()] = space.or(doing[step.action.index()], live)?;
         }
         doing.sort_unstable();
         doing.dedup();
         for products in doing {
             for cell in std::mem::take(&mut cells) {
-                for half in [space.and(cell, products), space.minus(cell, products)] {
+                for half in [space.and(cell, products)?, space.minus(cell, products)?] {
                     cells.extend((!space.is_empty(half)?).then_some(half));
                 }
             }
@@ -175,30 +175,31 @@ impl<'a> Order<'a> {
         if relation.implies(Relation::WeakTrace) {
             self.check_alphabets(&mut space)?;
         }
-        let (guards, mut rest) = (space.guards_twice(self.model.guards()), space.scope());
-        let seconds = space.swapped(rest);
-        let pairs = space.and(rest, seconds);
+        let (guards, mut rest) = (space.guards_twice(self.model.guards())?, space.scope());
+        let seconds = space.swapped(rest)?;
+        let pairs = space.and(rest, seconds)?;
         let failing = pair.failing(&mut space.bdd, &guards, pairs, Query::of(relation))?;
-        let refines = space.minus(pairs, failing);
+        let refines = space.minus(pairs, failing)?;
         if self.relation.is_none() && relation == Relation::WeakFailures {
             require_no_hang(pair, &mut space, &guards, refines)?;
         }
-        let is_refined = space.swapped(refines);
+        let is_refined = space.swapped(refines)?;
         let mut found = Vec::new();
         while let Some(product) = space.pick(rest)? {
             self.check_classes(found.len() + 1)?;
-            let [below, above] = [refines, is_refined].map(|related| space.paired_with(related, &product));
-            let mut class = space.and(below, above);
+            let (below, above) =
+                (space.paired_with(refines, &product)?, space.paired_with(is_refined, &product)?);
+            let mut class = space.and(below, above)?;
             if relation.sees_quiescence() {
                 // It is not transitive, so members must also stand alike to all others.
                 for (related, wanted) in [(refines, above), (is_refined, below)] {
-                    let wanted = space.swapped(wanted);
-                    let differing = space.bdd.choice(related, !wanted, wanted);
-                    let differing = space.without_second(differing);
-                    class = space.minus(class, differing);
+                    let wanted = space.swapped(wanted)?;
+                    let differing = space.bdd.choice(related, !wanted, wanted)?;
+                    let differing = space.without_second(differing)?;
+                    class = space.minus(class, differing)?;
                 }
             }
-            rest = space.minus(rest, class);
+            rest = space.minus(rest, class)?;
             found.push((product, class, above));
         }
         let (mut classes, mut related) = (Vec::new(), Vec::new());
@@ -238,7 +239,7 @@ impl<'a> Order<'a> {
         for (at, &first) in firsts.iter().enumerate() {
             let configurations: Vec<_> = (0..readings.len()).filter(|&other| alike(first, other)).collect();
             let products =
-                space.of(&Expr::any(configurations.iter().map(|&at| self.configurations[at].clone())));
+                space.of(&Expr::any(configurations.iter().map(|&at| self.configurations[at].clone())))?;
             classes.push(Class { configurations, ..describe(&mut space, products)? });
             let above = (0..firsts.len()).filter(|&other| other != at && refines[first][firsts[other]]);
             related.extend(above.map(|other| (at, other)));
@@ -254,10 +255,10 @@ fn require_no_hang(pair: &mut Pair, space: &mut Space, guards: &[Set], refines: 
     if pairs != Set::FALSE {
         space.require_exact()?;
     }
-    let hanging = space.without_second(pairs);
+    let hanging = space.without_second(pairs)?;
     let Some(first) = space.pick(hanging)? else { return Ok(()) };
-    let swapped = space.swapped(pairs);
-    let partners = space.paired_with(swapped, &first);
+    let swapped = space.swapped(pairs)?;
+    let partners = space.paired_with(swapped, &first)?;
     let second = space.pick(partners)?.ok_or_else(unconfirmed)?;
     let names = ["the model", &format!("the product {second}")];
     Err(hangs::between(pair, [&first, &second], Query::HANGS, names)?.ok_or_else(unconfirmed)?)

@@ -186,11 +186,7 @@ impl<'a> Pair<'a> {
         if products == Bdd::FALSE {
             return Ok(Failing::exactly(products));
         }
-        let settled = |&guard: &Bdd| {
-            let holds = bdd.meet(products, guard);
-            (holds != bdd.meet(products, !guard)).then_some(holds)
-        };
-        let Some(holds) = guards.iter().map(settled).collect() else {
+        let Some(holds) = settled(bdd, guards, products)? else {
             let question = Question { failure_found, ..self.question(self.guarded(), query)? };
             return family::failing(question, bdd, guards, products);
         };
@@ -222,4 +218,17 @@ impl<'a> Pair<'a> {
     pub fn refutation(&mut self, products: [&Product; 2], query: Query) -> Result<Counterexample> {
         self.counterexample(products, query)?.ok_or_else(unconfirmed)
     }
+}
+
+/// The value of each guard, if all of `products` agree on them.
+fn settled(bdd: &mut Manager, guards: &[Bdd], products: Bdd) -> Result<Option<Vec<bool>>> {
+    let mut values = Vec::new();
+    for &guard in guards {
+        let holds = bdd.meet(products, guard)?;
+        if holds == bdd.meet(products, !guard)? {
+            return Ok(None);
+        }
+        values.push(holds);
+    }
+    Ok(Some(values))
 }

@@ -49,7 +49,7 @@ pub(super) fn refused_input(check: &Check, features: &FeatureModel) -> Result<Op
     }
     let (willing, query) = (builder.build()?, Query::of(Relation::WeakFailures));
     let mut space = Space::new(features, &check.scope, implementation.guards(), &check.limits)?;
-    let guards = [implementation.guard_sets(&mut space), willing.guard_sets(&mut space)].concat();
+    let guards = [implementation.guard_sets(&mut space)?, willing.guard_sets(&mut space)?].concat();
     let (mut pair, scope) =
         (Pair::new([implementation, &willing], Tuning::default(), &check.limits)?, space.scope());
     let refusing = pair.failing(&mut space.bdd, &guards, scope, query)?;

@@ -103,12 +103,12 @@ impl Suite {
         let stated = self.tests.iter().flat_map(|test| test.when.iter().chain(&test.only_when));
         let mut space =
             Space::new(model.features(), &Scope::all(), model.guards().iter().chain(stated), limits)?;
-        let walker = Walker::new(model, &mut space, limits);
+        let walker = Walker::new(model, &mut space, limits)?;
         let (valid, mut spellings) = (space.valid(), Spellings::among(space.valid()));
         for test in &mut self.tests {
             let shown = walker.condition(&mut space, &Script::new(test, model), valid)?;
-            let stated = test.when.as_ref().map(|when| space.of(when));
-            let allowed = test.only_when.as_ref().map_or(Set::TRUE, |only| space.function(only));
+            let stated = test.when.as_ref().map(|when| space.of(when)).transpose()?;
+            let allowed = test.only_when.as_ref().map_or(Ok(Set::TRUE), |only| space.function(only))?;
             let narrowed = stated.map_or(Ok(false), |stated| space.meet(stated, !shown))?;
             let before = test.when.clone().filter(|_| narrowed);
             if stated != Some(shown) && test.external.is_none() {

@@ -40,7 +40,10 @@ impl Suite {
         self.check_names(&check.models)?;
         let mut family = Family::naming(check, &Vec::from_iter(self.restrictions()))?;
         let space = &mut family.space;
-        let walkers = check.models.map(|model| Walker::new(model, space, &check.limits));
+        let walkers = [
+            Walker::new(check.models[0], space, &check.limits)?,
+            Walker::new(check.models[1], space, &check.limits)?,
+        ];
         // Whether the implementation shows some test, and whether either side does.
         let (mut failing, mut some_shown, mut some_apply) = (Set::FALSE, false, false);
         let outcome = self.traced().try_for_each(|test| {
@@ -48,8 +51,8 @@ impl Suite {
             let own = walkers[0].applies(space, test, family.pairs)?;
             let other =
                 walkers[1].applies(space, test, if check.equivalence { family.pairs } else { own })?;
-            let disagreeing = space.bdd.choice(own, !other, other);
-            failing = space.or(failing, disagreeing);
+            let disagreeing = space.bdd.choice(own, !other, other)?;
+            failing = space.or(failing, disagreeing)?;
             some_shown = some_shown || !space.is_empty(own)?;
             if !some_apply {
                 let specified = walkers[1].applies(space, test, family.pairs)?;
@@ -105,14 +108,14 @@ impl Suite {
         let (left, right) = (reading(0)?, reading(1)?);
         let named = model.guards().iter().chain(configurations).chain(self.restrictions());
         let mut space = Space::new(model.features(), &Scope::all(), named, limits)?;
-        let walker = Walker::new(model, &mut space, limits);
-        let sides = configurations.each_ref().map(|configuration| space.of(configuration));
+        let walker = Walker::new(model, &mut space, limits)?;
+        let sides = [space.of(&configurations[0])?, space.of(&configurations[1])?];
         let mut tests: Vec<_> = self.traced().collect();
         tests.sort_by_key(|test| test.trace.len());
         let (mut found, mut some_apply) = (None, false);
         for test in &tests {
             limits.check()?;
-            let products = allowed(&mut space, test, sides[0]);
+            let products = allowed(&mut space, test, sides[0])?;
             found = match semantics {
                 _ if space.is_empty(products)? => None,
                 Semantics::Fm => in_some_product(&walker, &mut space, test, [products, sides[1]])?,
@@ -122,7 +125,7 @@ impl Suite {
                 break;
             }
             if !some_apply {
-                let either = space.or(sides[0], sides[1]);
+                let either = space.or(sides[0], sides[1])?;
                 let applying = walker.applies(&mut space, test, either)?;
                 some_apply = !space.is_empty(applying)?;
             }
@@ -177,7 +180,7 @@ fn in_some_product(
         .walk(space, &script, sides[1], |layer| reached.push(layer.iter().map(|entry| entry.1).collect()))?;
     let mut steps = 0;
     for sets in reached.into_iter().skip(1) {
-        let somewhere = space.bdd.any(sets);
+        let somewhere = space.bdd.any(sets)?;
         steps += usize::from(!space.is_empty(somewhere)?);
     }
     Ok(product.map(|product| Counterexample { product: Some(product), ..counterexample(test, steps) }))

@@ -58,10 +58,10 @@ pub(crate) fn recipes<'t>(
 ) -> Result<Vec<Recipe<'t>>> {
     let restrictions = tests.iter().filter_map(|test| test.only_when.as_ref());
     let mut space = Space::new(model.features(), scope, model.guards().iter().chain(restrictions), limits)?;
-    let (walker, all) = (Walker::new(model, &mut space, limits), space.scope());
+    let (walker, all) = (Walker::new(model, &mut space, limits)?, space.scope());
     let (mut spellings, mut recipes) = (Spellings::among(all), Vec::new());
     for &test in tests {
-        let (script, candidates) = (Script::new(test, model), allowed(&mut space, test, all));
+        let (script, candidates) = (Script::new(test, model), allowed(&mut space, test, all)?);
         let products = walker.condition(&mut space, &script, candidates)?;
         let when = spellings.of(&mut space, products)?;
         let (spellings, lines) = (Spellings::among(products), Vec::new());
@@ -84,13 +84,13 @@ struct Cook<'c, 'm> {
 
 impl Cook<'_, '_> {
     fn follow(&mut self, script: &Script) -> Result<()> {
-        let mut layer = self.walker.start(self.space, self.products);
+        let mut layer = self.walker.start(self.space, self.products)?;
         for (done, &next) in script.moves.iter().enumerate() {
             self.walker.limits.tick(done)?;
             self.check(&layer);
             self.check_landing(&layer, next);
             self.step(&layer, next)?;
-            layer = self.walker.after(self.space, &layer, next);
+            layer = self.walker.after(self.space, &layer, next)?;
         }
         self.check(&layer);
         let has_observed = match &script.end {
@@ -109,8 +109,8 @@ impl Cook<'_, '_> {
     fn step(&mut self, layer: &Layer, next: Move) -> Result<()> {
         match next.map(|action| (action, self.kind(action))) {
             Some((action, ActionKind::Plain)) => {
-                let refusing = self.resting(layer, &[action]);
-                let refusing = self.space.bdd.any(refusing.into_iter().map(|entry| entry.1).collect());
+                let refusing = self.resting(layer, &[action])?;
+                let refusing = self.space.bdd.any(refusing.into_iter().map(|entry| entry.1).collect())?;
                 self.note(Op::Allow, Some("refused".into()), refusing)?;
                 self.act(Op::Accepts, action);
             }
@@ -128,7 +128,7 @@ impl Cook<'_, '_> {
         for wanted in [ActionKind::Plain, ActionKind::Input] {
             for &action in refused.iter().filter(|&&action| self.walker.model.action(action).kind() == wanted)
             {
-                let enabling = self.enabling(layer, action);
+                let enabling = self.enabling(layer, action)?;
                 if wanted == ActionKind::Plain {
                     self.note(Op::Allow, Some("accepted".into()), enabling)?;
                     self.act(Op::Refuses, action);
@@ -142,21 +142,21 @@ impl Cook<'_, '_> {
         if refused.iter().all(|&action| self.kind(action) == ActionKind::Plain) {
             return Ok(false);
         }
-        let refusing = self.resting(layer, refused);
+        let refusing = self.resting(layer, refused)?;
         let (wanted, allowed) = (self.responses(&refusing)?, self.responses(layer)?);
         self.respond(&wanted, &allowed).map(|()| true)
     }
 
     fn readiness(&mut self, layer: &Layer, ready: &[ActionId]) -> Result<()> {
-        let stable = self.resting(layer, &[]);
+        let stable = self.resting(layer, &[])?;
         for &entry in &stable {
-            let as_wanted = self.walker.ending(self.space, entry, &End::Ready(ready.into()));
-            let otherwise = self.space.minus(entry.1, as_wanted);
+            let as_wanted = self.walker.ending(self.space, entry, &End::Ready(ready.into()))?;
+            let otherwise = self.space.minus(entry.1, as_wanted)?;
             if self.space.is_empty(otherwise)? {
                 continue;
             }
             for action in BTreeSet::from_iter(self.walker.model.outgoing(entry.0).map(|step| step.action)) {
-                let enabling = self.enabling(&vec![(entry.0, otherwise)], action);
+                let enabling = self.enabling(&vec![(entry.0, otherwise)], action)?;
                 self.note(Op::MayEnable, Some(self.spell(Some(action))), enabling)?;
             }
             self.note(Op::MayRest, None, otherwise)?;
@@ -168,7 +168,7 @@ impl Cook<'_, '_> {
 
     fn respond(&mut self, wanted: &BTreeMap<Move, Set>, allowed: &BTreeMap<Move, Set>) -> Result<()> {
         for (&response, &products) in allowed {
-            let others = self.space.minus(products, wanted.get(&response).copied().unwrap_or(Set::FALSE));
+            let others = self.space.minus(products, wanted.get(&response).copied().unwrap_or(Set::FALSE))?;
             self.note(Op::Allow, Some(self.spell(response)), others)?;
         }
         if let [&only] = Vec::from_iter(wanted.keys())[..] {
@@ -190,10 +190,10 @@ impl Cook<'_, '_> {
             let outputs =
                 model.outgoing(state).filter(|step| model.action(step.action).kind() == ActionKind::Output);
             let outputs = outputs.map(|step| (Some(step.action), self.walker.guard(step)));
-            for (response, guard) in outputs.chain([(None, self.walker.quiescent(self.space, state))]) {
-                let (more, known) = (self.space.and(products, guard), responses.get(&response).copied());
+            for (response, guard) in outputs.chain([(None, self.walker.quiescent(self.space, state)?)]) {
+                let (more, known) = (self.space.and(products, guard)?, responses.get(&response).copied());
                 if more != Set::FALSE {
-                    responses.insert(response, self.space.or(known.unwrap_or(Set::FALSE), more));
+                    responses.insert(response, self.space.or(known.unwrap_or(Set::FALSE), more)?);
                 }
             }
         }
@@ -201,15 +201,15 @@ impl Cook<'_, '_> {
     }
 
     /// The part of `layer` that is stable and refuses the `actions`.
-    fn resting(&mut self, layer: &Layer, actions: &[ActionId]) -> Layer {
+    fn resting(&mut self, layer: &Layer, actions: &[ActionId]) -> Result<Layer> {
         let end = End::Refuses(actions.into());
-        layer.iter().map(|&entry| (entry.0, self.walker.ending(self.space, entry, &end))).collect()
+        layer.iter().map(|&entry| Ok((entry.0, self.walker.ending(self.space, entry, &end)?))).collect()
     }
 
-    fn enabling(&mut self, layer: &Layer, wanted: ActionId) -> Set {
-        layer.iter().fold(Set::FALSE, |any, &(state, products)| {
-            let enabled = self.walker.enables(self.space, state, |action| action == wanted);
-            let more = self.space.and(products, enabled);
+    fn enabling(&mut self, layer: &Layer, wanted: ActionId) -> Result<Set> {
+        layer.iter().try_fold(Set::FALSE, |any, &(state, products)| {
+            let enabled = self.walker.enables(self.space, state, |action| action == wanted)?;
+            let more = self.space.and(products, enabled)?;
             self.space.or(any, more)
         })
     }

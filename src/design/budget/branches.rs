@@ -66,7 +66,7 @@ impl<'a> Branches<'a> {
         let places = vec![None; interaction.messages.len()];
         let mut branches =
             Self { interaction, decisions: Vec::new(), places, testing: HashMap::new(), size: 0 };
-        branches.walk(&interaction.steps, None, space);
+        branches.walk(&interaction.steps, None, space)?;
         for at in 0..interaction.messages.len() {
             branches.size += branches.path_to(at).count();
             Limit::SubcaseSize.check(branches.size)?;
@@ -74,14 +74,14 @@ impl<'a> Branches<'a> {
         Ok(branches)
     }
 
-    fn walk(&mut self, steps: &[Step], mut within: Option<Branch>, space: &mut Space) {
+    fn walk(&mut self, steps: &[Step], mut within: Option<Branch>, space: &mut Space) -> Result<()> {
         for step in steps {
             match step {
                 Step::Message(at) => {
                     let message = &self.interaction.messages[*at];
                     let present =
-                        self.guarded(&Guard::exact(self.interaction.presence(message)), within, space);
-                    let sent = self.guarded(&message.guard, present, space);
+                        self.guarded(&Guard::exact(self.interaction.presence(message)), within, space)?;
+                    let sent = self.guarded(&message.guard, present, space)?;
                     if let (Some((decision, _)), Some(text)) = (sent, &message.guard.text)
                         && message.guard.possible.features().next().is_none()
                     {
@@ -93,20 +93,26 @@ impl<'a> Branches<'a> {
                     }
                     self.places[*at] = Some([within, sent]);
                 }
-                Step::Fragment(fragment) => within = self.fragment(fragment, within, space),
+                Step::Fragment(fragment) => within = self.fragment(fragment, within, space)?,
                 Step::Reference(_) => {}
             }
         }
+        Ok(())
     }
 
     /// Returns the branch that goes on after the fragment.
-    fn fragment(&mut self, fragment: &Fragment, within: Option<Branch>, space: &mut Space) -> Option<Branch> {
+    fn fragment(
+        &mut self,
+        fragment: &Fragment,
+        within: Option<Branch>,
+        space: &mut Space,
+    ) -> Result<Option<Branch>> {
         if fragment.operator == Operator::Alt && fragment.operands.len() > 1 {
             let (decision, mut none) = (self.decisions.len(), Set::TRUE);
             let mut outcomes = Vec::new();
             for (at, operand) in fragment.operands.iter().enumerate() {
-                let products = space.function(&operand.guard.possible);
-                none = space.minus(none, products);
+                let products = space.function(&operand.guard.possible)?;
+                none = space.minus(none, products)?;
                 let earlier = fragment.operands[..at].iter().filter_map(|other| other.guard.text.as_deref());
                 let text = operand.guard.text.as_deref().map(|text| match text {
                     "else" if earlier.clone().next().is_some() => {
@@ -120,9 +126,9 @@ impl<'a> Branches<'a> {
             outcomes.push(Outcome { text: None, products: none });
             self.decisions.push(Decision { within, outcomes, tests: None });
             for (at, operand) in fragment.operands.iter().enumerate() {
-                self.walk(&operand.steps, Some((decision, at)), space);
+                self.walk(&operand.steps, Some((decision, at)), space)?;
             }
-            return within;
+            return Ok(within);
         }
         let mut after = within;
         for operand in &fragment.operands {
@@ -135,7 +141,7 @@ impl<'a> Branches<'a> {
                 Operator::Par => None,
                 _ => Some(Guard::exact(operand.guard.possible.clone())),
             };
-            let mut inside = self.guarded(guard.as_ref().unwrap_or(&operand.guard), within, space);
+            let mut inside = self.guarded(guard.as_ref().unwrap_or(&operand.guard), within, space)?;
             if let Some((decision, _)) =
                 inside.filter(|_| fragment.operator == Operator::Break && inside != within)
             {
@@ -143,21 +149,26 @@ impl<'a> Branches<'a> {
                 self.decisions[decision].outcomes.reverse();
                 (after, inside) = (Some((decision, 0)), Some((decision, 1)));
             }
-            self.walk(&operand.steps, inside, space);
+            self.walk(&operand.steps, inside, space)?;
         }
-        after
+        Ok(after)
     }
 
     /// The branch in which `guard` holds.
-    fn guarded(&mut self, guard: &Guard, within: Option<Branch>, space: &mut Space) -> Option<Branch> {
+    fn guarded(
+        &mut self,
+        guard: &Guard,
+        within: Option<Branch>,
+        space: &mut Space,
+    ) -> Result<Option<Branch>> {
         if *guard == Guard::default() {
-            return within;
+            return Ok(within);
         }
-        let holds = Outcome { text: guard.text.clone(), products: space.function(&guard.possible) };
+        let holds = Outcome { text: guard.text.clone(), products: space.function(&guard.possible)? };
         let fails =
-            Outcome { text: guard.text.as_deref().map(negation), products: !space.function(&guard.certain) };
+            Outcome { text: guard.text.as_deref().map(negation), products: !space.function(&guard.certain)? };
         self.decisions.push(Decision { within, outcomes: vec![holds, fails], tests: None });
-        Some((self.decisions.len() - 1, 0))
+        Ok(Some((self.decisions.len() - 1, 0)))
     }
 
     /// `branch` and those around it.
@@ -213,7 +224,7 @@ impl<'a> Branches<'a> {
             let new = self.subcase(sequence, &relevant, &outcomes, products);
             for old in subcases.iter_mut().filter(|old| old.messages == new.messages) {
                 if old.conditions == new.conditions || space.is_subset(products, old.products)? {
-                    old.products = space.or(old.products, products);
+                    old.products = space.or(old.products, products)?;
                     continue 'runs;
                 }
             }
@@ -235,7 +246,7 @@ impl<'a> Branches<'a> {
         let narrow = |set, (&decision, &outcome): (&usize, &usize)| {
             space.and(set, self.decisions[decision].outcomes[outcome].products)
         };
-        let mut sets = vec![forced.iter().fold(products, narrow); relevant.len() + 1];
+        let mut sets = vec![forced.iter().try_fold(products, narrow)?; relevant.len() + 1];
         let (mut runs, mut taken) = (Vec::new(), vec![None; relevant.len()]);
         if space.is_empty(sets[0])? {
             return Ok(runs);
@@ -253,7 +264,7 @@ impl<'a> Branches<'a> {
                 let only = forced.get(&number).copied().or_else(|| self.implied(decision, settled));
                 for (outcome, to) in decision.outcomes.iter().enumerate().skip(first).filter(|_| is_reached) {
                     if only.is_none_or(|only| only == outcome) && space.meet(sets[at], to.products)? {
-                        (taken[at], sets[at + 1]) = (Some(outcome), space.and(sets[at], to.products));
+                        (taken[at], sets[at + 1]) = (Some(outcome), space.and(sets[at], to.products)?);
                         break;
                     }
                 }

@@ -158,23 +158,24 @@ impl<'a> Graph<'a> {
 
     /// The products that reach each element, and for each link whether any product has it.
     fn products(&self, roots: &[usize], space: &mut Space) -> Result<(Vec<Set>, Vec<bool>)> {
-        let scopes: Vec<_> = self.design.elements.iter().map(|element| space.of(&element.scope)).collect();
+        let scopes: Vec<_> =
+            self.design.elements.iter().map(|element| space.of(&element.scope)).collect::<Result<_>>()?;
         let (mut products, mut open) = (vec![Set::FALSE; scopes.len()], vec![false; self.design.links.len()]);
         let mut queue = VecDeque::new();
         for &root in roots {
             if space.meet(scopes[root], space.scope())? {
-                products[root] = space.and(scopes[root], space.scope());
+                products[root] = space.and(scopes[root], space.scope())?;
                 queue.push_back(root);
             }
         }
         while let Some(parent) = queue.pop_front() {
             for &at in &self.links[parent] {
                 let link = &self.design.links[at];
-                let when = space.function(&link.when);
-                let arriving = space.and(products[parent], when);
-                let arriving = space.and(arriving, scopes[link.child]);
+                let when = space.function(&link.when)?;
+                let arriving = space.and(products[parent], when)?;
+                let arriving = space.and(arriving, scopes[link.child])?;
                 open[at] = !space.is_empty(arriving)?;
-                let all = space.or(products[link.child], arriving);
+                let all = space.or(products[link.child], arriving)?;
                 if open[at] && self.is_followed(at) && all != products[link.child] {
                     products[link.child] = all;
                     queue.push_back(link.child);

@@ -183,7 +183,7 @@ impl<'a> Planner<'a> {
     fn variants(&mut self, use_case: usize, products: Set) -> Result<Vec<(Expr, String)>> {
         let mut variants = Vec::new();
         for (when, text) in &self.design.elements[use_case].variants {
-            let own = self.space.of(when);
+            let own = self.space.of(when)?;
             if self.space.meet(own, products)? {
                 variants.push((self.condition(own)?, text.clone()));
             }
@@ -222,7 +222,7 @@ impl<'a> Planner<'a> {
         let mut procedures = Vec::new();
         for frame in partition.frames(count, capacity, &mut self.space, self.limits)? {
             self.procedures += 1;
-            let products = partition.products(&frame, &mut self.space);
+            let products = partition.products(&frame, &mut self.space)?;
             let chosen = partition.specification.categories.iter().zip(frame.choices).filter_map(
                 |(category, choice)| {
                     Some(Chosen {

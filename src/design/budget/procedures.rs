@@ -89,7 +89,7 @@ impl Partition {
                 None => own.defaults.iter().map(|(name, _)| Choice::new(name.as_str())).collect(),
             };
             for (name, when) in own.defaults.iter().filter(|(_, when)| *when != Expr::True) {
-                let products = space.function(when);
+                let products = space.function(when)?;
                 if !space.meet(products, case.products)? {
                     choices.retain(|choice| *choice.name != **name);
                 } else if !space.is_subset(case.products, products)? {
@@ -136,16 +136,16 @@ impl Partition {
     }
 
     /// The products in which `frame` can be run.
-    pub fn products(&self, frame: &Frame, space: &mut Space) -> Set {
+    pub fn products(&self, frame: &Frame, space: &mut Space) -> Result<Set> {
         let chosen =
             self.specification.categories.iter().zip(&frame.choices).filter(|_| !self.conditional.is_empty());
-        let sets = chosen
+        let mut sets = chosen
             .filter_map(|(category, choice)| self.conditional.get(&(category.name.clone(), choice.clone()?)));
-        sets.fold(self.products, |all, &set| space.and(all, set))
+        sets.try_fold(self.products, |all, &set| space.and(all, set))
     }
 
     fn is_possible(&self, frame: &Frame, space: &mut Space) -> Result<bool> {
-        let products = self.products(frame, space);
+        let products = self.products(frame, space)?;
         Ok(products == self.products || !space.is_empty(products)?)
     }
 

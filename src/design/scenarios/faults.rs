@@ -15,20 +15,20 @@ fn reach(
     start: (usize, Set),
     admits: impl Fn(usize) -> bool,
     space: &mut Space,
-) -> HashMap<usize, Set> {
+) -> Result<HashMap<usize, Set>> {
     let (mut reached, mut queue) =
         (HashMap::<_, _>::from([start]), std::collections::BTreeSet::from([start.0]));
-    while let Some(node) = queue.pop_first().filter(|_| !space.bdd.is_spent()) {
+    while let Some(node) = queue.pop_first() {
         for &edge in &activity.nodes[node].exits {
-            let (target, passing) = (activity.edges[edge].target, space.and(reached[&node], guards[edge]));
+            let (target, passing) = (activity.edges[edge].target, space.and(reached[&node], guards[edge])?);
             let known = reached.entry(target).or_insert(Set::FALSE);
-            let all = space.or(*known, passing);
+            let all = space.or(*known, passing)?;
             if std::mem::replace(known, all) != all && admits(target) {
                 queue.insert(target);
             }
         }
     }
-    reached
+    Ok(reached)
 }
 
 /// For each node that loops lead back to, the products in which they have no way out.
@@ -48,9 +48,9 @@ pub(super) fn endless(
             followed += body.iter().map(|&node| activity.nodes[node].exits.len()).sum::<usize>();
             Limit::ScenarioStates.check(followed / 8)?;
             let reached =
-                reach(activity, guards, (edge.target, Set::TRUE), |node| body.contains(&node), space);
+                reach(activity, guards, (edge.target, Set::TRUE), |node| body.contains(&node), space)?;
             let outside = reached.into_iter().filter(|(node, _)| !body.contains(node));
-            let trapped = !space.bdd.any(outside.map(|(_, products)| products).collect());
+            let trapped = !space.bdd.any(outside.map(|(_, products)| products).collect())?;
             // A fork in the loop sends one flow out and another round again.
             endless.insert(edge.target, if only_bars_leave(activity, &body) { Set::TRUE } else { trapped });
         }
@@ -75,13 +75,13 @@ pub(super) fn warnings(
     space: &mut Space,
 ) -> Result<Vec<Warning>> {
     let (activity, name) = (&requirement.activity, &requirement.heading.name);
-    let (scope, mut warnings) = (space.of(&requirement.heading.scope), Vec::new());
+    let (scope, mut warnings) = (space.of(&requirement.heading.scope)?, Vec::new());
     let mut warn = |message: String, here: &Location| warnings.push(Warning::new(message).at(here.clone()));
     if space.is_empty(scope)? {
         warn(format!("no valid product is in the scope of `{name}`"), &requirement.heading.location);
         return Ok(warnings);
     }
-    let reached = reach(activity, guards, (START, scope), |_| true, space);
+    let reached = reach(activity, guards, (START, scope), |_| true, space)?;
     let has_end = activity.nodes.iter().any(|node| node.is_end());
     if !has_end {
         warn(
@@ -106,7 +106,7 @@ pub(super) fn warnings(
             continue;
         }
         live.extend((node.kind == Kind::Action).then_some(node));
-        let open = space.bdd.any(node.exits.iter().map(|&edge| guards[edge]).collect());
+        let open = space.bdd.any(node.exits.iter().map(|&edge| guards[edge]).collect())?;
         if node.exits.is_empty() {
             if has_end && !node.is_end() {
                 let last =

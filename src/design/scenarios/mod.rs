@@ -133,11 +133,11 @@ impl<'a> Search<'a, '_> {
             activity,
             if interleave && strength.is_none() { Order::Interleaved } else { Order::One },
         );
-        let guards: Vec<_> = activity.edges.iter().map(|edge| space.function(&edge.guard.possible)).collect();
+        let guards = space.functions(activity.edges.iter().map(|edge| &edge.guard.possible))?;
         let endless = faults::endless(&game, &guards, space, limits)?;
         self.warnings.extend(faults::warnings(requirement, &guards, &endless, space)?);
-        let own = space.of(&requirement.heading.scope);
-        let scope = space.and(own, space.scope());
+        let own = space.of(&requirement.heading.scope)?;
+        let scope = space.and(own, space.scope())?;
         let unfolding = Unfolding::new(
             &Rules { game: &game, guards: &guards, endless: &endless, loops },
             scope,
@@ -204,7 +204,7 @@ impl<'a> Search<'a, '_> {
         let (mut events, mut probability, mut cost) = (Vec::new(), 1.0, 0.0);
         for step in unfolding.replay(path) {
             let (p, c) = step.event.figures(&requirement.activity);
-            (probability, cost, when) = (probability * p, cost + c, self.space.and(when, step.guard));
+            (probability, cost, when) = (probability * p, cost + c, self.space.and(when, step.guard)?);
             events.extend(Some(step.event).filter(|event| !event.is_idle(&requirement.activity)));
         }
         events.shrink_to_fit();
@@ -213,7 +213,7 @@ impl<'a> Search<'a, '_> {
         if !self.conditions.contains_key(&when) {
             self.conditions.insert(when, Arc::new(self.space.condition(when)?));
         }
-        let (products, when) = (self.space.and(when, self.space.scope()), self.conditions[&when].clone());
+        let (products, when) = (self.space.and(when, self.space.scope())?, self.conditions[&when].clone());
         self.cases.push(Scenario {
             requirement,
             events,

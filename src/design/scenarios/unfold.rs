@@ -80,9 +80,9 @@ impl Rules<'_, '_> {
         }
         // A product that is left with nothing but an endless loop's repeat stops here.
         for edge in spent {
-            let open = space.bdd.any(all.iter().map(|(_, guard, _)| *guard).collect());
-            let trapped = space.and(self.guards[edge], self.endless[&activity.edges[edge].target]);
-            let guard = space.minus(trapped, open);
+            let open = space.bdd.any(all.iter().map(|(_, guard, _)| *guard).collect())?;
+            let trapped = space.and(self.guards[edge], self.endless[&activity.edges[edge].target])?;
+            let guard = space.minus(trapped, open)?;
             all.extend(
                 (guard != Set::FALSE).then(|| (Event::Cut(edge), guard, (Marking::ended(), Vec::new()))),
             );
@@ -124,11 +124,11 @@ impl<'a> Unfolding<'a> {
         }
         for &state in order.iter().rev() {
             for step in &moves[state] {
-                let through = space.and(step.guard, finishing[step.target]);
-                finishing[state] = space.or(finishing[state], through);
+                let through = space.and(step.guard, finishing[step.target])?;
+                finishing[state] = space.or(finishing[state], through)?;
             }
         }
-        let products = Some(space.and(scope, finishing[0]));
+        let products = Some(space.and(scope, finishing[0])?);
         let mut unfolding = Self { activity: rules.game.activity, moves, order, finishing, products };
         unfolding.prune(space)?;
         Ok(unfolding)
@@ -145,7 +145,7 @@ impl<'a> Unfolding<'a> {
             for &step in &self.moves[state] {
                 let Some(products) = reached[state] else { break };
                 if let Some(going) = self.narrowed(products, step, space)? {
-                    reached[step.target] = Some(space.or(reached[step.target].unwrap_or(Set::FALSE), going));
+                    reached[step.target] = Some(space.or(reached[step.target].unwrap_or(Set::FALSE), going)?);
                     kept.push(step);
                 }
             }
@@ -157,8 +157,8 @@ impl<'a> Unfolding<'a> {
 
     /// Those of `products`, which are some, that take `step` and can then finish, if there are any.
     pub fn narrowed(&self, products: Set, step: Move, space: &mut Space) -> Result<Option<Set>> {
-        let taking = space.and(products, step.guard);
-        let going = space.and(taking, self.finishing[step.target]);
+        let taking = space.and(products, step.guard)?;
+        let going = space.and(taking, self.finishing[step.target])?;
         Ok((going == products || !space.is_empty(going)?).then_some(going))
     }
 

@@ -206,11 +206,10 @@ impl Stepper<'_> {
     fn worth_keeping(&mut self, labels: &[Label]) -> Result<Vec<bool>> {
         for label in labels {
             if !self.is_satisfiable.contains_key(&label.guard) {
-                let products = self.space.function(&label.guard);
+                let products = self.space.function(&label.guard)?;
                 self.is_satisfiable.insert(label.guard.clone(), products != Set::FALSE);
             }
         }
-        self.space.bdd.check()?;
         let (mut named, mut used) = (HashSet::new(), HashSet::new());
         for label in labels.iter().filter(|label| self.is_satisfiable[&label.guard]) {
             named.extend(label.guard.features().map(|feature| (&label.action, feature)));

@@ -27,11 +27,11 @@ impl Start {
         let (mut runs, mut is_possible) = (Vec::new(), Vec::new());
         let (mut started, mut is_determined) = (Set::FALSE, true);
         for run in machine.start()? {
-            let products = space.of(&Expr::all(run.possible.iter().cloned()));
+            let products = space.of(&Expr::all(run.possible.iter().cloned()))?;
             is_possible.push(!space.is_empty(products)?);
             if is_possible.last() == Some(&true) {
                 is_determined &= !space.meet(started, products)?;
-                started = space.or(started, products);
+                started = space.or(started, products)?;
                 runs.push(run);
             }
         }

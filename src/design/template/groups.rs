@@ -44,9 +44,9 @@ impl Template {
         let mut space = Space::new(&self.features, scope, guards.iter().copied().chain(&others), limits)?;
         let mut variants = vec![space.scope()];
         for guard in guards {
-            let (holds, mut finer) = (space.of(guard), Vec::new());
+            let (holds, mut finer) = (space.of(guard)?, Vec::new());
             for set in variants {
-                for part in [space.and(set, holds), space.minus(set, holds)] {
+                for part in [space.and(set, holds)?, space.minus(set, holds)?] {
                     finer.extend((!space.is_empty(part)?).then_some(part));
                 }
             }
@@ -66,7 +66,7 @@ impl Template {
             Limit::VariantCalls.spend(&mut size, essence.iter().map(Vec::len).sum())?;
             let at = *positions.entry(essence).or_insert(found.len());
             match found.get_mut(at) {
-                Some((others, _)) => *others = space.or(*others, set),
+                Some((others, _)) => *others = space.or(*others, set)?,
                 None => found.push((set, template)),
             }
         }
@@ -104,9 +104,9 @@ impl Template {
 fn condition(space: &mut Space, set: Set, features: &[Expr]) -> Result<Expr> {
     let (mut rest, mut names) = (set, Vec::new());
     for feature in features {
-        let products = space.of(feature);
+        let products = space.of(feature)?;
         if space.is_subset(products, set)? && space.meet(products, rest)? {
-            rest = space.minus(rest, products);
+            rest = space.minus(rest, products)?;
             names.push(feature.clone());
         }
     }

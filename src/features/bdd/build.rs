@@ -1,30 +1,32 @@
 //! Diagrams from clauses, and an order of the variables that keeps them small.
 
 use super::{Bdd, Manager, Var};
+use crate::Result;
 
 impl Manager {
     /// The conjunction of `literals`.
-    pub fn cube(&mut self, literals: impl IntoIterator<Item = (Var, bool)>) -> Bdd {
+    pub fn cube(&mut self, literals: impl IntoIterator<Item = (Var, bool)>) -> Result<Bdd> {
         let mut literals = Vec::from_iter(literals);
         literals.sort_unstable();
-        literals.into_iter().rev().fold(Bdd::TRUE, |rest, (var, value)| {
-            let literal = self.literal(var, value);
+        literals.into_iter().rev().try_fold(Bdd::TRUE, |rest, (var, value)| {
+            let literal = self.literal(var, value)?;
             self.and(literal, rest)
         })
     }
 
     /// The conjunction of `parts`. Neighbours in the order are joined first, as in a merge sort.
-    pub fn all(&mut self, mut parts: Vec<Bdd>) -> Bdd {
+    pub fn all(&mut self, mut parts: Vec<Bdd>) -> Result<Bdd> {
         parts.sort_by_key(|&part| self.top(part));
         while parts.len() > 1 {
-            parts = parts.chunks(2).map(|pair| self.and(pair[0], pair[pair.len() - 1])).collect();
+            parts =
+                parts.chunks(2).map(|pair| self.and(pair[0], pair[pair.len() - 1])).collect::<Result<_>>()?;
         }
-        parts.pop().unwrap_or(Bdd::TRUE)
+        Ok(parts.pop().unwrap_or(Bdd::TRUE))
     }
 
     /// The disjunction of `parts`.
-    pub fn any(&mut self, parts: Vec<Bdd>) -> Bdd {
-        !self.all(parts.into_iter().map(|part| !part).collect())
+    pub fn any(&mut self, parts: Vec<Bdd>) -> Result<Bdd> {
+        Ok(!self.all(parts.into_iter().map(|part| !part).collect())?)
     }
 }
 

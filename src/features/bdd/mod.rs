@@ -3,6 +3,9 @@
 //!
 //! A low edge is never complemented, so equal functions have equal handles. Nodes are never
 //! freed, which makes a handle a plain number that searches can copy and hash.
+//!
+//! Every operation that can reach a limit returns a `Result`. One that fails leaves behind only complete
+//! nodes and correct cache entries, so every handle that was ever given out stays right.
 
 mod build;
 mod quantify;
@@ -57,15 +60,15 @@ struct Memo {
 
 const NOT_EMPTY: Bdd = Bdd(u32::MAX);
 
-/// Owns the nodes. After a limit is reached every result is void, until [`Manager::check`] says so.
+/// Owns the nodes.
 pub(crate) struct Manager {
     nodes: Vec<Node>,
     /// Open addressing. Zero, the terminal, marks a free slot.
     unique: Vec<u32>,
     cache: Vec<Memo>,
     steps: usize,
+    /// The step at which the innermost [`Manager::attempt`] gives up.
     budget: usize,
-    failure: Option<Error>,
     limits: Limits,
 }
 
@@ -83,14 +86,8 @@ impl Manager {
             cache: vec![Memo::default(); 256],
             steps: 0,
             budget: usize::MAX,
-            failure: None,
             limits: limits.clone(),
         }
-    }
-
-    /// Fails if a limit was reached, and results can no longer be trusted.
-    pub fn check(&self) -> Result<()> {
-        self.failure.clone().map_or(Ok(()), Err)
     }
 
     /// Fails, and does no harm, if only the reserve of nodes is left.
@@ -103,33 +100,35 @@ impl Manager {
         Limit::BddNodes.reached_at(self.limits.max_nodes)
     }
 
-    /// The result of `work`, unless it takes more than `steps`. Giving up harms no other handle.
-    pub fn attempt<T>(&mut self, steps: usize, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let (outer, nodes) = (self.budget, self.nodes.len());
-        self.budget = outer.min(self.steps.saturating_add(steps));
+    /// The result of `work`, or `None` if it takes more than `steps`. The nodes that it made are then
+    /// freed, so `work` must keep no handle except in its result.
+    pub fn attempt<T>(
+        &mut self,
+        steps: usize,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let (outer_budget, nodes) = (self.budget, self.nodes.len());
+        self.budget = outer_budget.min(self.steps.saturating_add(steps));
         let result = work(self);
-        let gave_up = self.is_spent();
-        self.budget = outer;
-        if gave_up {
-            self.nodes.truncate(nodes);
-            self.rebuild(self.unique.len());
+        let gave_up = self.steps > self.budget;
+        self.budget = outer_budget;
+        if !gave_up {
+            return result.map(Some);
         }
-        (!gave_up).then_some(result)
+        self.nodes.truncate(nodes);
+        self.rebuild(self.unique.len());
+        Ok(None)
     }
 
+    /// Counts one step of a recursion, and fails if it may not go on.
     #[inline]
-    pub fn is_spent(&self) -> bool {
-        self.steps > self.budget || self.failure.is_some()
-    }
-
-    /// Counts one step of a recursion, and says whether it may go on.
-    #[inline]
-    fn step(&mut self) -> bool {
+    fn step(&mut self) -> Result<()> {
         self.steps += 1;
-        if let Err(error) = self.limits.tick(self.steps) {
-            self.failure = Some(error);
+        if self.steps > self.budget {
+            // The attempt that set the budget drops this error.
+            return Err(Error::internal("an attempt with decision diagrams ran out of steps"));
         }
-        !self.is_spent()
+        self.limits.tick(self.steps)
     }
 
     /// The first variable that `f` tests. Constants come after all variables.
@@ -146,19 +145,18 @@ impl Manager {
     }
 
     /// "If `var` then `high` else `low`", where both test only later variables.
-    pub fn node(&mut self, var: Var, low: Bdd, high: Bdd) -> Bdd {
-        if low == high || self.is_spent() {
-            return low;
+    pub fn node(&mut self, var: Var, low: Bdd, high: Bdd) -> Result<Bdd> {
+        if low == high {
+            return Ok(low);
         }
         let sign = low.0 & 1;
         let node = Node { var, low: Bdd(low.0 ^ sign), high: Bdd(high.0 ^ sign) };
         let slot = self.slot(node);
         if self.unique[slot] != 0 {
-            return Bdd(self.unique[slot] * 2 + sign);
+            return Ok(Bdd(self.unique[slot] * 2 + sign));
         }
         if self.nodes.len() >= self.limits.max_nodes {
-            self.failure = Some(self.out_of_nodes());
-            return low;
+            return Err(self.out_of_nodes());
         }
         let index = self.nodes.len() as u32;
         self.unique[slot] = index;
@@ -166,7 +164,7 @@ impl Manager {
         if self.nodes.len() * 2 > self.unique.len() {
             self.rebuild(self.unique.len() * 2);
         }
-        Bdd(index * 2 + sign)
+        Ok(Bdd(index * 2 + sign))
     }
 
     #[inline]
@@ -189,9 +187,9 @@ impl Manager {
         self.cache = vec![Memo::default(); slots.min(MAX_CACHE)];
     }
 
-    pub fn literal(&mut self, var: Var, value: bool) -> Bdd {
-        let selected = self.node(var, Bdd::FALSE, Bdd::TRUE);
-        if value { selected } else { !selected }
+    pub fn literal(&mut self, var: Var, value: bool) -> Result<Bdd> {
+        let selected = self.node(var, Bdd::FALSE, Bdd::TRUE)?;
+        Ok(if value { selected } else { !selected })
     }
 
     #[inline]
@@ -201,64 +199,60 @@ impl Manager {
     }
 
     #[inline]
-    pub fn and(&mut self, f: Bdd, g: Bdd) -> Bdd {
+    pub fn and(&mut self, f: Bdd, g: Bdd) -> Result<Bdd> {
         let (f, g) = (f.min(g), f.max(g));
         match f {
-            Bdd::TRUE => g,
-            _ if f == Bdd::FALSE || f == !g => Bdd::FALSE,
-            _ if f == g => f,
+            Bdd::TRUE => Ok(g),
+            _ if f == Bdd::FALSE || f == !g => Ok(Bdd::FALSE),
+            _ if f == g => Ok(f),
             _ => self.and_below(f, g),
         }
     }
 
-    fn and_below(&mut self, f: Bdd, g: Bdd) -> Bdd {
+    fn and_below(&mut self, f: Bdd, g: Bdd) -> Result<Bdd> {
         let memo = *self.memo((f, g));
         if memo.operands == (f, g) && memo.result != NOT_EMPTY {
-            return memo.result;
+            return Ok(memo.result);
         }
-        if !self.step() {
-            return Bdd::FALSE;
-        }
+        self.step()?;
         let var = self.top(f).min(self.top(g));
         let ((f0, f1), (g0, g1)) = (self.branches(f, var), self.branches(g, var));
-        let (low, high) = (self.and(f0, g0), self.and(f1, g1));
-        let result = self.node(var, low, high);
+        let (low, high) = (self.and(f0, g0)?, self.and(f1, g1)?);
+        let result = self.node(var, low, high)?;
         *self.memo((f, g)) = Memo { operands: (f, g), result };
-        result
+        Ok(result)
     }
 
     /// Whether `f` and `g` share an assignment. Builds no node.
-    pub fn meet(&mut self, f: Bdd, g: Bdd) -> bool {
+    pub fn meet(&mut self, f: Bdd, g: Bdd) -> Result<bool> {
         let (f, g) = (f.min(g), f.max(g));
         if f == Bdd::FALSE || f == !g || f == Bdd::TRUE || f == g {
-            return f != Bdd::FALSE && f != !g;
+            return Ok(f != Bdd::FALSE && f != !g);
         }
         let memo = *self.memo((f, g));
         if memo.operands == (f, g) {
-            return memo.result != Bdd::FALSE;
+            return Ok(memo.result != Bdd::FALSE);
         }
-        if !self.step() {
-            return true;
-        }
+        self.step()?;
         let var = self.top(f).min(self.top(g));
         let ((f0, f1), (g0, g1)) = (self.branches(f, var), self.branches(g, var));
-        let meet = self.meet(f0, g0) || self.meet(f1, g1);
+        let meet = self.meet(f0, g0)? || self.meet(f1, g1)?;
         *self.memo((f, g)) = Memo { operands: (f, g), result: if meet { NOT_EMPTY } else { Bdd::FALSE } };
-        meet
+        Ok(meet)
     }
 
     #[inline]
-    pub fn or(&mut self, f: Bdd, g: Bdd) -> Bdd {
-        !self.and(!f, !g)
+    pub fn or(&mut self, f: Bdd, g: Bdd) -> Result<Bdd> {
+        Ok(!self.and(!f, !g)?)
     }
 
-    pub fn implies(&mut self, f: Bdd, g: Bdd) -> bool {
-        !self.meet(f, !g)
+    pub fn implies(&mut self, f: Bdd, g: Bdd) -> Result<bool> {
+        Ok(!self.meet(f, !g)?)
     }
 
     /// "If `test` then `yes` else `no`".
-    pub fn choice(&mut self, test: Bdd, yes: Bdd, no: Bdd) -> Bdd {
-        let (yes, no) = (self.and(test, yes), self.and(!test, no));
+    pub fn choice(&mut self, test: Bdd, yes: Bdd, no: Bdd) -> Result<Bdd> {
+        let (yes, no) = (self.and(test, yes)?, self.and(!test, no)?);
         self.or(yes, no)
     }
 }

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use num_bigint::BigUint;
 
 use super::{Bdd, Manager, Var};
+use crate::Result;
 
 impl Manager {
     pub fn evaluate(&self, mut f: Bdd, value: impl Fn(Var) -> bool) -> bool {
@@ -84,14 +85,14 @@ impl Manager {
     }
 
     /// The assignments of `f` for which `keep` says so. It is asked in the order of [`Self::assignments`].
-    pub fn select(&mut self, f: Bdd, variables: &[Var], keep: &mut impl FnMut() -> bool) -> Bdd {
+    pub fn select(&mut self, f: Bdd, variables: &[Var], keep: &mut impl FnMut() -> bool) -> Result<Bdd> {
         match variables.split_first() {
-            _ if f == Bdd::FALSE => f,
-            None if keep() => Bdd::TRUE,
-            None => Bdd::FALSE,
+            _ if f == Bdd::FALSE => Ok(f),
+            None if keep() => Ok(Bdd::TRUE),
+            None => Ok(Bdd::FALSE),
             Some((&var, rest)) => {
                 let (low, high) = self.branches(f, var);
-                let (low, high) = (self.select(low, rest, keep), self.select(high, rest, keep));
+                let (low, high) = (self.select(low, rest, keep)?, self.select(high, rest, keep)?);
                 self.node(var, low, high)
             }
         }

@@ -192,6 +192,6 @@ mod tests {
     fn longer_rows_reach_the_limit_sooner() {
         let rows = |sizes: &[usize]| Covering::new(sizes.to_vec()).rows_within(2, 50, &Limits::default());
         assert_eq!(rows(&[5, 5]).unwrap().len(), 25);
-        assert!(rows(&[5, 5, 2]).unwrap_err().message().contains("the limit of 16 rows"));
+        assert_eq!(rows(&[5, 5, 2]).unwrap_err().kind(), crate::ErrorKind::Limit(Limit::RowValues));
     }
 }

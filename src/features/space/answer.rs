@@ -33,8 +33,8 @@ impl Space<'_> {
             return Ok(Some(listed.len().into()));
         }
         if let Some(whole) = self.whole.or((set == Set::FALSE).then_some(set)) {
-            let products = self.and(set, whole);
-            return self.bdd.check().map(|()| Some(self.bdd.count(products, self.model.len())));
+            let products = self.and(set, whole)?;
+            return Ok(Some(self.bdd.count(products, self.model.len())));
         }
         self.count_on_clauses(set, &Expr::True)
     }
@@ -45,7 +45,7 @@ impl Space<'_> {
             Some(_) => usize::MAX,
             None => UNION_STEPS + UNION_STEPS_PER_PART * parts.len(),
         };
-        match self.bdd.attempt(steps, |bdd| bdd.any(parts.to_vec())) {
+        match self.bdd.attempt(steps, |bdd| bdd.any(parts.to_vec()))? {
             Some(union) if union == self.scope => Ok(Some(total.clone())),
             Some(union) => self.count(union),
             // A union of short conditions can have a huge diagram, yet its complement is a few clauses.
@@ -78,7 +78,7 @@ impl Space<'_> {
         if !self.exact {
             return self.solve(set);
         }
-        let products = self.and(set, self.whole.unwrap_or(self.valid));
+        let products = self.and(set, self.whole.unwrap_or(self.valid))?;
         if self.is_empty(products)? {
             return Ok(None);
         }
@@ -89,7 +89,7 @@ impl Space<'_> {
         if self.whole.is_some() {
             return Ok(Some(product));
         }
-        let alike = self.like(&product);
+        let alike = self.like(&product)?;
         self.solve(alike)
     }
 
@@ -105,7 +105,6 @@ impl Space<'_> {
 
     /// A literal that holds just in `set`.
     pub fn encode(&self, set: Set, cnf: &mut Cnf) -> Result<Lit> {
-        self.bdd.check()?;
         let never = cnf.or(&[]);
         let mut literals: HashMap<_, _> = HashMap::from([(Bdd::FALSE, never), (Bdd::TRUE, !never)]);
         let mut tests = HashMap::new();

@@ -30,19 +30,18 @@ impl Space<'_> {
         if self.is_subset(among, set)? {
             return Ok(Expr::True);
         }
-        let interval = (self.and(set, among), self.or(set, !among));
-        let pruned = self.bdd.attempt(PRUNING_STEPS, |bdd| prune(bdd, interval));
+        let interval = (self.and(set, among)?, self.or(set, !among)?);
+        let pruned = self.bdd.attempt(PRUNING_STEPS, |bdd| prune(bdd, interval))?;
         let (lower, upper) = pruned.unwrap_or(interval);
-        let condition = self.express(lower, upper, &mut 0)?;
-        self.bdd.check().map(|()| condition)
+        self.express(lower, upper, &mut 0)
     }
 
     fn express(&mut self, lower: Bdd, upper: Bdd, names: &mut usize) -> Result<Expr> {
-        let [sum, negated] = [(lower, upper), (!upper, !lower)].map(|(lower, upper)| {
+        let mut sum_of_products = |lower, upper| -> Result<_> {
             let mut cubes = Vec::new();
-            cover(&mut self.bdd, lower, upper, &mut Vec::new(), &mut cubes).map(|_| cubes)
-        });
-        self.bdd.check()?;
+            Ok(cover(&mut self.bdd, lower, upper, &mut Vec::new(), &mut cubes)?.map(|_| cubes))
+        };
+        let (sum, negated) = (sum_of_products(lower, upper)?, sum_of_products(!upper, !lower)?);
         let candidates = [sum.map(|sum| self.factor(sum, true)), negated.map(|sum| self.factor(sum, false))];
         let Some(shortest) = candidates.into_iter().flatten().min_by_key(|e| e.features().count()) else {
             return self.split(lower, names);
@@ -74,9 +73,10 @@ impl Space<'_> {
         let mut terms = Vec::new();
         for rest in rests {
             // Paths may also lead to this rest if it would only give them members of `f`.
-            let (members, strangers) = (self.and(f, !rest), self.and(!f, rest));
-            let [more, less] = [members, strangers].map(|part| self.bdd.exists(part, |var| var >= cut));
-            let exactly = self.and(!more, !less);
+            let (members, strangers) = (self.and(f, !rest)?, self.and(!f, rest)?);
+            let mut above_cut = |part| self.bdd.exists(part, |var| var >= cut);
+            let (more, less) = (above_cut(members)?, above_cut(strangers)?);
+            let exactly = self.and(!more, !less)?;
             terms.push(self.express(exactly, !less, names)? & self.express(rest, rest, names)?);
         }
         Ok(Expr::any(terms))
@@ -116,55 +116,62 @@ impl Space<'_> {
 }
 
 /// Narrows an interval to functions of fewer variables.
-fn prune(bdd: &mut Manager, (mut lower, mut upper): (Bdd, Bdd)) -> (Bdd, Bdd) {
+fn prune(bdd: &mut Manager, (mut lower, mut upper): (Bdd, Bdd)) -> Result<(Bdd, Bdd)> {
     if lower == upper {
-        return (lower, upper);
+        return Ok((lower, upper));
     }
     let mut support = [bdd.support(lower), bdd.support(upper)].concat();
     support.sort_unstable();
     support.dedup();
     // One feature that says it all must not lose to several that say the same.
     for (&var, value) in support.iter().map(|var| (var, true)).chain(support.iter().map(|var| (var, false))) {
-        let literal = bdd.literal(var, value);
-        if bdd.implies(lower, literal) && bdd.implies(literal, upper) {
-            return (literal, literal);
+        let literal = bdd.literal(var, value)?;
+        if bdd.implies(lower, literal)? && bdd.implies(literal, upper)? {
+            return Ok((literal, literal));
         }
     }
     for var in support {
         let (grown, shrunk) =
-            (bdd.exists(lower, |other| other == var), !bdd.exists(!upper, |other| other == var));
-        if bdd.implies(grown, shrunk) {
+            (bdd.exists(lower, |other| other == var)?, !bdd.exists(!upper, |other| other == var)?);
+        if bdd.implies(grown, shrunk)? {
             (lower, upper) = (grown, shrunk);
         }
     }
-    (lower, upper)
+    Ok((lower, upper))
 }
 
 /// An irredundant sum of products in the interval (Minato, 1992), unless it has too many cubes.
-fn cover(bdd: &mut Manager, lower: Bdd, upper: Bdd, prefix: &mut Cube, cubes: &mut Vec<Cube>) -> Option<Bdd> {
+fn cover(
+    bdd: &mut Manager,
+    lower: Bdd,
+    upper: Bdd,
+    prefix: &mut Cube,
+    cubes: &mut Vec<Cube>,
+) -> Result<Option<Bdd>> {
     if lower == Bdd::FALSE {
-        return Some(lower);
+        return Ok(Some(lower));
     }
     if upper == Bdd::TRUE {
         cubes.push(prefix.clone());
-        return (cubes.len() <= MAX_CUBES).then_some(upper);
-    }
-    if bdd.is_spent() {
-        return None;
+        return Ok((cubes.len() <= MAX_CUBES).then_some(upper));
     }
     let var = bdd.top(lower).min(bdd.top(upper));
     let (lowers, uppers) =
         (<[Bdd; 2]>::from(bdd.branches(lower, var)), <[Bdd; 2]>::from(bdd.branches(upper, var)));
     let (mut covered, mut left) = ([Bdd::FALSE; 2], Bdd::FALSE);
     for side in 0..2 {
-        let needs_literal = bdd.and(lowers[side], !uppers[1 - side]);
+        let needs_literal = bdd.and(lowers[side], !uppers[1 - side])?;
         prefix.push((var, side == 1));
-        covered[side] = cover(bdd, needs_literal, uppers[side], prefix, cubes)?;
+        let Some(with_literal) = cover(bdd, needs_literal, uppers[side], prefix, cubes)? else {
+            return Ok(None);
+        };
+        covered[side] = with_literal;
         prefix.pop();
-        let uncovered = bdd.and(lowers[side], !covered[side]);
-        left = bdd.or(left, uncovered);
+        let uncovered = bdd.and(lowers[side], !covered[side])?;
+        left = bdd.or(left, uncovered)?;
     }
-    let both = bdd.and(uppers[0], uppers[1]);
-    let (rest, sides) = (cover(bdd, left, both, prefix, cubes)?, bdd.node(var, covered[0], covered[1]));
-    Some(bdd.or(sides, rest))
+    let both = bdd.and(uppers[0], uppers[1])?;
+    let Some(rest) = cover(bdd, left, both, prefix, cubes)? else { return Ok(None) };
+    let sides = bdd.node(var, covered[0], covered[1])?;
+    Ok(Some(bdd.or(sides, rest)?))
 }

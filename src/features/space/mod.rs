@@ -1,6 +1,6 @@
 //! Exact sets of products, as decision diagrams over just the features that a question names.
 //!
-//! Every conclusion about a set is a `Result`, so none can be drawn after a limit was reached.
+//! An operation that reaches a limit gives an error and no set, so every set is exact.
 
 mod answer;
 mod condition;
@@ -65,29 +65,34 @@ impl<'a> Space<'a> {
     }
 
     /// The valid products that satisfy `expression`.
-    pub fn of(&mut self, expression: &Expr) -> Set {
-        let function = self.function(expression);
+    pub fn of(&mut self, expression: &Expr) -> Result<Set> {
+        let function = self.function(expression)?;
         self.bdd.and(function, self.valid)
     }
 
     /// The assignments that satisfy `expression`, valid or not: a smaller diagram than that of
     /// [`Space::of`], and as good wherever it is only intersected with a set, or taken from one.
-    pub fn function(&mut self, expression: &Expr) -> Bdd {
+    pub fn function(&mut self, expression: &Expr) -> Result<Bdd> {
         match expression {
-            Expr::True => Bdd::TRUE,
-            Expr::False => Bdd::FALSE,
+            Expr::True => Ok(Bdd::TRUE),
+            Expr::False => Ok(Bdd::FALSE),
             Expr::Feature(name) => self.bdd.literal(self.variable(name), true),
-            Expr::Not(operand) => !self.function(operand),
+            Expr::Not(operand) => Ok(!self.function(operand)?),
             Expr::And(operands) | Expr::Or(operands) => {
-                let parts = operands.iter().map(|operand| self.function(operand)).collect();
+                let parts = self.functions(operands)?;
                 if matches!(expression, Expr::And(_)) { self.bdd.all(parts) } else { self.bdd.any(parts) }
             }
             Expr::Implies(left, right) | Expr::Iff(left, right) => {
-                let (left, right) = (self.function(left), self.function(right));
+                let (left, right) = (self.function(left)?, self.function(right)?);
                 let otherwise = if matches!(expression, Expr::Iff(..)) { !right } else { Bdd::TRUE };
                 self.bdd.choice(left, right, otherwise)
             }
         }
+    }
+
+    /// [`Space::function`] of each of `expressions`.
+    pub fn functions<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr>) -> Result<Vec<Bdd>> {
+        expressions.into_iter().map(|expression| self.function(expression)).collect()
     }
 
     /// Whether [`Space::of`] works for `expression`.
@@ -112,21 +117,27 @@ impl<'a> Space<'a> {
     }
 
     /// The products that agree with `product` on the named features.
-    pub fn like(&mut self, product: &Product) -> Set {
+    pub fn like(&mut self, product: &Product) -> Result<Set> {
         let own = self.named.iter().filter(|(_, name)| self.model.id(name).is_some());
         self.bdd.cube(own.map(|(var, name)| (*var, product.has(name))))
     }
 
-    pub fn and(&mut self, a: Set, b: Set) -> Set {
+    /// The products that are [`Space::like`] one of `products`.
+    pub fn like_any(&mut self, products: &[Product]) -> Result<Set> {
+        let alike = products.iter().map(|product| self.like(product)).collect::<Result<_>>()?;
+        self.bdd.any(alike)
+    }
+
+    pub fn and(&mut self, a: Set, b: Set) -> Result<Set> {
         self.bdd.and(a, b)
     }
 
-    pub fn or(&mut self, a: Set, b: Set) -> Set {
+    pub fn or(&mut self, a: Set, b: Set) -> Result<Set> {
         self.bdd.or(a, b)
     }
 
     /// The products of `a` that are not in `b`.
-    pub fn minus(&mut self, a: Set, b: Set) -> Set {
+    pub fn minus(&mut self, a: Set, b: Set) -> Result<Set> {
         self.bdd.and(a, !b)
     }
 
@@ -137,20 +148,17 @@ impl<'a> Space<'a> {
     /// Whether some product is in both sets. Cheaper than building their intersection.
     pub fn meet(&mut self, a: Set, b: Set) -> Result<bool> {
         if self.exact {
-            let meet = self.bdd.meet(a, b);
-            return self.bdd.check().map(|()| meet);
+            return self.bdd.meet(a, b);
         }
-        let both = self.and(a, b);
+        let both = self.and(a, b)?;
         Ok(!self.is_empty(both)?)
     }
 
     pub fn is_empty(&mut self, set: Set) -> Result<bool> {
-        self.bdd.check()?;
         if self.exact || set == Set::FALSE { Ok(set == Set::FALSE) } else { Ok(self.solve(set)?.is_none()) }
     }
 
     pub fn contains(&self, set: Set, product: &Product) -> Result<bool> {
-        self.bdd.check()?;
         Ok(self.bdd.evaluate(set, |var| self.name(var).is_some_and(|name| product.has(name))))
     }
 }

@@ -38,12 +38,12 @@ impl<'a> Space<'a> {
         }
         let mut space = Self::over(model, scope, &named, limits)?;
         let counterparts = space.valid_in(&residue)?;
-        let pairs = space.and(space.valid, counterparts);
+        let pairs = space.and(space.valid, counterparts)?;
         Ok((space, pairs))
     }
 
     /// The products that are in some pair of `pairs`, in a [`Space::joint`].
-    pub fn firsts(&mut self, pairs: Set) -> Set {
+    pub fn firsts(&mut self, pairs: Set) -> Result<Set> {
         let foreign = self.named.iter().filter(|(_, name)| self.model.id(name).is_none());
         let foreign: HashSet<_> = foreign.map(|named| named.0).collect();
         self.bdd.exists(pairs, |var| foreign.contains(&var))
@@ -56,9 +56,8 @@ impl<'a> Space<'a> {
         product: &Product,
         other: &FeatureModel,
     ) -> Result<Option<Product>> {
-        let alike = self.like(product);
-        let pairs = self.and(pairs, alike);
-        self.bdd.check()?;
+        let alike = self.like(product)?;
+        let pairs = self.and(pairs, alike)?;
         let selected = self.bdd.smallest(pairs);
         let value = |name: &str| match self.model.id(name) {
             Some(_) => Some(product.has(name)),
@@ -71,24 +70,24 @@ impl<'a> Space<'a> {
     }
 
     /// Exchanges the two copies of the features. A set of products becomes a set of second members.
-    pub fn swapped(&mut self, pairs: Bdd) -> Bdd {
+    pub fn swapped(&mut self, pairs: Bdd) -> Result<Bdd> {
         self.bdd.rename(pairs, |var| var ^ 1)
     }
 
     /// The functions of `guards` over the first copy of the features, and then over the second.
-    pub fn guards_twice(&mut self, guards: &[Expr]) -> Vec<Bdd> {
-        let firsts: Vec<_> = guards.iter().map(|guard| self.function(guard)).collect();
-        let seconds = firsts.iter().map(|&guard| self.swapped(guard)).collect();
-        [firsts, seconds].concat()
+    pub fn guards_twice(&mut self, guards: &[Expr]) -> Result<Vec<Bdd>> {
+        let firsts = self.functions(guards)?;
+        let seconds = firsts.iter().map(|&guard| self.swapped(guard)).collect::<Result<_>>()?;
+        Ok([firsts, seconds].concat())
     }
 
     /// The products that are in some pair of `pairs`, over two copies.
-    pub fn without_second(&mut self, pairs: Bdd) -> Set {
+    pub fn without_second(&mut self, pairs: Bdd) -> Result<Set> {
         self.bdd.exists(pairs, |var| var & 1 == 1)
     }
 
     /// The products that make one of `pairs` with `second`, over two copies.
-    pub fn paired_with(&mut self, pairs: Bdd, second: &Product) -> Set {
+    pub fn paired_with(&mut self, pairs: Bdd, second: &Product) -> Result<Set> {
         let selected: HashSet<_> =
             self.named.iter().filter(|named| second.has(&named.1)).map(|named| named.0).collect();
         self.bdd.restrict(pairs, |var| (var & 1 == 1).then(|| selected.contains(&(var ^ 1))))

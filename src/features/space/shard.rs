@@ -11,34 +11,34 @@ impl Space<'_> {
     /// features stay together, since one search serves them all.
     pub fn keep_shard(&mut self, shard: Shard) -> Result<()> {
         let whole = self.whole.filter(|_| self.listed.is_none()).unwrap_or(Bdd::TRUE);
-        let products = self.and(self.scope, whole);
+        let products = self.and(self.scope, whole)?;
         let total = self.bdd.count(products, self.variables.len());
-        let [start, end] =
-            [shard.index - 1, shard.index].map(|parts| self.first(products, &total * parts / shard.count));
-        let interval = self.minus(end, start);
-        self.scope = self.and(self.scope, interval);
+        let mut bound = |parts| self.first(products, &total * parts / shard.count);
+        let (start, end) = (bound(shard.index - 1)?, bound(shard.index)?);
+        let interval = self.minus(end, start)?;
+        self.scope = self.and(self.scope, interval)?;
         self.listed = self.listed(interval)?;
-        self.bdd.check()
+        Ok(())
     }
 
     /// The assignments that come before the one with this `rank` among `products`.
-    fn first(&mut self, mut products: Bdd, mut rank: BigUint) -> Set {
+    fn first(&mut self, mut products: Bdd, mut rank: BigUint) -> Result<Set> {
         if rank == self.bdd.count(products, self.variables.len()) {
-            return Bdd::TRUE;
+            return Ok(Bdd::TRUE);
         }
         let own = self.named.iter().filter(|named| self.model.id(&named.1).is_some());
         let (mut before, mut prefix) = (Bdd::FALSE, Bdd::TRUE);
         for var in Vec::from_iter(own.map(|named| named.0)) {
-            let mut branch = self.bdd.literal(var, false);
-            let without = self.and(products, branch);
+            let mut branch = self.bdd.literal(var, false)?;
+            let without = self.and(products, branch)?;
             let skipped = self.bdd.count(without, self.variables.len());
             if skipped <= rank {
-                let passed = self.and(prefix, branch);
-                (before, branch) = (self.or(before, passed), !branch);
+                let passed = self.and(prefix, branch)?;
+                (before, branch) = (self.or(before, passed)?, !branch);
                 rank -= skipped;
             }
-            (products, prefix) = (self.and(products, branch), self.and(prefix, branch));
+            (products, prefix) = (self.and(products, branch)?, self.and(prefix, branch)?);
         }
-        before
+        Ok(before)
     }
 }

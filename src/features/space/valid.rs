@@ -80,10 +80,16 @@ impl<'a> Items<'a> {
 }
 
 /// The conjunction of `clauses`, or `None` if it takes more than `steps`.
-fn conjoin(bdd: &mut Manager, clauses: &[Vec<Lit>], variables: &[Option<Var>], steps: usize) -> Option<Bdd> {
+fn conjoin(
+    bdd: &mut Manager,
+    clauses: &[Vec<Lit>],
+    variables: &[Option<Var>],
+    steps: usize,
+) -> Result<Option<Bdd>> {
     bdd.attempt(steps, |bdd| {
         let broken = |literal: &Lit| Some((variables[literal.vidx()]?, literal.is_neg()));
-        let parts = clauses.iter().map(|clause| !bdd.cube(clause.iter().filter_map(broken))).collect();
+        let parts = clauses.iter().map(|clause| bdd.cube(clause.iter().filter_map(broken)));
+        let parts = parts.map(|violation| Ok(!violation?)).collect::<Result<_>>()?;
         bdd.all(parts)
     })
 }
@@ -121,11 +127,11 @@ fn enumerate(
             return Ok(None);
         }
         let value = |feature: FeatureId| sat.value(feature.literal(true));
-        found.push(bdd.cube(kept.iter().map(|&(feature, var)| (var, value(feature)))));
+        found.push(bdd.cube(kept.iter().map(|&(feature, var)| (var, value(feature))))?);
         let blocking = kept.iter().map(|&(feature, _)| feature.literal(!value(feature))).collect();
         sat.pending.clauses.push(blocking);
     }
-    Ok(Some(bdd.any(found)))
+    Ok(Some(bdd.any(found)?))
 }
 
 /// The projection of `model` onto `kept`: from its `clauses` if resolution gave some, else by enumeration.
@@ -138,10 +144,12 @@ fn projection(
 ) -> Result<Option<Bdd>> {
     let mut variables = vec![None; model.len()];
     kept.iter().for_each(|&(feature, var)| variables[feature.index()] = Some(var));
-    match clauses.and_then(|clauses| conjoin(bdd, clauses, &variables, PROJECTION_STEPS)) {
-        None => enumerate(bdd, model, kept, limits),
-        valid => Ok(valid),
+    if let Some(clauses) = clauses
+        && let Some(valid) = conjoin(bdd, clauses, &variables, PROJECTION_STEPS)?
+    {
+        return Ok(Some(valid));
     }
+    enumerate(bdd, model, kept, limits)
 }
 
 fn resolve(model: &FeatureModel, kept: &[FeatureId], limits: &Limits) -> Result<Option<Vec<Vec<Lit>>>> {
@@ -174,17 +182,16 @@ impl<'a> Space<'a> {
             sat: None,
             limits: limits.clone(),
         };
-        if !space.build_whole(&items) {
+        if !space.build_whole(&items)? {
             space.build_projection(&items)?;
         }
-        space.scope = space.of(scope.condition());
+        space.scope = space.of(scope.condition())?;
         if space.is_empty(space.scope)? {
             Sat::new(model, limits).require_some(scope.condition())?;
         }
         if let Some(products) = scope.products() {
-            let listed = products.iter().map(|product| space.like(product)).collect();
-            let listed = space.bdd.any(listed);
-            space.scope = space.and(space.scope, listed);
+            let listed = space.like_any(products)?;
+            space.scope = space.and(space.scope, listed)?;
         }
         if space.is_empty(space.scope)? {
             return Err(Error::input("none of the listed products is in the scope")
@@ -200,22 +207,25 @@ impl<'a> Space<'a> {
         self.named.sort_unstable();
     }
 
-    fn build_whole(&mut self, items: &Items) -> bool {
+    fn build_whole(&mut self, items: &Items) -> Result<bool> {
         let cnf = self.model.cnf();
         if cnf.variables > WHOLE_VARIABLES || self.limits.projection > Projection::Whole {
-            return false;
+            return Ok(false);
         }
         let variables = items.order((0..items.bound()).collect(), &cnf.clauses);
         self.adopt(items, &variables);
         let features: HashSet<_> = self.variables.values().copied().collect();
         let named: HashSet<_> = self.named().into_iter().collect();
-        let built = conjoin(&mut self.bdd, &cnf.clauses, &variables, WHOLE_STEPS).and_then(|encoded| {
-            self.bdd.attempt(WHOLE_STEPS, |bdd| {
-                let whole = bdd.exists(encoded, |var| !features.contains(&var));
-                (whole, bdd.exists(whole, |var| !named.contains(&var)))
-            })
-        });
-        built.map(|(whole, valid)| (self.whole, self.valid) = (Some(whole), valid)).is_some()
+        let Some(encoded) = conjoin(&mut self.bdd, &cnf.clauses, &variables, WHOLE_STEPS)? else {
+            return Ok(false);
+        };
+        let built = self.bdd.attempt(WHOLE_STEPS, |bdd| {
+            let whole = bdd.exists(encoded, |var| !features.contains(&var))?;
+            Ok((whole, bdd.exists(whole, |var| !named.contains(&var))?))
+        })?;
+        let Some((whole, valid)) = built else { return Ok(false) };
+        (self.whole, self.valid) = (Some(whole), valid);
+        Ok(true)
     }
 
     fn build_projection(&mut self, items: &Items) -> Result<()> {
@@ -252,7 +262,6 @@ impl<'a> Space<'a> {
 
     /// Fails unless [`Space::is_exact`].
     pub fn require_exact(&self) -> Result<()> {
-        self.bdd.check()?;
         if self.exact { Ok(()) } else { Err(Limit::Projection.reached()) }
     }
 }

@@ -135,7 +135,7 @@ impl<'a> Presences<'a> {
             return Ok(None);
         }
         let mut space = Space::new(request.features, request.scope, &presences, request.limits)?;
-        let sets = presences.iter().map(|presence| space.function(presence)).collect();
+        let sets = space.functions(&presences)?;
         Ok(Some(Self { space, sets }))
     }
 }
@@ -196,7 +196,7 @@ impl Synchroniser<'_> {
                 Part::Absent(component) => !sets[component],
             };
             if allowed != Set::TRUE {
-                products = space.and(products, allowed);
+                products = space.and(products, allowed)?;
                 if !space.meet(products, space.scope())? {
                     return Ok(());
                 }

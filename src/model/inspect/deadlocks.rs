@@ -65,17 +65,17 @@ impl Search<'_, '_> {
         let mut deadlocking = BTreeSet::new();
         for state in graph.states() {
             self.limits.tick(state.index())?;
-            let guards = graph.outgoing(state).map(|transition| self.guards[transition.guard.index()]);
-            let enabled = guards.fold(Set::FALSE, |enabled, guard| self.space.or(enabled, guard));
+            let mut guards = graph.outgoing(state).map(|transition| self.guards[transition.guard.index()]);
+            let enabled = guards.try_fold(Set::FALSE, |enabled, guard| self.space.or(enabled, guard))?;
             if !self.space.meet(self.reached[state.index()], !enabled)? {
                 continue;
             }
-            let stuck = self.space.minus(self.reached[state.index()], enabled);
+            let stuck = self.space.minus(self.reached[state.index()], enabled)?;
             if graph.outgoing(state).len() > 0 || graph.first_waiting(state).is_some() {
                 hidden.push(Stuck { state, products: stuck });
             }
-            let is_final = self.space.function(&graph.final_when(state));
-            let products = self.space.minus(stuck, is_final);
+            let is_final = self.space.function(&graph.final_when(state))?;
+            let products = self.space.minus(stuck, is_final)?;
             if is_final == Set::FALSE || !self.space.is_empty(products)? {
                 state_count += 1;
                 deadlocking.insert(products);

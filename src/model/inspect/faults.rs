@@ -49,7 +49,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let reached = graph.reachable(space, space.scope(), limits)?;
         Ok(Self {
             graph,
-            guards: graph.guard_sets(space),
+            guards: graph.guard_sets(space)?,
             space,
             limits,
             reached,
@@ -74,11 +74,11 @@ impl<'a, 'b> Search<'a, 'b> {
         let (mut dead, mut false_optional) = (Vec::new(), Vec::new());
         for (at, (reached, is_live)) in self.uses()?.into_iter().enumerate() {
             if !is_live && reached == Set::FALSE {
-                let waiting = self.waiting(at);
+                let waiting = self.waiting(at)?;
                 dead.push(Finding { blocked: waiting != Set::FALSE, ..self.finding(at, waiting)? });
             } else if !is_live {
                 dead.push(self.finding(at, reached)?);
-            } else if let Some(guard) = self.written_guard(at)
+            } else if let Some(guard) = self.written_guard(at)?
                 && self.space.is_subset(reached, guard)?
             {
                 false_optional.push(self.finding(at, reached)?);
@@ -105,38 +105,38 @@ impl<'a, 'b> Search<'a, 'b> {
             }
             for origin in graph.origins(transition.id) {
                 let (before, was_live) = uses[origin.index()];
-                uses[origin.index()] = (self.space.or(before, reached), was_live || is_live);
+                uses[origin.index()] = (self.space.or(before, reached)?, was_live || is_live);
             }
         }
         Ok(uses)
     }
 
     /// The products in which a component gets to the state that its written transition leaves.
-    fn waiting(&mut self, at: usize) -> Set {
-        let Some(outline) = &self.graph.model.outline else { return Set::FALSE };
-        let Some(&Some(source)) = outline.sources.get(at) else { return Set::FALSE };
-        let places = self.places.get_or_insert_with(|| {
+    fn waiting(&mut self, at: usize) -> Result<Set> {
+        let Some(outline) = &self.graph.model.outline else { return Ok(Set::FALSE) };
+        let Some(&Some(source)) = outline.sources.get(at) else { return Ok(Set::FALSE) };
+        if self.places.is_none() {
             let mut places = HashMap::new();
             for state in self.graph.states() {
                 for place in self.graph.local_states(state).into_iter().enumerate() {
                     let products = places.entry(place).or_insert(Set::FALSE);
-                    *products = self.space.or(*products, self.reached[state.index()]);
+                    *products = self.space.or(*products, self.reached[state.index()])?;
                 }
             }
-            places
-        });
-        let products = places.get(&source).copied();
-        let presence = self.space.function(&outline.transitions[at].presence);
+            self.places = Some(places);
+        }
+        let products = self.places.as_ref().and_then(|places| places.get(&source)).copied();
+        let presence = self.space.function(&outline.transitions[at].presence)?;
         self.space.and(products.unwrap_or(Set::FALSE), presence)
     }
 
     /// The guard of a written transition, unless it is literally `true`.
-    fn written_guard(&mut self, at: usize) -> Option<Set> {
+    fn written_guard(&mut self, at: usize) -> Result<Option<Set>> {
         if let Some(written) = self.graph.model.written(OriginId::new(at)) {
-            return (written.guard != Expr::True).then(|| self.space.function(&written.guard));
+            return (written.guard != Expr::True).then(|| self.space.function(&written.guard)).transpose();
         }
         let transition = self.graph.transition(TransitionId::new(at));
-        (*self.graph.guard(transition) != Expr::True).then(|| self.guards[transition.guard.index()])
+        Ok((*self.graph.guard(transition) != Expr::True).then(|| self.guards[transition.guard.index()]))
     }
 
     fn finding(&mut self, at: usize, reached: Set) -> Result<Finding> {

@@ -40,15 +40,15 @@ impl Graphs {
         decoration: Decoration,
         state: State,
         others: &[State],
-    ) -> Option<Vec<Label>> {
+    ) -> Result<Option<Vec<Label>>> {
         let least = labels(&self.offers[0], state);
         let refuses_as_much =
             |&other: &State| labels(&self.offers[1], other).iter().all(|label| has(&least, label));
         match decoration {
-            Decoration::None => None,
-            Decoration::Completion if !least.is_empty() => None,
+            Decoration::None => Ok(None),
+            Decoration::Completion if !least.is_empty() => Ok(None),
             Decoration::Completion | Decoration::Refusals => {
-                (!others.iter().any(refuses_as_much)).then_some(least)
+                Ok((!others.iter().any(refuses_as_much)).then_some(least))
             }
             Decoration::Readies => {
                 // Several intervals of ready sets may cover one together, so they are sets of sets.
@@ -56,16 +56,17 @@ impl Graphs {
                 let mut readies = |side: usize, state| {
                     let (least, most) = (labels(&self.offers[side], state), labels(&self.moves[side], state));
                     if least.iter().any(|label| !has(&universe, label) || !has(&most, label)) {
-                        return Bdd::FALSE;
+                        return Ok(Bdd::FALSE);
                     }
                     let absent =
                         universe.iter().filter(|label| !has(&most, label)).map(|&label| (label, false));
                     bdd.cube(least.iter().map(|&label| (label, true)).chain(absent))
                 };
-                let mut parts: Vec<_> = others.iter().map(|&other| !readies(1, other)).collect();
-                parts.push(readies(0, state));
-                let uncovered = bdd.all(parts);
-                (uncovered != Bdd::FALSE).then(|| bdd.smallest(uncovered))
+                let mut parts: Vec<_> =
+                    others.iter().map(|&other| Ok(!readies(1, other)?)).collect::<Result<_>>()?;
+                parts.push(readies(0, state)?);
+                let uncovered = bdd.all(parts)?;
+                Ok((uncovered != Bdd::FALSE).then(|| bdd.smallest(uncovered)))
             }
         }
     }
@@ -83,14 +84,14 @@ pub(super) fn refute(
     let (mut bdd, mut algebra, mut menu) = (Manager::new(pair.limits), Plain, None);
     let mut judge = |state, members: &[(State, bool)]| {
         let others: Vec<_> = members.iter().map(|member| member.0).collect();
-        menu = graphs.unmatched(&mut bdd, relation.decoration(), state, &others);
-        bdd.check().map(|()| menu.is_none())
+        menu = graphs.unmatched(&mut bdd, relation.decoration(), state, &others)?;
+        Ok(menu.is_none())
     };
     let question = pair.question(&graphs.moves, Query::of(Relation::Trace))?;
     let mut search = Search::new(question, &mut algebra, Goal::ShortestFailure)?;
     search.judge = Some(&mut judge);
     search.run(true, true)?;
-    let Some(mut path) = search.path(true) else { return Ok(None) };
+    let Some(mut path) = search.path(true)? else { return Ok(None) };
     path.menus = Vec::from_iter(menu);
     let [moves, offers] =
         [moves, offers].map(|holds| holds.map(|holds| Variant::with_guards(pair.models[0], holds.to_vec())));

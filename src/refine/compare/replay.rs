@@ -35,10 +35,10 @@ impl Replay<'_, '_> {
         menu: Vec<Action>,
         decoration: Option<Decoration>,
     ) -> Result<Judgement> {
-        let mut ends = self.settle([(self.model.initial(), products)].into());
+        let mut ends = self.settle([(self.model.initial(), products)].into())?;
         for action in trace {
-            let moved = self.step(&ends, self.model.find_action(action.label()));
-            ends = self.settle(moved);
+            let moved = self.step(&ends, self.model.find_action(action.label()))?;
+            ends = self.settle(moved)?;
         }
         let own: BTreeSet<_> =
             menu.iter().filter_map(|action| self.model.find_action(action.label())).collect();
@@ -75,33 +75,33 @@ impl Replay<'_, '_> {
     }
 
     /// Where `action` leads from `states`.
-    fn step(&mut self, states: &Whereabouts, action: Option<ActionId>) -> Whereabouts {
+    fn step(&mut self, states: &Whereabouts, action: Option<ActionId>) -> Result<Whereabouts> {
         let mut reached = Whereabouts::new();
         for (&state, &there) in states {
             for step in self.model.outgoing(state).filter(|step| Some(step.action) == action) {
-                let moving = self.space.and(there, self.guards[step.guard.index()]);
+                let moving = self.space.and(there, self.guards[step.guard.index()])?;
                 if moving != Set::FALSE {
-                    reached
-                        .entry(step.target)
-                        .and_modify(|set| *set = self.space.or(*set, moving))
-                        .or_insert(moving);
+                    let there = reached.entry(step.target).or_insert(Set::FALSE);
+                    *there = self.space.or(*there, moving)?;
                 }
             }
         }
-        reached
+        Ok(reached)
     }
 
-    fn settle(&mut self, mut states: Whereabouts) -> Whereabouts {
+    fn settle(&mut self, mut states: Whereabouts) -> Result<Whereabouts> {
         let mut grown = if self.weak { states.clone() } else { Whereabouts::new() };
-        while !grown.is_empty() && !self.space.bdd.is_spent() {
-            grown = self.step(&grown, Some(ActionId::TAU));
-            grown.retain(|&state, arriving| {
+        while !grown.is_empty() {
+            let arrivals = self.step(&std::mem::take(&mut grown), Some(ActionId::TAU))?;
+            for (state, arriving) in arrivals {
                 let there = states.entry(state).or_insert(Set::FALSE);
-                let all = self.space.or(*there, *arriving);
-                std::mem::replace(there, all) != all
-            });
+                let all = self.space.or(*there, arriving)?;
+                if std::mem::replace(there, all) != all {
+                    grown.insert(state, arriving);
+                }
+            }
         }
-        states
+        Ok(states)
     }
 
     /// Some products, if any, that can end in one of `ends`, refusing and offering these sorted actions.
@@ -122,15 +122,15 @@ impl Replay<'_, '_> {
                 let guard = self.guards[step.guard.index()];
                 conditions.extend(spoils(step.action).then_some(!guard));
                 if let Ok(at) = offered.binary_search(&step.action) {
-                    enabling[at] = self.space.or(enabling[at], guard);
+                    enabling[at] = self.space.or(enabling[at], guard)?;
                 }
             }
-            let showing = self.space.bdd.all([conditions, enabling].concat());
+            let showing = self.space.bdd.all([conditions, enabling].concat())?;
             if !self.space.is_empty(showing)? {
                 return Ok(Some(showing));
             }
         }
         // Past a limit the sets are void, and may seem to reach no state at all.
-        self.space.bdd.check().map(|()| None)
+        Ok(None)
     }
 }

@@ -29,20 +29,20 @@ pub(super) fn refute(
 ) -> Result<Option<Counterexample>> {
     let model = pair.models[0];
     let (mut space, [left, right]) = products(pair, sides)?;
-    let guards = space.guards_twice(model.guards());
+    let guards = space.guards_twice(model.guards())?;
     let question = pair.question(pair.guarded(), Query::of(relation))?;
-    let mut open = space.minus(left, right);
+    let mut open = space.minus(left, right)?;
     // Where a set may hold assignments that are no products, RIGHT is just the products that the
     // solver has named. Each observation that they lack is one of a further product, or of none.
     let mut known = right;
     if space.is_exact() {
-        let explained = explained(&mut space, question, &guards, open, right);
-        open = space.minus(open, explained);
+        let explained = explained(&mut space, question, &guards, open, right)?;
+        open = space.minus(open, explained)?;
     } else {
-        known = space.like(&sides[1].product);
+        known = space.like(&sides[1].product)?;
     }
     for _ in 0..MAX_ROUNDS {
-        let seconds = space.swapped(known);
+        let seconds = space.swapped(known)?;
         let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards: &guards };
         let failing = Search::new(question, &mut algebra, Goal::AnyFailure)?.run(open, seconds)?;
         let failing = failing.ok_or_else(unconfirmed)?;
@@ -50,7 +50,7 @@ pub(super) fn refute(
             if failing == Set::FALSE {
                 return Ok(None);
             }
-            open = space.minus(open, failing);
+            open = space.minus(open, failing)?;
             continue;
         };
         let path = shortest(&mut space, question, &guards, &product, seconds)?;
@@ -64,8 +64,8 @@ pub(super) fn refute(
             Judgement::Shown(_) if space.is_exact() => return Err(unconfirmed()),
             Judgement::Shown(showing) => {
                 let witness = space.pick(showing)?.ok_or_else(unconfirmed)?;
-                let witness = space.like(&witness);
-                known = space.or(known, witness);
+                let witness = space.like(&witness)?;
+                known = space.or(known, witness)?;
             }
             Judgement::Forbidden(evidence) => {
                 let found = Counterexample::new(relation, trace, evidence);
@@ -79,8 +79,8 @@ pub(super) fn refute(
 /// Why there is no verdict, if some product of LEFT can hang after a trace after which none of RIGHT can.
 pub(super) fn hang(pair: &Pair, sides: [&Reading; 2], names: [&str; 2]) -> Result<Option<Error>> {
     let (mut space, [left, right]) = products(pair, sides)?;
-    let (guards, seconds) = (space.guards_twice(pair.models[0].guards()), space.swapped(right));
-    let (question, open) = (pair.question(pair.guarded(), Query::HANGS)?, space.minus(left, right));
+    let (guards, seconds) = (space.guards_twice(pair.models[0].guards())?, space.swapped(right)?);
+    let (question, open) = (pair.question(pair.guarded(), Query::HANGS)?, space.minus(left, right)?);
     let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards: &guards };
     if hanging(&mut algebra, question.graphs[0], pair.limits)?.is_empty() {
         return Ok(None);
@@ -99,7 +99,7 @@ fn products<'a>(pair: &Pair<'a>, sides: [&Reading; 2]) -> Result<(Space<'a>, [Se
     let model = pair.models[0];
     let named = model.guards().iter().chain(sides.map(|side| &side.condition));
     let mut space = Space::new(model.features(), &Scope::all(), named, pair.limits)?;
-    let products = sides.map(|side| space.of(&side.condition));
+    let products = [space.of(&sides[0].condition)?, space.of(&sides[1].condition)?];
     Ok((space, products))
 }
 
@@ -111,24 +111,33 @@ fn shortest(
     product: &Product,
     seconds: Set,
 ) -> Result<Path> {
-    let alone = space.like(product);
+    let alone = space.like(product)?;
     let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards };
     let mut search = Search::new(question, &mut algebra, Goal::ShortestFailure)?;
     search.run(alone, seconds)?;
-    search.path(alone).ok_or_else(unconfirmed)
+    search.path(alone)?.ok_or_else(unconfirmed)
 }
 
 /// Those of `open` that refine a single product of `right`, or none if that is costly to say.
 /// The subsets of the exact search can be many, so these are dropped first.
-fn explained(space: &mut Space, question: Question<u32>, guards: &[Set], open: Set, right: Set) -> Set {
-    let seconds = space.swapped(right);
-    let pairs = space.and(open, seconds);
+fn explained(
+    space: &mut Space,
+    question: Question<u32>,
+    guards: &[Set],
+    open: Set,
+    right: Set,
+) -> Result<Set> {
+    let seconds = space.swapped(right)?;
+    let pairs = space.and(open, seconds)?;
     let refining = space.bdd.attempt(PAIRING_STEPS, |bdd| {
-        let failing =
-            family::search(question, &mut Diagrams::<false> { bdd, guards }, pairs, usize::MAX).ok()?.failing;
-        Some(bdd.and(pairs, !failing.complete().ok()?))
-    });
-    space.without_second(refining.flatten().unwrap_or(Set::FALSE))
+        let attempt = family::search(question, &mut Diagrams::<false> { bdd, guards }, pairs, usize::MAX)?;
+        match attempt.failing.complete() {
+            Ok(failing) => bdd.and(pairs, !failing),
+            // This search is only a short cut, and the one that follows may stay within the limit.
+            Err(_) => Ok(Set::FALSE),
+        }
+    })?;
+    space.without_second(refining.unwrap_or(Set::FALSE))
 }
 
 /// `found` with its sources, once `product` is seen to show it.

@@ -2,8 +2,8 @@
 
 use std::hash::Hash;
 
+use crate::Result;
 use crate::features::bdd::{Bdd, Manager};
-use crate::{Error, Result};
 
 /// A Boolean algebra whose equal sets are equal values.
 pub(crate) trait Algebra {
@@ -21,34 +21,28 @@ pub(crate) trait Algebra {
     const POINTWISE: bool = true;
 
     fn guard(&self, guard: Self::Guard) -> Self::Set;
-    fn and(&mut self, a: Self::Set, b: Self::Set) -> Self::Set;
+    fn and(&mut self, a: Self::Set, b: Self::Set) -> Result<Self::Set>;
     fn not(a: Self::Set) -> Self::Set;
 
     #[inline]
-    fn or(&mut self, a: Self::Set, b: Self::Set) -> Self::Set {
-        Self::not(self.and(Self::not(a), Self::not(b)))
+    fn or(&mut self, a: Self::Set, b: Self::Set) -> Result<Self::Set> {
+        Ok(Self::not(self.and(Self::not(a), Self::not(b))?))
     }
 
     #[inline]
-    fn minus(&mut self, a: Self::Set, b: Self::Set) -> Self::Set {
+    fn minus(&mut self, a: Self::Set, b: Self::Set) -> Result<Self::Set> {
         self.and(a, Self::not(b))
     }
 
     #[inline]
-    fn meet(&mut self, a: Self::Set, b: Self::Set) -> bool {
-        self.and(a, b) != Self::NONE
+    fn meet(&mut self, a: Self::Set, b: Self::Set) -> Result<bool> {
+        Ok(self.and(a, b)? != Self::NONE)
     }
 
     /// The products of IMPL for which SPEC has some product in `set`.
     #[inline]
-    fn some(&mut self, set: Self::Set) -> Self::Set {
-        set
-    }
-
-    /// Fails if results can no longer be trusted.
-    #[inline]
-    fn check(&self) -> Result<()> {
-        Ok(())
+    fn some(&mut self, set: Self::Set) -> Result<Self::Set> {
+        Ok(set)
     }
 
     /// Fails if there is little room left for more sets.
@@ -75,8 +69,8 @@ impl Algebra for Plain {
     }
 
     #[inline]
-    fn and(&mut self, a: bool, b: bool) -> bool {
-        a & b
+    fn and(&mut self, a: bool, b: bool) -> Result<bool> {
+        Ok(a & b)
     }
 
     #[inline]
@@ -107,7 +101,7 @@ impl<const UNION: bool> Algebra for Diagrams<'_, UNION> {
     }
 
     #[inline]
-    fn and(&mut self, a: Bdd, b: Bdd) -> Bdd {
+    fn and(&mut self, a: Bdd, b: Bdd) -> Result<Bdd> {
         self.bdd.and(a, b)
     }
 
@@ -117,21 +111,12 @@ impl<const UNION: bool> Algebra for Diagrams<'_, UNION> {
     }
 
     #[inline]
-    fn meet(&mut self, a: Bdd, b: Bdd) -> bool {
+    fn meet(&mut self, a: Bdd, b: Bdd) -> Result<bool> {
         self.bdd.meet(a, b)
     }
 
-    fn some(&mut self, set: Bdd) -> Bdd {
-        if UNION { self.bdd.exists(set, |var| var & 1 == 1) } else { set }
-    }
-
-    #[inline]
-    fn check(&self) -> Result<()> {
-        if !self.bdd.is_spent() {
-            return Ok(());
-        }
-        self.bdd.check()?;
-        Err(Error::internal("an attempt with decision diagrams ran out of steps"))
+    fn some(&mut self, set: Bdd) -> Result<Bdd> {
+        Ok(if UNION { self.bdd.exists(set, |var| var & 1 == 1)? } else { set })
     }
 
     fn check_reserve(&self) -> Result<()> {

@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use super::algebra::Algebra;
 use super::graph::{ABSENT, Label, State};
 use super::subsets::{Subset, Subsets};
+use crate::Result;
 use crate::model::agenda::Agenda;
 
 /// A state with this many nodes looks for an equal subset by hashing.
@@ -93,13 +94,13 @@ impl<A: Algebra> Antichain<A> {
         (state, subset): (State, Subset),
         products: A::Set,
         from: Step,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>> {
         let (newest, known) = self.newest[state as usize];
         if A::PLAIN && known == subset {
-            return None;
+            return Ok(None);
         }
         match self.nodes.get(newest as usize) {
-            None => Some(self.push(state, subset, products, from)),
+            None => Ok(Some(self.push(state, subset, products, from))),
             Some(node) if node.subset == subset => self.grow(algebra, newest, products),
             Some(_) => self.compare(algebra, subsets, (state, subset), products, from),
         }
@@ -112,28 +113,28 @@ impl<A: Algebra> Antichain<A> {
         (state, subset): (State, Subset),
         mut products: A::Set,
         from: Step,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>> {
         let mut at = self.newest[state as usize].0;
         if self.nodes[at as usize].siblings >= CROWDED {
             let met = self.met.entry((state, subset)).or_insert(A::NONE);
-            (products, *met) = (algebra.minus(products, *met), algebra.or(products, *met));
+            (products, *met) = (algebra.minus(products, *met)?, algebra.or(products, *met)?);
         }
         let (mut equal, mut partner, mut scanned) = (None, None, 0);
         while products != A::NONE && at != ABSENT && scanned < self.scan {
             let node = &self.nodes[at as usize];
-            let mut known = algebra.and(products, node.seen);
+            let mut known = algebra.and(products, node.seen)?;
             if node.subset == subset {
                 equal = Some(at);
             } else if known != A::NONE {
-                known = subsets.included(algebra, node.subset, subset, known);
+                known = subsets.included(algebra, node.subset, subset, known)?;
                 if !self.prunes {
-                    known = subsets.included(algebra, subset, node.subset, known);
+                    known = subsets.included(algebra, subset, node.subset, known)?;
                 }
             }
-            products = algebra.minus(products, known);
+            products = algebra.minus(products, known)?;
             // Two singletons stay apart: there are few of them, and they are the fast path.
             let joinable = self.joins && [node.subset, subset].iter().all(|&subset| subset > subsets.empty());
-            if joinable && partner.is_none() && !algebra.meet(products, node.seen) {
+            if joinable && partner.is_none() && !algebra.meet(products, node.seen)? {
                 partner = Some(at);
             }
             if known != A::NONE && node.subset != subset && scanned > self.scan / 2 {
@@ -142,29 +143,29 @@ impl<A: Algebra> Antichain<A> {
             (at, scanned) = (node.older, scanned + 1);
         }
         match (equal, partner) {
-            _ if products == A::NONE => None,
+            _ if products == A::NONE => Ok(None),
             (Some(at), _) => self.grow(algebra, at, products),
             (None, Some(at)) => {
                 let node = &mut self.nodes[at as usize];
-                node.subset = subsets.join(algebra, [(node.subset, node.seen), (subset, products)]);
+                node.subset = subsets.join(algebra, [(node.subset, node.seen), (subset, products)])?;
                 self.grow(algebra, at, products)
             }
-            (None, None) => Some(self.push(state, subset, products, from)),
+            (None, None) => Ok(Some(self.push(state, subset, products, from))),
         }
     }
 
     #[inline]
-    fn grow(&mut self, algebra: &mut A, at: u32, products: A::Set) -> Option<u32> {
+    fn grow(&mut self, algebra: &mut A, at: u32, products: A::Set) -> Result<Option<u32>> {
         let node = &mut self.nodes[at as usize];
-        if A::PLAIN || !algebra.meet(products, A::not(node.seen)) {
-            return None;
+        if A::PLAIN || !algebra.meet(products, A::not(node.seen))? {
+            return Ok(None);
         }
-        let new = algebra.minus(products, node.seen);
+        let new = algebra.minus(products, node.seen)?;
         if node.waiting == A::NONE {
             self.agenda.push(at, node.state);
         }
-        (node.seen, node.waiting) = (algebra.or(node.seen, new), algebra.or(node.waiting, new));
-        Some(at)
+        (node.seen, node.waiting) = (algebra.or(node.seen, new)?, algebra.or(node.waiting, new)?);
+        Ok(Some(at))
     }
 
     #[inline]

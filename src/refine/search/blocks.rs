@@ -34,8 +34,8 @@ impl Algebra for Bits {
     }
 
     #[inline]
-    fn and(&mut self, a: Block, b: Block) -> Block {
-        std::array::from_fn(|word| a[word] & b[word])
+    fn and(&mut self, a: Block, b: Block) -> Result<Block> {
+        Ok(std::array::from_fn(|word| a[word] & b[word]))
     }
 
     #[inline]
@@ -83,7 +83,6 @@ pub(crate) fn failing(
     assignments: Bdd,
     variables: &[Var],
 ) -> Result<Failing<Bdd>> {
-    bdd.check()?;
     // For each block, a column for each variable and then one of the positions in use.
     let (mut blocks, mut count) = (Vec::<Vec<BitArray<Block>>>::new(), 0);
     bdd.assignments(assignments, variables, &mut |values| {
@@ -101,7 +100,7 @@ pub(crate) fn failing(
     let limit = results.into_iter().find_map(|result| result.limit);
     // After a limit, the last blocks may have no result.
     let mut verdicts = failing.iter().by_vals();
-    let products = bdd.select(assignments, variables, &mut || verdicts.next().unwrap_or(false));
+    let products = bdd.select(assignments, variables, &mut || verdicts.next().unwrap_or(false))?;
     Ok(Failing { products, limit })
 }
 

@@ -120,13 +120,12 @@ impl<'a, A: Algebra> Search<'a, A> {
     /// SPEC is in `spec_products`.
     pub fn run(&mut self, products: A::Set, spec_products: A::Set) -> Result<Option<A::Set>> {
         let [implementation, specification] = self.question.initial;
-        let start = self.subsets.start(self.algebra, specification, spec_products);
-        self.reach(implementation, start, products, (ABSENT, TAU));
+        let start = self.subsets.start(self.algebra, specification, spec_products)?;
+        self.reach(implementation, start, products, (ABSENT, TAU))?;
         let mut steps = 0_usize;
         while let Some((at, waiting)) = self.antichain.pop() {
             steps += 1;
             self.question.limits.tick(steps)?;
-            self.algebra.check()?;
             self.question.check_reserve(self.algebra)?;
             let nodes = self.antichain.nodes.len();
             check_size(self.question.limits, nodes, self.antichain.bytes() + self.subsets.bytes())?;
@@ -141,7 +140,7 @@ impl<'a, A: Algebra> Search<'a, A> {
                 let successors = |state| graph.edges(state).iter().map(|edge| edge.target);
                 self.antichain.reconsider_order(|| ranks(graph.states(), implementation, successors));
             }
-            let open = self.algebra.minus(waiting, self.failing);
+            let open = self.algebra.minus(waiting, self.failing)?;
             if open != A::NONE {
                 self.visit(at, open)?;
             }
@@ -149,7 +148,7 @@ impl<'a, A: Algebra> Search<'a, A> {
                 break;
             }
         }
-        self.algebra.check().map(|()| Some(self.failing))
+        Ok(Some(self.failing))
     }
 
     /// The products that have failed so far.
@@ -174,8 +173,8 @@ impl<'a, A: Algebra> Search<'a, A> {
     }
 
     /// The run that failed, after a search for the shortest one in `product`.
-    pub fn path(&mut self, product: A::Set) -> Option<Path> {
-        let (mut at, fault) = self.first_failure?;
+    pub fn path(&mut self, product: A::Set) -> Result<Option<Path>> {
+        let Some((mut at, fault)) = self.first_failure else { return Ok(None) };
         let (mut labels, mut states) = (Vec::new(), vec![self.antichain.nodes[at as usize].state]);
         while let (parent, label) = self.antichain.nodes[at as usize].from
             && parent != ABSENT
@@ -187,28 +186,35 @@ impl<'a, A: Algebra> Search<'a, A> {
             at = parent;
         }
         labels.reverse();
-        let menu = |&state: &State| {
-            let edges = self.question.graphs[0].edges(state).iter();
-            let enabled = edges.filter(|edge| self.algebra.meet(product, self.algebra.guard(edge.guard)));
-            let mut menu: Vec<_> = enabled.map(|edge| edge.label).collect();
-            if let Some([implementation, _]) = &self.suspension {
-                let offers = implementation.livelocks.offers(state).iter();
-                menu.extend(offers.filter(|offer| self.algebra.meet(product, offer.1)).map(|offer| offer.0));
-                menu.sort_unstable();
+        let menus = states.iter().rev().map(|&state| self.menu(state, product)).collect::<Result<_>>()?;
+        Ok(Some(Path { labels, menus, fault }))
+    }
+
+    /// What IMPL's `state` enables in `product`, in order.
+    fn menu(&mut self, state: State, product: A::Set) -> Result<Vec<Label>> {
+        let edges = self.question.graphs[0].edges(state).iter();
+        let mut offers = Vec::from_iter(edges.map(|edge| (edge.label, self.algebra.guard(edge.guard))));
+        if let Some([implementation, _]) = &self.suspension {
+            offers.extend(implementation.livelocks.offers(state));
+        }
+        let mut menu = Vec::new();
+        for (label, offering) in offers {
+            if self.algebra.meet(product, offering)? {
+                menu.push(label);
             }
-            menu.dedup();
-            menu
-        };
-        Some(Path { labels, menus: states.iter().rev().map(menu).collect(), fault })
+        }
+        menu.sort_unstable();
+        menu.dedup();
+        Ok(menu)
     }
 
     /// Takes `failing` out of `products`, and out of the whole search.
     #[inline]
-    fn fail(&mut self, at: u32, fault: Fault, failing: A::Set, products: A::Set) -> A::Set {
+    fn fail(&mut self, at: u32, fault: Fault, failing: A::Set, products: A::Set) -> Result<A::Set> {
         if failing != A::NONE {
             self.first_failure.get_or_insert((at, fault));
             self.question.note_failure();
-            self.failing = self.algebra.or(self.failing, failing);
+            self.failing = self.algebra.or(self.failing, failing)?;
         }
         self.algebra.minus(products, failing)
     }
@@ -218,7 +224,7 @@ impl<'a, A: Algebra> Search<'a, A> {
         let node = &self.antichain.nodes[at as usize];
         let (state, mut subset) = (node.state, node.subset);
         if subset == self.subsets.empty() {
-            self.fail(at, Fault::Step, products, products);
+            self.fail(at, Fault::Step, products, products)?;
             return Ok(());
         }
         let members = self.subsets.members(subset);
@@ -231,26 +237,28 @@ impl<'a, A: Algebra> Search<'a, A> {
         if let Some(judge) = &mut self.judge
             && !judge(state, members)?
         {
-            products = self.fail(at, Fault::Menu, products, products);
+            products = self.fail(at, Fault::Menu, products, products)?;
         }
         if let Some([own, allowed]) = &self.divergent {
             if self.chaotic.len() <= subset as usize {
                 self.chaotic.resize(subset as usize + 1, None);
             }
-            let chaotic = *self.chaotic[subset as usize].get_or_insert_with(|| {
-                self.subsets.members(subset).iter().fold(A::NONE, |chaotic, &(other, there)| {
-                    let diverging = self.algebra.and(there, allowed[other as usize]);
-                    self.algebra.or(chaotic, diverging)
-                })
-            });
-            products = self.algebra.minus(products, chaotic);
-            let diverging = self.algebra.and(products, own[state as usize]);
-            products = self.fail(at, Fault::Divergence, diverging, products);
+            let mut chaotic = self.chaotic[subset as usize].unwrap_or(A::NONE);
+            if self.chaotic[subset as usize].is_none() {
+                for &(other, there) in self.subsets.members(subset) {
+                    let diverging = self.algebra.and(there, allowed[other as usize])?;
+                    chaotic = self.algebra.or(chaotic, diverging)?;
+                }
+                self.chaotic[subset as usize] = Some(chaotic);
+            }
+            products = self.algebra.minus(products, chaotic)?;
+            let diverging = self.algebra.and(products, own[state as usize])?;
+            products = self.fail(at, Fault::Divergence, diverging, products)?;
         }
-        let hanging = self.hanging_alone(state, subset, products);
-        products = self.fail(at, Fault::Divergence, hanging, products);
-        let refusing = self.refusing(state, subset, products);
-        products = self.fail(at, Fault::Menu, refusing, products);
+        let hanging = self.hanging_alone(state, subset, products)?;
+        products = self.fail(at, Fault::Divergence, hanging, products)?;
+        let refusing = self.refusing(state, subset, products)?;
+        products = self.fail(at, Fault::Menu, refusing, products)?;
         let unmatched = match self.decoration {
             Decoration::None => A::NONE,
             _ if self.question.relation.decorates_every_state() => {
@@ -259,48 +267,48 @@ impl<'a, A: Algebra> Search<'a, A> {
                 let keep = |algebra: &mut A, other, there| {
                     matching(algebra, decoration, there, own, graph.edges(other))
                 };
-                let filtered = self.subsets.filter(self.algebra, subset, keep);
-                let (narrowed, matched) = self.subsets.narrow(self.algebra, filtered, products);
+                let filtered = self.subsets.filter(self.algebra, subset, keep)?;
+                let (narrowed, matched) = self.subsets.narrow(self.algebra, filtered, products)?;
                 subset = narrowed;
-                self.algebra.minus(products, matched)
+                self.algebra.minus(products, matched)?
             }
-            _ => self.unmatched(state, subset, products),
+            _ => self.unmatched(state, subset, products)?,
         };
-        products = self.fail(at, Fault::Menu, unmatched, products);
+        products = self.fail(at, Fault::Menu, unmatched, products)?;
         if products != A::NONE {
-            self.expand(at, state, subset, products);
+            self.expand(at, state, subset, products)?;
         }
         Ok(())
     }
 
     /// Those of `products` in which `state` hangs and no member of `subset` does, if that is asked.
     #[inline]
-    fn hanging_alone(&mut self, state: State, subset: Subset, products: A::Set) -> A::Set {
-        let Some([own, allowed]) = &self.hanging else { return A::NONE };
-        let Some(&hanging) = own.get(&state) else { return A::NONE };
-        let mut alone = self.algebra.and(products, hanging);
+    fn hanging_alone(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
+        let Some([own, allowed]) = &self.hanging else { return Ok(A::NONE) };
+        let Some(&hanging) = own.get(&state) else { return Ok(A::NONE) };
+        let mut alone = self.algebra.and(products, hanging)?;
         for &(member, there) in self.subsets.members(subset) {
-            let also = self.algebra.and(there, allowed.get(&member).copied().unwrap_or(A::NONE));
-            let also = self.algebra.some(also);
-            alone = self.algebra.minus(alone, also);
+            let also = self.algebra.and(there, allowed.get(&member).copied().unwrap_or(A::NONE))?;
+            let also = self.algebra.some(also)?;
+            alone = self.algebra.minus(alone, also)?;
         }
-        alone
+        Ok(alone)
     }
 
     /// Those of `products` in which `state` refuses more than io-failures allows, if that is asked.
     #[inline]
-    fn refusing(&mut self, state: State, subset: Subset, products: A::Set) -> A::Set {
+    fn refusing(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
         match &self.suspension {
             Some(sides) if self.question.relation == Relation::IoFailures => {
                 refusing_too_much(self.algebra, sides, state, self.subsets.members(subset), products)
             }
-            _ => A::NONE,
+            _ => Ok(A::NONE),
         }
     }
 
     /// Those of `products` in which no member of `subset` shows what `state` shows.
     #[inline]
-    fn unmatched(&mut self, state: State, subset: Subset, products: A::Set) -> A::Set {
+    fn unmatched(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
         let [implementation, specification] = self.question.graphs;
         let own = implementation.edges(state);
         let hiding = match self.decoration {
@@ -308,75 +316,84 @@ impl<'a, A: Algebra> Search<'a, A> {
             _ if self.weak => implementation.silent(state),
             _ => &[],
         };
-        let hidden = menus::enabling(self.algebra, hiding);
-        let mut open = self.algebra.minus(products, hidden);
+        let hidden = menus::enabling(self.algebra, hiding)?;
+        let mut open = self.algebra.minus(products, hidden)?;
         for &(other, there) in self.subsets.members(subset) {
             if open == A::NONE {
                 break;
             }
             // Starting from the open products keeps the sets small, unless they are of the other copy.
-            let there = if A::POINTWISE { self.algebra.and(there, open) } else { there };
-            let matched = matching(self.algebra, self.decoration, there, own, specification.edges(other));
-            let matched = self.algebra.some(matched);
-            open = self.algebra.minus(open, matched);
+            let there = if A::POINTWISE { self.algebra.and(there, open)? } else { there };
+            let matched = matching(self.algebra, self.decoration, there, own, specification.edges(other))?;
+            let matched = self.algebra.some(matched)?;
+            open = self.algebra.minus(open, matched)?;
         }
-        open
+        Ok(open)
     }
 
     #[inline]
-    fn expand(&mut self, at: u32, state: State, subset: Subset, products: A::Set) {
+    fn expand(&mut self, at: u32, state: State, subset: Subset, products: A::Set) -> Result<()> {
         for edge in self.question.graphs[0].edges(state) {
-            let mut moving = self.algebra.and(products, self.algebra.guard(edge.guard));
+            let mut moving = self.algebra.and(products, self.algebra.guard(edge.guard))?;
             if moving == A::NONE {
                 continue;
             }
             if self.weak && edge.label == TAU {
                 if self.goal != Goal::ShortestFailure {
-                    self.reach(edge.target, subset, moving, (at, TAU));
+                    self.reach(edge.target, subset, moving, (at, TAU))?;
                 }
                 continue;
             }
             let kind = self.question.actions[edge.label as usize].kind();
             if self.question.relation == Relation::Uioco && kind == ActionKind::Input {
-                moving = self.specified(subset, edge.label, moving);
+                moving = self.specified(subset, edge.label, moving)?;
             }
-            let (next, followed) = self.subsets.advance(self.algebra, subset, edge.label, moving);
+            let (next, followed) = self.subsets.advance(self.algebra, subset, edge.label, moving)?;
             let obliged = if self.question.relation.leaves_open(kind) { followed } else { moving };
-            self.step(edge.target, next, [obliged, followed], (at, edge.label));
+            self.step(edge.target, next, [obliged, followed], (at, edge.label))?;
         }
-        self.observe_quiescence(at, state, subset, products);
+        self.observe_quiescence(at, state, subset, products)?;
+        Ok(())
     }
 
     /// IMPL steps in the products `obliged`, and SPEC follows in those of them that are `followed`.
     #[inline]
-    fn step(&mut self, target: State, next: Subset, [obliged, followed]: [A::Set; 2], from: Step) {
+    fn step(
+        &mut self,
+        target: State,
+        next: Subset,
+        [obliged, followed]: [A::Set; 2],
+        from: Step,
+    ) -> Result<()> {
         if followed != A::NONE {
-            self.reach(target, next, followed, from);
+            self.reach(target, next, followed, from)?;
         }
         if followed != obliged {
             // The failure waits its turn, since a shorter one may still be in the queue.
-            let (lost, empty) = (self.algebra.minus(obliged, followed), self.subsets.empty());
-            self.antichain.arrive(self.algebra, &mut self.subsets, (target, empty), lost, from);
+            let (lost, empty) = (self.algebra.minus(obliged, followed)?, self.subsets.empty());
+            self.antichain.arrive(self.algebra, &mut self.subsets, (target, empty), lost, from)?;
         }
+        Ok(())
     }
 
     #[inline]
-    fn reach(&mut self, state: State, subset: Subset, products: A::Set, from: Step) {
-        let new = self.antichain.arrive(self.algebra, &mut self.subsets, (state, subset), products, from);
+    fn reach(&mut self, state: State, subset: Subset, products: A::Set, from: Step) -> Result<()> {
+        let new = self.antichain.arrive(self.algebra, &mut self.subsets, (state, subset), products, from)?;
         if let Some(at) = new
             && self.weak
             && self.goal == Goal::ShortestFailure
         {
-            self.follow_tau(at, subset, products);
+            self.follow_tau(at, subset, products)?;
         }
+        Ok(())
     }
 
     /// `tau` steps make no trace longer, so their nodes must be queued before any deeper one.
-    fn follow_tau(&mut self, first: u32, subset: Subset, product: A::Set) {
+    fn follow_tau(&mut self, first: u32, subset: Subset, product: A::Set) -> Result<()> {
         self.unclosed.push(first);
         while let Some(at) = self.unclosed.pop() {
             for edge in self.question.graphs[0].silent(self.antichain.nodes[at as usize].state) {
-                if self.algebra.meet(product, self.algebra.guard(edge.guard)) {
+                if self.algebra.meet(product, self.algebra.guard(edge.guard))? {
                     let place = (edge.target, subset);
                     self.unclosed.extend(self.antichain.arrive(
                         self.algebra,
@@ -384,36 +401,40 @@ impl<'a, A: Algebra> Search<'a, A> {
                         place,
                         product,
                         (at, TAU),
-                    ));
+                    )?);
                 }
             }
         }
+        Ok(())
     }
 
     /// Those of `products` in which each stable member of `subset` enables `input`.
-    fn specified(&mut self, subset: Subset, input: Label, mut products: A::Set) -> A::Set {
+    fn specified(&mut self, subset: Subset, input: Label, mut products: A::Set) -> Result<A::Set> {
         let graph = self.question.graphs[1];
         for &(state, there) in self.subsets.members(subset) {
-            let excused =
-                menus::enabling(self.algebra, graph.silent(state).iter().chain(graph.labelled(state, input)));
-            let refusing = self.algebra.minus(there, excused);
-            products = self.algebra.minus(products, refusing);
+            let excused = menus::enabling(
+                self.algebra,
+                graph.silent(state).iter().chain(graph.labelled(state, input)),
+            )?;
+            let refusing = self.algebra.minus(there, excused)?;
+            products = self.algebra.minus(products, refusing)?;
         }
-        products
+        Ok(products)
     }
 
     /// Takes the step of observing that no output comes, if the relation sees that.
     #[inline]
-    fn observe_quiescence(&mut self, at: u32, state: State, subset: Subset, products: A::Set) {
-        let Some([implementation, specification]) = &self.suspension else { return };
-        let quiescent = implementation.quiescent(self.algebra, state, products);
+    fn observe_quiescence(&mut self, at: u32, state: State, subset: Subset, products: A::Set) -> Result<()> {
+        let Some([implementation, specification]) = &self.suspension else { return Ok(()) };
+        let quiescent = implementation.quiescent(self.algebra, state, products)?;
         if quiescent != A::NONE {
             let still = self.subsets.filter(self.algebra, subset, |algebra, member, there| {
                 specification.quiescent(algebra, member, there)
-            });
-            let (next, followed) = self.subsets.narrow(self.algebra, still, quiescent);
-            self.step(state, next, [quiescent, followed], (at, QUIESCENCE));
+            })?;
+            let (next, followed) = self.subsets.narrow(self.algebra, still, quiescent)?;
+            self.step(state, next, [quiescent, followed], (at, QUIESCENCE))?;
         }
+        Ok(())
     }
 }
 
@@ -425,7 +446,7 @@ fn matching<A: Algebra>(
     products: A::Set,
     own: &[Edge<A::Guard>],
     other: &[Edge<A::Guard>],
-) -> A::Set {
+) -> Result<A::Set> {
     match decoration {
         Decoration::Readies => menus::alike(algebra, products, other, own),
         _ => menus::within(algebra, products, other, own),

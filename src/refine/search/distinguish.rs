@@ -57,7 +57,7 @@ pub(crate) fn distinguish(
         let Some(attack) = attacks.get(&pair) else {
             question.limits.check()?;
             check_size(question.limits, attacks.len(), attacks.len() * 160)?;
-            let attack = distinguisher.attack(pair).ok_or_else(unconfirmed)?;
+            let attack = distinguisher.attack(pair)?.ok_or_else(unconfirmed)?;
             stack.extend(attack.before.iter().chain(&attack.after).filter(|&pair| !terms.contains_key(pair)));
             attacks.insert(pair, attack);
             continue;
@@ -81,9 +81,9 @@ pub(crate) fn distinguish(
 
 impl Distinguisher<'_> {
     /// Of the steps that refute `pair`, one with few answers.
-    fn attack(&mut self, pair: Pair) -> Option<Attack> {
+    fn attack(&mut self, pair: Pair) -> Result<Option<Attack>> {
         let Question { relation, graphs, .. } = self.question;
-        let moment = (self.refuted)(pair)?;
+        let Some(moment) = (self.refuted)(pair) else { return Ok(None) };
         let (mut best, mut answers) = (None::<Attack>, Vec::new());
         let size = |attack: &Attack| attack.before.len() + attack.after.len();
         for side in 0..if relation.is_symmetric() || relation == Relation::ReadySimulation { 2 } else { 1 } {
@@ -94,13 +94,13 @@ impl Distinguisher<'_> {
             };
             let sources = match relation {
                 Relation::BranchingBisimulation => {
-                    self.moves[side].silently(&mut Plain, pair[side]).collect()
+                    self.moves[side].silently(&mut Plain, pair[side])?.collect()
                 }
                 _ => vec![(pair[side], true)],
             };
             for (source, _) in sources {
                 'edges: for edge in graphs[side].edges(source) {
-                    self.moves[1 - side].answers(&mut Plain, pair[1 - side], edge.label, &mut answers);
+                    self.moves[1 - side].answers(&mut Plain, pair[1 - side], edge.label, &mut answers)?;
                     let mut attack =
                         Attack { side, label: edge.label, before: Vec::new(), after: Vec::new() };
                     for answer in &answers {
@@ -122,6 +122,6 @@ impl Distinguisher<'_> {
                 }
             }
         }
-        best
+        Ok(best)
     }
 }

@@ -32,13 +32,12 @@ pub(crate) fn search<A: Algebra>(
 ) -> Result<Attempt<A::Set>> {
     let (outcome, found) = if question.relation.is_game() {
         let mut game = Game::new(question, algebra, products);
-        (game.run(budget), game.failing())
+        (game.run(budget), game.failing()?)
     } else {
         let mut search = Search::new(question, algebra, Goal::AllFailures)?;
         search.budget = budget;
         (search.run(products, A::ALL), search.failing())
     };
-    algebra.check()?;
     let is_over_budget = matches!(outcome, Ok(None));
     Ok(Attempt { failing: Failing { products: found, limit: outcome.err() }, is_over_budget })
 }
@@ -64,8 +63,7 @@ pub(crate) fn failing(
     let mut variables: Vec<Var> = guards.iter().flat_map(|&guard| bdd.support(guard)).collect();
     variables.sort_unstable();
     variables.dedup();
-    let assignments = bdd.exists(products, |var| variables.binary_search(&var).is_err());
-    bdd.check()?;
+    let assignments = bdd.exists(products, |var| variables.binary_search(&var).is_err())?;
     let count = usize::try_from(bdd.count(assignments, variables.len()))
         .ok()
         .filter(|&count| count <= MAX_ENUMERATED);
@@ -79,14 +77,14 @@ pub(crate) fn failing(
             let size = question.graphs[0].size() + question.graphs[1].size();
             let steps = (count / blocks::WIDTH).saturating_mul(size / 2).min(MAX_TRIAL_STEPS + 2 * size);
             let tries_diagrams = bitsets.is_none() && count > 2 * blocks::WIDTH;
-            match tries_diagrams.then(|| bdd.attempt(steps, with_diagrams)).flatten() {
-                Some(failing) => failing?,
+            let attempt = if tries_diagrams { bdd.attempt(steps, with_diagrams)? } else { None };
+            match attempt {
+                Some(failing) => failing,
                 None => blocks::failing(question, bdd, guards, assignments, &variables)?,
             }
         }
     };
-    let failing = Failing { products: bdd.and(failing.products, products), ..failing };
-    bdd.check().map(|()| failing)
+    Ok(Failing { products: bdd.and(failing.products, products)?, ..failing })
 }
 
 /// One side's quotient, if the search would take closures under `tau` there: they are large unreduced.

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
 use super::algebra::Algebra;
 use super::graph::{ABSENT, State};
@@ -63,7 +64,7 @@ impl<'a, A: Algebra> Game<'a, A> {
 
     /// The products in which the initial states are not related, or `None` if the search outgrows `budget`.
     pub fn run(&mut self, budget: usize) -> Result<Option<A::Set>> {
-        let (root, mut steps) = (self.pair(self.question.initial) as usize, 0);
+        let (root, mut steps) = (self.pair(self.question.initial)? as usize, 0);
         loop {
             if self.pairs[root].related != self.products {
                 self.question.note_failure();
@@ -74,7 +75,6 @@ impl<'a, A: Algebra> Game<'a, A> {
             let Some(at) = self.queue.pop_front() else { break };
             steps += 1;
             self.question.limits.tick(steps)?;
-            self.algebra.check()?;
             self.question.check_reserve(self.algebra)?;
             let bytes = self.pairs.len() * (size_of::<Pair<A::Set>>() + 24) + self.watchers.len() * 8;
             check_size(
@@ -86,18 +86,17 @@ impl<'a, A: Algebra> Game<'a, A> {
                 return Ok(None);
             }
             self.pairs[at as usize].waits = false;
-            let related = self.evaluate(at);
+            let related = self.evaluate(at)?;
             if related != self.pairs[at as usize].related {
                 self.shrink(at, related);
             }
         }
-        let failing = self.failing();
-        self.algebra.check().map(|()| Some(failing))
+        self.failing().map(Some)
     }
 
     /// The products that have failed so far. Sets only shrink, so they fail in the end too.
-    pub fn failing(&mut self) -> A::Set {
-        let root = self.pair(self.question.initial) as usize;
+    pub fn failing(&mut self) -> Result<A::Set> {
+        let root = self.pair(self.question.initial)? as usize;
         self.algebra.minus(self.products, self.pairs[root].related)
     }
 
@@ -107,34 +106,38 @@ impl<'a, A: Algebra> Game<'a, A> {
         (pair.related == A::NONE).then_some(pair.refuted)
     }
 
-    fn pair(&mut self, states: [State; 2]) -> u32 {
-        *self.index.entry(key(states)).or_insert_with(|| {
-            let [own, other] = [0, 1].map(|side| self.question.graphs[side].edges(states[side]));
-            let related = match self.question.relation {
-                relation if relation.is_weak() => self.products,
-                Relation::Simulation => menus::within(self.algebra, self.products, own, other),
-                _ => menus::alike(self.algebra, self.products, own, other),
-            };
-            let at = self.pairs.len() as u32;
-            let waits = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
-            self.pairs.push(Pair { states, related, watchers: ABSENT, refuted: 0, waits });
-            self.queue.extend(waits.then_some(at));
-            at
-        })
+    fn pair(&mut self, states: [State; 2]) -> Result<u32> {
+        let entry = match self.index.entry(key(states)) {
+            Entry::Occupied(known) => return Ok(*known.get()),
+            Entry::Vacant(entry) => entry,
+        };
+        let [own, other] = [0, 1].map(|side| self.question.graphs[side].edges(states[side]));
+        let related = match self.question.relation {
+            relation if relation.is_weak() => self.products,
+            Relation::Simulation => menus::within(self.algebra, self.products, own, other)?,
+            _ => menus::alike(self.algebra, self.products, own, other)?,
+        };
+        let at = self.pairs.len() as u32;
+        let waits = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
+        self.pairs.push(Pair { states, related, watchers: ABSENT, refuted: 0, waits });
+        if waits {
+            self.queue.push_back(at);
+        }
+        Ok(*entry.insert(at))
     }
 
     /// The products in which each step from the pair still has an answer.
-    fn evaluate(&mut self, at: u32) -> A::Set {
+    fn evaluate(&mut self, at: u32) -> Result<A::Set> {
         let Pair { states, mut related, .. } = self.pairs[at as usize];
         let mut answers = std::mem::take(&mut self.answers);
         for side in 0..if self.question.relation.is_symmetric() { 2 } else { 1 } {
             let oriented = |own, other| if side == 0 { [own, other] } else { [other, own] };
             for edge in self.question.graphs[side].edges(states[side]) {
-                let mut open = self.algebra.and(related, self.algebra.guard(edge.guard));
+                let mut open = self.algebra.and(related, self.algebra.guard(edge.guard))?;
                 if open == A::NONE {
                     continue;
                 }
-                self.moves[1 - side].answers(self.algebra, states[1 - side], edge.label, &mut answers);
+                self.moves[1 - side].answers(self.algebra, states[1 - side], edge.label, &mut answers)?;
                 self.alternatives += answers.len().saturating_sub(1);
                 if self.question.reflexive
                     && answers.iter().any(|answer| answer.target == edge.target && answer.via.is_none())
@@ -142,38 +145,38 @@ impl<'a, A: Algebra> Game<'a, A> {
                     continue;
                 }
                 for answer in &answers {
-                    let mut answered = self.algebra.and(open, answer.products);
+                    let mut answered = self.algebra.and(open, answer.products)?;
                     if let Some(via) = answer.via {
-                        answered = self.rely(at, oriented(states[side], via), answered);
+                        answered = self.rely(at, oriented(states[side], via), answered)?;
                     }
-                    answered = self.rely(at, oriented(edge.target, answer.target), answered);
-                    open = self.algebra.minus(open, answered);
+                    answered = self.rely(at, oriented(edge.target, answer.target), answered)?;
+                    open = self.algebra.minus(open, answered)?;
                     if open == A::NONE {
                         break;
                     }
                 }
-                related = self.algebra.minus(related, open);
+                related = self.algebra.minus(related, open)?;
             }
         }
         self.answers = answers;
-        related
+        Ok(related)
     }
 
     /// Those of `products` in which `states` are still related. `watcher` hears if that changes.
-    fn rely(&mut self, watcher: u32, states: [State; 2], products: A::Set) -> A::Set {
+    fn rely(&mut self, watcher: u32, states: [State; 2], products: A::Set) -> Result<A::Set> {
         if products == A::NONE {
-            return products;
+            return Ok(products);
         }
-        let at = self.pair(states);
+        let at = self.pair(states)?;
         let pair = &mut self.pairs[at as usize];
-        let related = self.algebra.and(products, pair.related);
+        let related = self.algebra.and(products, pair.related)?;
         if related != A::NONE
             && self.watchers.get(pair.watchers as usize).is_none_or(|last| last.0 != watcher)
         {
             self.watchers.push((watcher, pair.watchers));
             pair.watchers = self.watchers.len() as u32 - 1;
         }
-        related
+        Ok(related)
     }
 
     fn shrink(&mut self, at: u32, related: A::Set) {

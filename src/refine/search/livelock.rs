@@ -42,7 +42,7 @@ impl<A: Algebra> Livelocks<A> {
         let mut enabling = BTreeMap::<Label, Vec<_>>::new();
         for (state, edge) in graph.all().filter(|(_, edge)| edge.label != TAU) {
             if let Some(&livelocked) = products.get(&state) {
-                let enabled = algebra.and(livelocked, algebra.guard(edge.guard));
+                let enabled = algebra.and(livelocked, algebra.guard(edge.guard))?;
                 enabling.entry(edge.label).or_default().push((state, enabled));
             }
         }
@@ -97,13 +97,13 @@ fn trapped<A: Algebra>(
     let candidates = (0..graph.states() as State).filter(|&state| can_loop[state as usize]);
     let mut goals = Vec::new();
     for state in candidates.clone() {
-        let stable = A::not(menus::enabling(algebra, graph.silent(state)));
+        let stable = A::not(menus::enabling(algebra, graph.silent(state))?);
         let exits = graph.edges(state).iter().filter(|edge| match edge.label {
             TAU => !can_loop[edge.target as usize],
             label => is_exit(label),
         });
-        let exiting = menus::enabling(algebra, exits);
-        goals.push((state, algebra.or(stable, exiting)));
+        let exiting = menus::enabling(algebra, exits)?;
+        goals.push((state, algebra.or(stable, exiting)?));
     }
     let free = reaching(algebra, &backwards, goals, |_| A::ALL, limits)?;
     let trapped = candidates.map(|state| (state, A::not(free.get(&state).copied().unwrap_or(A::NONE))));
@@ -143,25 +143,24 @@ fn reaching<A: Algebra>(
     for step in 0.. {
         for (state, products) in arrivals.drain(..) {
             let known = reached.get(&state).copied().unwrap_or(A::NONE);
-            let new = algebra.minus(products, known);
+            let new = algebra.minus(products, known)?;
             if new == A::NONE {
                 continue;
             }
-            reached.insert(state, algebra.or(known, new));
+            reached.insert(state, algebra.or(known, new)?);
             let gained = waiting.entry(state).or_insert_with(|| {
                 queue.push_back(state);
                 A::NONE
             });
-            *gained = algebra.or(*gained, new);
+            *gained = algebra.or(*gained, new)?;
         }
         limits.tick(step)?;
-        algebra.check()?;
         let Some((state, gained)) = queue.pop_front().and_then(|state| waiting.remove_entry(&state)) else {
             break;
         };
         for edge in backwards.edges(state) {
-            let moving = algebra.and(gained, algebra.guard(edge.guard));
-            arrivals.push((edge.target, algebra.and(moving, wanted(edge.target))));
+            let moving = algebra.and(gained, algebra.guard(edge.guard))?;
+            arrivals.push((edge.target, algebra.and(moving, wanted(edge.target))?));
         }
     }
     Ok(reached)

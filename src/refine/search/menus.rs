@@ -9,15 +9,15 @@ use crate::{Limits, Result};
 pub(crate) fn enabling<'e, A: Algebra<Guard: 'e>>(
     algebra: &mut A,
     edges: impl IntoIterator<Item = &'e Edge<A::Guard>>,
-) -> A::Set {
+) -> Result<A::Set> {
     let mut enabled = A::NONE;
     for edge in edges {
-        enabled = algebra.or(enabled, algebra.guard(edge.guard));
+        enabled = algebra.or(enabled, algebra.guard(edge.guard))?;
         if enabled == A::ALL {
             break;
         }
     }
-    enabled
+    Ok(enabled)
 }
 
 /// Those of `products` in which each action that `few` enables, `many` enables too.
@@ -29,17 +29,17 @@ pub(crate) fn within<A: Algebra>(
     mut products: A::Set,
     few: &[Edge<A::Guard>],
     mut many: &[Edge<A::Guard>],
-) -> A::Set {
+) -> Result<A::Set> {
     for edge in few {
         many = &many[many.iter().take_while(|other| other.label < edge.label).count()..];
-        let matched = enabling(algebra, leading(many, edge.label));
-        let unmatched = algebra.minus(algebra.guard(edge.guard), matched);
-        products = algebra.minus(products, unmatched);
+        let matched = enabling(algebra, leading(many, edge.label))?;
+        let unmatched = algebra.minus(algebra.guard(edge.guard), matched)?;
+        products = algebra.minus(products, unmatched)?;
         if products == A::NONE {
             break;
         }
     }
-    products
+    Ok(products)
 }
 
 /// Those of `products` in which both enable the same actions.
@@ -49,8 +49,8 @@ pub(crate) fn alike<A: Algebra>(
     products: A::Set,
     a: &[Edge<A::Guard>],
     b: &[Edge<A::Guard>],
-) -> A::Set {
-    let products = within(algebra, products, a, b);
+) -> Result<A::Set> {
+    let products = within(algebra, products, a, b)?;
     within(algebra, products, b, a)
 }
 
@@ -66,12 +66,11 @@ pub(crate) fn divergent<A: Algebra>(
     while let Some(state) = queue.pop_front() {
         steps += 1;
         limits.tick(steps)?;
-        algebra.check()?;
         waits[state as usize] = false;
         let mut goes_on = A::NONE;
         for edge in graph.silent(state) {
-            let this_way = algebra.and(algebra.guard(edge.guard), divergent[edge.target as usize]);
-            goes_on = algebra.or(goes_on, this_way);
+            let this_way = algebra.and(algebra.guard(edge.guard), divergent[edge.target as usize])?;
+            goes_on = algebra.or(goes_on, this_way)?;
         }
         if std::mem::replace(&mut divergent[state as usize], goes_on) != goes_on {
             let sources = backwards.edges(state).iter().map(|edge| edge.target);

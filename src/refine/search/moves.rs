@@ -3,6 +3,7 @@
 use super::algebra::Algebra;
 use super::graph::{Graph, Label, State, TAU};
 use super::subsets::Subsets;
+use crate::Result;
 use crate::refine::Relation;
 
 /// A way to answer: silently to `via`, and on to `target`.
@@ -34,10 +35,10 @@ impl<'a, A: Algebra> Moves<'a, A> {
         &mut self,
         algebra: &mut A,
         state: State,
-    ) -> impl Iterator<Item = (State, A::Set)> + use<'_, 'a, A> {
-        let closure = self.subsets.closure(algebra, state);
+    ) -> Result<impl Iterator<Item = (State, A::Set)> + use<'_, 'a, A>> {
+        let closure = self.subsets.closure(algebra, state)?;
         let others = self.subsets.members(closure).iter().copied().filter(move |member| member.0 != state);
-        std::iter::once((state, A::ALL)).chain(others)
+        Ok(std::iter::once((state, A::ALL)).chain(others))
     }
 
     /// Replaces `answers` with those of `state` to `label`.
@@ -47,7 +48,7 @@ impl<'a, A: Algebra> Moves<'a, A> {
         state: State,
         label: Label,
         answers: &mut Vec<Answer<A::Set>>,
-    ) {
+    ) -> Result<()> {
         let to = |(target, products)| Answer { via: None, target, products };
         let graph = self.graph;
         answers.clear();
@@ -55,21 +56,21 @@ impl<'a, A: Algebra> Moves<'a, A> {
             // A simulating state gains nothing by silent steps, until it needs them.
             Relation::WeakSimulation if label == TAU => answers.push(to((state, A::ALL))),
             Relation::WeakBisimulation if label == TAU => {
-                answers.extend(self.silently(algebra, state).map(to))
+                answers.extend(self.silently(algebra, state)?.map(to))
             }
             Relation::WeakBisimulation => {
-                let closure = self.subsets.closure(algebra, state);
-                let after = self.subsets.after(algebra, closure, label);
+                let closure = self.subsets.closure(algebra, state)?;
+                let after = self.subsets.after(algebra, closure, label)?;
                 answers.extend(self.subsets.members(after).iter().copied().map(to));
             }
             Relation::WeakSimulation | Relation::BranchingBisimulation => {
                 let branching = self.relation == Relation::BranchingBisimulation;
-                for (middle, there) in self.silently(algebra, state) {
+                for (middle, there) in self.silently(algebra, state)? {
                     let via = branching.then_some(middle);
                     // Staying put answers `tau`, as in semi-branching bisimulation (Basten, 1996).
                     answers.extend((label == TAU).then_some(Answer { via, target: middle, products: there }));
                     for edge in graph.labelled(middle, label) {
-                        let products = algebra.and(there, algebra.guard(edge.guard));
+                        let products = algebra.and(there, algebra.guard(edge.guard))?;
                         answers.push(Answer { via, target: edge.target, products });
                     }
                 }
@@ -79,5 +80,6 @@ impl<'a, A: Algebra> Moves<'a, A> {
                 answers.extend(edges.map(|edge| to((edge.target, algebra.guard(edge.guard)))));
             }
         }
+        Ok(())
     }
 }

@@ -75,7 +75,10 @@ fn search(question: Question<()>, budget: usize) -> Result<Attempt> {
     }
     let mut search = Search::new(question, &mut algebra, Goal::ShortestFailure)?;
     search.budget = budget;
-    Ok(search.run(true, true)?.map(|_| search.path(true).map(Witness::Path)))
+    if search.run(true, true)?.is_none() {
+        return Ok(None);
+    }
+    Ok(Some(search.path(true)?.map(Witness::Path)))
 }
 
 /// Closures under `tau` make the subsets of an unreduced SPEC large from the start.

@@ -117,14 +117,14 @@ pub(crate) fn saturate(graph: &Graph<()>, limits: &Limits) -> Result<Graph<()>> 
     let (mut edges, mut answers) = (Vec::new(), Vec::new());
     for state in 0..graph.states() as State {
         limits.check()?;
-        let reached = moves.silently(&mut Plain, state);
+        let reached = moves.silently(&mut Plain, state)?;
         let mut labels: Vec<_> =
             reached.flat_map(|(middle, _)| graph.edges(middle)).map(|edge| edge.label).collect();
         labels.push(TAU);
         labels.sort_unstable();
         labels.dedup();
         for label in labels {
-            moves.answers(&mut Plain, state, label, &mut answers);
+            moves.answers(&mut Plain, state, label, &mut answers)?;
             edges.extend(answers.iter().map(|answer| (state, Edge::plain(label, answer.target))));
             check_size(limits, graph.states(), edges.len() * 28 + moves.bytes())?;
         }

@@ -10,6 +10,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::algebra::Algebra;
 use super::graph::{Graph, Label, State, TAU};
+use crate::Result;
 
 pub(crate) type Subset = u32;
 
@@ -115,42 +116,42 @@ impl<'a, A: Algebra> Subsets<'a, A> {
     }
 
     /// Where `state` can be, in `products`, before any visible step.
-    pub fn start(&mut self, algebra: &mut A, state: State, products: A::Set) -> Subset {
-        self.gather(algebra, state, products);
+    pub fn start(&mut self, algebra: &mut A, state: State, products: A::Set) -> Result<Subset> {
+        self.gather(algebra, state, products)?;
         self.close(algebra)
     }
 
     /// Where `label` leads from `subset`.
-    pub fn after(&mut self, algebra: &mut A, subset: Subset, label: Label) -> Subset {
+    pub fn after(&mut self, algebra: &mut A, subset: Subset, label: Label) -> Result<Subset> {
         /// To step this few members again is quicker than to look the result up.
         const FEW: usize = 4;
         let span = self.span(subset);
         let is_kept = !A::PLAIN || self.weak || span.end - span.start > FEW;
         if is_kept && let Some(&known) = self.successors.get(&(subset, label)) {
-            return known;
+            return Ok(known);
         }
         for at in span.start..span.end {
             let (state, products) = self.members[at];
             for edge in self.graph.labelled(state, label) {
-                let moving = algebra.and(products, algebra.guard(edge.guard));
-                self.gather(algebra, edge.target, moving);
+                let moving = algebra.and(products, algebra.guard(edge.guard))?;
+                self.gather(algebra, edge.target, moving)?;
             }
         }
-        let next = self.close(algebra);
+        let next = self.close(algebra)?;
         if is_kept {
             self.successors.insert((subset, label), next);
         }
-        next
+        Ok(next)
     }
 
     /// Where `state` can be after any number of `tau` steps.
-    pub fn closure(&mut self, algebra: &mut A, state: State) -> Subset {
+    pub fn closure(&mut self, algebra: &mut A, state: State) -> Result<Subset> {
         if let Some(&known) = self.successors.get(&(state, Label::MAX)) {
-            return known;
+            return Ok(known);
         }
-        let closure = self.start(algebra, state, A::ALL);
+        let closure = self.start(algebra, state, A::ALL)?;
         self.successors.insert((state, Label::MAX), closure);
-        closure
+        Ok(closure)
     }
 
     /// Where `label` leads from `subset`, and in which of `products` it leads anywhere.
@@ -161,30 +162,31 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         subset: Subset,
         label: Label,
         products: A::Set,
-    ) -> (Subset, A::Set) {
+    ) -> Result<(Subset, A::Set)> {
         if A::POINTWISE
             && self.is_singleton(subset)
             && let [edge] = self.graph.labelled(subset, label)
             && (!self.weak || self.graph.silent(edge.target).is_empty())
         {
-            return (edge.target, algebra.and(products, algebra.guard(edge.guard)));
+            return Ok((edge.target, algebra.and(products, algebra.guard(edge.guard))?));
         }
-        let next = self.after(algebra, subset, label);
+        let next = self.after(algebra, subset, label)?;
         self.narrow(algebra, next, products)
     }
 
     /// The simplest subset that agrees with `subset` in `products`, and where it is not empty.
     #[inline]
-    pub fn narrow(&mut self, algebra: &mut A, subset: Subset, products: A::Set) -> (Subset, A::Set) {
-        let inside = algebra.and(products, self.span(subset).inhabited);
+    pub fn narrow(&mut self, algebra: &mut A, subset: Subset, products: A::Set) -> Result<(Subset, A::Set)> {
+        let inside = algebra.and(products, self.span(subset).inhabited)?;
         if A::PLAIN || !A::POINTWISE || self.members(subset).iter().all(|member| member.1 == A::ALL) {
-            return (subset, inside);
+            return Ok((subset, inside));
         }
-        let narrowed = self.filter(algebra, subset, |algebra, _, there| match algebra.and(there, inside) {
-            both if both == inside && inside != A::NONE => A::ALL,
-            both => both,
-        });
-        (narrowed, inside)
+        let narrowed =
+            self.filter(algebra, subset, |algebra, _, there| match algebra.and(there, inside)? {
+                both if both == inside && inside != A::NONE => Ok(A::ALL),
+                both => Ok(both),
+            })?;
+        Ok((narrowed, inside))
     }
 
     /// `subset` with each member's products replaced.
@@ -192,72 +194,80 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         &mut self,
         algebra: &mut A,
         subset: Subset,
-        mut replace: impl FnMut(&mut A, State, A::Set) -> A::Set,
-    ) -> Subset {
+        mut replace: impl FnMut(&mut A, State, A::Set) -> Result<A::Set>,
+    ) -> Result<Subset> {
         let span = self.span(subset);
         self.buffer.clear();
-        let replaced = self.members[span.start..span.end]
-            .iter()
-            .map(|&(state, there)| (state, replace(algebra, state, there)));
-        self.buffer.extend(replaced.filter(|member| member.1 != A::NONE));
+        for &(state, there) in &self.members[span.start..span.end] {
+            let products = replace(algebra, state, there)?;
+            if products != A::NONE {
+                self.buffer.push((state, products));
+            }
+        }
         self.intern(algebra)
     }
 
     /// The subset that is each of `parts` in its products, which are disjoint.
-    pub fn join(&mut self, algebra: &mut A, parts: [(Subset, A::Set); 2]) -> Subset {
+    pub fn join(&mut self, algebra: &mut A, parts: [(Subset, A::Set); 2]) -> Result<Subset> {
         for (subset, products) in parts {
             let span = self.span(subset);
             for at in span.start..span.end {
                 let (state, there) = self.members[at];
-                let there = algebra.and(there, products);
-                self.gather(algebra, state, there);
+                let there = algebra.and(there, products)?;
+                self.gather(algebra, state, there)?;
             }
         }
-        let (joined, products) = (self.finish(algebra), algebra.or(parts[0].1, parts[1].1));
-        self.narrow(algebra, joined, products).0
+        let (joined, products) = (self.finish(algebra)?, algebra.or(parts[0].1, parts[1].1)?);
+        Ok(self.narrow(algebra, joined, products)?.0)
     }
 
     /// Those of `products` in which `small` is a subset of `large`.
     #[inline]
-    pub fn included(&self, algebra: &mut A, small: Subset, large: Subset, mut products: A::Set) -> A::Set {
+    pub fn included(
+        &self,
+        algebra: &mut A,
+        small: Subset,
+        large: Subset,
+        mut products: A::Set,
+    ) -> Result<A::Set> {
         let (small, large) = (self.span(small), self.span(large));
         if small.sure & !large.maybe != 0 {
-            return A::NONE;
+            return Ok(A::NONE);
         }
         let mut rest = &self.members[large.start..large.end];
         for &(state, there) in &self.members[small.start..small.end] {
             rest = &rest[rest.iter().take_while(|member| member.0 < state).count()..];
             let also = rest.first().filter(|member| member.0 == state).map_or(A::NONE, |member| member.1);
-            let missing = algebra.minus(there, also);
-            let missing = algebra.some(missing);
-            products = algebra.minus(products, missing);
+            let missing = algebra.minus(there, also)?;
+            let missing = algebra.some(missing)?;
+            products = algebra.minus(products, missing)?;
             if products == A::NONE {
                 break;
             }
         }
-        products
+        Ok(products)
     }
 
     /// Adds to the subset under construction, and says whether it grew.
     #[inline]
-    fn gather(&mut self, algebra: &mut A, state: State, products: A::Set) -> bool {
+    fn gather(&mut self, algebra: &mut A, state: State, products: A::Set) -> Result<bool> {
         let before = self.gathered[state as usize];
-        let after = algebra.or(before, products);
+        let after = algebra.or(before, products)?;
         if before == A::NONE && after != A::NONE {
             self.touched.push(state);
         }
         self.gathered[state as usize] = after;
-        before != after
+        Ok(before != after)
     }
 
-    fn close(&mut self, algebra: &mut A) -> Subset {
+    fn close(&mut self, algebra: &mut A) -> Result<Subset> {
         if self.weak {
             self.unclosed.extend(&self.touched);
         }
         while let Some(state) = self.unclosed.pop_front() {
             for edge in self.graph.labelled(state, TAU) {
-                let moving = algebra.and(self.gathered[state as usize], algebra.guard(edge.guard));
-                if self.gather(algebra, edge.target, moving) && algebra.check().is_ok() {
+                let moving = algebra.and(self.gathered[state as usize], algebra.guard(edge.guard))?;
+                if self.gather(algebra, edge.target, moving)? {
                     self.unclosed.push_back(edge.target);
                 }
             }
@@ -265,7 +275,7 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         self.finish(algebra)
     }
 
-    fn finish(&mut self, algebra: &mut A) -> Subset {
+    fn finish(&mut self, algebra: &mut A) -> Result<Subset> {
         self.touched.sort_unstable();
         self.buffer.clear();
         let take = |state: State| (state, std::mem::replace(&mut self.gathered[state as usize], A::NONE));
@@ -273,29 +283,29 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         self.intern(algebra)
     }
 
-    fn intern(&mut self, algebra: &mut A) -> Subset {
+    fn intern(&mut self, algebra: &mut A) -> Result<Subset> {
         match self.buffer[..] {
-            [] => return self.empty(),
-            [(state, products)] if products == A::ALL => return state,
+            [] => return Ok(self.empty()),
+            [(state, products)] if products == A::ALL => return Ok(state),
             _ => {}
         }
         let short = self.hasher.hash_one(&self.buffer) as u32;
         let spread = |short: u32| u64::from(short).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let same = |known: &(u32, Subset)| known.0 == short && self.members(known.1) == self.buffer;
         if let Some(known) = self.table.find(spread(short), same) {
-            return known.1;
+            return Ok(known.1);
         }
         let (start, subset) = (self.members.len(), self.empty() + self.spans.len() as Subset);
         let mut span = Span { start, end: start + self.buffer.len(), sure: 0, maybe: 0, inhabited: A::NONE };
         for &(state, products) in &self.buffer {
             span.maybe |= bloom(state);
             span.sure |= if products == A::ALL { bloom(state) } else { 0 };
-            span.inhabited = algebra.or(span.inhabited, products);
+            span.inhabited = algebra.or(span.inhabited, products)?;
         }
-        span.inhabited = algebra.some(span.inhabited);
+        span.inhabited = algebra.some(span.inhabited)?;
         self.members.extend(&self.buffer);
         self.spans.push(span);
         self.table.insert_unique(spread(short), (short, subset), |known| spread(known.0));
-        subset
+        Ok(subset)
     }
 }

@@ -38,14 +38,14 @@ impl<'a, A: Algebra> Side<'a, A> {
 
     /// Those of `products` in which `state` is quiescent.
     #[inline]
-    pub fn quiescent(&self, algebra: &mut A, state: State, products: A::Set) -> A::Set {
+    pub fn quiescent(&self, algebra: &mut A, state: State, products: A::Set) -> Result<A::Set> {
         let spontaneous = self.graph.edges(state).iter().filter(|edge| !self.is_refusable(edge.label));
         self.without(algebra, state, spontaneous, products)
     }
 
     /// Those of `products` in which `state` is stable.
     #[inline]
-    fn stable(&self, algebra: &mut A, state: State, products: A::Set) -> A::Set {
+    fn stable(&self, algebra: &mut A, state: State, products: A::Set) -> Result<A::Set> {
         self.without(algebra, state, self.graph.silent(state), products)
     }
 
@@ -57,20 +57,20 @@ impl<'a, A: Algebra> Side<'a, A> {
         state: State,
         edges: impl IntoIterator<Item = &'a Edge<A::Guard>>,
         products: A::Set,
-    ) -> A::Set {
-        let enabled = menus::enabling(algebra, edges);
-        let active = algebra.minus(enabled, self.livelocks.at(state));
+    ) -> Result<A::Set> {
+        let enabled = menus::enabling(algebra, edges)?;
+        let active = algebra.minus(enabled, self.livelocks.at(state))?;
         algebra.minus(products, active)
     }
 
     /// The products in which `state` enables `label`.
     #[inline]
-    fn enabling(&self, algebra: &mut A, state: State, label: Label) -> A::Set {
-        let directly = menus::enabling(algebra, self.graph.labelled(state, label));
+    fn enabling(&self, algebra: &mut A, state: State, label: Label) -> Result<A::Set> {
+        let directly = menus::enabling(algebra, self.graph.labelled(state, label))?;
         let offers = self.livelocks.offers(state);
         match offers.binary_search_by_key(&label, |offer| offer.0) {
             Ok(at) => algebra.or(directly, offers[at].1),
-            Err(_) => directly,
+            Err(_) => Ok(directly),
         }
     }
 }
@@ -83,34 +83,35 @@ pub(crate) fn refusing_too_much<A: Algebra>(
     state: State,
     members: &[Member<A>],
     products: A::Set,
-) -> A::Set {
-    let mut unexcused = implementation.stable(algebra, state, products);
+) -> Result<A::Set> {
+    let mut unexcused = implementation.stable(algebra, state, products)?;
     let mut refusing = A::NONE;
     for &(member, there) in members {
-        let there = algebra.and(there, unexcused);
+        let there = algebra.and(there, unexcused)?;
         if there == A::NONE {
             continue;
         }
         // The products in which the member enables something that IMPL refuses.
         let mut offering_more = A::NONE;
         let edges = specification.graph.edges(member).iter();
-        let mut note = |algebra: &mut A, label, offered| {
-            let accepted = implementation.enabling(algebra, state, label);
-            let refused = algebra.minus(offered, accepted);
-            let refused = algebra.and(there, refused);
-            offering_more = algebra.or(offering_more, refused);
+        let mut note = |algebra: &mut A, label, offered| -> Result<()> {
+            let accepted = implementation.enabling(algebra, state, label)?;
+            let refused = algebra.minus(offered, accepted)?;
+            let refused = algebra.and(there, refused)?;
+            offering_more = algebra.or(offering_more, refused)?;
+            Ok(())
         };
         for edge in edges.filter(|edge| specification.is_refusable(edge.label)) {
             let offered = algebra.guard(edge.guard);
-            note(algebra, edge.label, offered);
+            note(algebra, edge.label, offered)?;
         }
         for &(label, offered) in specification.livelocks.offers(member) {
-            note(algebra, label, offered);
+            note(algebra, label, offered)?;
         }
-        refusing = algebra.or(refusing, offering_more);
-        let stable = specification.stable(algebra, member, there);
-        let excused = algebra.minus(stable, offering_more);
-        unexcused = algebra.minus(unexcused, excused);
+        refusing = algebra.or(refusing, offering_more)?;
+        let stable = specification.stable(algebra, member, there)?;
+        let excused = algebra.minus(stable, offering_more)?;
+        unexcused = algebra.minus(unexcused, excused)?;
     }
     algebra.and(unexcused, refusing)
 }

@@ -168,7 +168,7 @@ impl Items {
         let mut coverable = self.coverable(walker, space, |state, _| reached[state.index()])?;
         let unreached = self.unreached_from(&reached, walker, space, &coverable)?;
         for (known, possible) in coverable.iter_mut().zip(unreached) {
-            *known = space.or(*known, possible);
+            *known = space.or(*known, possible)?;
         }
         Ok(coverable)
     }
@@ -187,14 +187,14 @@ impl Items {
         coverable: &[Set],
     ) -> Result<Vec<Set>> {
         let (model, mut sets) = (walker.model, vec![Set::FALSE; self.list.len()]);
-        let going_on = at_frontier(model, space, reached);
+        let going_on = at_frontier(model, space, reached)?;
         for (at, item) in self.list.iter().enumerate() {
             let (&Item::Transition(origin), Set::FALSE) = (item, coverable[at]) else { continue };
             let guard = model.written(origin).map(|written| written.guard.clone() & written.presence.clone());
             let allowed =
-                guard.filter(|guard| space.knows(guard)).map_or(Set::TRUE, |it| space.function(&it));
+                guard.filter(|guard| space.knows(guard)).map_or(Ok(Set::TRUE), |it| space.function(&it))?;
             if space.meet(going_on, allowed)? {
-                sets[at] = space.and(going_on, allowed);
+                sets[at] = space.and(going_on, allowed)?;
             }
         }
         Ok(sets)
@@ -202,10 +202,10 @@ impl Items {
 }
 
 /// The products that get to a state whose successors were not explored.
-pub(super) fn at_frontier(model: &Model, space: &mut Space, reached: &[Set]) -> Set {
+pub(super) fn at_frontier(model: &Model, space: &mut Space, reached: &[Set]) -> Result<Set> {
     if model.is_whole() {
-        return Set::FALSE;
+        return Ok(Set::FALSE);
     }
-    let frontier = model.states().filter(|&state| model.require_explored(state).is_err());
-    frontier.fold(Set::FALSE, |any, state| space.or(any, reached[state.index()]))
+    let mut frontier = model.states().filter(|&state| model.require_explored(state).is_err());
+    frontier.try_fold(Set::FALSE, |any, state| space.or(any, reached[state.index()]))
 }

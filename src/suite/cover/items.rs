@@ -114,12 +114,12 @@ impl Items {
         let mut enabled = HashMap::new();
         for step in walker.model.outgoing(state) {
             let known = enabled.entry(step.action).or_insert(Set::FALSE);
-            *known = space.or(*known, walker.guard(step));
+            *known = space.or(*known, walker.guard(step))?;
         }
         let lacks = |action| !enabled.get(&action).copied().unwrap_or(Set::FALSE);
         // Every state with a `tau` lacks most actions, and nobody expects those to be tested.
         let excused = if criteria.refusals == Refusals::All { lacks(ActionId::TAU) } else { Set::TRUE };
-        let there = space.and(self.reached[state.index()], excused);
+        let there = space.and(self.reached[state.index()], excused)?;
         for (action, item) in candidates {
             if !space.meet(there, lacks(action))? {
                 continue;
@@ -131,7 +131,7 @@ impl Items {
                 self.sites.push(Site {
                     action,
                     item,
-                    refuses: space.and(lacks(action), lacks(ActionId::TAU)),
+                    refuses: space.and(lacks(action), lacks(ActionId::TAU))?,
                 });
             }
         }
@@ -178,26 +178,33 @@ impl Items {
     ) -> Result<Vec<Set>> {
         let model = walker.model;
         let mut sets = vec![Set::FALSE; self.list.len()];
-        let mut note = |space: &mut Space, item: ItemId, products| {
-            sets[item.index()] = space.or(sets[item.index()], products);
+        let mut note = |space: &mut Space, item: ItemId, products| -> Result<()> {
+            sets[item.index()] = space.or(sets[item.index()], products)?;
+            Ok(())
         };
         let cost = |step: Transition| usize::from(step.action != ActionId::TAU);
         for state in model.states() {
-            self.of_state(state).into_iter().for_each(|item| note(space, item, before(state, 0)));
+            if let Some(item) = self.of_state(state) {
+                note(space, item, before(state, 0))?;
+            }
             for site in self.sites(state) {
                 let observing = usize::from(model.action(site.action).kind() == ActionKind::Output);
-                let products = space.and(before(state, observing), site.refuses);
-                note(space, site.item, products);
+                let products = space.and(before(state, observing), site.refuses)?;
+                note(space, site.item, products)?;
             }
         }
         for step in model.transitions() {
-            let products = space.and(before(step.source, cost(step)), walker.guard(step));
-            self.of_step(walker, step).for_each(|item| note(space, item, products));
+            let products = space.and(before(step.source, cost(step)), walker.guard(step))?;
+            for item in self.of_step(walker, step) {
+                note(space, item, products)?;
+            }
             if self.cover == Cover::TransitionPairs && products != Set::FALSE {
                 for second in model.outgoing(step.target) {
-                    let guards = space.and(walker.guard(step), walker.guard(second));
-                    let products = space.and(before(step.source, cost(step) + cost(second)), guards);
-                    self.of_pair(walker, step, second).for_each(|item| note(space, item, products));
+                    let guards = space.and(walker.guard(step), walker.guard(second))?;
+                    let products = space.and(before(step.source, cost(step) + cost(second)), guards)?;
+                    for item in self.of_pair(walker, step, second) {
+                        note(space, item, products)?;
+                    }
                 }
             }
             walker.limits.tick(step.id.index())?;

@@ -74,15 +74,15 @@ impl Ledger {
         let coverable = items.coverable(walker, space, |state, _| items.reached[state.index()])?;
         let mut covered = vec![Set::FALSE; coverable.len()];
         for test in suite.tests().iter().filter(|test| test.external.is_none()) {
-            let products = allowed(space, test, products);
+            let products = allowed(space, test, products)?;
             for hit in items.hits(walker, space, &Script::new(test, walker.model), products)? {
-                covered[hit.item.index()] = space.or(covered[hit.item.index()], hit.products);
+                covered[hit.item.index()] = space.or(covered[hit.item.index()], hit.products)?;
             }
         }
         let unreached = items.unreached(walker, space, &coverable)?;
         let unexplored = match criteria.cover {
             Cover::Transitions => Set::FALSE,
-            _ => gap::at_frontier(walker.model, space, &items.reached),
+            _ => gap::at_frontier(walker.model, space, &items.reached)?,
         };
         Ok(Self { items, coverable, unreached, covered, unexplored })
     }
@@ -112,7 +112,7 @@ impl Ledger {
         for item in self.counted() {
             let (coverable, covered) = (self.wanted(item), self.covered[item.index()]);
             if if each { space.meet(coverable, !covered)? } else { space.is_empty(covered)? } {
-                let lacking = space.minus(coverable, covered);
+                let lacking = space.minus(coverable, covered)?;
                 let reason = self.is_unreached(item).then_some(Obstacle::NotReached);
                 missing.push(self.items.gap(model, item, Some(spellings.of(space, lacking)?), reason));
             }
@@ -133,7 +133,7 @@ impl Ledger {
         let mut gaps = Vec::new();
         for item in self.counted() {
             let (coverable, covered) = (self.wanted(item), self.covered[item.index()]);
-            let lacking = space.minus(coverable, covered);
+            let lacking = space.minus(coverable, covered)?;
             let is_gap = match space.meet(covered, planned)? {
                 true => each && space.meet(lacking, planned)?,
                 false => space.meet(coverable, relevant)? || !space.is_empty(covered)?,
@@ -211,7 +211,7 @@ impl Suite {
         self.check_names(&[model])?;
         let mut space =
             Space::new(model.features(), scope, model.guards().iter().chain(self.restrictions()), limits)?;
-        let (walker, products) = (Walker::new(model, &mut space, limits), space.scope());
+        let (walker, products) = (Walker::new(model, &mut space, limits)?, space.scope());
         let ledger = Ledger::new(&walker, &mut space, self, criteria, products)?;
         let total = ledger.counted().count() + ledger.unexplored(&mut space, products)?.iter().len();
         let missing = ledger.missing(model, &mut space, criteria.is_for_each(scope))?;

@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
             }
         }
         if of_kind(true).next().is_some() {
-            let quiet = walker.quiescent(self.space, state);
+            let quiet = walker.quiescent(self.space, state)?;
             if self.holds(quiet)? {
                 self.push(Label::Quiet, node, 1, of_kind(true));
             }
@@ -190,14 +190,14 @@ impl Arena {
     }
 
     /// The assignments in which `arc` can be taken, and has its items.
-    pub fn condition(&self, walker: &Walker, space: &mut Space, arc: u32) -> Set {
+    pub fn condition(&self, walker: &Walker, space: &mut Space, arc: u32) -> Result<Set> {
         let taken = match self.labels[arc as usize] {
             Label::Take(step) => walker.guard(walker.model.transition(step)),
-            Label::Quiet => walker.quiescent(space, self.state(arc)),
+            Label::Quiet => walker.quiescent(space, self.state(arc))?,
             _ => Set::TRUE,
         };
         let sites = if self.graph.items(arc).is_empty() { None } else { self.refusals.get(&self.state(arc)) };
-        sites.into_iter().flatten().fold(taken, |all, site| space.and(all, site.refuses))
+        sites.into_iter().flatten().try_fold(taken, |all, site| space.and(all, site.refuses))
     }
 
     /// The shortest of the paths to an item that take the fewest `costly` transitions.

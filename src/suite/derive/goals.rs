@@ -43,7 +43,7 @@ impl Goals {
         let mut spellings = Spellings::among(space.scope());
         for item in items.ids() {
             let (all, near) = (wanted[item.index()], near[item.index()]);
-            let (possible, too_far) = (space.and(all, near), space.minus(all, near));
+            let (possible, too_far) = (space.and(all, near)?, space.minus(all, near)?);
             let is_lost = space.is_empty(possible)?;
             if (each || is_lost) && !space.is_empty(too_far)? {
                 let when = spellings.of(space, too_far)?;
@@ -59,16 +59,17 @@ impl Goals {
 fn within(walker: &Walker, space: &mut Space, longest: usize) -> Result<[Vec<Set>; 3]> {
     let mut reached = vec![Set::FALSE; walker.model.states().len()];
     let mut snapshots = [(); 3].map(|()| reached.clone());
-    let mut layer = walker.start(space, space.scope());
+    let mut layer = walker.start(space, space.scope())?;
     for length in 0..=longest {
         let mut next: Vec<(StateId, Set)> = Vec::new();
         for (state, products) in layer {
-            let new = space.minus(products, reached[state.index()]);
-            reached[state.index()] = space.or(reached[state.index()], new);
-            let steps = walker.model.outgoing(state).filter(|step| step.action != ActionId::TAU);
-            next.extend(steps.map(|step| (step.target, space.and(new, walker.guard(step)))));
+            let new = space.minus(products, reached[state.index()])?;
+            reached[state.index()] = space.or(reached[state.index()], new)?;
+            for step in walker.model.outgoing(state).filter(|step| step.action != ActionId::TAU) {
+                next.push((step.target, space.and(new, walker.guard(step))?));
+            }
         }
-        layer = walker.closed(space, next);
+        layer = walker.closed(space, next)?;
         walker.limits.check()?;
         for (spare, snapshot) in snapshots.iter_mut().enumerate() {
             if spare == longest - length || layer.is_empty() && spare < longest - length {
@@ -89,7 +90,7 @@ pub(super) struct Unit(Set);
 impl Unit {
     pub fn of(deriver: &Deriver, space: &mut Space) -> Result<Option<Self>> {
         let Some(name) = &deriver.feature else { return Ok(None) };
-        let with = space.function(&Expr::feature(name.as_str()));
+        let with = space.function(&Expr::feature(name.as_str()))?;
         for (side, which) in [(with, "no"), (!with, "every")] {
             if !space.meet(space.scope(), side)? {
                 return Err(Error::input(format!(
@@ -111,11 +112,11 @@ impl Unit {
         if !space.meet(set, self.0)? || !space.meet(set, !self.0)? {
             return Ok(set);
         }
-        let (var, outside) = (space.bdd.top(self.0), space.minus(space.scope(), set));
-        let [on, off] =
-            [true, false].map(|value| space.bdd.restrict(outside, |other| (other == var).then_some(value)));
-        let switched = space.bdd.choice(self.0, off, on);
-        let telling = space.and(set, switched);
+        let (var, outside) = (space.bdd.top(self.0), space.minus(space.scope(), set)?);
+        let mut outside_with = |value| space.bdd.restrict(outside, |other| (other == var).then_some(value));
+        let (on, off) = (outside_with(true)?, outside_with(false)?);
+        let switched = space.bdd.choice(self.0, off, on)?;
+        let telling = space.and(set, switched)?;
         Ok(if space.is_empty(telling)? { Set::FALSE } else { telling })
     }
 }

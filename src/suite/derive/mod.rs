@@ -115,7 +115,7 @@ impl Deriver {
         let restrictions = self.old.restrictions().filter(|only| model.features().check_names(only).is_ok());
         let named = model.guards().iter().chain(&feature).chain(restrictions);
         let mut space = Space::new(model.features(), scope, named, limits)?;
-        let (walker, each) = (Walker::new(model, &mut space, limits), self.criteria.is_for_each(scope));
+        let (walker, each) = (Walker::new(model, &mut space, limits)?, self.criteria.is_for_each(scope));
         let items = Items::new(&walker, &mut space, &self.criteria)?;
         let Goals { wanted, uncoverable } = Goals::new(self, &walker, &mut space, &items, each)?;
         let (unit, spellings) = (Unit::of(self, &mut space)?, Spellings::among(space.valid()));

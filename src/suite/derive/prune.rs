@@ -59,7 +59,7 @@ impl Rounds<'_, '_> {
         let (mut union, mut to_come) = (vec![Set::FALSE; self.goals.len()], Vec::new());
         for hit in order.iter().rev().flat_map(|&at| drafts[at].hits.iter().rev()) {
             to_come.push(union[hit.item.index()]);
-            union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products);
+            union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products)?;
         }
         union.fill(Set::FALSE);
         let (mut stays, mut shortened) = (vec![true; drafts.len()], false);
@@ -67,7 +67,7 @@ impl Rounds<'_, '_> {
             let (draft, mut needed) = (&mut drafts[at], None);
             for (hit, later) in draft.hits.iter().zip(std::iter::from_fn(|| to_come.pop())) {
                 if Some(hit.steps) > needed && later != Set::TRUE {
-                    let own = self.space.minus(hit.products, later);
+                    let own = self.space.minus(hit.products, later)?;
                     needed = if self.space.meet(own, !union[hit.item.index()])? {
                         Some(hit.steps)
                     } else {
@@ -84,11 +84,11 @@ impl Rounds<'_, '_> {
                 _ => {}
             }
             for hit in draft.hits.iter().filter(|_| stays[at]) {
-                union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products);
+                union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products)?;
             }
         }
         let mut stays = stays.into_iter();
         drafts.retain(|_| stays.next() == Some(true));
-        self.space.bdd.check().map(|()| shortened)
+        Ok(shortened)
     }
 }

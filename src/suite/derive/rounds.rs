@@ -55,7 +55,7 @@ impl Rounds<'_, '_> {
             if !useful.contains_key(&sets) {
                 let gain = match self.space.meet(sets.0, sets.1)? {
                     false => Set::FALSE,
-                    true if self.each => self.space.and(sets.0, sets.1),
+                    true if self.each => self.space.and(sets.0, sets.1)?,
                     true => Set::TRUE,
                 };
                 useful.insert(sets, gain);
@@ -110,7 +110,7 @@ impl Rounds<'_, '_> {
 
     fn strike(&mut self, left: &mut [Set], draft: &Draft) -> Result<()> {
         for hit in &draft.hits {
-            let rest = self.space.minus(left[hit.item.index()], hit.products);
+            let rest = self.space.minus(left[hit.item.index()], hit.products)?;
             left[hit.item.index()] = if self.space.is_empty(rest)? { Set::FALSE } else { rest };
         }
         Ok(())
@@ -120,7 +120,7 @@ impl Rounds<'_, '_> {
     fn squeeze(&mut self, mut products: Set, sets: impl IntoIterator<Item = Set>) -> Result<Set> {
         for set in sets {
             if self.space.meet(products, set)? {
-                products = self.space.and(products, set);
+                products = self.space.and(products, set)?;
             }
         }
         Ok(products)
@@ -194,9 +194,10 @@ impl Rounds<'_, '_> {
         if self.max_length.is_some_and(|steps| arena.graph.cost(&path) > steps.saturating_add(1)) {
             path = arena.path_to_item(|_| false);
         }
-        let conditions = path.into_iter().map(|arc| arena.condition(walker, self.space, arc)).collect();
-        let way = self.space.bdd.all(conditions);
-        Ok(self.space.and(products, way))
+        let conditions =
+            path.into_iter().map(|arc| arena.condition(walker, self.space, arc)).collect::<Result<_>>()?;
+        let way = self.space.bdd.all(conditions)?;
+        self.space.and(products, way)
     }
 
     /// Orders sets by their size.

@@ -49,7 +49,7 @@ impl Job<'_, '_> {
         let (mut seeds, modelled) = (Vec::new(), requirements::of_model(model));
         for test in usable().filter(|test| deriver.max_length.is_none_or(|steps| test.trace.len() <= steps)) {
             let scope = self.rounds.space.scope();
-            let products = allowed(self.rounds.space, test, scope);
+            let products = allowed(self.rounds.space, test, scope)?;
             let draft = self.rounds.draft(Script::new(test, model), products)?;
             seeds.push(Draft {
                 standing: if test.is_pinned(&modelled) { Standing::Pinned } else { Standing::Old },
@@ -95,7 +95,7 @@ impl Job<'_, '_> {
     /// Whether the user's condition keeps `test` from some goal. An unrestricted twin would defeat it.
     fn is_held_back(&mut self, test: &Test, script: &Script) -> Result<bool> {
         let scope = self.rounds.space.scope();
-        let products = allowed(self.rounds.space, test, scope);
+        let products = allowed(self.rounds.space, test, scope)?;
         let mut gains = |products| -> Result<HashSet<_>> {
             let hits = self.rounds.draft(script.clone(), products)?.hits;
             Ok(hits.iter().map(|hit| (hit.item, hit.products)).collect())

@@ -108,16 +108,14 @@ pub(super) fn differences(walkers: &[Walker; 2], space: &mut Space) -> Result<Ve
                 let text = compares_text.then(|| text_of(models[side], step));
                 let key = (models[side].action(step.action).identity(), text, target);
                 let (_, _, enabled) = steps.entry(key).or_insert((side, step, [Set::FALSE; 2]));
-                enabled[side] = space.or(enabled[side], walkers[side].guard(step));
+                enabled[side] = space.or(enabled[side], walkers[side].guard(step))?;
             }
         }
         let differing = steps.into_values().filter(|(_, _, [old, new])| old != new);
-        let difference = |(side, step, [old, new]): (_, _, [Set; 2])| Difference {
-            side,
-            step,
-            products: space.bdd.choice(old, !new, new),
+        let difference = |(side, step, [old, new]): (_, _, [Set; 2])| {
+            Ok(Difference { side, step, products: space.bdd.choice(old, !new, new)? })
         };
-        found.push(differing.map(difference).collect());
+        found.push(differing.map(difference).collect::<Result<_>>()?);
     }
-    space.bdd.check().map(|()| found)
+    Ok(found)
 }

@@ -85,15 +85,15 @@ impl Suite {
         old.require_whole().and(new.require_whole())?;
         let named = old.guards().iter().chain(new.guards()).chain(self.restrictions());
         let (mut space, pairs) = Space::joint(new.features(), old.features(), scope, named, limits)?;
-        let walkers = [old, new].map(|model| Walker::new(model, &mut space, limits));
-        let (pairs, spellings) = (space.and(pairs, space.scope()), Spellings::among(space.valid()));
+        let walkers = [Walker::new(old, &mut space, limits)?, Walker::new(new, &mut space, limits)?];
+        let (pairs, spellings) = (space.and(pairs, space.scope())?, Spellings::among(space.valid()));
         let differences = differences(&walkers, &mut space)?;
         let (changed, matched) =
-            (changed(&walkers[0], &mut space, pairs, &differences)?, space.firsts(pairs));
+            (changed(&walkers[0], &mut space, pairs, &differences)?, space.firsts(pairs)?);
         let mut change = Change { space, walkers, pairs, differences, changed, spellings };
         let tests = self.tests().iter().map(|test| change.test(test)).collect::<Result<_>>()?;
         let space = &mut change.space;
-        let added = space.minus(space.scope(), matched);
+        let added = space.minus(space.scope(), matched)?;
         let removed = match unmatched(old.features(), new.features(), scope.condition(), limits)? {
             Some(removed) => Affected { when: removed.when, count: removed.product_count, listed: None },
             None => Affected { when: Expr::False, count: Some(BigUint::ZERO), listed: None },
@@ -112,11 +112,11 @@ fn changed(old: &Walker, space: &mut Space, pairs: Set, differences: &[Vec<Diffe
     let (reached, mut changed) = (old.model.reachable(space, pairs, &old.limits)?, Set::FALSE);
     for (&there, differences) in reached.iter().zip(differences) {
         for difference in differences {
-            let meeting = space.and(there, difference.products);
-            changed = space.or(changed, meeting);
+            let meeting = space.and(there, difference.products)?;
+            changed = space.or(changed, meeting)?;
         }
     }
-    Ok(space.firsts(changed))
+    space.firsts(changed)
 }
 
 struct Change<'a> {
@@ -146,8 +146,11 @@ impl Change<'_> {
             }
             done += 1;
         })?;
-        let met = met.into_iter().map(|(there, products)| self.space.and(there, products)).collect();
-        Ok(self.space.bdd.any(met))
+        let met = met
+            .into_iter()
+            .map(|(there, products)| self.space.and(there, products))
+            .collect::<Result<_>>()?;
+        self.space.bdd.any(met)
     }
 
     fn test(&mut self, test: &Test) -> Result<TestImpact> {
@@ -157,16 +160,16 @@ impl Change<'_> {
             test.only_when.as_ref().is_none_or(|only| old.model.features().check_names(only).is_ok());
         let before = old.applies(space, test, if was_known { self.pairs } else { Set::FALSE })?;
         let now = new.applies(space, test, if test.fits(new.model) { space.scope() } else { Set::FALSE })?;
-        let (in_both, fresh) = (space.and(before, now), space.minus(self.pairs, before));
+        let (in_both, fresh) = (space.and(before, now)?, space.minus(self.pairs, before)?);
         // The model says nothing of an external test, so any change of its product may matter to it.
         let disturbed = if test.external.is_some() { self.changed } else { self.meeting(test, in_both)? };
         let space = &mut self.space;
-        let disturbed = space.or(disturbed, fresh);
-        let (applied, disturbed) = (space.firsts(before), space.firsts(disturbed));
-        let kept = space.and(applied, now);
+        let disturbed = space.or(disturbed, fresh)?;
+        let (applied, disturbed) = (space.firsts(before)?, space.firsts(disturbed)?);
+        let kept = space.and(applied, now)?;
         let sets = [(applied, !now), (now, !applied), (kept, disturbed), (kept, !disturbed)];
         let [obsolete, new, rerun, unaffected] = sets.map(|(products, among)| {
-            let set = space.and(products, among);
+            let set = space.and(products, among)?;
             self.spellings.of(space, set)
         });
         Ok(TestImpact {

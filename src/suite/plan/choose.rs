@@ -18,8 +18,7 @@ pub(super) fn choose(
     seed: u64,
     limits: &Limits,
 ) -> Result<Vec<Product>> {
-    let given = chosen.iter().map(|product| space.like(product)).collect();
-    let (given, scope) = (space.bdd.any(given), space.scope());
+    let (given, scope) = (space.like_any(&chosen)?, space.scope());
     let (mut seen, mut open) = (HashSet::from([scope]), Vec::new());
     for set in sets.into_iter().filter(|&set| HashSet::<Set>::insert(&mut seen, set)) {
         open.extend((!space.meet(set, given)? && !space.is_empty(set)?).then_some(set));
@@ -37,8 +36,8 @@ pub(super) fn choose(
     covering.filter = Some(&is_member);
     (covering.effort, covering.seed) = (EFFORT, seed);
     for row in covering.rows(1, limits)? {
-        let served = open.iter().zip(row).filter(|&(_, value)| value == 1).map(|(&set, _)| set);
-        let products = served.fold(scope, |products, set| space.and(products, set));
+        let mut served = open.iter().zip(row).filter(|&(_, value)| value == 1).map(|(&set, _)| set);
+        let products = served.try_fold(scope, |products, set| space.and(products, set))?;
         chosen.extend(space.pick(products)?);
     }
     Ok(chosen)

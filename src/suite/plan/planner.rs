@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::assign::Assigner;
 use super::choose::choose;
 use super::{Grounds, Inputs, Plan, PlannedProduct, Sources};
-use crate::features::{Product, Sampling, Scope, Set, Space};
+use crate::features::{Product, Sampling, Scope, Space};
 use crate::model::Model;
 use crate::suite::cover::Ledger;
 use crate::suite::reuse::basis::Basis;
@@ -104,7 +104,7 @@ impl<'a> Planner<'a> {
         let family = Scope::all().when(scope.condition().clone());
         let named = model.guards().iter().chain(suite.restrictions());
         let mut space = Space::new(model.features(), &family, named, limits)?;
-        let (walker, all) = (Walker::new(model, &mut space, limits), space.scope());
+        let (walker, all) = (Walker::new(model, &mut space, limits)?, space.scope());
         let conditions: Vec<_> =
             suite.tests().iter().map(|test| walker.applies(&mut space, test, all)).collect::<Result<_>>()?;
         let ledger = Ledger::new(&walker, &mut space, suite, &self.criteria, all)?;
@@ -125,8 +125,7 @@ impl<'a> Planner<'a> {
             }
         }
         let mut plan = self.assigned(&products, conditions.iter().map(|set| &members[set]))?;
-        let planned: Vec<Set> = products.iter().map(|product| space.like(product)).collect();
-        let planned = space.bdd.any(planned);
+        let planned = space.like_any(&products)?;
         // A team answers for the products that it lists. A choice of ours must hide no gap of the family.
         let relevant = if scope.products().is_some() { planned } else { all };
         let gaps =
