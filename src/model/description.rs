@@ -62,6 +62,10 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         None
     }
 
+    /// All that decides its behaviour, as texts for a digest. The names of states and the places in the
+    /// file play no part. Stored plans depend on these texts.
+    fn essentials(&self) -> Vec<String>;
+
     /// How many states may be stored if the user sets no limit, where that is fewer than usual.
     fn default_max_states(&self) -> Option<usize> {
         None

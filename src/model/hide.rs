@@ -69,6 +69,14 @@ impl Hiding {
     }
 }
 
+/// As the option that asks for it.
+impl std::fmt::Display for Hiding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let patterns = Vec::from_iter(self.patterns.iter().map(Action::key));
+        write!(f, "{} {patterns:?}", if self.hides_others { "only" } else { "hide" })
+    }
+}
+
 impl Tables {
     fn hide(&mut self, hiding: &Hiding) {
         let mut alphabet = Alphabet::default();

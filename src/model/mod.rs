@@ -10,6 +10,7 @@ pub(crate) mod compose;
 pub(crate) mod description;
 pub(crate) mod diagram;
 mod explorer;
+mod format1;
 mod graph;
 mod hide;
 mod inspect;

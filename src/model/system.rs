@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use either::Either;
+
 use super::description::Description;
 use super::diagram::Drawn;
 use super::hide::Hiding;
 use super::outline::Outline;
 use super::tables::Tables;
-use super::{Action, ActionKind};
+use super::{Action, ActionKind, StateGraph};
 use crate::features::{Expr, FeatureModel, Scope};
 use crate::{Location, Result, Warning};
 
@@ -28,7 +30,7 @@ pub struct Model {
     /// The written transitions, unless they are the transitions of the state graph.
     pub(crate) outline: Option<Arc<Outline>>,
     pub(super) behaviour: Behaviour,
-    pub(super) scaffold: Arc<std::sync::OnceLock<super::StateGraph>>,
+    pub(super) scaffold: Arc<std::sync::OnceLock<StateGraph>>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +73,18 @@ impl Model {
     /// Whether the file lists every state, so that there is nothing to explore.
     pub(crate) fn is_flat(&self) -> bool {
         matches!(self.behaviour, Behaviour::Flat(_))
+    }
+
+    /// The model in the form in which it was written: a graph, or else the texts of its description.
+    pub(crate) fn essentials(&self) -> Either<StateGraph, Vec<String>> {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => Either::Left(self.graph_of(tables.clone())),
+            Behaviour::Described(Described { description, hidings, .. }) => {
+                let mut texts = description.essentials();
+                texts.extend(hidings.iter().map(Hiding::to_string));
+                Either::Right(texts)
+            }
+        }
     }
 
     /// The expressions of which all guards are made.

@@ -89,7 +89,7 @@ pub(super) struct Tables {
     /// As written. The first is `true`.
     pub guards: Vec<Expr>,
     pub guard_ids: HashMap<Expr, GuardId>,
-    /// Each is the label of some transition.
+    /// Each action here is that of some transition.
     pub labels: Vec<StoredLabel>,
     pub transitions: Vec<StoredTransition>,
     /// Empty if the model has an outline.

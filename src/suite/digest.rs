@@ -1,10 +1,10 @@
 //! Digests of content, which line endings, comments and the spelling of actions do not change.
 
+use either::Either;
 use sha2::{Digest as _, Sha256};
 
 use crate::features::feature_model::Rule;
 use crate::features::{Expr, FeatureModel, Product};
-use crate::model::step_text::canonical;
 use crate::model::{Action, Model};
 
 /// A SHA-256 over numbers, texts and lists, framed so that no two sequences of them run together.
@@ -60,32 +60,33 @@ pub(crate) fn of_condition(condition: &Expr) -> String {
     digest.finish()
 }
 
-/// The transitions with their guards as written. The names of the states play no part.
+/// The behaviour of a model, with its guards as written. The names of the states play no part.
 pub(crate) fn of_model(model: &Model) -> String {
     let mut digest = Digest::default();
-    digest.texts(model.actions().iter().map(Action::key));
-    digest.texts(model.guards().iter().map(ToString::to_string));
-    digest.number(model.initial().index());
-    for step in model.transitions() {
-        digest.0.update(
-            [step.source.0, step.action.0, step.target.0, step.guard.0].map(u32::to_le_bytes).as_flattened(),
-        );
+    match model.essentials() {
+        Either::Left(graph) => {
+            digest.texts(graph.actions().iter().map(Action::key));
+            digest.texts(graph.guards().iter().map(ToString::to_string));
+            digest.number(graph.initial().index());
+            for step in graph.transitions() {
+                let numbers = [step.source.0, step.action.0, step.target.0, step.guard.0];
+                digest.0.update(numbers.map(u32::to_le_bytes).as_flattened());
+            }
+        }
+        Either::Right(texts) => digest.texts(texts),
     }
     digest.finish()
 }
 
-/// What the file of a compiled model says beyond [`of_model`]: the guards of transitions that can never
-/// be taken, which still count in footprints, a diagram's text, and what tests verify in each state.
+/// What a file says beyond [`of_model`]: the guards of its written transitions, and what tests verify in
+/// each state.
 pub(crate) fn of_written(model: &Model) -> Option<String> {
     let (outline, mut digest) = (model.outline.as_ref()?, Digest::default());
     for written in &outline.transitions {
         digest.texts([written.action.clone(), written.guard.to_string(), written.presence.to_string()]);
     }
-    outline.checks.iter().for_each(|check| digest.texts(check));
-    if model.diagram().is_some() {
-        digest.texts(model.text_guards().iter().map(|guard| canonical(&guard.text)));
-        digest.text(&canonical(model.start_effect()));
-        model.transitions().for_each(|step| digest.texts(model.step_text(step.id).canonical()));
+    for check in &outline.checks {
+        digest.texts(check);
     }
     Some(digest.finish())
 }

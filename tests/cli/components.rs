@@ -146,8 +146,9 @@ fn components_that_wait_for_each_other_are_a_hidden_deadlock() {
 #[test]
 fn large_systems_reach_a_named_limit() {
     let limit = |text: &str| {
-        let reader = Reader::new().limits(&Limits::default().max_states(100));
-        reader.parse("m.fam", text).map(drop).unwrap_err().kind()
+        let limits = Limits::default().max_states(100);
+        let model = Reader::new().parse("m.fam", text);
+        model.and_then(|model| model.state_graph(&Default::default(), &limits)).unwrap_err().kind()
     };
     let counter = "var n : 0..999 = 0\ninitial s\ns -> s : up when n < 999 do n = n + 1";
     assert_eq!(limit(counter), ErrorKind::Limit(refam::Limit::MaxStates));

@@ -3,10 +3,11 @@
 use refam::formats::{Export, Reader};
 use refam::model::Model;
 
-use crate::common::{Folder, refam};
+use crate::common::{Folder, graph, refam};
 
 pub fn shown(model: &Model) -> Vec<String> {
-    model.transitions().map(|transition| model.show(transition)).collect()
+    let graph = graph(model);
+    graph.transitions().map(|transition| graph.show(transition)).collect()
 }
 
 #[track_caller]
@@ -18,7 +19,8 @@ pub fn read(name: &str, text: &str) -> Model {
 #[track_caller]
 pub fn assert_refused(name: &str, cases: &[(&str, usize, &str)]) {
     for (text, line, words) in cases {
-        let error = Reader::new().parse(name, text).map(|model| shown(&model)).expect_err(text);
+        let explored = |model: Model| model.state_graph(&Default::default(), &Default::default());
+        let error = Reader::new().parse(name, text).and_then(explored).map(drop).expect_err(text);
         assert!(error.to_string().contains(words), "{text}\n{error}");
         assert_eq!(error.location().unwrap().line(), Some(*line), "{text}\n{error}");
     }

@@ -39,6 +39,7 @@ mod shards;
 #[cfg(unix)]
 mod skips;
 mod state_diagrams;
+mod stored_plans;
 mod suites;
 mod templates;
 mod unclosed_blocks;

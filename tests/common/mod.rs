@@ -5,6 +5,12 @@ use std::process::Command;
 
 pub const REFAM: &str = env!("CARGO_BIN_EXE_refam");
 
+/// All states and transitions of a small model.
+#[track_caller]
+pub fn graph(model: &refam::model::Model) -> refam::model::StateGraph {
+    model.state_graph(&Default::default(), &Default::default()).unwrap()
+}
+
 /// What a run of `refam` left behind.
 #[derive(Debug)]
 pub struct Output {

@@ -6,6 +6,7 @@ mod common;
 
 mod budget;
 mod compose;
+mod explorer;
 mod feature_models;
 mod formats;
 mod frames;

@@ -110,6 +110,19 @@ impl Description for Flows {
         vec![&self.idle_when]
     }
 
+    fn essentials(&self) -> Vec<String> {
+        let mut texts = Vec::from_iter(self.actions.iter().map(|action| action.key().to_owned()));
+        texts.extend(self.conditions.iter().map(Expr::to_string));
+        for Activity { nodes, edges } in &self.activities {
+            for Node { kind, marks, exits, .. } in nodes {
+                let validities = Vec::from_iter(marks.values.iter().map(|datum| datum.valid));
+                texts.push(format!("{kind:?} {validities:?} {exits:?}"));
+            }
+            texts.extend(edges.iter().map(|edge| format!("-> {} {:?}", edge.target, edge.marks.on_valid)));
+        }
+        texts
+    }
+
     fn advice(&self) -> &'static str {
         "use fewer parallel flows"
     }

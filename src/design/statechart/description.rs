@@ -2,17 +2,17 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::machine::Machine;
+use super::machine::{Arrow, Machine};
 use super::names::Names;
 use super::run::Run;
 use super::start::Start;
 use super::state::State;
-use super::{Effect, Link, VertexKind};
+use super::{Effect, Link, Vertex, VertexId, VertexKind};
 use crate::features::{Expr, FeatureModel, Scope, Set, Space};
 use crate::model::description::{Description, KnownLabels, Label, Request, Steps, Successors};
 use crate::model::diagram::Chart;
 use crate::model::outline::{Outline, Written};
-use crate::model::step_text::StepText;
+use crate::model::step_text::{StepText, canonical};
 use crate::model::{Action, Model, ModelBuilder};
 use crate::{Limits, Result};
 
@@ -149,6 +149,22 @@ impl Description for Behaviour {
         State::from_words(state).is_some_and(|state| !state.due.is_empty())
     }
 
+    fn essentials(&self) -> Vec<String> {
+        let effect = |it: &Effect| format!("{:?} {:?}", it.outputs, canonical(&it.texts.join("; ")));
+        let mut texts = vec![format!("start {}", self.machine.entrance.map_or(0, |vertex| vertex.0))];
+        for (at, vertex) in self.machine.chart.vertices.iter().enumerate() {
+            let Vertex { kind, region, entry, exit, .. } = vertex;
+            texts.push(format!("{kind:?} in {}.{} {} {}", region.owner.0, region.number, effect(entry), effect(exit)));
+            for arrow in &self.machine.role(VertexId::new(at)).outgoing {
+                let Arrow { target, action, has_trigger, guard, reach, .. } = arrow;
+                let text = guard.text.as_deref().map(canonical);
+                texts.push(format!("-> {} {reach:?} {has_trigger} {}", target.0, action.key()));
+                texts.push(format!("[{}] [{}] {text:?} {}", guard.possible, guard.certain, effect(&arrow.effect)));
+            }
+        }
+        texts
+    }
+
     fn default_max_states(&self) -> Option<usize> {
         Some(MOST_STATES)
     }
@@ -172,7 +188,8 @@ impl Successors for Stepper<'_> {
         let runs = match State::from_words(words) {
             Some(mut state) if !state.due.is_empty() => {
                 let label = Label::new(&outputs[state.due.remove(0)], Expr::True, state.origins.clone());
-                self.add(label, state, steps);
+                let label = self.labels.id(label, steps);
+                steps.add(label, &state.words());
                 return Ok(());
             }
             Some(state) if words != self.initial => machine.steps(&state.situation)?,
@@ -181,11 +198,12 @@ impl Successors for Stepper<'_> {
         let labels = Vec::from_iter(runs.iter().map(|(action, run)| machine.label(action, run)));
         let is_kept = self.worth_keeping(&labels)?;
         for ((label, (_, run)), is_kept) in labels.into_iter().zip(runs).zip(is_kept) {
+            let position = |output: &&str| outputs.partition_point(|other| **other < **output);
+            let due = run.outputs.iter().map(position).collect();
+            let target = State { situation: run.at, due, origins: label.origins.clone() };
+            let label = self.labels.id(label, steps);
             if is_kept {
-                let position = |output: &&str| outputs.partition_point(|other| **other < **output);
-                let due = run.outputs.iter().map(position).collect();
-                let target = State { situation: run.at, due, origins: label.origins.clone() };
-                self.add(label, target, steps);
+                steps.add(label, &target.words());
             }
         }
         Ok(())
@@ -193,14 +211,6 @@ impl Successors for Stepper<'_> {
 }
 
 impl Stepper<'_> {
-    fn add(&mut self, label: Label, mut target: State, steps: &mut Steps) {
-        if target.due.is_empty() {
-            target.origins.clear();
-        }
-        let label = self.labels.id(label, steps);
-        steps.add(label, &target.words());
-    }
-
     /// For each of the steps from one state, whether to keep it. One whose guard contradicts itself is
     /// kept only if it has a feature or a link that the others lack, which footprints and `inspect` need.
     fn worth_keeping(&mut self, labels: &[Label]) -> Result<Vec<bool>> {

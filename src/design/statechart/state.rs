@@ -27,7 +27,10 @@ impl State {
         words.extend(active.iter().map(|vertex| u64::from(vertex.0)));
         words.extend(memory.iter().map(|(state, inner)| u64::from(state.0) << 32 | u64::from(inner.0)));
         words.extend(self.due.iter().map(|&output| output as u64));
-        words.extend(self.origins.iter().map(|origin| u64::from(origin.0)));
+        // Once the machine rests, it no longer matters how it got there.
+        if !self.due.is_empty() {
+            words.extend(self.origins.iter().map(|origin| u64::from(origin.0)));
+        }
         words
     }
 

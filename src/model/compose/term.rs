@@ -126,6 +126,18 @@ pub(crate) enum Term {
     Choice(Box<[Term; 3]>),
 }
 
+/// In prefix form, with variables by their positions.
+impl std::fmt::Display for Term {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Value(value) => write!(f, "{value}"),
+            Self::Variable(variable) => write!(f, "${variable}"),
+            Self::Binary(operator, parts) => write!(f, "({operator:?} {} {})", parts[0], parts[1]),
+            Self::Choice(parts) => write!(f, "(If {} {} {})", parts[0], parts[1], parts[2]),
+        }
+    }
+}
+
 impl Term {
     pub const TRUE: Self = Self::Value(1);
     pub const FALSE: Self = Self::Value(0);
@@ -154,17 +166,19 @@ impl Term {
         }
     }
 
-    /// Most conditions and arguments are constants, which should not cost a call.
+    /// Half of all terms are leaves, which should not cost a call.
     #[inline]
     pub fn evaluate(&self, variables: &[i64]) -> Result<i64> {
-        if let Self::Value(value) = self { Ok(*value) } else { self.compute(variables) }
+        match *self {
+            Self::Value(value) => Ok(value),
+            Self::Variable(variable) if variables[variable] != UNSET => Ok(variables[variable]),
+            _ => self.compute(variables),
+        }
     }
 
     fn compute(&self, variables: &[i64]) -> Result<i64> {
         match self {
-            Self::Value(value) => Ok(*value),
-            Self::Variable(variable) if variables[*variable] != UNSET => Ok(variables[*variable]),
-            Self::Variable(_) => Err(Error::input("a variable is read before it has a value")
+            Self::Value(_) | Self::Variable(_) => Err(Error::input("a variable is read before it has a value")
                 .with_help("give it one in the model's `actions`")),
             Self::Choice(parts) => {
                 parts[if parts[0].evaluate(variables)? != 0 { 1 } else { 2 }].evaluate(variables)

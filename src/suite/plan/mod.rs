@@ -16,7 +16,7 @@ use super::view::View;
 use super::{Suite, digest};
 use crate::features::Product;
 use crate::model::Model;
-use crate::{Error, Result};
+use crate::{Error, Limits, Result};
 
 /// The names of some features, shared by all that mention the same ones.
 pub type Names = Arc<[Arc<str>]>;
@@ -218,12 +218,13 @@ impl Plan {
     /// # Errors
     /// If the model, its feature model or the suite has changed since.
     pub fn check_inputs(&self, model: &Model, suite: &Suite) -> Result<()> {
-        let (then, now) = (&self.inputs, Inputs::new(model, suite, None));
-        let changed = if then.model != now.model || self.is_sealed && then.written != now.written {
+        let then = &self.inputs;
+        let is_written_alike = !self.is_sealed || then.written == digest::of_written(model);
+        let changed = if !is_written_alike || !self.is_digest_of(&then.model, model)? {
             "model"
-        } else if then.features != now.features {
+        } else if then.features != digest::of_features(model.features()) {
             "feature model"
-        } else if then.suite != now.suite {
+        } else if then.suite != suite.digest() {
             "suite"
         } else {
             return Ok(());
@@ -231,10 +232,18 @@ impl Plan {
         Err(has_changed(changed))
     }
 
+    fn is_digest_of(&self, stored: &str, model: &Model) -> Result<bool> {
+        if self.is_sealed || model.is_flat() {
+            return Ok(stored == digest::of_model(model));
+        }
+        Ok(model.as_in_format_1(&Limits::default())?.iter().any(|flat| stored == digest::of_model(flat)))
+    }
+
     /// Confirms that the skips rest on this model of the implementation.
     pub(crate) fn check_implementation(&self, implementation: &Model) -> Result<()> {
         let features = self.inputs.implementation_features.as_ref();
-        if self.inputs.implementation == Some(digest::of_model(implementation))
+        if let Some(then) = &self.inputs.implementation
+            && self.is_digest_of(then, implementation)?
             && features.is_none_or(|then| *then == digest::of_features(implementation.features()))
         {
             return Ok(());
