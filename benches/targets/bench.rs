@@ -13,10 +13,11 @@ pub struct Bench {
     pub folder: PathBuf,
 }
 
-/// The median wall time of some runs, and the peak memory of one.
+/// The median wall time of some runs, and the CPU time and the peak memory of one.
 #[derive(Clone, Debug, Default)]
 pub struct Measure {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub megabytes: f64,
     pub status: i32,
     pub stdout: String,
@@ -100,8 +101,10 @@ impl Bench {
             command
         };
         let output =
-            command("time").args(["-f", "\n%M", program]).args(arguments).output().expect("GNU time");
-        let kilobytes: f64 = String::from_utf8_lossy(&output.stderr).lines().last().unwrap().parse().unwrap();
+            command("time").args(["-f", "\n%U %S %M", program]).args(arguments).output().expect("GNU time");
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let figures = stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse::<f64>().unwrap());
+        let [user, system, kilobytes] = Vec::from_iter(figures).try_into().unwrap();
         let mut times = Vec::new();
         while times.len() < runs && times.iter().sum::<f64>() < 4.0 {
             let start = Instant::now();
@@ -111,6 +114,7 @@ impl Bench {
         times.sort_by(f64::total_cmp);
         Measure {
             seconds: times[times.len() / 2],
+            cpu_seconds: user + system,
             megabytes: kilobytes * 1024.0 / 1e6,
             status: output.status.code().unwrap_or(-1),
             stdout: String::from_utf8_lossy(&output.stdout).into(),

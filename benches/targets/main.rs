@@ -2,10 +2,11 @@
 //!
 //! `cargo bench` prints the table of `docs/performance.md`; `cargo bench -- family` runs one group.
 //! A group is a file here with `pub fn run(bench: &Bench)`, and a line in [`GROUPS`].
-//! It needs `../shared`, Python 3, GNU time and Chromium.
+//! It needs `../shared`, Python 3, GNU time, SPIN and Chromium.
 
 mod bench;
 mod budget;
+mod composed;
 mod family;
 mod features;
 mod models;
@@ -26,6 +27,7 @@ const GROUPS: &[Group] = &[
     ("features", features::run),
     ("runs", runs::run),
     ("models", models::run),
+    ("composed", composed::run),
     ("scenarios", scenarios::run),
     ("sequences", sequences::run),
     ("suites", suites::run),

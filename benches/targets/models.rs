@@ -67,11 +67,12 @@ fn composing(bench: &Bench) {
         ("pipeline.fam", PIPELINE, "a pipeline of 11 cells that pass data on"),
     ] {
         bench.write(name, text);
-        let transitions = refam::formats::Reader::new().parse(name, text).unwrap().transitions().len();
-        let measure = read(bench, name);
+        let measure = bench.refam(&["inspect", name, "--json"], 0);
+        let found: serde_json::Value = serde_json::from_str(&measure.stdout).unwrap();
+        let transitions = found["compiled"]["transitions"].as_u64().unwrap();
         let rate = transitions as f64 / 1e6 / measure.seconds;
         let measured = format!("{measure}: {rate:.1} million transitions a second");
-        bench.row(&format!("composing {work}"), measured, "2 million");
+        bench.row(&format!("composing and inspecting {work}"), measured, "2 million");
     }
     bench.refam(&["check", "instances.fam", "units-10.fam", "--relation", "bisimulation"], 0);
     bench.generate("units-10-broken.fam", "families.py units 10 broken");

@@ -111,7 +111,11 @@ fn state_diagram(model: &Model, is_eager: bool, limits: &Limits) -> Result<Model
 }
 
 /// The steps from `state`. Their actions, their guards and their resting states get numbers in `builder`.
-fn reactions_in(state: StateId, explorer: &mut Explorer, builder: &mut ModelBuilder) -> Result<Vec<Reaction>> {
+fn reactions_in(
+    state: StateId,
+    explorer: &mut Explorer,
+    builder: &mut ModelBuilder,
+) -> Result<Vec<Reaction>> {
     let known_labels = explorer.graph().tables.labels.len();
     let graph = explorer.expand(state)?;
     for label in &graph.tables.labels[known_labels..] {

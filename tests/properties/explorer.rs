@@ -89,7 +89,8 @@ proptest! {
 #[test]
 fn an_action_that_fifty_optional_components_share_has_one_successor() {
     let features = Vec::from_iter((1..=50).map(|at| format!("E{at}"))).join(", ");
-    let units = (1..=50).map(|at| format!("component U{at} [E{at}] {{ \n initial off \n off -> on : start? \n }}\n"));
+    let units =
+        (1..=50).map(|at| format!("component U{at} [E{at}] {{ \n initial off \n off -> on : start? \n }}\n"));
     let text = format!("features {features} \n {}", String::from_iter(units));
     let model = Reader::new().parse("units.fam", &text).unwrap();
     let mut explorer = Explorer::new(&model, &Scope::all(), &Limits::default()).unwrap();

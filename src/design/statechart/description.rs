@@ -154,12 +154,23 @@ impl Description for Behaviour {
         let mut texts = vec![format!("start {}", self.machine.entrance.map_or(0, |vertex| vertex.0))];
         for (at, vertex) in self.machine.chart.vertices.iter().enumerate() {
             let Vertex { kind, region, entry, exit, .. } = vertex;
-            texts.push(format!("{kind:?} in {}.{} {} {}", region.owner.0, region.number, effect(entry), effect(exit)));
+            texts.push(format!(
+                "{kind:?} in {}.{} {} {}",
+                region.owner.0,
+                region.number,
+                effect(entry),
+                effect(exit)
+            ));
             for arrow in &self.machine.role(VertexId::new(at)).outgoing {
                 let Arrow { target, action, has_trigger, guard, reach, .. } = arrow;
                 let text = guard.text.as_deref().map(canonical);
                 texts.push(format!("-> {} {reach:?} {has_trigger} {}", target.0, action.key()));
-                texts.push(format!("[{}] [{}] {text:?} {}", guard.possible, guard.certain, effect(&arrow.effect)));
+                texts.push(format!(
+                    "[{}] [{}] {text:?} {}",
+                    guard.possible,
+                    guard.certain,
+                    effect(&arrow.effect)
+                ));
             }
         }
         texts

@@ -203,12 +203,19 @@ impl Description for Composition {
         let mut texts = symbols.clone();
         texts.extend(written.iter().map(|(_, written)| written.guard.to_string()));
         texts.extend(components.iter().map(|it| format!("component {} [{}]", it.initial, it.presence)));
-        texts.extend(variables.iter().map(|it| format!("var {} = {}", it.domain.describe(symbols), it.initial)));
+        texts.extend(
+            variables.iter().map(|it| format!("var {} = {}", it.domain.describe(symbols), it.initial)),
+        );
         for rule in rules {
             let Rule { component, source, target, channel, condition, origin, .. } = rule;
-            let (name, mark, origin) = (&channels[*channel], rule.kind.mark(), origin.map_or(0, |it| it.0 + 1));
-            texts.push(format!("{origin}: {component}.{source} -> {target} : {channel} {name}{mark} when {condition}"));
-            texts.extend(rule.arguments.iter().map(|(term, domain)| format!("{term}: {}", domain.describe(symbols))));
+            let (name, mark, origin) =
+                (&channels[*channel], rule.kind.mark(), origin.map_or(0, |it| it.0 + 1));
+            texts.push(format!(
+                "{origin}: {component}.{source} -> {target} : {channel} {name}{mark} when {condition}"
+            ));
+            texts.extend(
+                rule.arguments.iter().map(|(term, domain)| format!("{term}: {}", domain.describe(symbols))),
+            );
             texts.extend(rule.updates.iter().map(|(variable, term)| format!("do {variable} = {term}")));
         }
         texts

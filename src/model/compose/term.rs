@@ -178,8 +178,10 @@ impl Term {
 
     fn compute(&self, variables: &[i64]) -> Result<i64> {
         match self {
-            Self::Value(_) | Self::Variable(_) => Err(Error::input("a variable is read before it has a value")
-                .with_help("give it one in the model's `actions`")),
+            Self::Value(_) | Self::Variable(_) => {
+                Err(Error::input("a variable is read before it has a value")
+                    .with_help("give it one in the model's `actions`"))
+            }
             Self::Choice(parts) => {
                 parts[if parts[0].evaluate(variables)? != 0 { 1 } else { 2 }].evaluate(variables)
             }
