@@ -12,7 +12,7 @@ use super::system::{Behaviour, Described};
 use super::tables::{
     BySource, DescribedStates, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
 };
-use super::{Action, ActionId, Model, StateGraph, StateId, Transition, TransitionId};
+use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition, TransitionId};
 use crate::features::{Product, Scope, Space};
 use crate::text::last_steps;
 use crate::{Error, Limit, Limits, Location, Result, Setting};
@@ -41,6 +41,7 @@ pub struct Explorer<'m> {
     source: Option<Source<'m>>,
     scope: Scope,
     limits: Limits,
+    may_have_tau: bool,
 }
 
 /// Where new states come from.
@@ -80,9 +81,7 @@ impl<'m> Explorer<'m> {
     pub(super) fn with(model: &'m Model, scope: &Scope, absent: Absent, limits: &Limits) -> Result<Self> {
         let (scope, mut limits) = (scope.clone(), limits.clone());
         let described = match &model.behaviour {
-            Behaviour::Flat(tables) => {
-                return Ok(Self { graph: model.graph_of(tables.clone()), source: None, scope, limits });
-            }
+            Behaviour::Flat(tables) => return Ok(Self::of_graph(model.graph_of(tables.clone()), &limits)),
             Behaviour::Described(described) => described,
         };
         let description = &described.description;
@@ -112,7 +111,25 @@ impl<'m> Explorer<'m> {
             by_source: BySource { spans: vec![UNEXPANDED], order: Vec::new() }.into(),
             ..Tables::default()
         };
-        Ok(Self { graph: model.graph_of(tables.into()), source: Some(source), scope, limits })
+        let graph = model.graph_of(tables.into());
+        Ok(Self { graph, source: Some(source), scope, limits, may_have_tau: true })
+    }
+
+    /// An explorer that has nothing left to do, since `graph` is whole.
+    pub(crate) fn of_graph(graph: StateGraph, limits: &Limits) -> Self {
+        let may_have_tau = graph.has(ActionKind::Internal);
+        Self { graph, source: None, scope: Scope::all(), limits: limits.clone(), may_have_tau }
+    }
+
+    /// The limits that it works within.
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// False if no transition is a `tau` step, neither one that is known nor one that is still to be found.
+    #[inline]
+    pub(crate) fn may_have_tau(&self) -> bool {
+        self.may_have_tau
     }
 
     /// What is known so far. Read the transitions only of states that were expanded.
@@ -134,7 +151,7 @@ impl<'m> Explorer<'m> {
     /// The position that `action` has, or will have when it occurs. `None` if it cannot occur.
     pub(crate) fn action_id(&mut self, action: &Action) -> Option<ActionId> {
         let known = self.graph.action_id(action);
-        if known.is_none() && self.graph.model.may_have(action) {
+        if known.is_none() && self.source.is_some() && self.graph.model.may_have(action) {
             return Some(Arc::make_mut(&mut self.graph.tables).alphabet.intern(action));
         }
         known

@@ -26,6 +26,7 @@ mod states;
 pub(crate) mod step_text;
 mod system;
 mod tables;
+pub(crate) mod walker;
 mod whole;
 
 pub use action::{Action, ActionId, ActionKind};

@@ -14,6 +14,7 @@ mod reuse;
 pub(crate) mod script;
 mod symbolic;
 pub(crate) mod view;
+mod walk;
 
 pub use case::{Ending, Step, Test};
 pub use collection::Suite;

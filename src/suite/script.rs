@@ -1,17 +1,15 @@
 //! A test in the terms of one model: its actions by number.
 
 use super::{Ending, Step, Test};
-use crate::model::{Action, ActionId, ActionKind, Model, StateId, Transition};
+pub(super) use crate::model::walker::Move;
+use crate::model::{Action, ActionId, ActionKind, Explorer, StateGraph, StateId, Transition};
 
 /// Stands for an action that the model lacks, and so never enables.
 const ABSENT: ActionId = ActionId(u32::MAX);
 
-/// A step: an action, or `None` for quiescence.
-pub(super) type Move = Option<ActionId>;
-
 /// An [`Ending`], with its actions sorted and distinct.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) enum End {
+pub(crate) enum End {
     #[default]
     Open,
     Refuses(Vec<ActionId>),
@@ -26,9 +24,18 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub fn new(test: &Test, model: &Model) -> Self {
-        let id = |action: &Action| model.action_id(action).unwrap_or(ABSENT);
-        let mut actions: Vec<_> = test.ending.actions().iter().map(id).collect();
+    pub fn new(test: &Test, model: &StateGraph) -> Self {
+        Self::with_ids(test, |action| model.action_id(action))
+    }
+
+    /// The script of `test` for walks with `explorer`, which need not have met its actions yet.
+    pub fn compile(test: &Test, explorer: &mut Explorer) -> Self {
+        Self::with_ids(test, |action| explorer.action_id(action))
+    }
+
+    fn with_ids(test: &Test, mut id: impl FnMut(&Action) -> Option<ActionId>) -> Self {
+        let mut id = |action: &Action| id(action).unwrap_or(ABSENT);
+        let mut actions: Vec<_> = test.ending.actions().iter().map(&mut id).collect();
         actions.sort_unstable();
         actions.dedup();
         let end = match test.ending {
@@ -36,17 +43,17 @@ impl Script {
             Ending::Refuses(_) => End::Refuses(actions),
             Ending::Ready(_) => End::Ready(actions),
         };
-        Self { moves: test.trace.iter().map(|step| step.action().map(id)).collect(), end }
+        Self { moves: test.trace.iter().map(|step| step.action().map(&mut id)).collect(), end }
     }
 
     /// Whether the test ends by judging the response to an input.
-    pub(super) fn awaits_response(&self, model: &Model) -> bool {
+    pub(super) fn awaits_response(&self, model: &StateGraph) -> bool {
         let last = self.moves.last().copied().flatten().and_then(|id| model.actions().get(id.index()));
         self.end == End::Open && last.is_some_and(|action| action.kind() == ActionKind::Input)
     }
 
     /// Whether the test can meet `step`, enabled or not, in a state that it is in after `done` moves.
-    pub fn meets(&self, model: &Model, done: usize, step: Transition) -> bool {
+    pub fn meets(&self, model: &StateGraph, done: usize, step: Transition) -> bool {
         match self.moves.get(done) {
             Some(&next) => next == Some(step.action) || is_spontaneous(model, step.action),
             None => {
@@ -56,7 +63,7 @@ impl Script {
     }
 
     /// Visits the transitions from `state` that the test [`Script::meets`], without looking at the others.
-    pub fn met(&self, model: &Model, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
+    pub fn met(&self, model: &StateGraph, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
         match self.moves.get(done) {
             Some(next) => {
                 let named = next.iter().flat_map(|&action| model.labelled(state, action));
@@ -72,7 +79,7 @@ impl Script {
     }
 
     /// The test of a script whose actions are all in `model`.
-    pub(super) fn test(&self, model: &Model) -> Test {
+    pub(super) fn test(&self, model: &StateGraph) -> Test {
         let action = |&id: &ActionId| model.action(id).clone();
         let ending = match &self.end {
             End::Open => Ending::Open,
@@ -101,6 +108,6 @@ impl End {
 }
 
 /// Whether the system does `action` by itself: it is `tau` or an output.
-pub(super) fn is_spontaneous(model: &Model, action: ActionId) -> bool {
+pub(super) fn is_spontaneous(model: &StateGraph, action: ActionId) -> bool {
     matches!(model.action(action).kind(), ActionKind::Internal | ActionKind::Output)
 }

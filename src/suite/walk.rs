@@ -1,0 +1,150 @@
+//! Walking a test: the products that show it, and the transitions that it can meet on its way.
+
+use hashbrown::HashSet;
+
+use super::Test;
+use super::script::{End, Script};
+use crate::Result;
+use crate::features::{FeatureId, Set, Space};
+use crate::model::walker::{FamilyWalker, ProductWalker, Reading, StateSet, Walker};
+use crate::model::{GuardId, Model, OriginId, StateGraph, StateId};
+
+impl<R: Reading> Walker<'_, '_, R> {
+    /// The part of `states` that shows `end`.
+    pub(crate) fn showing(&mut self, states: StateSet<R::Set>, end: &End) -> Result<StateSet<R::Set>> {
+        match end {
+            End::Open => Ok(states),
+            End::Refuses(actions) => self.refusing(&states, |action| actions.binary_search(&action).is_ok()),
+            End::Ready(actions) => self.ready_for(&states, actions),
+        }
+    }
+
+    /// Those of `products` that show `script`. `visit` sees each number of moves that some of them can
+    /// make, from 0, and where they can be then.
+    pub(crate) fn follow(
+        &mut self,
+        script: &Script,
+        products: R::Set,
+        mut visit: impl FnMut(&StateGraph, usize, &StateSet<R::Set>),
+    ) -> Result<R::Set> {
+        let mut states = self.start(products)?;
+        visit(self.graph(), 0, &states);
+        let mut visited = 0;
+        for (done, &next) in script.moves.iter().enumerate() {
+            visited += states.len();
+            self.explorer.limits().check_states(visited)?;
+            self.explorer.limits().tick(done)?;
+            states = self.after(&states, next)?;
+            if states.is_empty() {
+                return Ok(R::NONE);
+            }
+            visit(self.graph(), done + 1, &states);
+        }
+        let ends = self.showing(states, &script.end)?;
+        self.products(&ends)
+    }
+
+    /// Those of `products` that show `script`.
+    pub(crate) fn condition(&mut self, script: &Script, products: R::Set) -> Result<R::Set> {
+        self.follow(script, products, |_, _, _| {})
+    }
+}
+
+impl FamilyWalker<'_, '_, '_> {
+    /// Those of `products` to which `test` applies.
+    pub(crate) fn applies(&mut self, test: &Test, products: Set) -> Result<Set> {
+        let allowed = test.allowed_among(self.reading.space, products)?;
+        let script = Script::compile(test, self.explorer);
+        self.condition(&script, allowed)
+    }
+}
+
+impl ProductWalker<'_, '_> {
+    pub(crate) fn applies(&mut self, test: &Test) -> Result<bool> {
+        let script = Script::compile(test, self.explorer);
+        Ok(test.is_allowed(&self.reading.product) && self.condition(&script, true)?)
+    }
+
+    /// The features in the guards of the transitions that `script` can meet, in order. The explorer must
+    /// be one for all products, since the transitions that this product lacks count too.
+    pub(crate) fn footprint(&mut self, script: &Script) -> Result<Vec<FeatureId>> {
+        let mut met = Met::default();
+        self.follow(script, true, |graph, done, states| {
+            for state in states.states() {
+                met.add(graph, script, done, state);
+            }
+        })?;
+        Ok(met.features(self.graph()))
+    }
+}
+
+/// What a test has met that can name features.
+#[derive(Default)]
+struct Met {
+    guards: HashSet<GuardId>,
+    /// The written transitions of those steps. Where absent components move along, the guard of a step
+    /// does not name their presence.
+    taking_part: HashSet<OriginId>,
+    /// In a model with data, the written transitions, whether or not their `when` holds.
+    written: HashSet<OriginId>,
+}
+
+impl Met {
+    fn add(&mut self, graph: &StateGraph, script: &Script, done: usize, state: StateId) {
+        script.met(graph, done, state, &mut |step| {
+            self.guards.insert(step.guard);
+            if graph.model().outline.is_some() {
+                self.taking_part.extend(graph.origins(step.id));
+            }
+        });
+        self.written.extend(script.met_as_written(graph, done, state));
+    }
+
+    fn features(self, graph: &StateGraph) -> Vec<FeatureId> {
+        let model = graph.model();
+        let guards = self.guards.iter().map(|guard| &graph.guards()[guard.index()]);
+        let presences = self.taking_part.iter().filter_map(|&origin| Some(&model.written(origin)?.presence));
+        let names = guards.chain(presences).flat_map(|condition| condition.features());
+        let mut features = Vec::from_iter(names.filter_map(|name| model.features().id(name)));
+        features.extend(self.written.iter().flat_map(|&origin| written_features(model, origin)));
+        features.sort_unstable();
+        features.dedup();
+        features
+    }
+}
+
+impl Script {
+    /// In a model with data, the written transitions with guards that the test can meet in `state` after
+    /// `done` moves, whether or not their `when` holds.
+    pub(super) fn met_as_written(&self, graph: &StateGraph, done: usize, state: StateId) -> Vec<OriginId> {
+        if !graph.model().has_written_steps() {
+            return Vec::new();
+        }
+        let mut steps = graph.written_steps(state);
+        match self.moves.get(done) {
+            Some(next) => {
+                let action = next.and_then(|id| graph.actions().get(id.index()));
+                steps.retain(|step| step.is_spontaneous || action.is_some_and(|it| step.answers(it)));
+            }
+            None if self.end != End::Open => {}
+            None => steps.retain(|step| step.is_spontaneous && self.awaits_response(graph)),
+        }
+        steps.iter().map(|step| step.origin).collect()
+    }
+}
+
+/// The features that a written transition's guard names, and the presence condition of its component.
+pub(super) fn written_features(model: &Model, origin: OriginId) -> impl Iterator<Item = FeatureId> {
+    let conditions =
+        model.written(origin).into_iter().flat_map(|written| [&written.presence, &written.guard]);
+    conditions.flat_map(|condition| condition.features()).filter_map(|name| model.features().id(name))
+}
+
+impl Test {
+    /// Those of `products` in which `only_when` holds.
+    pub(crate) fn allowed_among(&self, space: &mut Space, products: Set) -> Result<Set> {
+        let Some(only) = &self.only_when else { return Ok(products) };
+        let only = space.function(only)?;
+        space.and(products, only)
+    }
+}
