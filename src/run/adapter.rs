@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::control::Abort;
-use super::process::{MAX_LINE, MOMENT, Process, Trouble, excerpt};
+use super::process::{EXIT_DELAY, MAX_LINE, NoAnswer, Process, excerpt};
 use super::protocol::{Answer, Request, VERSION, encode};
 use super::{Reply, Stop, System, Timeouts};
 use crate::features::Product;
@@ -14,7 +14,7 @@ use crate::text::{listed, normalise};
 use crate::{Error, Setting};
 
 /// How long an adapter that is in the middle of a step gets to notice that its input was closed.
-const NOTICE: Duration = Duration::from_secs(1);
+const TIME_TO_NOTICE_CLOSED_INPUT: Duration = Duration::from_secs(1);
 
 /// A [`System`] that is a command which speaks the adapter protocol.
 ///
@@ -43,9 +43,16 @@ pub struct Adapter {
     process: Option<Process>,
     /// When the current test started, and how long it may take.
     test: Option<(Instant, Duration)>,
-    lists_enabled: bool,
+    supports_enabled: bool,
     simulated: bool,
     line: Vec<u8>,
+}
+
+/// How long an answer may take, and the setting that says so.
+struct TimeLimit {
+    left: Duration,
+    setting: Setting,
+    value: Duration,
 }
 
 impl Adapter {
@@ -61,7 +68,7 @@ impl Adapter {
             verbose: false,
             process: None,
             test: None,
-            lists_enabled: false,
+            supports_enabled: false,
             simulated: false,
             line: Vec::new(),
         }
@@ -121,7 +128,7 @@ impl Adapter {
             self.end(self.timeouts.grace);
             return Err(Abort::Unusable(error).into());
         }
-        self.lists_enabled = greeting.supports.is_some_and(|all| all.iter().any(|name| name == "enabled"));
+        self.supports_enabled = greeting.supports.is_some_and(|all| all.iter().any(|name| name == "enabled"));
         self.simulated = greeting.simulated == Some(true);
         Ok(())
     }
@@ -152,30 +159,31 @@ impl Adapter {
             .with_help(format!("connect it to that product, or correct {}", Setting::Product)))
     }
 
-    /// How long the answer to `request` may take, and the setting that says so, with its value.
-    fn patience(&self, request: &Request) -> (Duration, (Setting, Duration)) {
+    fn time_for(&self, request: &Request) -> TimeLimit {
         let Timeouts { start, step, .. } = self.timeouts;
         let own = match *request {
-            Request::Start { .. } | Request::Reset => return (start, (Setting::StartTimeout, start)),
+            Request::Start { .. } | Request::Reset => {
+                return TimeLimit { left: start, setting: Setting::StartTimeout, value: start };
+            }
             Request::Observe { timeout } => {
                 step.saturating_add(Duration::try_from_secs_f64(timeout).unwrap_or(Duration::MAX))
             }
             _ => step,
         };
         match self.test.map(|(start, limit)| (limit.saturating_sub(start.elapsed()), limit)) {
-            Some((left, limit)) if left <= own => (left, (Setting::TestTimeout, limit)),
-            _ => (own, (Setting::StepTimeout, step)),
+            Some((left, value)) if left <= own => TimeLimit { left, setting: Setting::TestTimeout, value },
+            _ => TimeLimit { left: own, setting: Setting::StepTimeout, value: step },
         }
     }
 
     /// Sends `request`, and returns what `pick` finds in the answer. Any error ends the process.
     fn ask<T>(&mut self, request: &Request, pick: impl FnOnce(Answer) -> Option<T>) -> Reply<T> {
-        let (patience, limit) = self.patience(request);
+        let limit = self.time_for(request);
         let process = self.process.as_mut().ok_or("the adapter is not running: reset it first")?;
         encode(request, &mut self.line);
         log(self.verbose, "->", &self.line);
         let expects = request.expects();
-        let problem = match process.exchange(&self.line, patience, &self.stop) {
+        let problem = match process.exchange(&self.line, limit.left, &self.stop) {
             Ok(line) => {
                 log(self.verbose, "<-", line);
                 let json = crate::files::decode_line(line).unwrap_or_default();
@@ -187,27 +195,27 @@ impl Adapter {
                     },
                 }
             }
-            Err(Trouble::Stopped) => {
-                self.end(self.timeouts.grace.min(NOTICE));
+            Err(NoAnswer::Stopped) => {
+                self.end(self.timeouts.grace.min(TIME_TO_NOTICE_CLOSED_INPUT));
                 return Err(Abort::Stopped.into());
             }
-            Err(Trouble::Ended) => format!("ended before it answered {request}"),
-            Err(Trouble::Silent) => {
-                let limit = limit.0.set_to(limit.1.as_secs_f64());
+            Err(NoAnswer::Ended) => format!("ended before it answered {request}"),
+            Err(NoAnswer::TimedOut) => {
+                let limit = limit.setting.set_to(limit.value.as_secs_f64());
                 format!("did not answer {request} within {limit}; does it flush each line?")
             }
-            Err(Trouble::LongLine) => format!("answered {request} with over {} MiB", MAX_LINE >> 20),
-            Err(Trouble::Unasked(text)) => {
+            Err(NoAnswer::LongLine) => format!("answered {request} with over {} MiB", MAX_LINE >> 20),
+            Err(NoAnswer::ExtraOutput(text)) => {
                 format!("printed `{text}` around {request}; only its answers may go to standard output")
             }
         };
-        Err(format!("the adapter {problem}{}", self.end(self.timeouts.grace.min(MOMENT))).into())
+        Err(format!("the adapter {problem}{}", self.end(self.timeouts.grace.min(EXIT_DELAY))).into())
     }
 
     /// Ends the process, and returns what is known about its end.
-    fn end(&mut self, patience: Duration) -> String {
+    fn end(&mut self, timeout: Duration) -> String {
         let Some(mut process) = self.process.take() else { return String::new() };
-        let status = process.end(patience, self.timeouts.grace).filter(|status| !status.success());
+        let status = process.end(timeout, self.timeouts.grace).filter(|status| !status.success());
         let mut text = status.map(|status| format!(" ({status})")).unwrap_or_default();
         let errors = process.errors();
         if !errors.is_empty() {
@@ -248,7 +256,7 @@ impl System for Adapter {
     }
 
     fn enabled(&mut self) -> Reply<Option<Vec<String>>> {
-        if self.lists_enabled {
+        if self.supports_enabled {
             self.ask(&Request::Enabled, |answer| answer.enabled).map(Some)
         } else {
             Ok(None)

@@ -33,6 +33,7 @@ pub struct Reported {
     pub(crate) provenance: Provenance,
 }
 
+/// Which system a report says that it is about.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Provenance {
     pub build: Option<String>,
@@ -83,9 +84,9 @@ impl Test {
 }
 
 /// The tests by each name under which a runner may report them.
-struct Directory(HashMap<String, Vec<usize>>);
+struct TestNames(HashMap<String, Vec<usize>>);
 
-impl Directory {
+impl TestNames {
     fn new(tests: &[Test]) -> Self {
         let mut names = HashMap::<_, Vec<_>>::new();
         for (at, test) in tests.iter().enumerate() {
@@ -149,10 +150,10 @@ impl Journal<'_> {
     pub fn import(&mut self, product: &Product, cases: &[Reported]) -> Result<Imported> {
         let mut session = self.session(product)?.importing();
         let (tests, mut imported) = (session.suite().tests(), Imported::default());
-        let (directory, mut worst) = (Directory::new(tests), BTreeMap::<_, &Reported>::new());
+        let (names, mut worst) = (TestNames::new(tests), BTreeMap::<_, &Reported>::new());
         for case in cases {
             let is_of_other_build = session.is_of_other_build(&case.provenance);
-            let reason = match *directory.find(case, tests) {
+            let reason = match *names.find(case, tests) {
                 _ if case.is_of_whole_suite => "it is about a whole suite",
                 _ if is_of_other_build => "it is from another build",
                 _ if session.is_of_other_product(&case.provenance) => "it is from another product",
@@ -169,8 +170,10 @@ impl Journal<'_> {
             let name = [&*case.class, &case.name].join(if case.class.is_empty() { "" } else { "." });
             let recorded = matches!(case.verdict, Verdict::Failed | Verdict::Error) && !is_of_other_build;
             if recorded {
-                let said = case.message.iter().map(|message| format!("\n{message}"));
-                let message = format!("{}: {reason}{}", case.location, String::from_iter(said));
+                let mut message = format!("{}: {reason}", case.location);
+                if let Some(said) = &case.message {
+                    message += &format!("\n{said}");
+                }
                 let outcome = Outcome::new(&name.as_str().into(), case.verdict, Some(message));
                 session.record(Attempted::Unmatched, &outcome, case.provenance.simulated);
             }
@@ -178,16 +181,20 @@ impl Journal<'_> {
             imported.unmatched.push(UnmatchedCase { name, verdict, reason, recorded, location });
         }
         for ((at, simulated), case) in worst {
-            let reused = (case.verdict == Verdict::NotRun).then(|| session.reused(&tests[at], simulated));
-            let reported = || Outcome::new(&tests[at].id, case.verdict, case.message.clone());
-            let outcome = reused.transpose()?.flatten().unwrap_or_else(reported);
-            session.record(Attempted::Test(&tests[at]), &outcome, simulated);
+            let test = &tests[at];
+            let reused =
+                if case.verdict == Verdict::NotRun { session.reused(test, simulated)? } else { None };
+            let outcome =
+                reused.unwrap_or_else(|| Outcome::new(&test.id, case.verdict, case.message.clone()));
+            session.record(Attempted::Test(test), &outcome, simulated);
             imported.outcomes.push(outcome);
         }
-        session.commit_atomically().map(|()| imported)
+        session.commit_atomically()?;
+        Ok(imported)
     }
 }
 
+/// The worse a verdict is, the higher.
 pub(crate) fn severity(verdict: Verdict) -> u8 {
     match verdict {
         Verdict::Passed => 0,

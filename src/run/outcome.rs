@@ -49,7 +49,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Where a system left a test, in the words of the model.
+/// Where a system did something else than a test needs, in the words of the model.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Deviation {
@@ -77,7 +77,10 @@ impl fmt::Display for Deviation {
         };
         let allowed = if self.allowed.is_empty() { "nothing".into() } else { listed(&self.allowed, 12) };
         write!(f, "after:   {steps}\nallowed: {allowed}\ncame:    {}", self.observed)?;
-        self.source.iter().try_for_each(|line| write!(f, "\nmodel:   {line}"))
+        for line in &self.source {
+            write!(f, "\nmodel:   {line}")?;
+        }
+        Ok(())
     }
 }
 
@@ -106,7 +109,7 @@ pub struct Outcome {
     /// Why, unless it passed. An adapter's standard error is on further lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    /// Where the system left the test.
+    /// Where the system did something else than the test needs.
     #[serde(flatten)]
     pub deviation: Option<Box<Deviation>>,
     /// Where a reused result comes from.
@@ -128,8 +131,12 @@ impl Outcome {
 
     /// The message and the deviation, on several lines.
     pub fn details(&self) -> String {
-        let deviation = self.deviation.as_deref().map(Deviation::to_string);
-        Vec::from_iter(self.message.clone().into_iter().chain(deviation)).join("\n")
+        match (&self.message, &self.deviation) {
+            (Some(message), Some(deviation)) => format!("{message}\n{deviation}"),
+            (Some(message), None) => message.clone(),
+            (None, Some(deviation)) => deviation.to_string(),
+            (None, None) => String::new(),
+        }
     }
 }
 
@@ -138,7 +145,9 @@ impl fmt::Display for Outcome {
         write!(f, "{} {}{}", self.verdict, self.id, if self.resumed { " (in an earlier run)" } else { "" })?;
         let details = self.details();
         let mut lines = details.lines();
-        lines.next().map_or(Ok(()), |first| write!(f, ": {first}"))?;
+        if let Some(first) = lines.next() {
+            write!(f, ": {first}")?;
+        }
         lines.try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
@@ -160,8 +169,11 @@ impl Tally {
     /// `Some(true)` if there are tests and all passed or were reused, `Some(false)` if one
     /// failed, and otherwise `None`.
     pub fn holds(&self) -> Option<bool> {
-        let is_whole = self.inconclusive + self.errors + self.not_run == 0 && self.passed + self.reused > 0;
-        if self.failed > 0 { Some(false) } else { is_whole.then_some(true) }
+        if self.failed > 0 {
+            return Some(false);
+        }
+        let undecided = self.inconclusive + self.errors + self.not_run;
+        (undecided == 0 && self.passed + self.reused > 0).then_some(true)
     }
 }
 
@@ -186,14 +198,17 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} passed, {} failed", grouped(self.passed), grouped(self.failed))?;
         let errors = if self.errors == 1 { "error" } else { "errors" };
-        [
+        let others = [
             (self.inconclusive, "inconclusive"),
             (self.errors, errors),
             (self.reused, "reused"),
             (self.not_run, "not run"),
-        ]
-        .into_iter()
-        .filter(|&(count, _)| count > 0)
-        .try_for_each(|(count, word)| write!(f, ", {} {word}", grouped(count)))
+        ];
+        for (count, word) in others {
+            if count > 0 {
+                write!(f, ", {} {word}", grouped(count))?;
+            }
+        }
+        Ok(())
     }
 }

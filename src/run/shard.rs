@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::features::Product;
 use crate::suite::digest::Digest;
@@ -39,47 +39,29 @@ pub struct Share<'a> {
 impl<'a> Share<'a> {
     /// The share of `shard` in `plan`, which must have been made from `suite`.
     ///
-    /// Each piece of work goes where its products have the fewest runs so far, and among equals
-    /// where the runs and steps are fewest in all. The largest pieces are placed first.
+    /// Each item of work goes where its products have the fewest runs so far, and among equals
+    /// where the runs and steps are fewest in all. The largest items are placed first.
     pub fn new(shard: Shard, plan: &'a Plan, suite: &'a Suite) -> Self {
-        let tests = suite.tests().iter().enumerate().filter(|(_, test)| test.external.is_none());
-        let positions: HashMap<_, _> = tests.map(|(at, test)| (&*test.id, at)).collect();
-        let skips = plan.products.iter().flat_map(|planned| &planned.reuse);
-        let reused: HashSet<_> = skips.map(|skip| &*skip.test).collect();
-        let (mut wholes, mut pieces) = (vec![Piece::default(); suite.tests().len()], Vec::new());
-        for (product, planned) in plan.products.iter().enumerate() {
-            for (id, test) in planned.run.iter().filter_map(|id| Some((&**id, *positions.get(&**id)?))) {
-                match reused.contains(id) {
-                    true => wholes[test].runs.push(product),
-                    false => pieces.push(Piece { test, runs: vec![product], skips: Vec::new() }),
+        let steps = |item: &WorkItem| suite.tests()[item.test].trace.len() + 1;
+        let mut items = work_items(plan, suite);
+        items.sort_by_key(|item| (Reverse(item.runs.len()), item.runs[0], Reverse(steps(item)), item.test));
+
+        let idle = Load { runs_by_product: vec![0; plan.products.len()], runs: 0, steps: 0 };
+        let mut loads = vec![idle; shard.count.min(items.len())];
+        let mut own_tests = vec![Vec::new(); plan.products.len()];
+        for item in &items {
+            let Some((at, load)) = loads.iter_mut().enumerate().min_by_key(|(_, load)| load.cost_of(item))
+            else {
+                break;
+            };
+            load.add(item, steps(item));
+            if at + 1 == shard.index {
+                for &product in item.runs.iter().chain(&item.skips) {
+                    own_tests[product].push(item.test);
                 }
             }
-            let skipped = planned.reuse.iter().filter_map(|skip| positions.get(&*skip.test));
-            skipped.for_each(|&test| wholes[test].skips.push(product));
         }
-        let wholes = wholes.into_iter().enumerate().filter(|(_, piece)| !piece.runs.is_empty());
-        pieces.extend(wholes.map(|(test, piece)| Piece { test, ..piece }));
-        let steps = |piece: &Piece| suite.tests()[piece.test].trace.len() + 1;
-        pieces.sort_by_key(|piece| {
-            (Reverse(piece.runs.len()), piece.runs[0], Reverse(steps(piece)), piece.test)
-        });
-
-        let count = shard.count.min(pieces.len());
-        let (mut runs, mut totals) = (vec![vec![0_usize; count]; plan.products.len()], vec![(0, 0); count]);
-        let mut own = vec![Vec::new(); plan.products.len()];
-        for piece in &pieces {
-            let load = |&at: &usize| {
-                (piece.runs.iter().map(|&product| runs[product][at]).sum::<usize>(), totals[at])
-            };
-            let at = (0..count).min_by_key(load).unwrap_or_default();
-            piece.runs.iter().for_each(|&product| runs[product][at] += 1);
-            totals[at].0 += piece.runs.len();
-            totals[at].1 += piece.runs.len() * steps(piece);
-            if at + 1 == shard.index {
-                piece.runs.iter().chain(&piece.skips).for_each(|&product| own[product].push(piece.test));
-            }
-        }
-        let tests = plan.products.iter().zip(own).map(|(planned, mut own)| {
+        let tests = plan.products.iter().zip(own_tests).map(|(planned, mut own)| {
             own.sort_unstable();
             (&*planned.name, own.into_iter().map(|at| &suite.tests()[at]).collect())
         });
@@ -95,12 +77,66 @@ impl<'a> Share<'a> {
     }
 }
 
-/// One test on some products, which stay together. All are given by their positions.
-#[derive(Clone, Default)]
-struct Piece {
+/// One test on some products, which stay in one shard. All are given by their positions.
+struct WorkItem {
     test: usize,
+    /// The products that run the test.
     runs: Vec<usize>,
+    /// The products that reuse its result.
     skips: Vec<usize>,
+}
+
+/// One item for each test that is reused somewhere, and one for each run of any other test.
+fn work_items(plan: &Plan, suite: &Suite) -> Vec<WorkItem> {
+    let tests = suite.tests().iter().enumerate().filter(|(_, test)| test.external.is_none());
+    let positions: HashMap<_, _> = tests.map(|(at, test)| (&*test.id, at)).collect();
+    let mut by_test = Vec::from_iter((0..suite.tests().len()).map(|test| WorkItem {
+        test,
+        runs: Vec::new(),
+        skips: Vec::new(),
+    }));
+    for (product, planned) in plan.products.iter().enumerate() {
+        for &test in planned.run.iter().filter_map(|id| positions.get(&**id)) {
+            by_test[test].runs.push(product);
+        }
+        for &test in planned.reuse.iter().filter_map(|skip| positions.get(&*skip.test)) {
+            by_test[test].skips.push(product);
+        }
+    }
+    let mut items = Vec::new();
+    for item in by_test {
+        if item.skips.is_empty() {
+            let single = |&product| WorkItem { test: item.test, runs: vec![product], skips: Vec::new() };
+            items.extend(item.runs.iter().map(single));
+        } else if !item.runs.is_empty() {
+            items.push(item);
+        }
+    }
+    items
+}
+
+/// The work that one shard has been given so far.
+#[derive(Clone)]
+struct Load {
+    runs_by_product: Vec<usize>,
+    runs: usize,
+    steps: usize,
+}
+
+impl Load {
+    /// The lower this is, the better the shard suits `item`.
+    fn cost_of(&self, item: &WorkItem) -> [usize; 3] {
+        let runs_on_its_products = item.runs.iter().map(|&product| self.runs_by_product[product]).sum();
+        [runs_on_its_products, self.runs, self.steps]
+    }
+
+    fn add(&mut self, item: &WorkItem, steps_of_test: usize) {
+        for &product in &item.runs {
+            self.runs_by_product[product] += 1;
+        }
+        self.runs += item.runs.len();
+        self.steps += item.runs.len() * steps_of_test;
+    }
 }
 
 fn digest(plan: &Plan) -> String {

@@ -15,19 +15,19 @@ use platform::Pipes;
 
 pub(super) const MAX_LINE: usize = 4 << 20;
 /// How much of the end of its standard error is kept.
-const TAIL: usize = 4 << 10;
+const KEPT_STDERR: usize = 4 << 10;
 /// How often a wait looks at the child, and at the request to stop.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Long enough for a process that is ending anyway to do so.
-pub(super) const MOMENT: Duration = Duration::from_millis(200);
+pub(super) const EXIT_DELAY: Duration = Duration::from_millis(200);
 
 /// Why there is no answer.
-pub(super) enum Trouble {
+pub(super) enum NoAnswer {
     Ended,
-    Silent,
+    TimedOut,
     LongLine,
     /// It printed this besides its answers.
-    Unasked(String),
+    ExtraOutput(String),
     Stopped,
 }
 
@@ -48,9 +48,9 @@ impl Process {
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let tail = Arc::<Mutex<Vec<u8>>>::default();
         let mut connect = || {
-            let ((input, output), errors) = (child.stdin.take().zip(child.stdout.take()))
-                .zip(child.stderr.take())
-                .ok_or(ErrorKind::BrokenPipe)?;
+            let input = child.stdin.take().ok_or(ErrorKind::BrokenPipe)?;
+            let output = child.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
+            let errors = child.stderr.take().ok_or(ErrorKind::BrokenPipe)?;
             let tail = tail.clone();
             let drain = std::thread::Builder::new().spawn(move || drain(errors, &tail, echo))?;
             Ok((Pipes::new(input, output)?, drain))
@@ -64,14 +64,14 @@ impl Process {
         }
     }
 
-    /// Sends a line, and returns the one line that comes back within `patience`.
-    pub fn exchange(&mut self, mut line: &[u8], patience: Duration, stop: &Stop) -> Result<&[u8], Trouble> {
+    /// Sends a line, and returns the one line that comes back within `timeout`.
+    pub fn exchange(&mut self, mut line: &[u8], timeout: Duration, stop: &Stop) -> Result<&[u8], NoAnswer> {
         let start = Instant::now();
         let is_first = self.buffer.is_empty();
         self.buffer.clear();
         // An adapter may greet before it has read the first line, but after that it only answers.
         if !is_first && self.pipes.read(&mut self.buffer, Duration::ZERO).is_ok_and(|count| count > 0) {
-            return Err(Trouble::Unasked(excerpt(&self.buffer)));
+            return Err(NoAnswer::ExtraOutput(excerpt(&self.buffer)));
         }
         let mut searched = 0;
         let end = loop {
@@ -79,32 +79,36 @@ impl Process {
                 break searched + at;
             }
             searched = self.buffer.len();
-            let left = patience.saturating_sub(start.elapsed());
-            match () {
-                () if searched > MAX_LINE => return Err(Trouble::LongLine),
-                () if stop.is_due() => return Err(Trouble::Stopped),
-                () if left.is_zero() => return Err(Trouble::Silent),
-                () => self.advance(&mut line, left.min(GLANCE))?,
+            let left = timeout.saturating_sub(start.elapsed());
+            if searched > MAX_LINE {
+                return Err(NoAnswer::LongLine);
             }
+            if stop.is_due() {
+                return Err(NoAnswer::Stopped);
+            }
+            if left.is_zero() {
+                return Err(NoAnswer::TimedOut);
+            }
+            self.advance(&mut line, left.min(POLL_INTERVAL))?;
         };
         if end + 1 < self.buffer.len() {
-            return Err(Trouble::Unasked(excerpt(&self.buffer)));
+            return Err(NoAnswer::ExtraOutput(excerpt(&self.buffer)));
         }
         Ok(&self.buffer[..end])
     }
 
     /// Writes what is `unsent`, or else reads.
-    fn advance(&mut self, unsent: &mut &[u8], patience: Duration) -> Result<(), Trouble> {
+    fn advance(&mut self, unsent: &mut &[u8], timeout: Duration) -> Result<(), NoAnswer> {
         let moved = if unsent.is_empty() {
-            self.pipes.read(&mut self.buffer, patience)
+            self.pipes.read(&mut self.buffer, timeout)
         } else {
-            self.pipes.write(unsent, patience).inspect(|&count| *unsent = &unsent[count..])
+            self.pipes.write(unsent, timeout).inspect(|&count| *unsent = &unsent[count..])
         };
         match moved.map_err(|cause| cause.kind()) {
             Ok(1..) | Err(ErrorKind::Interrupted) => Ok(()),
             // A descendant may hold the pipe open after the child has ended.
             Err(ErrorKind::WouldBlock) if self.status().is_none() => Ok(()),
-            _ => Err(Trouble::Ended),
+            _ => Err(NoAnswer::Ended),
         }
     }
 
@@ -112,27 +116,27 @@ impl Process {
         self.child.try_wait().ok().flatten()
     }
 
-    /// Closes the child's input and waits for `patience`, then asks it to end and waits for
+    /// Closes the child's input and waits for `timeout`, then asks it to end and waits for
     /// `grace`, then kills what is left. Returns its status if it ended by itself.
-    pub fn end(&mut self, patience: Duration, grace: Duration) -> Option<ExitStatus> {
+    pub fn end(&mut self, timeout: Duration, grace: Duration) -> Option<ExitStatus> {
         self.pipes.close_input();
-        self.wait(patience, |process| process.status().is_some());
+        self.wait(timeout, |process| process.status().is_some());
         let status = self.status();
         platform::ask_to_end(&mut self.child);
         self.wait(grace, |process| process.status().is_some());
-        self.wait(grace.min(MOMENT), |process| !platform::has_descendants(&process.child));
+        self.wait(grace.min(EXIT_DELAY), |process| !platform::has_descendants(&process.child));
         self.kill();
-        self.wait(MOMENT, |process| process.drain.is_finished());
+        self.wait(EXIT_DELAY, |process| process.drain.is_finished());
         status
     }
 
-    fn wait(&mut self, patience: Duration, done: impl Fn(&mut Self) -> bool) {
+    fn wait(&mut self, timeout: Duration, done: impl Fn(&mut Self) -> bool) {
         let start = Instant::now();
-        while !done(self) && start.elapsed() < patience {
+        while !done(self) && start.elapsed() < timeout {
             // What it prints now is of no use, but a full pipe would keep it from ending.
             self.buffer.clear();
             let _ = self.pipes.read(&mut self.buffer, Duration::ZERO);
-            std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(200), GLANCE));
+            std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(200), POLL_INTERVAL));
         }
     }
 
@@ -157,7 +161,7 @@ impl Drop for Process {
 }
 
 fn drain(mut errors: ChildStderr, tail: &Mutex<Vec<u8>>, echo: bool) {
-    let mut block = [0; TAIL];
+    let mut block = [0; KEPT_STDERR];
     loop {
         let bytes = match errors.read(&mut block) {
             Ok(count @ 1..) => &block[..count],
@@ -169,7 +173,7 @@ fn drain(mut errors: ChildStderr, tail: &Mutex<Vec<u8>>, echo: bool) {
         }
         let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
         tail.extend_from_slice(bytes);
-        let excess = tail.len().saturating_sub(TAIL);
+        let excess = tail.len().saturating_sub(KEPT_STDERR);
         tail.drain(..excess);
     }
 }

@@ -1,4 +1,4 @@
-//! Where pipes cannot be polled, threads block in our stead.
+//! Where pipes cannot be polled, two threads do the blocking reads and writes.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
@@ -26,14 +26,14 @@ impl Pipes {
     }
 
     /// Queues all of `bytes`.
-    pub fn write(&mut self, bytes: &[u8], _patience: Duration) -> io::Result<usize> {
+    pub fn write(&mut self, bytes: &[u8], _timeout: Duration) -> io::Result<usize> {
         let sent = self.input.as_ref().and_then(|input| input.send(bytes.to_vec()).ok());
         sent.map(|()| bytes.len()).ok_or(ErrorKind::BrokenPipe.into())
     }
 
-    /// Appends what has come to `buffer`, or fails with `WouldBlock` after `patience`.
-    pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
-        match self.output.recv_timeout(patience) {
+    /// Appends what has come to `buffer`, or fails with `WouldBlock` after `timeout`.
+    pub fn read(&mut self, buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
+        match self.output.recv_timeout(timeout) {
             Ok(bytes) => buffer.write(&bytes),
             Err(RecvTimeoutError::Timeout) => Err(ErrorKind::WouldBlock.into()),
             Err(RecvTimeoutError::Disconnected) => Ok(0),

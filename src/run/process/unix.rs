@@ -22,22 +22,22 @@ impl Pipes {
         Ok(Self { input: Some(input), output, block: vec![0; 1 << 16].into() })
     }
 
-    /// Writes some of `bytes`, or fails with `WouldBlock` after `patience`.
-    pub fn write(&mut self, bytes: &[u8], patience: Duration) -> io::Result<usize> {
+    /// Writes some of `bytes`, or fails with `WouldBlock` after `timeout`.
+    pub fn write(&mut self, bytes: &[u8], timeout: Duration) -> io::Result<usize> {
         let input = self.input.as_mut().ok_or(ErrorKind::BrokenPipe)?;
         match input.write(bytes) {
             Err(cause) if cause.kind() == ErrorKind::WouldBlock => {
-                wait(&*input, PollFlags::OUT, patience)?;
+                wait(&*input, PollFlags::OUT, timeout)?;
                 input.write(bytes)
             }
             written => written,
         }
     }
 
-    /// Appends what has come to `buffer`, or fails with `WouldBlock` after `patience`.
-    pub fn read(&mut self, buffer: &mut Vec<u8>, patience: Duration) -> io::Result<usize> {
-        if !patience.is_zero() {
-            wait(&self.output, PollFlags::IN, patience)?;
+    /// Appends what has come to `buffer`, or fails with `WouldBlock` after `timeout`.
+    pub fn read(&mut self, buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
+        if !timeout.is_zero() {
+            wait(&self.output, PollFlags::IN, timeout)?;
         }
         let count = self.output.read(&mut self.block)?;
         buffer.extend_from_slice(&self.block[..count]);
@@ -49,8 +49,8 @@ impl Pipes {
     }
 }
 
-fn wait(pipe: &impl AsFd, event: PollFlags, patience: Duration) -> io::Result<()> {
-    let timeout = Timespec::try_from(patience).map_err(io::Error::other)?;
+fn wait(pipe: &impl AsFd, event: PollFlags, timeout: Duration) -> io::Result<()> {
+    let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
     poll(&mut [PollFd::new(pipe, event)], Some(&timeout))?;
     Ok(())
 }

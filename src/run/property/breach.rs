@@ -21,6 +21,9 @@ pub struct Breach {
 impl fmt::Display for Breach {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}\nproduct: {}", self.outcome.verdict, self.outcome.details(), self.product)?;
-        self.test.iter().try_for_each(|test| write!(f, "\ntrace:   {test}"))
+        if let Some(test) = &self.test {
+            write!(f, "\ntrace:   {test}")?;
+        }
+        Ok(())
     }
 }

@@ -17,36 +17,37 @@ impl Search<'_> {
     pub fn conformance<S: System>(&self, mut build: impl FnMut(&Product) -> S) -> Result<Option<Breach>> {
         let stop = Stop::new(Default::default(), &self.limits);
         self.smallest(|product, larger| {
-            let mut system = Guarded { system: build(product), calls: Vec::new() };
+            let mut system = PanicCatcher { system: build(product), calls: Vec::new() };
             let mut runner = Runner::new(self.model, product).limits(&self.limits).stop(&stop).max_errors(1);
             let report = runner.walk(Walk::new(self.steps, self.seed), &mut system)?;
-            let mut found = report
-                .outcomes
-                .into_iter()
-                .find(|it| it.verdict != Verdict::Passed)
-                .map(|it| (it, report.test));
-            // The walk is another one here, and may miss what it met in the larger product.
-            if let (None, Some(test)) = (&found, larger.and_then(|breach| breach.test.as_ref())) {
-                let failure =
-                    runner.run([test], &mut system)?.into_iter().find(|it| it.verdict == Verdict::Failed);
-                found = failure.map(|outcome| (outcome, Some(test.clone())));
+            let mut test = report.test;
+            let mut found = report.outcomes.into_iter().find(|outcome| outcome.verdict != Verdict::Passed);
+            // This walk may have missed the fault that another found in the larger product.
+            if found.is_none()
+                && let Some(larger) = larger
+            {
+                test.clone_from(&larger.test);
+                let outcomes = runner.run(&test, &mut system)?;
+                found = outcomes.into_iter().find(|outcome| outcome.verdict == Verdict::Failed);
             }
             self.limits.check()?;
-            Ok(found.map(|(outcome, test)| Breach { product: product.clone(), test, outcome }))
+            Ok(found.map(|outcome| Breach { product: product.clone(), test, outcome }))
         })
     }
 }
 
 /// Turns a system's panic into an error, and says in each error what led to it.
-struct Guarded<S> {
+struct PanicCatcher<S> {
     system: S,
     /// The actions since the last reset.
     calls: Vec<String>,
 }
 
-impl<S> Guarded<S> {
+impl<S> PanicCatcher<S> {
     fn call<T>(&mut self, action: Option<&str>, work: impl FnOnce(&mut S) -> Reply<T>) -> Reply<T> {
-        self.calls.extend(action.map(String::from));
+        if let Some(action) = action {
+            self.calls.push(action.into());
+        }
         let cause = match catch_unwind(AssertUnwindSafe(|| work(&mut self.system))) {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(cause)) if cause.is::<crate::run::control::Abort>() => return Err(cause),
@@ -61,7 +62,7 @@ impl<S> Guarded<S> {
     }
 }
 
-impl<S: System> System for Guarded<S> {
+impl<S: System> System for PanicCatcher<S> {
     fn start(&mut self) -> Reply<()> {
         self.call(None, S::start)
     }

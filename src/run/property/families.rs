@@ -33,11 +33,14 @@ impl Families {
         features: impl IntoIterator<Item = impl Into<String>>,
         actions: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        let mut seen = hashbrown::HashSet::new();
-        let features =
-            features.into_iter().map(Into::into).filter(|name: &String| seen.insert(name.clone())).collect();
+        let mut distinct = Vec::new();
+        for name in features.into_iter().map(Into::into) {
+            if !distinct.contains(&name) {
+                distinct.push(name);
+            }
+        }
         let actions = actions.into_iter().map(Into::into).collect();
-        Self { features, actions, states: 4, transitions: 10, deterministic: false }
+        Self { features: distinct, actions, states: 4, transitions: 10, deterministic: false }
     }
 
     /// Sets the most states.
@@ -95,18 +98,18 @@ impl Families {
             let (source, label) = (*source.get(&reached), label.get(&self.actions));
             if self.deterministic {
                 let action = Action::new(label);
-                let is_internal = action.kind() == ActionKind::Internal;
-                let taken = taken.entry((source, action)).or_insert(if is_internal {
-                    Expr::True
-                } else {
-                    Expr::False
-                });
+                if action.kind() == ActionKind::Internal {
+                    continue;
+                }
+                let taken = taken.entry((source, action)).or_insert(Expr::False);
                 guard = guard & !taken.clone();
                 *taken = taken.clone() | guard.clone();
             }
             if guard != Expr::False {
                 builder.transition(&format!("s{source}"), label, &format!("s{target}"), guard);
-                reached.extend((!reached.contains(&target)).then_some(target));
+                if !reached.contains(&target) {
+                    reached.push(target);
+                }
             }
         }
         builder.build().expect(KNOWN)

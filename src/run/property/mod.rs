@@ -81,8 +81,11 @@ pub fn assert_equivalent(left: &Model, right: &Model, relation: impl Into<Option
 }
 
 #[track_caller]
-fn require_holding(check: Check, relation: Option<Relation>) {
-    let verdict = relation.into_iter().fold(check, Check::relation).run();
+fn require_holding(mut check: Check, relation: Option<Relation>) {
+    if let Some(relation) = relation {
+        check = check.relation(relation);
+    }
+    let verdict = check.run();
     require(verdict.map(|verdict| (!verdict.holds).then_some(verdict)));
 }
 

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::Breach;
-use super::strategies::granting;
+use super::strategies::closest_product;
 use crate::features::{Expr, Product, Sat};
 use crate::model::Model;
 use crate::{Limits, Result};
@@ -76,12 +76,16 @@ impl<'a> Search<'a> {
 
     /// Distinct products, the smallest first: a least one, a greatest one, and random ones.
     fn sample(&self) -> Result<Vec<Product>> {
-        let (mut sat, mut random, mut sample) =
-            (self.solver()?, fastrand::Rng::with_seed(self.seed), Vec::new());
+        let (mut sat, mut random) = (self.solver()?, fastrand::Rng::with_seed(self.seed));
+        let mut sample = Vec::new();
         while sample.len() < self.products {
-            let mut wish = || if sample.len() < 2 { sample.len() == 1 } else { random.bool() };
-            let wishes = self.model.features().ids().map(|id| id.literal(wish()));
-            let Some(product) = granting(&mut sat, Vec::new(), wishes)? else { break };
+            let mut selects = || match sample.len() {
+                0 => false,
+                1 => true,
+                _ => random.bool(),
+            };
+            let preferred = self.model.features().ids().map(|id| id.literal(selects()));
+            let Some(product) = closest_product(&mut sat, Vec::new(), preferred)? else { break };
             sat.require(&!product.condition());
             sample.push(product);
         }
@@ -89,21 +93,23 @@ impl<'a> Search<'a> {
         Ok(sample)
     }
 
-    /// The first breach that `probe` finds, moved to ever smaller products while it finds one there.
+    /// The first breach that `find_breach` finds, moved to ever smaller products while it finds one there.
+    /// It is also given the breach in the larger product, if there is one.
     pub(super) fn smallest(
         &self,
-        mut probe: impl FnMut(&Product, Option<&Breach>) -> Result<Option<Breach>>,
+        mut find_breach: impl FnMut(&Product, Option<&Breach>) -> Result<Option<Breach>>,
     ) -> Result<Option<Breach>> {
-        let found = self.sample()?.iter().find_map(|product| probe(product, None).transpose());
+        let found = self.sample()?.iter().find_map(|product| find_breach(product, None).transpose());
         let Some(mut best) = found.transpose()? else { return Ok(None) };
         let (mut sat, features, mut tried) = (self.solver()?, self.model.features(), HashSet::new());
         'shrink: loop {
             let (selected, others): (Vec<_>, Vec<_>) = features.ids().partition(|&id| best.product.get(id));
             for &dropped in selected.iter().rev() {
                 let absent = others.iter().chain([&dropped]).map(|id| id.literal(false)).collect();
-                let smaller = granting(&mut sat, absent, selected.iter().map(|id| id.literal(true)))?;
-                if let Some(smaller) = smaller.filter(|product| tried.insert(product.condition()))
-                    && let Some(breach) = probe(&smaller, Some(&best))?
+                let smaller = closest_product(&mut sat, absent, selected.iter().map(|id| id.literal(true)))?;
+                if let Some(smaller) = smaller
+                    && tried.insert(smaller.condition())
+                    && let Some(breach) = find_breach(&smaller, Some(&best))?
                 {
                     best = breach;
                     continue 'shrink;

@@ -1,4 +1,4 @@
-//! Strategies for one model. Each makes plain wishes and choices, and turns any of them into a valid
+//! Strategies for one model. Each draws plain Booleans and indices, and turns any of them into a valid
 //! value, so shrinking can never leave the model.
 
 use std::sync::Arc;
@@ -14,20 +14,20 @@ use crate::run::oracle::{NodeId, Oracle, QUIESCENCE};
 use crate::suite::{Ending, Step, Test};
 use crate::{Limits, Result};
 
-/// The product with the `fixed` literals that grants as many `wishes` as it can, the first ones first.
-pub(super) fn granting(
+/// The product with the `fixed` literals and with as many of the `preferred` ones as possible, the first ones first.
+pub(super) fn closest_product(
     sat: &mut Sat,
     mut fixed: Vec<Lit>,
-    wishes: impl IntoIterator<Item = Lit>,
+    preferred: impl IntoIterator<Item = Lit>,
 ) -> Result<Option<Product>> {
     if !sat.solve(&fixed)? {
         return Ok(None);
     }
     let mut product = sat.product();
-    for wish in wishes {
-        let is_granted = product.get(crate::features::FeatureId(wish.vidx32())) == wish.is_pos();
-        fixed.push(wish);
-        if is_granted {
+    for literal in preferred {
+        let is_satisfied = product.get(crate::features::FeatureId(literal.vidx32())) == literal.is_pos();
+        fixed.push(literal);
+        if is_satisfied {
             continue;
         }
         if sat.solve(&fixed)? {
@@ -51,9 +51,9 @@ pub(super) fn granting(
 /// ```
 pub fn products(features: &FeatureModel) -> impl Strategy<Value = Product> + use<> {
     let features = Arc::new(features.clone());
-    vec(any::<bool>(), features.len()).prop_filter_map("the feature model has no product", move |wishes| {
-        let wishes = features.ids().zip(wishes).map(|(id, wish)| id.literal(wish));
-        granting(&mut Sat::new(&features, &Limits::default()), Vec::new(), wishes).ok()?
+    vec(any::<bool>(), features.len()).prop_filter_map("the feature model has no product", move |preferred| {
+        let preferred = features.ids().zip(preferred).map(|(id, is_selected)| id.literal(is_selected));
+        closest_product(&mut Sat::new(&features, &Limits::default()), Vec::new(), preferred).ok()?
     })
 }
 

@@ -30,17 +30,20 @@ impl Search<'_> {
                     &Vec::from_iter(trace.iter().map(|&action| self.model.action(action).label())),
                 )
             };
-            let mut hunt = Hunt { oracle: Oracle::new(self.model, product, &self.limits), breaks };
+            let mut search = TraceSearch { oracle: Oracle::new(self.model, product, &self.limits), breaks };
             let known = larger.iter().flat_map(|breach| &breach.test).flat_map(Test::actions);
             let known: Trace = known.filter_map(|action| self.model.action_id(action)).collect();
-            let found = match hunt.in_order(self.steps)? {
+            let found = match search.in_order(self.steps)? {
                 Some(shortest) => Some(shortest),
-                None if hunt.is_breach(&known)? => Some(hunt.shrunk(known)?),
-                None => hunt.at_random(self.steps, self.seed)?.map(|trace| hunt.shrunk(trace)).transpose()?,
+                None if search.is_breach(&known)? => Some(search.shrunk(known)?),
+                None => {
+                    search.at_random(self.steps, self.seed)?.map(|trace| search.shrunk(trace)).transpose()?
+                }
             };
             self.limits.check()?;
             Ok(found.map(|trace| {
-                let test = Test::new(trace.into_iter().map(|action| hunt.oracle.step(action)), Ending::Open);
+                let test =
+                    Test::new(trace.into_iter().map(|action| search.oracle.step(action)), Ending::Open);
                 let outcome =
                     Outcome::new(&test.id, Verdict::Failed, Some("the property does not hold".into()));
                 Breach { product: product.clone(), test: Some(test), outcome }
@@ -49,12 +52,12 @@ impl Search<'_> {
     }
 }
 
-struct Hunt<'a, F> {
+struct TraceSearch<'a, F> {
     oracle: Oracle<'a>,
     breaks: F,
 }
 
-impl<F: FnMut(&[ActionId]) -> bool> Hunt<'_, F> {
+impl<F: FnMut(&[ActionId]) -> bool> TraceSearch<'_, F> {
     fn options(&self, node: NodeId) -> Vec<ActionId> {
         self.oracle
             .node(node)

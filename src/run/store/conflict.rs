@@ -54,13 +54,15 @@ impl Store {
     /// The conflicts among a build's real or simulated results: for each failure, the closest pass.
     pub fn conflicts(&self, build: &str, simulated: bool) -> Vec<Conflict> {
         let index = &self.index;
-        let Some(world) = index.world(build, simulated) else { return Vec::new() };
+        let Some(build) = index.build(build, simulated) else { return Vec::new() };
         let (mut failures, mut passes) = (BTreeMap::new(), HashMap::<_, Vec<_>>::new());
         // Two walks are not the same test, so they cannot contradict each other.
-        for attempt in index.attempts_in(Some(world)).filter(|it| index.test(it).subject.kind.is_test()) {
+        for attempt in index.attempts_in(Some(build)).filter(|it| index.test(it).subject.kind.is_test()) {
             match attempt.verdict {
-                Verdict::Failed => _ = failures.insert((attempt.test, index.run(attempt).target), attempt),
-                Verdict::Passed if index.failures(world, index.test(attempt).content).next().is_some() => {
+                Verdict::Failed => {
+                    failures.insert((attempt.test, index.run(attempt).system), attempt);
+                }
+                Verdict::Passed if index.failures(build, index.test(attempt).content).next().is_some() => {
                     passes.entry(situation(index, attempt)).or_default().push(attempt);
                 }
                 _ => {}
@@ -70,7 +72,7 @@ impl Store {
             let there = index.run(failure);
             let passes = passes.get(&situation(index, failure))?.iter().map(|&pass| (pass, index.run(pass)));
             let (pass, _) = passes.filter(|(_, here)| agree_on_sensitive(index, here, there)).min_by_key(
-                |(_, here)| (here.target != there.target, here.selected.distance(&there.selected)),
+                |(_, here)| (here.system != there.system, here.selected.distance(&there.selected)),
             )?;
             Some(conflict(index, pass, failure))
         };
@@ -86,7 +88,7 @@ struct Situation<'a> {
     /// The selected features of the footprint.
     selected: Vec<usize>,
     /// An external test has no footprint, so its product counts as a whole.
-    target: Option<usize>,
+    system: Option<usize>,
 }
 
 fn situation<'a>(index: &'a Index, attempt: &Attempt) -> Situation<'a> {
@@ -95,12 +97,12 @@ fn situation<'a>(index: &'a Index, attempt: &Attempt) -> Situation<'a> {
         content: test.content,
         model: &test.subject.model,
         selected: test.footprint.iter().copied().filter(|&feature| run.selected.has(feature)).collect(),
-        target: test.subject.footprint.is_none().then_some(run.target),
+        system: test.subject.footprint.is_none().then_some(run.system),
     }
 }
 
 fn agree_on_sensitive(index: &Index, here: &Run, there: &Run) -> bool {
-    let names = here.about.sensitive.iter().chain(&*there.about.sensitive);
+    let names = here.header.sensitive.iter().chain(&*there.header.sensitive);
     names
         .filter_map(|name| index.features.get(name))
         .all(|it| here.selected.has(it) == there.selected.has(it))
@@ -112,7 +114,7 @@ fn conflict(index: &Index, pass: &Attempt, failure: &Attempt) -> Conflict {
         test: index.test(failure).subject.id.clone(),
         passed: here.label(),
         failed: there.label(),
-        flaky: here.target == there.target,
-        differs: differences(&here.about.product, &there.about.product),
+        flaky: here.system == there.system,
+        differs: differences(&here.header.product, &there.header.product),
     }
 }

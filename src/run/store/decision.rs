@@ -110,6 +110,9 @@ impl fmt::Display for Decision<'_> {
                 })?;
             }
         }
-        self.objections.iter().try_for_each(|objection| write!(f, "\n  {objection}"))
+        for objection in &self.objections {
+            write!(f, "\n  {objection}")?;
+        }
+        Ok(())
     }
 }

@@ -20,13 +20,13 @@ use crate::suite::view::View;
 use crate::suite::{Grounds, Names, Plan, Test};
 
 /// The version of the model by which results are judged.
-pub(super) struct Present<'m> {
+pub(super) struct CurrentModel<'m> {
     pub digest: String,
     pub subjects: Subjects<'m>,
     failures: Failures<'m>,
 }
 
-impl<'m> Present<'m> {
+impl<'m> CurrentModel<'m> {
     /// `digest` is that of `model`.
     pub fn new(model: &'m Model, digest: String) -> Self {
         Self { digest, subjects: Subjects::new(model), failures: Failures::new(model) }
@@ -36,57 +36,57 @@ impl<'m> Present<'m> {
 /// The results of one build, real or simulated, as they bear on the present model.
 pub(super) struct Evidence<'a, 'm> {
     pub index: &'a Index,
-    pub world: Option<usize>,
-    pub present: &'m Present<'m>,
+    pub build: Option<usize>,
+    pub present: &'m CurrentModel<'m>,
 }
 
-/// One product, as the store knows it. It is out of date once [`Index::version`] has changed.
-pub(super) struct Site<'m> {
-    pub targets: Vec<usize>,
+/// One product, as the store knows it. It is out of date once [`Index::system_count`] has changed.
+pub(super) struct StoredProduct<'m> {
+    pub systems: Vec<usize>,
     features: HashSet<Arc<str>>,
     view: OnceCell<View<'m>>,
 }
 
 /// A test, as the store knows it.
 #[derive(Clone, Copy)]
-pub(super) struct Key<'t> {
+pub(super) struct StoredTest<'t> {
     pub content: Option<usize>,
     pub test: Option<&'t Test>,
 }
 
 /// Why a skip of the plan is not taken.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Denial<'a> {
+pub(super) enum NoReuse<'a> {
     FailedSomewhere(&'a Attempt),
     NoPass,
     Unsound,
 }
 
 impl<'a, 'm> Evidence<'a, 'm> {
-    pub fn key<'t>(&self, test: &'t Test) -> Key<'t> {
-        Key { content: self.index.contents.get(short(&test.digest())), test: Some(test) }
+    pub fn key<'t>(&self, test: &'t Test) -> StoredTest<'t> {
+        StoredTest { content: self.index.contents.get(short(&test.digest())), test: Some(test) }
     }
 
     /// Results with no name count too if the features alone tell the product, so that it `is_unique`.
-    pub fn site(&self, name: Option<&str>, features: &Names, is_unique: bool) -> Site<'m> {
+    pub fn site(&self, name: Option<&str>, features: &Names, is_unique: bool) -> StoredProduct<'m> {
         let names = [Some(name), (is_unique && name.is_some()).then_some(None)].into_iter().flatten();
-        let targets = names.filter_map(|name| self.index.target(self.world?, name, features)).collect();
-        Site { targets, features: features.iter().cloned().collect(), view: OnceCell::new() }
+        let systems = names.filter_map(|name| self.index.system(self.build?, name, features)).collect();
+        StoredProduct { systems, features: features.iter().cloned().collect(), view: OnceCell::new() }
     }
 
     /// The attempts at a test at `site`, under any version of the model.
-    pub fn history(&self, site: &Site, key: Key) -> impl Iterator<Item = &'a Attempt> {
+    pub fn history(&self, site: &StoredProduct, key: StoredTest) -> impl Iterator<Item = &'a Attempt> {
         let (index, content) = (self.index, key.content);
-        let pairs = site.targets.iter().filter_map(move |&target| Some((target, content?)));
-        pairs.flat_map(move |(target, content)| index.history(target, content))
+        let pairs = site.systems.iter().filter_map(move |&system| Some((system, content?)));
+        pairs.flat_map(move |(system, content)| index.history(system, content))
     }
 
     /// The attempt that decides about a test at `site`.
-    pub fn standing(&self, site: &Site<'m>, key: Key) -> Option<&'a Attempt> {
+    pub fn deciding_attempt(&self, site: &StoredProduct<'m>, key: StoredTest) -> Option<&'a Attempt> {
         let (index, met) = (self.index, OnceCell::new());
         let counts = |attempt: &&Attempt| match attempt.verdict {
             Verdict::Failed => !self.is_set_aside(attempt),
-            Verdict::Error => !index.is_replaced(attempt, &site.targets),
+            Verdict::Error => !index.is_replaced(attempt, &site.systems),
             Verdict::Reused => false,
             _ if self.is_of_present_model(attempt) => true,
             // A result outlasts a change of the model that its test cannot meet.
@@ -99,7 +99,7 @@ impl<'a, 'm> Evidence<'a, 'm> {
     }
 
     fn is_of_present_model(&self, attempt: &Attempt) -> bool {
-        self.index.run(attempt).about.model == self.present.digest
+        self.index.run(attempt).header.model == self.present.digest
     }
 
     /// Whether the model has changed since `failure`, and now allows what the system did.
@@ -107,7 +107,7 @@ impl<'a, 'm> Evidence<'a, 'm> {
         !self.is_of_present_model(failure) && self.present.failures.is_allowed(self.index, failure)
     }
 
-    fn view<'s>(&self, site: &'s Site<'m>) -> &'s View<'m> {
+    fn view<'s>(&self, site: &'s StoredProduct<'m>) -> &'s View<'m> {
         site.view.get_or_init(|| {
             let model = self.present.subjects.model;
             let is_selected = |id| site.features.contains(model.features().name(id));
@@ -119,23 +119,33 @@ impl<'a, 'm> Evidence<'a, 'm> {
     pub fn reuse(
         &self,
         plan: &Plan,
-        site: &Site,
-        origin: &Site<'m>,
-        key: Key,
-    ) -> Result<&'a Attempt, Denial<'a>> {
+        site: &StoredProduct,
+        origin: &StoredProduct<'m>,
+        key: StoredTest,
+    ) -> Result<&'a Attempt, NoReuse<'a>> {
         let failures =
-            self.world.zip(key.content).map(|(world, content)| self.index.failures(world, content));
+            self.build.zip(key.content).map(|(build, content)| self.index.failures(build, content));
         if let Some(failure) = failures.into_iter().flatten().find(|failure| !self.is_set_aside(failure)) {
-            return Err(Denial::FailedSomewhere(failure));
+            return Err(NoReuse::FailedSomewhere(failure));
         }
-        let pass = self.standing(origin, key).filter(|attempt| attempt.verdict == Verdict::Passed);
-        let pass = pass.ok_or(Denial::NoPass)?;
-        if plan.is_sealed || self.is_sound(plan, site, origin, key) { Ok(pass) } else { Err(Denial::Unsound) }
+        let pass = self.deciding_attempt(origin, key).filter(|attempt| attempt.verdict == Verdict::Passed);
+        let pass = pass.ok_or(NoReuse::NoPass)?;
+        if plan.is_sealed || self.is_sound(plan, site, origin, key) {
+            Ok(pass)
+        } else {
+            Err(NoReuse::Unsound)
+        }
     }
 
     /// Whether the grounds of `plan` allow a skip, as far as the model can tell. A plan of format 1
     /// does not show whether it was edited, so its skips are not taken on trust.
-    fn is_sound(&self, plan: &Plan, site: &Site, origin: &Site<'m>, key: Key) -> bool {
+    fn is_sound(
+        &self,
+        plan: &Plan,
+        site: &StoredProduct,
+        origin: &StoredProduct<'m>,
+        key: StoredTest,
+    ) -> bool {
         let Some(test) = key.test.filter(|test| test.is_reusable()) else { return false };
         let model = self.present.subjects.model;
         let agrees = |name| site.features.contains(name) == origin.features.contains(name);
@@ -151,7 +161,7 @@ impl<'a, 'm> Evidence<'a, 'm> {
     }
 }
 
-impl Denial<'_> {
+impl NoReuse<'_> {
     pub fn explain(self, index: &Index, from: &str) -> String {
         match self {
             Self::FailedSomewhere(failure) => {

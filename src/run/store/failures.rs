@@ -25,7 +25,7 @@ impl<'a> Failures<'a> {
     pub fn is_allowed(&self, index: &Index, failure: &Attempt) -> bool {
         let Some(steps) = &failure.steps else { return false };
         *self.is_allowed.borrow_mut().entry(failure.position).or_insert_with(|| {
-            let product = self.model.features().product(index.run(failure).about.product.iter());
+            let product = self.model.features().product(index.run(failure).header.product.iter());
             let allowed = product
                 .and_then(|product| Oracle::new(self.model, &product, &Limits::default()).allows(steps));
             allowed.unwrap_or(false)

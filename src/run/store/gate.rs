@@ -3,7 +3,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::evidence::{Evidence, Key, Present, Site, twins};
+use super::evidence::{CurrentModel, Evidence, StoredProduct, StoredTest, twins};
 use super::index::Attempt;
 use super::matrix::Basis;
 use super::{Cell, Decision, Matrix, Objection, Store};
@@ -39,7 +39,7 @@ pub struct Gate<'a> {
 }
 
 /// The tests of the suite, by id.
-type Keys<'a> = HashMap<&'a str, Key<'a>>;
+type Keys<'a> = HashMap<&'a str, StoredTest<'a>>;
 
 impl<'a> Gate<'a> {
     /// The gate of `plan`, which was made from `model` and `suite`.
@@ -67,8 +67,8 @@ impl<'a> Gate<'a> {
         if !plan.is_sealed {
             plan.check_pairs(self.model, self.suite)?;
         }
-        let present = Present::new(self.model, plan.inputs.model.clone());
-        let evidence = Evidence { index, world: index.world(build, self.simulated), present: &present };
+        let present = CurrentModel::new(self.model, plan.inputs.model.clone());
+        let evidence = Evidence { index, build: index.build(build, self.simulated), present: &present };
         let keys: Keys = self.suite.tests().iter().map(|test| (&*test.id, evidence.key(test))).collect();
         let twins = twins(plan);
         let sites = Vec::from_iter(plan.products.iter().map(|planned| {
@@ -130,7 +130,7 @@ impl<'a> Gate<'a> {
 /// The test and the product of each failure that no longer counts.
 fn set_aside<'a>(evidence: &Evidence<'a, '_>) -> Vec<(&'a str, String)> {
     let index = evidence.index;
-    let failures = index.attempts_in(evidence.world).filter(|attempt| attempt.verdict == Verdict::Failed);
+    let failures = index.attempts_in(evidence.build).filter(|attempt| attempt.verdict == Verdict::Failed);
     let pairs = failures
         .filter(|failure| evidence.is_set_aside(failure))
         .map(|failure| (&*index.test(failure).subject.id, index.run(failure).label()));
@@ -143,7 +143,7 @@ impl<'a> Matrix<'a> {
         &mut self,
         evidence: &Evidence<'a, 'm>,
         plan: &'a Plan,
-        sites: &[Site<'m>],
+        sites: &[StoredProduct<'m>],
         keys: &Keys,
     ) {
         let by_name: HashMap<_, _> = plan.products.iter().map(|planned| &*planned.name).zip(sites).collect();
@@ -155,16 +155,20 @@ impl<'a> Matrix<'a> {
             for (id, from) in planned.run.iter().map(|id| (&**id, None)).chain(skips) {
                 let (test, key) = *rows.entry(id).or_insert_with(|| {
                     self.tests.push(id);
-                    (self.tests.len() - 1, keys.get(id).copied().unwrap_or(Key { content: None, test: None }))
+                    (
+                        self.tests.len() - 1,
+                        keys.get(id).copied().unwrap_or(StoredTest { content: None, test: None }),
+                    )
                 });
-                let own = evidence.standing(site, key).filter(|attempt| attempt.verdict != Verdict::NotRun);
+                let own =
+                    evidence.deciding_attempt(site, key).filter(|attempt| attempt.verdict != Verdict::NotRun);
                 let may_reuse = own.is_none_or(|attempt| attempt.verdict == Verdict::Inconclusive);
                 let origin = from.filter(|_| may_reuse).and_then(|from| Some((from, by_name.get(from)?)));
                 let reuse = origin.map(|(from, origin)| (from, evidence.reuse(plan, site, origin, key)));
                 let (verdict, basis) = match (own, reuse) {
-                    (_, Some((_, Ok(pass)))) => (Verdict::Reused, Basis::Pass(pass, None)),
+                    (_, Some((_, Ok(pass)))) => (Verdict::Reused, Basis::Reused { pass, skip: None }),
                     (Some(own), _) => (own.verdict, Basis::Own(own)),
-                    (None, Some((from, Err(denial)))) => (Verdict::NotRun, Basis::Denied(denial, from)),
+                    (None, Some((from, Err(reason)))) => (Verdict::NotRun, Basis::NotReused { reason, from }),
                     (None, None) => (Verdict::NotRun, Basis::Nothing),
                 };
                 self.cells.push(Cell { test, product, verdict, basis });
@@ -174,7 +178,12 @@ impl<'a> Matrix<'a> {
 
     /// Adds each failure and each error that counts and has no cell yet: those of walks, of imports, and
     /// of tests or products that are not planned. `sites` are the products that the matrix has.
-    fn add_unplanned<'m>(&mut self, evidence: &Evidence<'a, 'm>, mut sites: Vec<Site<'m>>, keys: &Keys) {
+    fn add_unplanned<'m>(
+        &mut self,
+        evidence: &Evidence<'a, 'm>,
+        mut sites: Vec<StoredProduct<'m>>,
+        keys: &Keys,
+    ) {
         let index = evidence.index;
         let is_adverse = |verdict| matches!(verdict, Verdict::Failed | Verdict::Error);
         let in_suite: HashSet<_> = keys.values().filter_map(|key| key.content).collect();
@@ -184,9 +193,9 @@ impl<'a> Matrix<'a> {
                 && test.subject.kind.is_test()
                 && !in_suite.contains(&test.content)
         };
-        let mut site_of_target = HashMap::new();
+        let mut position_of_system = HashMap::new();
         for (at, site) in sites.iter().enumerate() {
-            site_of_target.extend(site.targets.iter().map(|&target| (target, at)));
+            position_of_system.extend(site.systems.iter().map(|&system| (system, at)));
         }
         let mut rows: HashMap<_, _> = self.tests.iter().copied().zip(0..).collect();
         let shown = self.cells.iter().filter(|cell| is_adverse(cell.verdict));
@@ -195,18 +204,18 @@ impl<'a> Matrix<'a> {
 
         // The matrix column of each site. A product that is not planned gets one with its first cell.
         let mut columns: HashMap<usize, usize> = (0..sites.len()).map(|at| (at, at)).collect();
-        for attempt in index.attempts_in(evidence.world).filter(|attempt| is_adverse(attempt.verdict)) {
+        for attempt in index.attempts_in(evidence.build).filter(|attempt| is_adverse(attempt.verdict)) {
             let run = index.run(attempt);
-            let at = *site_of_target.entry(run.target).or_insert_with(|| {
-                sites.push(evidence.site(run.about.own_name(), &run.about.product, false));
+            let at = *position_of_system.entry(run.system).or_insert_with(|| {
+                sites.push(evidence.site(run.header.own_name(), &run.header.product, false));
                 sites.len() - 1
             });
-            let key = Key { content: Some(index.test(attempt).content), test: None };
+            let key = StoredTest { content: Some(index.test(attempt).content), test: None };
             if !seen.insert((at, key.content)) {
                 continue;
             }
-            let standing = evidence.standing(&sites[at], key);
-            let Some(found) = standing.filter(|it| is_adverse(it.verdict) && !has_lapsed(it)) else {
+            let deciding_attempt = evidence.deciding_attempt(&sites[at], key);
+            let Some(found) = deciding_attempt.filter(|it| is_adverse(it.verdict) && !has_lapsed(it)) else {
                 continue;
             };
             let test = *rows.entry(&index.test(found).subject.id).or_insert_with_key(|&id| {
@@ -214,7 +223,7 @@ impl<'a> Matrix<'a> {
                 self.tests.len() - 1
             });
             let product = *columns.entry(at).or_insert_with(|| {
-                self.products.push((run.label(), run.about.product.clone()));
+                self.products.push((run.label(), run.header.product.clone()));
                 self.products.len() - 1
             });
             self.cells.push(Cell { test, product, verdict: found.verdict, basis: Basis::Own(found) });

@@ -1,4 +1,8 @@
-//! The records of a file in memory, by build, product and test.
+//! The records of a file in memory, by build, system and test.
+//!
+//! A *build* is a label together with whether the results are simulated, so that real and simulated
+//! results never mix. A *system* is one product of one build. A test's *content* is the digest of what it
+//! does, whatever its id. Each of the three is given a number when it is first met.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -7,21 +11,21 @@ use bitvec::vec::BitVec;
 use hashbrown::HashMap;
 use serde_json::value::RawValue;
 
-use super::record::{About, Kind, Record, Subject, Time};
+use super::record::{Kind, Record, RunHeader, Subject, Time};
 use crate::run::Verdict;
 use crate::run::observation::Observation;
 
 /// Numbers distinct keys in the order in which they come.
 #[derive(Debug)]
-pub(super) struct Numbers<K>(HashMap<K, usize>);
+pub(super) struct Numbering<K>(HashMap<K, usize>);
 
-impl<K> Default for Numbers<K> {
+impl<K> Default for Numbering<K> {
     fn default() -> Self {
         Self(HashMap::new())
     }
 }
 
-impl<K: Hash + Eq> Numbers<K> {
+impl<K: Hash + Eq> Numbering<K> {
     pub fn add(&mut self, key: K) -> usize {
         let next = self.0.len();
         *self.0.entry(key).or_insert(next)
@@ -36,11 +40,10 @@ impl<K: Hash + Eq> Numbers<K> {
 pub(super) struct Run {
     pub id: Arc<str>,
     pub time: Time,
-    pub about: About,
-    /// The build, and whether it is simulated. Results never cross from one world to another.
-    pub world: usize,
-    /// The world, the product and its own name.
-    pub target: usize,
+    pub header: RunHeader,
+    pub build: usize,
+    /// Products with the same features but different names are different systems.
+    pub system: usize,
     pub selected: Selection,
     has_error: bool,
     /// Its last attempt that got an answer from the system.
@@ -95,7 +98,7 @@ pub(super) struct Attempt {
     pub message: Option<Box<str>>,
     pub steps: Option<Box<[Observation]>>,
     pub origin: Option<usize>,
-    /// The attempt before it with the same target and content.
+    /// The attempt before it with the same system and content.
     previous: Option<usize>,
 }
 
@@ -111,15 +114,15 @@ pub(super) struct Index {
     pub runs: Vec<Run>,
     pub tests: Vec<Test>,
     pub attempts: Vec<Attempt>,
-    run_ids: Numbers<Arc<str>>,
-    worlds: Numbers<(String, bool)>,
-    pub contents: Numbers<String>,
-    pub features: Numbers<Arc<str>>,
-    targets: Numbers<(usize, Option<String>, Vec<Arc<str>>)>,
-    raw_tests: Numbers<Box<str>>,
-    /// By target, and then by content. A run stays in one small table, which the cache holds.
+    run_ids: Numbering<Arc<str>>,
+    builds: Numbering<(String, bool)>,
+    pub contents: Numbering<String>,
+    pub features: Numbering<Arc<str>>,
+    systems: Numbering<(usize, Option<String>, Vec<Arc<str>>)>,
+    raw_tests: Numbering<Box<str>>,
+    /// By system, and then by content. A run stays in one small table, which the cache holds.
     latest: Vec<HashMap<usize, usize>>,
-    /// By world and content.
+    /// By build and content.
     failures: HashMap<(usize, usize), Vec<usize>>,
     /// The latest time of any attempt.
     pub last_time: Time,
@@ -135,20 +138,24 @@ impl Index {
     /// Takes in one line, or says what is wrong with it.
     pub fn add(&mut self, line: &str) -> Result<(), String> {
         // A test that was met before is known to be well-formed.
-        let skimmed = Record::skim(line).and_then(|(record, test)| Some((record, self.raw_tests.get(test)?)));
-        match skimmed {
-            Some((record, test)) => self.add_attempt(record, test),
-            None => self.parse(line),
+        if let Some((record, test)) = Record::parse_quickly(line)
+            && let Some(test) = self.raw_tests.get(test)
+        {
+            return self.add_attempt(record, test);
         }
+        self.parse(line)
     }
 
     fn parse(&mut self, line: &str) -> Result<(), String> {
         let record: Record = serde_json::from_str(line).map_err(|cause| cause.to_string())?;
-        if let Some(about) = record.about {
-            return self.add_run(record.run.into(), record.time, *about);
+        if let Some(header) = record.header {
+            return self.add_run(record.run.into(), record.time, *header);
         }
         let raw = record.test.ok_or("it has no test")?;
-        let test = self.raw_tests.get(raw.get()).map_or_else(|| self.add_test(raw), Ok)?;
+        let test = match self.raw_tests.get(raw.get()) {
+            Some(known) => known,
+            None => self.add_test(raw)?,
+        };
         self.add_attempt(record, test)
     }
 
@@ -158,7 +165,7 @@ impl Index {
         let verdict = record.verdict.ok_or("it has no verdict")?;
         let (content, position) = (self.tests[test].content, self.attempts.len());
         if verdict == Verdict::Failed {
-            self.failures.entry((self.runs[run].world, content)).or_default().push(position);
+            self.failures.entry((self.runs[run].build, content)).or_default().push(position);
         }
         if verdict.is_answer() {
             self.runs[run].last_answer = Some(position);
@@ -174,20 +181,29 @@ impl Index {
             message: record.message.map(Box::from),
             steps: record.steps.map(Box::from),
             origin,
-            previous: self.latest[self.runs[run].target].insert(content, position),
+            previous: self.latest[self.runs[run].system].insert(content, position),
         });
         Ok(())
     }
 
-    fn add_run(&mut self, id: Arc<str>, time: Time, about: About) -> Result<(), String> {
+    fn add_run(&mut self, id: Arc<str>, time: Time, header: RunHeader) -> Result<(), String> {
         if self.run_ids.add(id.clone()) < self.runs.len() {
             return Err(format!("the run `{id}` begins twice"));
         }
-        let world = self.worlds.add((about.build.clone(), about.simulated));
-        let target = self.targets.add((world, about.own_name().map(String::from), sorted(&about.product)));
-        self.latest.resize_with(self.latest.len().max(target + 1), HashMap::new);
-        let selected = Selection::of(about.product.iter().map(|name| self.features.add(name.clone())));
-        self.runs.push(Run { id, time, about, world, target, selected, has_error: false, last_answer: None });
+        let build = self.builds.add((header.build.clone(), header.simulated));
+        let system = self.systems.add((build, header.own_name().map(String::from), sorted(&header.product)));
+        self.latest.resize_with(self.latest.len().max(system + 1), HashMap::new);
+        let selected = Selection::of(header.product.iter().map(|name| self.features.add(name.clone())));
+        self.runs.push(Run {
+            id,
+            time,
+            header,
+            build,
+            system,
+            selected,
+            has_error: false,
+            last_answer: None,
+        });
         Ok(())
     }
 
@@ -201,41 +217,40 @@ impl Index {
         Ok(self.raw_tests.add(raw.get().into()))
     }
 
-    /// Stays the same for as long as no target gets a number.
-    pub fn version(&self) -> usize {
-        self.targets.0.len()
+    pub fn system_count(&self) -> usize {
+        self.systems.0.len()
     }
 
-    pub fn world(&self, build: &str, simulated: bool) -> Option<usize> {
-        self.worlds.get(&(build.to_owned(), simulated))
+    pub fn build(&self, label: &str, simulated: bool) -> Option<usize> {
+        self.builds.get(&(label.to_owned(), simulated))
     }
 
-    pub fn target(&self, world: usize, name: Option<&str>, features: &[Arc<str>]) -> Option<usize> {
-        self.targets.get(&(world, name.map(String::from), sorted(features)))
+    pub fn system(&self, build: usize, name: Option<&str>, features: &[Arc<str>]) -> Option<usize> {
+        self.systems.get(&(build, name.map(String::from), sorted(features)))
     }
 
-    /// The attempts of one world, the earliest first.
-    pub fn attempts_in(&self, world: Option<usize>) -> impl Iterator<Item = &Attempt> + Clone {
-        self.attempts.iter().filter(move |attempt| Some(self.run(attempt).world) == world)
+    /// The attempts of one build, the earliest first.
+    pub fn attempts_in(&self, build: Option<usize>) -> impl Iterator<Item = &Attempt> + Clone {
+        self.attempts.iter().filter(move |attempt| Some(self.run(attempt).build) == build)
     }
 
-    /// The attempts at one content on one target, the latest first.
-    pub fn history(&self, target: usize, content: usize) -> impl Iterator<Item = &Attempt> {
-        let latest = self.latest[target].get(&content).map(|&at| &self.attempts[at]);
+    /// The attempts at one content on one system, the latest first.
+    pub fn history(&self, system: usize, content: usize) -> impl Iterator<Item = &Attempt> {
+        let latest = self.latest[system].get(&content).map(|&at| &self.attempts[at]);
         std::iter::successors(latest, |attempt| attempt.previous.map(|at| &self.attempts[at]))
     }
 
-    /// The failures of a test in a world, on any product.
-    pub fn failures(&self, world: usize, content: usize) -> impl Iterator<Item = &Attempt> {
-        self.failures.get(&(world, content)).into_iter().flatten().map(|&at| &self.attempts[at])
+    /// The failures of a test in a build, on any product.
+    pub fn failures(&self, build: usize, content: usize) -> impl Iterator<Item = &Attempt> {
+        self.failures.get(&(build, content)).into_iter().flatten().map(|&at| &self.attempts[at])
     }
 
-    /// Whether a later attempt on one of `targets` has replaced `error`: an attempt at the same test,
+    /// Whether a later attempt on one of `systems` has replaced `error`: an attempt at the same test,
     /// a walk at least as long, or an import without errors.
-    pub fn is_replaced(&self, error: &Attempt, targets: &[usize]) -> bool {
+    pub fn is_replaced(&self, error: &Attempt, systems: &[usize]) -> bool {
         let test = self.test(error);
         if test.subject.kind == Kind::Unmatched {
-            let imports = self.runs.iter().filter(|run| run.about.imported && targets.contains(&run.target));
+            let imports = self.runs.iter().filter(|run| run.header.imported && systems.contains(&run.system));
             let mut answers = imports.filter(|run| !run.has_error).filter_map(|run| run.last_answer);
             return answers.any(|at| self.attempts[at].is_after(error));
         }
@@ -243,7 +258,7 @@ impl Index {
             (Kind::Walk(steps), Kind::Walk(least)) => steps >= least,
             _ => true,
         };
-        let mut history = targets.iter().flat_map(|&target| self.history(target, test.content));
+        let mut history = systems.iter().flat_map(|&system| self.history(system, test.content));
         history
             .any(|attempt| attempt.verdict.is_answer() && attempt.is_after(error) && is_as_thorough(attempt))
     }
@@ -261,7 +276,7 @@ impl Index {
         Record {
             run: &self.run(attempt).id,
             time: attempt.time,
-            about: None,
+            header: None,
             verdict: Some(attempt.verdict),
             test: Some(&self.test(attempt).raw),
             message: attempt.message.as_deref().map(Into::into),
@@ -274,8 +289,8 @@ impl Index {
 impl Run {
     /// The product's name, or else its features.
     pub fn label(&self) -> String {
-        let features = || format!("{{{}}}", crate::text::listed(&*self.about.product, 24));
-        self.about.name.clone().unwrap_or_else(features)
+        let features = || format!("{{{}}}", crate::text::listed(&*self.header.product, 24));
+        self.header.name.clone().unwrap_or_else(features)
     }
 }
 
@@ -292,10 +307,13 @@ mod tests {
     }
 
     #[test]
-    fn skimming_a_line_gives_what_parsing_it_gives() {
+    fn the_quick_parser_gives_what_the_full_one_gives() {
         let lines = Vec::from_iter(FIXTURE.lines().skip(1).map(String::from));
-        let skimmed = Vec::from_iter(lines.iter().filter(|line| Record::skim(line).is_some()));
-        assert!(skimmed.iter().any(|line| line.contains("origin")) && read(&lines, Index::add).is_some());
+        let quickly_parsed =
+            Vec::from_iter(lines.iter().filter(|line| Record::parse_quickly(line).is_some()));
+        assert!(
+            quickly_parsed.iter().any(|line| line.contains("origin")) && read(&lines, Index::add).is_some()
+        );
         let changes = [
             ("", ""),
             ("passed", "failed"),
@@ -305,7 +323,8 @@ mod tests {
             ("]}", "]"),
             (r#""id":""#, r#""id":"é"#),
         ];
-        for (line, (old, new)) in skimmed.iter().flat_map(|line| changes.map(|change| (line, change))) {
+        for (line, (old, new)) in quickly_parsed.iter().flat_map(|line| changes.map(|change| (line, change)))
+        {
             let more = [&lines[..], &[line.replace(old, new)]].concat();
             assert_eq!(read(&more, Index::add), read(&more, Index::parse), "{:?}", more.last());
         }
@@ -315,7 +334,7 @@ mod tests {
     fn a_run_begins_once_and_before_all_that_names_it() {
         let lines = Vec::from_iter(FIXTURE.lines().skip(1).map(String::from));
         let reuse = lines.iter().position(|line| line.contains("origin")).unwrap();
-        let origin = Record::skim(&lines[reuse]).unwrap().0.origin.unwrap();
+        let origin = Record::parse_quickly(&lines[reuse]).unwrap().0.origin.unwrap();
         let orphan = [&lines[..reuse], &[lines[reuse].replace(origin, "0123456789abcdef")]].concat();
         for damaged in [&lines[1..], &[&lines[..], &lines[..1]].concat(), &orphan] {
             assert_eq!(read(damaged, Index::add), None);

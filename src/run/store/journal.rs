@@ -2,8 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::evidence::{Present, twins};
-use super::record::About;
+use super::evidence::{CurrentModel, twins};
+use super::record::RunHeader;
 use super::{Session, Store};
 use crate::features::Product;
 use crate::model::Model;
@@ -16,20 +16,20 @@ use crate::{Error, Result};
 /// Give it to the [`crate::run::Runner::journal`] of each product.
 pub struct Journal<'a> {
     store: &'a mut Store,
-    terms: Terms<'a>,
+    common: Common<'a>,
 }
 
-pub(super) struct Terms<'a> {
-    pub present: Present<'a>,
+pub(super) struct Common<'a> {
+    pub present: CurrentModel<'a>,
     pub suite: &'a Suite,
     /// All but the product.
-    pub about: About,
-    pub plan: Option<Planned<'a>>,
+    pub header: RunHeader,
+    pub plan: Option<IndexedPlan<'a>>,
     pub share: Option<&'a Share<'a>>,
     pub resumes: bool,
 }
 
-pub(super) struct Planned<'a> {
+pub(super) struct IndexedPlan<'a> {
     pub plan: &'a Plan,
     pub by_name: HashMap<&'a str, &'a PlannedProduct>,
     pub twins: HashSet<&'a str>,
@@ -38,27 +38,27 @@ pub(super) struct Planned<'a> {
 impl<'a> Journal<'a> {
     /// A journal for the products that are built from the source revision `build`.
     pub fn new(store: &'a mut Store, model: &'a Model, suite: &'a Suite, build: &str) -> Self {
-        let about = About {
+        let header = RunHeader {
             build: build.into(),
             model: digest::of_model(model),
             suite: suite.digest(),
-            ..About::default()
+            ..RunHeader::default()
         };
-        let present = Present::new(model, about.model.clone());
-        Self { store, terms: Terms { present, suite, about, plan: None, share: None, resumes: false } }
+        let present = CurrentModel::new(model, header.model.clone());
+        Self { store, common: Common { present, suite, header, plan: None, share: None, resumes: false } }
     }
 
     /// Says for the record where the results come from, such as the adapter's command.
     #[must_use]
     pub fn source(mut self, source: impl Into<String>) -> Self {
-        self.terms.about.source = source.into();
+        self.common.header.source = source.into();
         self
     }
 
     /// Whether a product's earlier pass, failure or inconclusive result of this build stands.
     #[must_use]
     pub fn resume(mut self, resumes: bool) -> Self {
-        self.terms.resumes = resumes;
+        self.common.resumes = resumes;
         self
     }
 
@@ -67,18 +67,18 @@ impl<'a> Journal<'a> {
     /// # Errors
     /// If the plan's inputs have changed.
     pub fn plan(mut self, plan: &'a Plan) -> Result<Self> {
-        plan.check_inputs(self.terms.present.subjects.model, self.terms.suite)?;
+        plan.check_inputs(self.common.present.subjects.model, self.common.suite)?;
         let by_name = plan.products.iter().map(|planned| (&*planned.name, planned)).collect();
-        self.terms.plan = Some(Planned { plan, by_name, twins: twins(plan) });
-        self.terms.about.hypothesis.clone_from(&plan.hypothesis);
-        self.terms.about.sensitive = plan.sensitive.clone();
+        self.common.plan = Some(IndexedPlan { plan, by_name, twins: twins(plan) });
+        self.common.header.hypothesis.clone_from(&plan.hypothesis);
+        self.common.header.sensitive = plan.sensitive.clone();
         Ok(self)
     }
 
     /// Says that the runs are one shard's, so that [`Store::check_shards`] can tell whether all are there.
     #[must_use]
     pub fn share(mut self, share: &'a Share<'a>) -> Self {
-        self.terms.share = Some(share);
+        self.common.share = Some(share);
         self
     }
 
@@ -97,7 +97,7 @@ impl<'a> Journal<'a> {
 
     /// Starts on `product`, all of whose features must be as the user means them.
     pub(in crate::run) fn session<'s>(&'s mut self, product: &'s Product) -> Result<Session<'s>> {
-        Session::new(self.store, &self.terms, product)
+        Session::new(self.store, &self.common, product)
     }
 }
 

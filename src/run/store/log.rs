@@ -28,6 +28,13 @@ pub(super) const PREFIX: usize = OPENING.len() + 10;
 /// What the operating system has taken survives a kill. This bounds what a power cut can cost.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 
+/// What a file is opened or locked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Read,
+    Write,
+}
+
 /// Records that are to be appended together.
 #[derive(Default)]
 pub(super) struct Batch {
@@ -58,7 +65,7 @@ impl Batch {
 pub(super) struct Log {
     path: PathBuf,
     handle: Handle,
-    is_writable: bool,
+    access: Access,
     /// Where the header of a file in format 1 has that digit.
     old_format_at: Option<u64>,
     /// The bytes and the lines that have been read.
@@ -74,7 +81,7 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn open(path: &Path, writable: bool) -> Result<Self> {
+    pub fn open(path: &Path, access: Access) -> Result<Self> {
         // A pipe has no length, and would be taken for an empty file.
         if path.metadata().is_ok_and(|it| !it.is_file()) {
             let error = Error::input("results are kept in a regular file, and this is none");
@@ -83,8 +90,8 @@ impl Log {
         crate::overwrite::note_input(path);
         Ok(Self {
             path: path.into(),
-            handle: open(path, writable).map_err(|cause| Error::io(path, "open it", &cause))?,
-            is_writable: writable,
+            handle: open(path, access).map_err(|cause| Error::io(path, "open it", &cause))?,
+            access,
             old_format_at: None,
             offset: 0,
             lines: 0,
@@ -105,17 +112,20 @@ impl Log {
         Location::new(self.name(), self.lines + 1)
     }
 
-    /// Runs `work` while no other process writes, nor reads if the lock is `exclusive`.
-    pub fn locked<T>(&mut self, exclusive: bool, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.lock(exclusive).map_err(|cause| Error::io(&self.path, "lock it", &cause))?;
+    /// Runs `work` while no other process writes. To write, it also waits until no other reads.
+    pub fn locked<T>(&mut self, access: Access, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.lock(access).map_err(|cause| Error::io(&self.path, "lock it", &cause))?;
         let result = work(self);
         self.file().unlock().map_err(|cause| Error::io(&self.path, "unlock it", &cause)).and(result)
     }
 
-    fn lock(&mut self, exclusive: bool) -> io::Result<()> {
+    fn lock(&mut self, access: Access) -> io::Result<()> {
         loop {
-            if exclusive { self.file().lock() } else { self.file().lock_shared() }?;
-            let current = open(&self.path, self.is_writable).inspect_err(|_| _ = self.file().unlock())?;
+            match access {
+                Access::Read => self.file().lock_shared()?,
+                Access::Write => self.file().lock()?,
+            }
+            let current = open(&self.path, self.access).inspect_err(|_| _ = self.file().unlock())?;
             if current == self.handle {
                 return Ok(());
             }
@@ -271,12 +281,16 @@ impl Log {
             self.file().set_len(self.offset)?;
         }
         self.file().seek(SeekFrom::Start(self.offset))?;
-        let written = parts.iter().try_for_each(|part| self.file().write_all(part));
+        let mut written = parts.iter().try_for_each(|part| self.file().write_all(part));
         self.is_dirty = true;
-        let is_due = is_urgent || self.synced.elapsed() >= SYNC_EVERY;
-        let written = written.and_then(|()| if is_due { self.sync() } else { Ok(()) });
-        // If only the first records fit on the disk, a failure among the others would be lost.
-        written.inspect_err(|_| _ = self.file().set_len(self.offset))
+        if written.is_ok() && (is_urgent || self.synced.elapsed() >= SYNC_EVERY) {
+            written = self.sync();
+        }
+        if written.is_err() {
+            // If only the first records fit on the disk, a failure among the others would be lost.
+            let _ = self.file().set_len(self.offset);
+        }
+        written
     }
 
     /// Waits for the disk. A file server may only now say that it is full.
@@ -299,7 +313,8 @@ impl Drop for Log {
     }
 }
 
-fn open(path: &Path, writable: bool) -> io::Result<Handle> {
+fn open(path: &Path, access: Access) -> io::Result<Handle> {
+    let writable = access == Access::Write;
     Handle::from_file(
         OpenOptions::new().read(true).write(writable).create(writable).truncate(false).open(path)?,
     )
@@ -313,10 +328,14 @@ fn checksum(chain: u32, bytes: &[u8]) -> u32 {
 
 /// The line as text, and its checksum, if that follows from `chain`.
 fn checked(line: &[u8], chain: u32) -> Result<(&str, u32), &'static str> {
-    let text = std::str::from_utf8(line).ok().filter(|_| line.starts_with(OPENING));
-    let stated = text.and_then(|text| u32::from_str_radix(text.get(OPENING.len()..PREFIX - 2)?, 16).ok());
-    let ((text, stated), rest) = text.zip(stated).zip(line.get(PREFIX..)).ok_or("this line is no record")?;
-    if checksum(chain, rest) == stated {
+    const NO_RECORD: &str = "this line is no record";
+    if !line.starts_with(OPENING) || line.len() < PREFIX {
+        return Err(NO_RECORD);
+    }
+    let text = std::str::from_utf8(line).map_err(|_| NO_RECORD)?;
+    let digits = text.get(OPENING.len()..PREFIX - 2).ok_or(NO_RECORD)?;
+    let stated = u32::from_str_radix(digits, 16).map_err(|_| NO_RECORD)?;
+    if checksum(chain, &line[PREFIX..]) == stated {
         Ok((text, stated))
     } else {
         Err("this record was changed, or one before it is missing")

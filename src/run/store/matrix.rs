@@ -6,13 +6,13 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::Store;
-use super::evidence::{Denial, decisive, differences, origin};
-use super::index::{Attempt, Index, Numbers};
+use super::evidence::{NoReuse, decisive, differences, origin};
+use super::index::{Attempt, Index, Numbering};
 use crate::run::{Origin, Outcome, Tally, Verdict};
 use crate::suite::{Names, Plan};
 use crate::text::listed;
 
-/// The standing of one test on one product.
+/// The result of one test on one product.
 #[derive(Clone, Copy, Debug)]
 pub struct Cell<'a> {
     /// The test's position in [`Matrix::tests`].
@@ -24,13 +24,21 @@ pub struct Cell<'a> {
     pub(super) basis: Basis<'a>,
 }
 
+/// What the verdict of a cell rests on.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Basis<'a> {
     Nothing,
     Own(&'a Attempt),
-    /// The pass that is reused, and the record of the skip if the cell is not from a plan.
-    Pass(&'a Attempt, Option<&'a Attempt>),
-    Denied(Denial<'a>, &'a str),
+    /// A cell that is not from a plan also has the record of the skip.
+    Reused {
+        pass: &'a Attempt,
+        skip: Option<&'a Attempt>,
+    },
+    /// It was to be reused `from` another product.
+    NotReused {
+        reason: NoReuse<'a>,
+        from: &'a str,
+    },
 }
 
 /// The results of one build, by test and product.
@@ -41,7 +49,7 @@ pub struct Matrix<'a> {
     pub(super) tests: Vec<&'a str>,
     pub(super) products: Vec<(String, Names)>,
     pub(super) cells: Vec<Cell<'a>>,
-    /// In which features a product differs from a target whose pass it reuses.
+    /// In which features a product differs from a system whose pass it reuses.
     differences: RefCell<HashMap<(usize, usize), Names>>,
 }
 
@@ -49,25 +57,33 @@ impl Store {
     /// All that is recorded for `build`, among the real results or among the simulated ones.
     pub fn matrix(&self, build: &str, simulated: bool) -> Matrix<'_> {
         let index = &self.index;
-        let attempts = index.attempts_in(index.world(build, simulated)).filter(|it| !is_replaced(index, it));
+        let attempts = index.attempts_in(index.build(build, simulated)).filter(|it| !is_replaced(index, it));
         let mut newest = vec![None; index.tests.len()];
-        attempts.clone().for_each(|attempt| newest[index.test(attempt).content] = Some(attempt));
+        for attempt in attempts.clone() {
+            newest[index.test(attempt).content] = Some(attempt);
+        }
         let mut matrix = Matrix::empty(index, None);
-        let (mut rows, mut columns, mut places) = (Numbers::default(), Numbers::default(), Vec::new());
+        let (mut rows, mut columns, mut places) = (Numbering::default(), Numbering::default(), Vec::new());
         for attempt in attempts {
             let (run, content) = (index.run(attempt), index.test(attempt).content);
             // Within one suite, another id is another test. In an older suite it is an older name.
-            let namer = newest[content].filter(|newest| index.run(newest).about.suite != run.about.suite);
-            let id = &*index.test(namer.unwrap_or(attempt)).subject.id;
-            let (row, column) = (rows.add((content, id)), columns.add(run.target));
+            let id = match newest[content] {
+                Some(newest) if index.run(newest).header.suite != run.header.suite => {
+                    &*index.test(newest).subject.id
+                }
+                _ => &*index.test(attempt).subject.id,
+            };
+            let (row, column) = (rows.add((content, id)), columns.add(run.system));
             if row == matrix.tests.len() {
                 matrix.tests.push(id);
             }
             if column == matrix.products.len() {
-                matrix.products.push((run.label(), run.about.product.clone()));
+                matrix.products.push((run.label(), run.header.product.clone()));
             }
             // A product goes by its number in the latest plan.
-            if let Some(number) = run.about.name.as_ref().filter(|_| run.about.numbered) {
+            if run.header.numbered
+                && let Some(number) = &run.header.name
+            {
                 matrix.products[column].0.clone_from(number);
             }
             places.push(((column, row), attempt));
@@ -83,7 +99,7 @@ impl Store {
 }
 
 fn is_replaced(index: &Index, attempt: &Attempt) -> bool {
-    attempt.verdict == Verdict::Error && index.is_replaced(attempt, &[index.run(attempt).target])
+    attempt.verdict == Verdict::Error && index.is_replaced(attempt, &[index.run(attempt).system])
 }
 
 /// What decides about the test and product of the `latest` attempt. Only the gate has the model, and
@@ -94,22 +110,28 @@ fn recorded<'a>(index: &'a Index, latest: &'a Attempt) -> (Verdict, Basis<'a>) {
         Verdict::Failed | Verdict::Error => !is_replaced(index, attempt),
         _ => index.test(attempt).subject.model == test.subject.model,
     };
-    let attempt = decisive(index.history(run.target, test.content).filter(counts)).unwrap_or(latest);
+    let attempt = decisive(index.history(run.system, test.content).filter(counts)).unwrap_or(latest);
     let Some(from) = attempt.origin else { return (attempt.verdict, Basis::Own(attempt)) };
-    let mut there = index.history(index.runs[from].target, test.content);
+    let mut there = index.history(index.runs[from].system, test.content);
     let pass = there.find(|it| it.run == from && it.verdict == Verdict::Passed);
-    let denied = |denial| (Verdict::NotRun, Basis::Denied(denial, &index.runs[from].id));
-    match (index.failures(run.world, test.content).next(), pass) {
-        (Some(failure), _) => denied(Denial::FailedSomewhere(failure)),
-        (None, Some(pass)) => (Verdict::Reused, Basis::Pass(pass, Some(attempt))),
-        (None, None) => denied(Denial::NoPass),
+    let not_reused = |reason| (Verdict::NotRun, Basis::NotReused { reason, from: &index.runs[from].id });
+    match (index.failures(run.build, test.content).next(), pass) {
+        (Some(failure), _) => not_reused(NoReuse::FailedSomewhere(failure)),
+        (None, Some(pass)) => (Verdict::Reused, Basis::Reused { pass, skip: Some(attempt) }),
+        (None, None) => not_reused(NoReuse::NoPass),
     }
 }
 
 impl<'a> Matrix<'a> {
     pub(super) fn empty(index: &'a Index, plan: Option<&'a Plan>) -> Self {
-        let (tests, products, cells, differences) = Default::default();
-        Self { index, plan, tests, products, cells, differences }
+        Self {
+            index,
+            plan,
+            tests: Vec::new(),
+            products: Vec::new(),
+            cells: Vec::new(),
+            differences: RefCell::default(),
+        }
     }
 
     /// The ids of the tests.
@@ -132,31 +154,31 @@ impl<'a> Matrix<'a> {
         self.cells.iter().map(|cell| cell.verdict).collect()
     }
 
-    /// A cell's verdict with its reasons. For a skip, the message is the whole account of it.
+    /// A cell's verdict with its reasons. For a skip, the message says all that it rests on.
     pub fn explain(&self, cell: &Cell) -> Outcome {
         let (index, id) = (self.index, self.tests[cell.test].into());
         let (message, origin) = match cell.basis {
             Basis::Nothing => (Some("this build has no result for it".into()), None),
             Basis::Own(attempt) => (attempt.message.as_deref().map(String::from), None),
-            Basis::Denied(denial, from) => (Some(denial.explain(index, from)), None),
-            Basis::Pass(pass, skip) => {
-                let (sensitive, hypothesis) = match (skip.map(|skip| &index.run(skip).about), self.plan) {
-                    (Some(about), _) => (&about.sensitive, &about.hypothesis),
+            Basis::NotReused { reason, from } => (Some(reason.explain(index, from)), None),
+            Basis::Reused { pass, skip } => {
+                let (sensitive, hypothesis) = match (skip.map(|skip| &index.run(skip).header), self.plan) {
+                    (Some(header), _) => (&header.sensitive, &header.hypothesis),
                     (None, Some(plan)) => (&plan.sensitive, &plan.hypothesis),
                     (None, None) => (&Names::default(), &None),
                 };
                 let (run, mut known) = (index.run(pass), self.differences.borrow_mut());
-                let differs = (known.entry((cell.product, run.target)))
-                    .or_insert_with(|| differences(&self.products[cell.product].1, &run.about.product));
+                let differs = (known.entry((cell.product, run.system)))
+                    .or_insert_with(|| differences(&self.products[cell.product].1, &run.header.product));
                 let origin = origin(index, pass, run.label().into(), differs.clone(), sensitive);
-                (Some(account(index, pass, &origin, hypothesis.as_deref())), Some(origin))
+                (Some(explain_reuse(index, pass, &origin, hypothesis.as_deref())), Some(origin))
             }
         };
         Outcome { origin, ..Outcome::new(&id, cell.verdict, message) }
     }
 }
 
-fn account(index: &Index, pass: &Attempt, origin: &Origin, hypothesis: Option<&str>) -> String {
+fn explain_reuse(index: &Index, pass: &Attempt, origin: &Origin, hypothesis: Option<&str>) -> String {
     let names =
         |names: &[Arc<str>]| if names.is_empty() { "no feature".into() } else { listed(names, usize::MAX) };
     format!(
@@ -164,7 +186,7 @@ fn account(index: &Index, pass: &Attempt, origin: &Origin, hypothesis: Option<&s
         origin.from,
         origin.run,
         pass.time,
-        index.run(pass).about.source,
+        index.run(pass).header.source,
         names(&origin.footprint),
         names(&origin.differs),
         hypothesis.unwrap_or("none is recorded"),

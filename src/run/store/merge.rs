@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::Store;
 use super::index::{Attempt, Index};
 use super::log::Batch;
-use super::record::{About, Record};
+use super::record::{Record, RunHeader};
 use crate::{Error, Location, Result};
 
 impl Store {
@@ -20,7 +20,9 @@ impl Store {
             known.add(own, |_| {})?;
             for other in others {
                 let push = |record: Record| {
-                    added += usize::from(record.about.is_none());
+                    if record.header.is_none() {
+                        added += 1;
+                    }
                     batch.push(&record);
                 };
                 known.add(&other.index, push).map_err(|error| error.at(Location::whole(other.log.name())))?;
@@ -34,7 +36,7 @@ impl Store {
 
 /// The longest copy of each run so far, by its id.
 #[derive(Default)]
-struct Known<'a>(HashMap<&'a str, (&'a About, Vec<Line<'a>>)>);
+struct Known<'a>(HashMap<&'a str, (&'a RunHeader, Vec<Line<'a>>)>);
 
 type Line<'a> = (&'a Index, &'a Attempt);
 
@@ -42,11 +44,11 @@ impl<'a> Known<'a> {
     /// Hands the records of `index` that are `new` on, and knows them from then on.
     fn add(&mut self, index: &'a Index, mut new: impl FnMut(Record)) -> Result<()> {
         for run in &index.runs {
-            let (about, _) = self.0.entry(&run.id).or_insert_with(|| {
-                new(Record::of_run(&run.id, run.time, run.about.clone()));
-                (&run.about, Vec::new())
+            let (header, _) = self.0.entry(&run.id).or_insert_with(|| {
+                new(Record::of_run(&run.id, run.time, run.header.clone()));
+                (&run.header, Vec::new())
             });
-            if **about != run.about {
+            if **header != run.header {
                 return Err(disagreement(&run.id));
             }
         }
@@ -55,7 +57,7 @@ impl<'a> Known<'a> {
             let id = &*index.run(attempt).id;
             let (_, lines) = self.0.get_mut(id).expect("each run was added above");
             match lines.get(counts[attempt.run]) {
-                Some(&twin) if !is_same(twin, (index, attempt)) => return Err(disagreement(id)),
+                Some(&known) if !is_same(known, (index, attempt)) => return Err(disagreement(id)),
                 Some(_) => {}
                 None => {
                     lines.push((index, attempt));

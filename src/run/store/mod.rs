@@ -27,7 +27,7 @@ pub(super) use subject::Attempted;
 
 use crate::{Result, Warning};
 use index::Index;
-use log::{Batch, Log};
+use log::{Access, Batch, Log};
 
 /// A file of results, which several runs may use at once.
 ///
@@ -59,7 +59,7 @@ impl Store {
     /// # Errors
     /// If the file cannot be used, is in another format, or has any damage but a torn last record.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::over(Log::open(path.as_ref(), true)?)
+        Self::over(Log::open(path.as_ref(), Access::Write)?)
     }
 
     /// Opens the file at `path` just for reading.
@@ -67,7 +67,7 @@ impl Store {
     /// # Errors
     /// As [`Store::open`], and if there is no such file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::over(Log::open(path.as_ref(), false)?)
+        Self::over(Log::open(path.as_ref(), Access::Read)?)
     }
 
     fn over(log: Log) -> Result<Self> {
@@ -88,12 +88,12 @@ impl Store {
     /// The labels of the builds that have results, in the order in which they came.
     pub fn builds(&self) -> Vec<&str> {
         let mut seen = hashbrown::HashSet::new();
-        self.index.runs.iter().map(|run| &*run.about.build).filter(|&build| seen.insert(build)).collect()
+        self.index.runs.iter().map(|run| &*run.header.build).filter(|&build| seen.insert(build)).collect()
     }
 
     /// Whether `build` has a result among the real ones, or among the `simulated` ones.
     pub(crate) fn has_results(&self, build: &str, simulated: bool) -> bool {
-        self.index.attempts_in(self.index.world(build, simulated)).next().is_some()
+        self.index.attempts_in(self.index.build(build, simulated)).next().is_some()
     }
 
     /// Closes the file once all results are on the disk. Dropping the store does the same, but cannot fail.
@@ -109,12 +109,12 @@ impl Store {
         if self.log.is_read() {
             return Ok(());
         }
-        self.log.locked(false, |log| log.read(|line| self.index.add(line)))
+        self.log.locked(Access::Read, |log| log.read(|line| self.index.add(line)))
     }
 
     /// Appends the records that `make` gives once all that others have added is known.
     fn append(&mut self, make: impl FnOnce(&Index) -> Result<Batch>) -> Result<()> {
-        self.log.locked(true, |log| {
+        self.log.locked(Access::Write, |log| {
             log.read(|line| self.index.add(line))?;
             log.append(make(&self.index)?, |line| self.index.add(line))
         })

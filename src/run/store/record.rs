@@ -50,7 +50,7 @@ impl std::fmt::Display for Time {
 
 /// What all results of one run have in common.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct About {
+pub(super) struct RunHeader {
     pub build: String,
     pub name: Option<String>,
     /// Whether the name is just a plan's number, which the next plan may give to another product.
@@ -74,14 +74,14 @@ pub(super) struct About {
     pub part: Option<Part>,
 }
 
-impl About {
+impl RunHeader {
     /// The name that tells the product from others with the same features.
     pub fn own_name(&self) -> Option<&str> {
         self.name.as_deref().filter(|_| !self.numbered)
     }
 }
 
-/// What a shard of a plan owes on one product.
+/// The tests that a shard of a plan must run on one product.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Part {
     pub shard: Shard,
@@ -90,7 +90,7 @@ pub(super) struct Part {
     pub tests: Vec<Arc<str>>,
 }
 
-/// What an attempt was at.
+/// What kind of thing was attempted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
@@ -109,7 +109,7 @@ impl Kind {
     }
 }
 
-/// What was attempted: mostly a test, as one product's model has it.
+/// What was attempted. For a test, this includes the part of the product's model that it can meet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Subject {
     pub id: Arc<str>,
@@ -123,13 +123,13 @@ pub(super) struct Subject {
     pub kind: Kind,
 }
 
-/// A line: a run begins, with `about`, or one of its tests has a verdict.
+/// A line: a run begins, with its header, or one of its tests has a verdict.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Record<'a> {
     pub run: &'a str,
     pub time: Time,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub about: Option<Box<About>>,
+    #[serde(rename = "about", skip_serializing_if = "Option::is_none")]
+    pub header: Option<Box<RunHeader>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// A [`Subject`]. Few are distinct, so each is parsed once.
@@ -147,13 +147,13 @@ pub(super) struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// The line with which a run begins.
-    pub fn of_run(run: &'a str, time: Time, about: About) -> Self {
-        Self { run, time, about: Some(about.into()), ..Self::default() }
+    pub fn of_run(run: &'a str, time: Time, header: RunHeader) -> Self {
+        Self { run, time, header: Some(header.into()), ..Self::default() }
     }
 
     /// Takes apart a line with no message, as refam writes it: nearly all lines, in a tenth of the
     /// time that parsing takes. The test comes beside the record, as text that nothing has checked.
-    pub fn skim(line: &'a str) -> Option<(Self, &'a str)> {
+    pub fn parse_quickly(line: &'a str) -> Option<(Self, &'a str)> {
         const VERDICTS: [(&str, Verdict); 2] = [
             (r#","verdict":"passed","test":"#, Verdict::Passed),
             (r#","verdict":"reused","test":"#, Verdict::Reused),
@@ -174,7 +174,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Half of a SHA-256 tells content apart as well, and a million records are the smaller for it.
+/// The first half of a SHA-256. It is enough to tell content apart, and keeps the records small.
 pub(super) fn short(digest: &str) -> &str {
     digest.get(..32).unwrap_or(digest)
 }

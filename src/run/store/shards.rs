@@ -26,22 +26,28 @@ impl Store {
         }
         let mut groups = BTreeMap::<_, Vec<(&Run, &Part)>>::new();
         for run in stores.iter().flat_map(|store| &store.index.runs) {
-            groups.entry(target(run)).or_default().extend(run.about.part.as_ref().map(|part| (run, part)));
+            if let Some(part) = &run.header.part {
+                groups.entry(system(run)).or_default().push((run, part));
+            }
         }
-        groups.retain(|_, parts| !parts.is_empty());
+        if groups.is_empty() {
+            return Ok(());
+        }
         let mut finished = HashSet::new();
-        for index in stores.iter().map(|store| &store.index).filter(|_| !groups.is_empty()) {
+        for index in stores.iter().map(|store| &store.index) {
             let attempts = index.attempts.iter().filter(|attempt| attempt.verdict != Verdict::NotRun);
-            finished.extend(attempts.map(|it| (target(index.run(it)), &*index.test(it).subject.id)));
+            finished.extend(attempts.map(|it| (system(index.run(it)), &*index.test(it).subject.id)));
         }
         for parts in groups.values() {
             check_split(parts)?;
             for (run, part) in parts {
-                let left = part.tests.iter().filter(|&id| !finished.contains(&(target(run), &**id)));
+                let left = part.tests.iter().filter(|&id| !finished.contains(&(system(run), &**id)));
                 if left.clone().next().is_some() {
-                    let (shard, whose, left) = (part.shard, whose(run), listed(left, 8));
-                    return Err(Error::input(format!("shard {shard} of {whose} has no result for {left}"))
-                        .with_help(format!("finish it with {}", Setting::RunResume)));
+                    let (shard, description, left) = (part.shard, description(run), listed(left, 8));
+                    return Err(Error::input(format!(
+                        "shard {shard} of {description} has no result for {left}"
+                    ))
+                    .with_help(format!("finish it with {}", Setting::RunResume)));
                 }
             }
         }
@@ -50,25 +56,27 @@ impl Store {
 }
 
 /// A plan gives each of its products a name of its own.
-fn target(run: &Run) -> (&str, bool, Option<&str>) {
-    (&run.about.build, run.about.simulated, run.about.name.as_deref())
+fn system(run: &Run) -> (&str, bool, Option<&str>) {
+    (&run.header.build, run.header.simulated, run.header.name.as_deref())
 }
 
-fn whose(run: &Run) -> String {
-    let kind = if run.about.simulated { "simulated " } else { "" };
-    format!("{kind}product {} in build `{}`", run.label(), run.about.build)
+fn description(run: &Run) -> String {
+    let kind = if run.header.simulated { "simulated " } else { "" };
+    format!("{kind}product {} in build `{}`", run.label(), run.header.build)
 }
 
 fn check_split(parts: &[(&Run, &Part)]) -> Result<()> {
     let (run, first) = parts[0];
     for (_, other) in parts {
-        let of = match () {
-            () if other.plan != first.plan => "plans",
-            () if other.shard.count != first.shard.count => "splits",
-            () => continue,
+        let of = if other.plan != first.plan {
+            "plans"
+        } else if other.shard.count != first.shard.count {
+            "splits"
+        } else {
+            continue;
         };
-        let (a, b, whose) = (first.shard, other.shard, whose(run));
-        return Err(Error::input(format!("the shards {a} and {b} of {whose} are from different {of}"))
+        let (a, b, description) = (first.shard, other.shard, description(run));
+        return Err(Error::input(format!("the shards {a} and {b} of {description} are from different {of}"))
             .with_help("run every shard with the same plan and the same N"));
     }
     let (present, count) = (BTreeSet::from_iter(parts.iter().map(|it| it.1.shard.index)), first.shard.count);
@@ -77,6 +85,6 @@ fn check_split(parts: &[(&Run, &Part)]) -> Result<()> {
     }
     let missing =
         (1..=count).filter(|index| !present.contains(index)).map(|index| format!("{index}/{count}"));
-    Err(Error::input(format!("{} lacks shard {}", whose(run), listed(missing, 8)))
+    Err(Error::input(format!("{} lacks shard {}", description(run), listed(missing, 8)))
         .with_help("run what is missing, and name its file too"))
 }
