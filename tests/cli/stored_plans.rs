@@ -38,5 +38,5 @@ fn a_new_plan_knows_its_model_by_a_digest_that_does_not_change() {
         assert_is_just_for(&plan, case);
         plan.inputs.model[..12].to_owned()
     });
-    assert_eq!(digests, ["", "", ""]);
+    assert_eq!(digests, ["7b24c0ce5b6b", "ce51ccd934c7", "d5f8c1bdb333"]);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use proptest::prelude::*;
-use refam::features::{Product, Scope};
+use refam::features::{Expr, Product, Scope};
 use refam::formats::Reader;
 use refam::model::Explorer;
 use refam::{Limits, Result};
@@ -51,7 +51,8 @@ fn steps(mut explorer: Explorer, product: &Product, absent: &[String]) -> Result
         if !seen.insert(state) {
             continue;
         }
-        for step in Vec::from_iter(explorer.outgoing(state)?) {
+        let outgoing = Vec::from_iter(explorer.outgoing(state)?);
+        for step in outgoing {
             let graph = explorer.graph();
             if product.satisfies(graph.guard(step)) {
                 let [source, target] = [step.source, step.target].map(|state| {
@@ -73,7 +74,7 @@ proptest! {
     #[test]
     fn moving_along_changes_no_product(text in network()) {
         let (model, limits) = (Reader::new().parse("random.fam", &text).unwrap(), Limits::default());
-        for product in products(model.features()) {
+        for product in products(&Expr::True) {
             let is_absent = |at: &usize| {
                 let (_, rest) = text.split_once(&format!("P{at} [")).unwrap();
                 !product.satisfies(&rest.split_once(']').unwrap().0.parse().unwrap())
