@@ -58,7 +58,7 @@ pub mod cli;
 pub use error::{Error, ErrorKind, Inconclusive, Location, Result, Warning};
 #[doc(hidden)]
 pub use limits::Projection;
-pub use limits::{Limit, Limits};
+pub use limits::{Limit, Limits, Progress};
 /// The type of exact product counts, which outgrow every machine integer.
 pub use num_bigint::BigUint;
 pub use setting::Setting;

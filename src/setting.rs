@@ -37,6 +37,7 @@ macro_rules! settings {
 settings! {
     // Limits
     MaxStates => "`Limits::max_states`",
+    MaxMemory => "`Limits::max_memory`",
     Timeout => "`Limits::timeout`",
     // Reading
     Features => "`Reader::features`",

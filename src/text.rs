@@ -74,6 +74,11 @@ pub(crate) fn grouped(number: impl ToString) -> String {
     text
 }
 
+/// `1,250 MB`, in whole millions of bytes.
+pub(crate) fn megabytes(bytes: u64) -> String {
+    format!("{} MB", grouped(bytes.div_ceil(1_000_000)))
+}
+
 /// `1 product` or `1,024 products`, for a noun whose plural takes an `s`.
 pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
     let number = grouped(number);

@@ -12,6 +12,7 @@ use crate::suite::{Grounds, Method};
 pub(super) fn flag(setting: Setting) -> &'static str {
     match setting {
         Setting::MaxStates => "--max-states",
+        Setting::MaxMemory => "--max-memory",
         Setting::Timeout => "--timeout",
         Setting::Features => "--features",
         Setting::Format => "--format",

@@ -86,6 +86,7 @@ impl FeatureModel {
         if sampling.strength == 0 {
             return Err(Error::input("the strength is 0").with_help("choose 1 or more; 2 is pairwise"));
         }
+        let _phase = limits.phase("sampling");
         let mut sat = Sat::new(self, limits);
         sat.require_some(&sampling.when)?;
         let mut sample: Vec<_> = sampling.start.iter().map(|product| product.onto(self)).collect();

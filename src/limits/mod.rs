@@ -1,69 +1,118 @@
-//! Bounds on time, states and threads, shared by all long work.
+//! Bounds on time, states, memory and threads, shared by all long work.
 
+mod memory;
+mod system;
 mod table;
+mod threads;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result};
+use crate::{Error, Result, tuning};
 pub use table::Limit;
 
 /// The deepest nesting that any reader accepts.
 pub(crate) const MAX_DEPTH: usize = 1000;
 
-/// A search that has found a failure leaves one part in this many of a limit unused, for explaining it.
-pub(crate) const RESERVE: u32 = 10;
+/// The stack of each thread: room for recursion over [`MAX_DEPTH`] levels, and over a decision diagram's
+/// variables.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
-/// How much work refam may do. Reaching a limit is an [`Error`], never a verdict.
+/// How much work refam may do. Reaching a [`Limit`] is an [`Error`], never a verdict.
 ///
 /// ```
 /// use std::time::Duration;
 ///
 /// let limits = refam::Limits::default().timeout(Duration::from_secs(60)).threads(1);
-/// assert_eq!(limits.progress(), 0);
+/// assert_eq!(limits.progress().states, 0);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Limits {
-    deadline: Option<(Instant, Duration)>,
+    deadline: Option<Deadline>,
     pub(crate) max_states: usize,
     /// Whether the user has chosen `max_states`, which then holds also where the default is lower.
     is_max_states_given: bool,
+    max_memory: Option<u64>,
     pub(crate) max_nodes: usize,
     pub(crate) projection: Projection,
     threads: Option<usize>,
-    progress: Arc<AtomicU64>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Deadline {
+    end: Instant,
+    timeout: Duration,
+}
+
+/// What the clones of one [`Limits`] have in common.
+#[derive(Debug, Default)]
+struct Shared {
+    steps: AtomicU64,
+    states: AtomicUsize,
+    activity: Mutex<Activity>,
+    memory: memory::Meter,
+}
+
+/// What the work has said about itself.
+#[derive(Debug, Default)]
+struct Activity {
+    phase: Option<&'static str>,
+    advice: Option<&'static str>,
+}
+
+/// How far the work under some [`Limits`] has come. Another thread can ask a clone of them at any time.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being done, such as `reading` or `exploring`.
+    pub phase: &'static str,
+    /// About how many states the largest search of this phase stores.
+    pub states: usize,
+    /// The steps of all work so far. They have no unit, and only show that it goes on.
+    pub steps: u64,
+    /// The bytes of physical memory that the process uses. Only Linux tells.
+    pub memory: Option<u64>,
+}
+
+/// The methods for finding which values of the features in use belong to a valid product. Each is tried if
+/// those before it take too long.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Projection {
+    /// Builds a decision diagram of the whole feature model, and quantifies the other features away.
+    Whole,
+    /// Eliminates the other features from the clauses, by resolution.
+    Resolution,
+    /// Lists the valid values with the SAT solver.
+    Enumeration,
+    /// Projects nothing, and asks the SAT solver whether each set has a valid product.
+    Solver,
 }
 
 impl Default for Limits {
     fn default() -> Self {
         Self {
             deadline: None,
-            max_states: 50_000_000,
+            max_states: Self::DEFAULT_MAX_STATES,
             is_max_states_given: false,
+            max_memory: None,
             max_nodes: Limit::BddNodes.most(),
             projection: Projection::Whole,
             threads: None,
-            progress: Arc::default(),
+            shared: Arc::default(),
         }
     }
 }
 
-/// The ways to know a feature model's products, in the order in which they are tried.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Projection {
-    Whole,
-    Resolution,
-    Enumeration,
-    Solver,
-}
-
 impl Limits {
-    /// Stops all work once `duration` has passed from now. There is no timeout by default.
+    pub(crate) const DEFAULT_MAX_STATES: usize = 50_000_000;
+
+    /// Stops all work once `timeout` has passed from now. There is no timeout by default.
     #[must_use]
-    pub fn timeout(mut self, duration: Duration) -> Self {
-        self.deadline = Instant::now().checked_add(duration).map(|end| (end, duration));
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.deadline = Instant::now().checked_add(timeout).map(|end| Deadline { end, timeout });
         self
     }
 
@@ -77,13 +126,14 @@ impl Limits {
         self
     }
 
-    pub(crate) fn given_max_states(&self) -> Option<usize> {
-        self.is_max_states_given.then_some(self.max_states)
-    }
-
-    /// The limits for a search that has a lower default for its states.
-    pub(crate) fn with_default_max_states(&self, states: usize) -> Self {
-        Self { max_states: self.given_max_states().unwrap_or(states), ..self.clone() }
+    /// Stops all work once the process uses more than these `bytes` of physical memory.
+    ///
+    /// By default, work stops while it could still double within the memory of the machine, of its control
+    /// group and of `ulimit`. Either way, memory is measured on Linux only.
+    #[must_use]
+    pub fn max_memory(mut self, bytes: u64) -> Self {
+        self.max_memory = Some(bytes);
+        self
     }
 
     /// Uses at most this many threads. The default is one for each core.
@@ -93,111 +143,143 @@ impl Limits {
         self
     }
 
-    /// Lets a small test run out of decision diagram nodes.
+    /// Lowers the limit on decision diagram nodes, so that tests can reach it with small models.
     #[doc(hidden)]
     #[must_use]
     pub fn max_nodes(self, nodes: usize) -> Self {
         Self { max_nodes: nodes.min(self.max_nodes), ..self }
     }
 
-    /// Lets a small test start at a way that a feature model otherwise reaches only after seconds.
+    /// Skips the methods before `projection`, so that tests can reach the fallbacks with small models.
     #[doc(hidden)]
     #[must_use]
     pub fn projection(self, projection: Projection) -> Self {
         Self { projection, ..self }
     }
 
-    /// The steps of work done so far under these limits and their clones.
-    pub fn progress(&self) -> u64 {
-        self.progress.load(Ordering::Relaxed)
+    /// How far the work under these limits and their clones has come.
+    pub fn progress(&self) -> Progress {
+        Progress {
+            phase: self.activity().phase.unwrap_or("working"),
+            states: self.shared.states.load(Ordering::Relaxed),
+            steps: self.shared.steps.load(Ordering::Relaxed),
+            memory: system::Usage::measure().map(|usage| usage.resident),
+        }
     }
 
-    pub(crate) fn thread_count(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.threads.unwrap_or_else(cores).min(affordable_threads())
+    /// Names the phase that [`Limits::progress`] shows until the result is dropped, as in `"exploring"`.
+    pub(crate) fn phase(&self, name: &'static str) -> Phase {
+        let outer = self.activity().phase.replace(name);
+        self.shared.states.store(0, Ordering::Relaxed);
+        Phase { limits: self.clone(), outer }
     }
 
+    /// Says how to make the model smaller that is now growing, in case that memory runs out anywhere.
+    pub(crate) fn advise(&self, advice: &'static str) {
+        self.activity().advice = Some(advice);
+    }
+
+    fn activity(&self) -> MutexGuard<'_, Activity> {
+        self.shared.activity.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn given_max_states(&self) -> Option<usize> {
+        self.is_max_states_given.then_some(self.max_states)
+    }
+
+    /// The limits for a search that has a lower default for its states.
+    pub(crate) fn with_default_max_states(&self, states: usize) -> Self {
+        Self { max_states: self.given_max_states().unwrap_or(states), ..self.clone() }
+    }
+
+    /// Whether the time is up.
     pub(crate) fn expired(&self) -> bool {
-        self.deadline.is_some_and(|(end, _)| Instant::now() >= end)
+        self.check_time().is_err()
     }
 
     /// Fails once the time is up.
+    pub(crate) fn check_time(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline.end => Err(deadline.reached()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails once the time is up, or memory is short.
     pub(crate) fn check(&self) -> Result<()> {
-        match self.deadline {
-            Some((_, duration)) if self.expired() => Err(out_of_time(duration)),
-            _ => Ok(()),
-        }
+        self.check_time()?;
+        self.shared.memory.check_if_due(self.max_memory).map_err(|limit| self.with_advice(limit))
     }
 
-    /// Fails once only the reserve of time is left.
+    /// Fails once only the time is left that is kept for explaining a failure.
     pub(crate) fn check_reserve(&self) -> Result<()> {
-        match self.deadline {
-            Some((end, duration)) if end.saturating_duration_since(Instant::now()) <= duration / RESERVE => {
-                Err(out_of_time(duration))
-            }
-            _ => Ok(()),
-        }
+        let Some(deadline) = self.deadline else { return Ok(()) };
+        let left = deadline.end.saturating_duration_since(Instant::now());
+        if left <= deadline.timeout / tuning::RESERVE_DIVISOR { Err(deadline.reached()) } else { Ok(()) }
     }
 
-    /// For hot loops: given a counter that rises by one, looks at the clock now and then.
+    /// [`Limits::check`] for hot loops: given a counter that rises by one, it checks now and then.
     #[inline]
     pub(crate) fn tick(&self, step: usize) -> Result<()> {
-        const STRIDE: usize = 256;
-        if step % STRIDE != STRIDE - 1 {
+        if step % tuning::STEPS_BETWEEN_CHECKS != tuning::STEPS_BETWEEN_CHECKS - 1 {
             return Ok(());
         }
-        self.progress.fetch_add(STRIDE as u64, Ordering::Relaxed);
+        self.shared.steps.fetch_add(tuning::STEPS_BETWEEN_CHECKS as u64, Ordering::Relaxed);
         self.check()
     }
 
-    /// Fails if a search that stores `states` states is too large.
+    /// Fails if a search that now stores `states` states may not grow further.
     #[inline]
     pub(crate) fn check_states(&self, states: usize) -> Result<()> {
-        Limit::MaxStates.check_against(self.max_states, states)
+        Limit::MaxStates.check_against(self.max_states, states)?;
+        // One step can find many states, so ticks alone may come too rarely.
+        if states < self.shared.states.load(Ordering::Relaxed) + tuning::STEPS_BETWEEN_CHECKS {
+            return Ok(());
+        }
+        self.shared.states.store(states, Ordering::Relaxed);
+        self.check()
     }
 
-    /// Runs both jobs, side by side if a second thread is allowed.
-    pub(crate) fn join<A: Send, B>(
-        &self,
-        first: impl FnOnce() -> A + Send,
-        second: impl FnOnce() -> B,
-    ) -> (A, B) {
-        if self.thread_count() == 1 {
-            return (first(), second());
+    /// Fails unless there is room for `bytes` more. For work that allocates much at once, out of proportion
+    /// to what it holds already.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
+        if (bytes as u64) < tuning::UNCHECKED_ALLOCATION {
+            return Ok(());
         }
-        let mut first = Some(first);
-        let (a, b) = std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let handle = builder.spawn_scoped(scope, || first.take().map(|job| job()));
-            let b = second();
-            let joined = handle.ok().map(std::thread::ScopedJoinHandle::join);
-            (joined.and_then(|a| a.unwrap_or_else(|panic| std::panic::resume_unwind(panic))), b)
-        });
-        // The system may refuse a thread, and the job is then still ours.
-        match (a, first) {
-            (Some(a), _) => (a, b),
-            (None, Some(job)) => (job(), b),
-            (None, None) => unreachable!("a job that was taken has a result"),
+        self.shared.memory.check(bytes as u64, self.max_memory).map_err(|limit| self.with_advice(limit))
+    }
+
+    /// For a thread that watches the work: fails if that is far beyond its memory, and has not noticed.
+    pub(crate) fn check_memory_overrun(&self) -> Result<()> {
+        self.shared.memory.check_overrun(self.max_memory).map_err(|limit| self.with_advice(limit))
+    }
+
+    #[cold]
+    fn with_advice(&self, limit: Error) -> Error {
+        match self.activity().advice {
+            Some(advice) => limit.with_help(format!("{advice}, or allow more memory")),
+            None => limit,
         }
     }
 }
 
-fn out_of_time(duration: Duration) -> Error {
-    Limit::Timeout.reached_at(duration.as_secs_f64())
+impl Deadline {
+    fn reached(self) -> Error {
+        Limit::Timeout.reached_at(self.timeout.as_secs_f64())
+    }
 }
 
-/// Room for recursion over [`MAX_DEPTH`] levels, and over a decision diagram's variables.
-pub(crate) const STACK_BYTES: usize = 64 << 20;
+/// A phase of the work. Dropping it goes back to the phase around it.
+#[must_use = "the phase ends when this is dropped"]
+pub(crate) struct Phase {
+    limits: Limits,
+    outer: Option<&'static str>,
+}
 
-/// Under a cap on address space, as schedulers set it, threads may reserve a quarter.
-fn affordable_threads() -> usize {
-    const MOST: usize = 1024;
-    // Beside its stack, each thread gets an arena of the allocator's, which is as large.
-    #[cfg(target_os = "linux")]
-    if let Some(cap) = rustix::process::getrlimit(rustix::process::Resource::As).current {
-        return (cap / 4 / (2 * STACK_BYTES as u64)).clamp(1, MOST as u64) as usize;
+impl Drop for Phase {
+    fn drop(&mut self) {
+        self.limits.activity().phase = self.outer;
     }
-    MOST
 }
 
 /// The error for input nested deeper than [`MAX_DEPTH`].

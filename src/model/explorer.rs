@@ -15,7 +15,7 @@ use super::tables::{
 use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition, TransitionId};
 use crate::features::{Product, Scope, Space};
 use crate::text::last_steps;
-use crate::{Error, Limit, Limits, Location, Result, Setting};
+use crate::{Error, ErrorKind, Limit, Limits, Location, Result, Setting, tuning};
 
 /// Transitions are limited too: to this many for each state that may be stored.
 const TRANSITIONS_PER_STATE: usize = 4;
@@ -189,13 +189,16 @@ impl<'m> Explorer<'m> {
         }
         let tables = Arc::make_mut(&mut self.graph.tables);
         source.expansions += 1;
+        let advice = source.described.description.advice();
+        if source.expansions % tuning::STEPS_BETWEEN_CHECKS == 0 {
+            self.limits.advise(advice);
+        }
         self.limits.tick(source.expansions)?;
-        check_size(tables, &self.limits).map_err(|limit| {
-            limit.with_help(format!(
-                "{}, or raise {}",
-                source.described.description.advice(),
-                Setting::MaxStates
-            ))
+        check_size(tables, &self.limits).map_err(|limit| match limit.kind() {
+            ErrorKind::Limit(Limit::MaxStates) => {
+                limit.with_help(format!("{advice}, or raise {}", Setting::MaxStates))
+            }
+            _ => limit,
         })?;
         source.add_transitions(tables, state, has_outline)
     }
@@ -262,7 +265,7 @@ impl Source<'_> {
 }
 
 fn check_size(tables: &Tables, limits: &Limits) -> Result<()> {
-    let most = Limits::default().max_states.max(limits.max_states) * TRANSITIONS_PER_STATE;
+    let most = Limits::DEFAULT_MAX_STATES.max(limits.max_states) * TRANSITIONS_PER_STATE;
     if tables.transitions.len() > most.min(u32::MAX as usize / 2) {
         return Err(Limit::MaxStates
             .reached()

@@ -83,6 +83,7 @@ impl Model {
             return Ok(Explored::Whole(self.graph_of(tables.clone())));
         }
 
+        let _phase = limits.phase("exploring");
         let mut explorer = Explorer::with(self, scope, Absent::StaysPut, limits)?;
         let outcome = match self.outline {
             Some(_) => expand_reachable(&mut explorer, self, scope, limits),

@@ -254,7 +254,7 @@ impl<'a> Family<'a> {
 
 /// Whether `error` is a limit that ends a search, and leaves all that was found before it valid.
 pub(crate) fn ends_search(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Limit(Limit::Timeout | Limit::MaxStates))
+    matches!(error.kind(), ErrorKind::Limit(Limit::Timeout | Limit::MaxStates | Limit::Memory))
 }
 
 pub(super) fn foreign_shards() -> Error {

@@ -15,8 +15,7 @@ mod tests;
 
 pub(crate) use build::force_order;
 
-use crate::limits::RESERVE;
-use crate::{Error, Limit, Limits, Result};
+use crate::{Error, Limit, Limits, Result, tuning};
 
 const MAX_CACHE: usize = 1 << 22;
 
@@ -93,7 +92,11 @@ impl Manager {
     /// Fails, and does no harm, if only the reserve of nodes is left.
     pub fn check_reserve(&self) -> Result<()> {
         let most = self.limits.max_nodes;
-        if self.nodes.len() > most - most / RESERVE as usize { Err(self.out_of_nodes()) } else { Ok(()) }
+        if self.nodes.len() > most - most / tuning::RESERVE_DIVISOR as usize {
+            Err(self.out_of_nodes())
+        } else {
+            Ok(())
+        }
     }
 
     fn out_of_nodes(&self) -> Error {

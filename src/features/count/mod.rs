@@ -26,6 +26,7 @@ pub(crate) fn count(
     budget: u64,
     limits: &Limits,
 ) -> Result<Option<BigUint>> {
+    let _phase = limits.phase("counting products");
     let steps = i64::try_from(budget.saturating_mul(STEPS_PER_MICROSECOND)).unwrap_or(i64::MAX);
     let variables = model.cnf().variables.max(extra.variables);
     let clauses = || model.cnf().clauses.iter().chain(&extra.clauses);

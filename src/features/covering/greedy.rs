@@ -34,9 +34,11 @@ pub(super) fn cover(
             stride: 1,
             skip: 0,
             prefixes: 0,
+            outcome: Ok(()),
         };
         table.walk_missing(demand, &mut batch);
-        let Batch { tuples: mut missing, stride, .. } = batch;
+        let Batch { tuples: mut missing, stride, outcome, .. } = batch;
+        outcome?;
         solver.limits.check()?;
         // Values that rule out much fit into few rows, so they choose first.
         random.shuffle(&mut missing);
@@ -118,6 +120,8 @@ struct Batch<'a, 'b> {
     stride: usize,
     skip: usize,
     prefixes: usize,
+    /// The limit that ended the walk, if one did.
+    outcome: Result<()>,
 }
 
 impl Visitor for Batch<'_, '_> {
@@ -158,6 +162,7 @@ impl Visitor for Batch<'_, '_> {
             }
         }
         self.prefixes += 1;
-        self.solver.limits.tick(self.prefixes).is_ok()
+        self.outcome = self.solver.limits.tick(self.prefixes);
+        self.outcome.is_ok()
     }
 }

@@ -81,6 +81,7 @@ impl Model {
 impl StateGraph {
     /// As [`Model::inspect`], for products that the graph was explored for.
     pub(crate) fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
+        let _phase = limits.phase("inspecting");
         let written = self.model.outline.iter().flat_map(|outline| &outline.transitions);
         let guards =
             self.guards().iter().chain(written.flat_map(|written| [&written.presence, &written.guard]));

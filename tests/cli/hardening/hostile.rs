@@ -178,11 +178,18 @@ fn defaults_that_a_dot_file_sets_before_each_edge_do_not_pile_up() {
 }
 
 #[test]
-fn running_out_of_memory_is_no_verdict() {
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_a_named_limit() {
     let samples = Samples::new();
     let variables: String = (0..500).map(|at| format!("var v{at} : 0..4000000000 = 0\n")).collect();
     samples
         .write("big.fam", format!("component C {{\n{variables}initial s\ns -> s : a do v0 = v0 + 1\n}}\n"));
-    let output = samples.run("ulimit -v 200000; exec refam check big.fam big.fam").expect(3);
-    assert!(output.stdout.is_empty() && output.stderr.contains("memory"), "{output:?}");
+    for command in ["inspect big.fam", "check big.fam big.fam", "tests big.fam --cover states"] {
+        let output = samples.run(&format!("ulimit -v 300000; exec refam {command} --json")).expect(3);
+        assert!(output.stdout.contains(r#""name": "memory""#), "{output:?}");
+        assert!(
+            output.stderr.contains("`ulimit -v`") && output.stderr.contains("smaller ranges"),
+            "{output:?}"
+        );
+    }
 }
