@@ -25,6 +25,7 @@
 //!
 //! Bad input and exhausted [`Limits`] are an [`Error`], never a panic or a verdict.
 
+mod answer;
 mod distinct;
 mod error;
 mod files;
@@ -34,6 +35,7 @@ mod output;
 mod overwrite;
 mod setting;
 mod shard;
+mod starter;
 mod text;
 mod tuning;
 
@@ -63,3 +65,4 @@ pub use limits::{Limit, Limits, Progress};
 pub use num_bigint::BigUint;
 pub use setting::Setting;
 pub use shard::Shard;
+pub use starter::Starter;

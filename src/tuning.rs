@@ -58,3 +58,9 @@ pub(crate) const STATES_OF_A_REPORT: usize = 5_000_000;
 // Suites
 
 // Running tests
+
+// Answers
+
+/// The work, in about microseconds, for counting the products of a feature model that is compared with
+/// another. The verdict is what was asked for, and a long count would hold it up.
+pub(crate) const BRIEF_COUNT: u64 = 500_000;

@@ -1,26 +1,19 @@
 //! `refam budget`
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-
-use super::context::{Context, Status, form};
+use super::context::{Context, Status, chosen_format};
 use super::input::reader;
 use super::scope::ScopeArgs;
-use crate::design::budget::{Budget, Design, Leaf, Mention, Node, NodeKind, Request, Strategy};
-use crate::features::{Expr, Scope};
-use crate::formats::testing::budget::{csv, markdown, title, xml};
+use crate::design::budget::{Budget, Design, Request, Strategy};
 use crate::formats::{read_specification, read_weights, update_specification};
 use crate::report::Picture;
-use crate::text::{counted, grouped, listed};
+use crate::text::{counted, listed};
 use crate::{Error, Location, Result};
 
-/// Nodes below this depth are indented no further.
-const MAX_INDENT: usize = 40;
-
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Target {
+enum Format {
     /// Each leaf's weight and share
     Text,
     #[value(alias = "md")]
@@ -86,7 +79,7 @@ pub(super) struct Args {
     product: Option<String>,
     /// The output's format; all but text and svg list the procedures [default: told from --output, or text]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
+    to: Option<Format>,
     /// Write the plan to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -113,25 +106,19 @@ impl Args {
         let budget =
             budget.map_err(|error| error.at(Location::whole(self.paths[0].display().to_string())))?;
         context.warn(&budget.warnings)?;
-        let target = form(self.to, self.output.as_deref());
-        let (text, json) = (|| self.text(&design, &budget), || json(&design, &budget));
-        let content = match target.unwrap_or(Target::Text) {
-            _ if context.options.json && self.output.is_none() => String::new(),
-            Target::Text if context.options.json && target.is_none() => context.document(json()),
-            Target::Text => text(),
-            Target::Markdown => markdown(&budget),
-            Target::Svg => Picture::of_budget(&budget).to_string(),
-            Target::Csv => csv(&budget),
-            Target::Xml => xml(&budget)?,
-            Target::Json => context.document(json()),
+        let default = if context.options.json { Format::Json } else { Format::Text };
+        let content = || {
+            Ok(match chosen_format(self.to, self.output.as_deref()).unwrap_or(default) {
+                Format::Text => self.text(&budget),
+                Format::Markdown => budget.markdown(),
+                Format::Svg => Picture::of_budget(&budget).to_string(),
+                Format::Csv => budget.csv(),
+                Format::Xml => budget.xml()?,
+                Format::Json => context.document(&budget),
+            })
         };
-        match &self.output {
-            Some(path) => {
-                context.write(Some(path), content.as_bytes())?;
-                context.answer(json, || format!("{}\nWritten to {}\n", text(), path.display()))?;
-            }
-            None => context.answer(json, || content)?,
-        }
+        let news = |path: &Path| format!("{}\nWritten to {}\n", self.text(&budget), path.display());
+        context.answer_in_format(&budget, content, self.output.as_deref(), news)?;
         Ok(Status::Done)
     }
 
@@ -143,12 +130,17 @@ impl Args {
     }
 
     fn request(&self, context: &Context, design: &Design) -> Result<Request> {
-        let mut request =
-            Request::new(self.coverage.map_or(Strategy::Count(self.count.unwrap_or(0)), Strategy::Coverage));
-        (request.stage, request.tree) = (self.stage.map(usize::from), self.tree.clone());
-        (request.per_unit, request.diagrams_only) = (self.sequences == Sequences::Unit, self.diagrams_only);
+        let mut request = Request::new(match (self.count, self.coverage) {
+            (Some(count), _) => Strategy::Count(count),
+            (None, Some(percent)) => Strategy::Coverage(percent),
+            (None, None) => Strategy::NoTests,
+        });
+        request.stage = self.stage.map(usize::from);
+        request.tree.clone_from(&self.tree);
+        request.per_unit = self.sequences == Sequences::Unit;
+        request.diagrams_only = self.diagrams_only;
         request.scope = match &self.product {
-            Some(text) => Scope::all().when(self.scope.configuration(context, design.features(), text)?),
+            Some(text) => self.scope.spanned(context, design.features(), [text])?,
             None => self.scope.scope(context, design.features())?,
         };
         if let Some(path) = &self.spec {
@@ -164,90 +156,16 @@ impl Args {
         Ok(request)
     }
 
-    fn text(&self, design: &Design, budget: &Budget) -> String {
-        let diagrams = design.interactions().count();
-        let mut text = format!(
-            "{}: {}, {}, {}\n",
-            listed(self.paths.iter().map(|path| path.display()), 3),
-            counted(design.count(NodeKind::UseCase), "use case"),
-            counted(diagrams, "diagram"),
-            counted(design.drawn_messages, "message")
-        );
-        let is_planned = self.count.is_some() || self.coverage.is_some();
-        if self.trees {
-            text += &format!(
-                "\nWeighted trees at stage {} of {}:\n  weight   final\n",
-                budget.stage, budget.last_stage
-            );
-            text.extend(budget.nodes.iter().map(node));
-        }
-        if is_planned {
-            text += &format!(
-                "\n{} at stage {} of {}, with a functional coverage of {:.1}%:\n  weight  tests\n",
-                counted(budget.tests, "test"),
-                budget.stage,
-                budget.last_stage,
-                budget.coverage * 100.0
-            );
-            text.extend(budget.leaves.iter().map(leaf));
-        }
-        text += &section("Out of scope", &budget.out_of_scope);
-        text += &section("Not linked", &budget.unlinked);
-        if self.tree.is_none() && !budget.design_trees.is_empty() {
-            let names = listed(budget.design_trees.iter().map(|tree| format!("`{}`", tree.name)), 8);
-            text += &format!("\nDesign trees, for --tree: {names}\n");
-        }
+    fn text(&self, budget: &Budget) -> String {
+        let files = listed(self.paths.iter().map(|path| path.display()), 3);
+        let mut text = if self.trees { format!("{files}: {budget:#}") } else { format!("{files}: {budget}") };
         if let Some(path) = self.spec.as_ref().filter(|_| self.update_spec) {
             text += &format!("\nThe test specification {} is up to date.\n", path.display());
         }
-        let procedures: usize = budget.leaves.iter().map(|leaf| leaf.procedures().count()).sum();
+        let procedures = budget.procedure_count();
         if procedures > 0 && self.output.is_none() {
             text += &format!("\n--to markdown lists the {}.\n", counted(procedures, "test procedure"));
         }
         text
     }
-}
-
-fn json(design: &Design, budget: &Budget) -> Value {
-    let mut keys = json!({"design": {
-        "actors": design.count(NodeKind::Actor),
-        "use_cases": design.count(NodeKind::UseCase),
-        "realisations": design.count(NodeKind::Realisation),
-        "packages": design.count(NodeKind::Package),
-        "sequence_diagrams": design.count(NodeKind::Sequence),
-        "collaboration_diagrams": design.count(NodeKind::Collaboration),
-        "messages": design.drawn_messages,
-        "links": design.drawn_links,
-    }});
-    if let (Some(keys), Value::Object(more)) = (keys.as_object_mut(), json!(budget)) {
-        keys.extend(more);
-    }
-    keys
-}
-
-fn node(node: &Node) -> String {
-    let remarks = node.remarks();
-    let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
-    let weights = match node.weight {
-        0.0 => format!("{:>8}{:>8}", "-", "-"),
-        weight => format!("{weight:8.4}{:8.4}", node.final_weight),
-    };
-    let depth = if node.depth > MAX_INDENT { format!("(depth {}) ", node.depth) } else { String::new() };
-    format!("{weights}  {}{depth}{}{remarks}\n", "  ".repeat(node.depth.min(MAX_INDENT)), node.name)
-}
-
-fn leaf(leaf: &Leaf) -> String {
-    let content = match leaf.capacity {
-        Some(_) => counted(leaf.cases.len(), "test case"),
-        None => leaf.element.kind.name().into(),
-    };
-    let when = if leaf.when == Expr::True { String::new() } else { format!(" [{}]", leaf.when) };
-    format!("{:8.4}{:>7}  {} ({content}){when}\n", leaf.weight, grouped(leaf.share), title(leaf))
-}
-
-fn section(heading: &str, elements: &[Mention]) -> String {
-    let lines = elements
-        .iter()
-        .map(|element| format!("  {}: {} `{}`\n", element.location, element.kind.name(), element.name));
-    if elements.is_empty() { String::new() } else { format!("\n{heading}:\n{}", lines.collect::<String>()) }
 }

@@ -2,20 +2,17 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-
-use super::context::{Context, Status, count_json};
+use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::picture::SvgArgs;
 use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
-use super::suite::{relation_json, up_to};
-use crate::features::{FeatureModel, Product};
-use crate::formats::testing::shards;
+use super::suite::up_to;
+use crate::features::FeatureModel;
 use crate::model::step_text::with_shared_text;
-use crate::refine::{Check, FamilyVerdict};
-use crate::report::Picture;
-use crate::{Error, ErrorKind, Inconclusive, Result, Shard};
+use crate::refine::Check;
+use crate::report::{Picture, Question};
+use crate::{Error, Result, Shard};
 
 /// Find exactly the products of an implementation that do not conform to a specification
 #[derive(clap::Args)]
@@ -64,7 +61,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        context.asks(json!({"relation": self.relation.map(Wanted::name)}));
+        context.asks(Question::Relation(self.relation.map(Wanted::name)));
         let scope = |features: &FeatureModel| self.scope.scope(context, features);
         let (implementation, specification) = self.input.pair_for(
             context,
@@ -91,81 +88,38 @@ impl Args {
                     Error::input("a check in shards is of one relation").with_help("name it with --relation")
                 );
             }
-            Some(Wanted::All) => return self.place(context, &check),
+            Some(Wanted::All) => return self.check_hierarchy(context, &check),
             Some(Wanted::One(relation)) => check = check.relation(relation),
-            None => context.asks(json!({"relation": check.relation})),
+            None => context.asks(Question::Relation(Some(check.relation.name()))),
         }
         let verdict = match (suite, self.shard) {
-            (Some(suite), _) => suite.check(&check),
-            (None, Some(shard)) => run_shard(context, &check, shard),
-            (None, None) if self.merge.is_empty() => check.run(),
-            (None, None) => {
-                let (failing, cut_short) = shards::read(&self.merge, &check)?;
-                check.merge_found(failing, cut_short)
-            }
-        }?;
+            (Some(suite), _) => suite.check(&check)?,
+            (None, Some(part)) => return check_shard(context, &check, part),
+            (None, None) if self.merge.is_empty() => check.run()?,
+            (None, None) => check.merge_files(&self.merge)?,
+        };
         context.warn(&verdict.warnings)?;
         self.svg.write(context, || Picture::of_verdict(&check, &verdict))?;
-        let json = || {
-            let mut keys = verdict_json(&verdict);
-            if let Some(part) = self.shard {
-                keys["shard"] = stamp(&check, part);
-            }
-            keys
-        };
-        let part = self.shard.map(|shard| format!("Shard {shard}: ")).unwrap_or_default();
-        context.answer(json, || format!("{part}{verdict}\n"))?;
+        context.answer(&verdict, format_args!("{verdict}\n"))?;
         Ok(Status::of(verdict.holds))
     }
 
-    /// The answer for all relations together is that of the strongest.
-    fn place(&self, context: &Context, check: &Check) -> Result<Status> {
+    fn check_hierarchy(&self, context: &Context, check: &Check) -> Result<Status> {
         let hierarchy = check.hierarchy()?;
         context.warn(&hierarchy.warnings)?;
         self.svg.write(context, || Picture::of_hierarchy(check, &hierarchy))?;
-        context.answer(|| relation::hierarchy_json(&hierarchy, verdict_json), || format!("{hierarchy}\n"))?;
-        Ok(Status::of(hierarchy.weakest_failing.is_empty()))
+        context.answer(&hierarchy, format_args!("{hierarchy}\n"))?;
+        Ok(Status::of(hierarchy.holds()))
     }
 }
 
-/// A shard has no verdict if a product hangs, or if not all of a file could be judged.
-/// It still tells the merge that none of its products fails, since a failure in another shard
-/// decides the whole check.
-fn run_shard(context: &Context, check: &Check, part: Shard) -> Result<FamilyVerdict> {
-    check.clone().shard(part).run().inspect_err(|error| {
-        if matches!(
-            error.kind(),
-            ErrorKind::Inconclusive(Inconclusive::Livelock | Inconclusive::Text | Inconclusive::PartialModel)
-        ) {
-            context.asks(
-                json!({"relation": check.relation, "failing_when": "false", "shard": stamp(check, part)}),
-            );
+fn check_shard(context: &Context, check: &Check, part: Shard) -> Result<Status> {
+    let shard = check.run_shard(part).inspect_err(|error| {
+        if let Some(question) = Question::of_shard(check, part, error) {
+            context.asks(question);
         }
-    })
-}
-
-fn stamp(check: &Check, part: Shard) -> Value {
-    json!(shards::Stamp { part, digest: shards::digest(check) })
-}
-
-pub(super) fn verdict_json(verdict: &FamilyVerdict) -> Value {
-    let mut keys = json!({
-        "relation": relation_json(verdict.relation, verdict.up_to),
-        "equivalence": verdict.equivalence,
-        "holds": verdict.holds,
-        "product_count": count_json(verdict.product_count.as_ref()),
-        "failing_count": count_json(verdict.failing_count.as_ref()),
-        "failing_when": verdict.failing_when,
-        "counterexamples": verdict.counterexamples,
-    });
-    relation::add_completeness(&mut keys, verdict.cut_short.as_ref());
-    if let Some(products) = &verdict.failing_products {
-        keys["failing_products"] = products.iter().map(Product::name).collect();
-    }
-    if let Some(unmatched) = &verdict.unmatched {
-        let count = count_json(unmatched.product_count.as_ref());
-        keys["unmatched"] =
-            json!({"when": unmatched.when, "product_count": count, "product": unmatched.product});
-    }
-    keys
+    })?;
+    context.warn(&shard.verdict.warnings)?;
+    context.answer(&shard, format_args!("{shard}\n"))?;
+    Ok(Status::of(shard.verdict.holds))
 }

@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::picture::SvgArgs;
 use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
-use super::suite::{relation_json, up_to};
+use super::suite::up_to;
 use crate::Result;
 use crate::features::{Product, Scope};
-use crate::refine::{Compare, Comparison, Semantics};
-use crate::report::Picture;
+use crate::refine::{Compare, Semantics};
+use crate::report::{Picture, Question};
 
 /// Decide whether one configuration of a model refines another
 #[derive(clap::Args)]
@@ -45,7 +43,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        context.asks(json!({"relation": self.relation.map(Wanted::name), "semantics": self.semantics}));
+        context.asks(Question::Comparison(self.relation.map(Wanted::name), self.semantics));
         let model = self.input.model_for(context, &self.model, &|features| {
             // A suite's conditions speak of all products, and may traces go where none of these does.
             if self.suite.is_some() || self.semantics == Semantics::May {
@@ -54,55 +52,41 @@ impl Args {
             self.scope.spanned(context, features, [&self.left, &self.right])
         })?;
         context.rests_on(&[&model]);
-        let configuration = |text| self.scope.configuration(context, model.features(), text);
-        let mut compare = Compare::new(&model, configuration(&self.left)?, configuration(&self.right)?)
-            .semantics(self.semantics)
-            .limits(&context.limits);
+        let (left, right, list) = self.scope.read(context, model.features(), |all| {
+            Ok((all.condition(&self.left)?, all.condition(&self.right)?, all.list().to_vec()))
+        })?;
+        let mut compare = Compare::new(&model, left, right).semantics(self.semantics).limits(&context.limits);
         let suite = up_to(context, self.suite.as_deref(), self.relation.is_some())?;
-        let list = self.scope.list(context, model.features())?;
         match self.relation {
             _ if suite.is_some() => {}
-            Some(Wanted::All) => {
-                let mut hierarchy = compare.hierarchy()?;
-                hierarchy.verdicts.iter_mut().for_each(|comparison| name_products(comparison, &list));
-                context.warn(&hierarchy.warnings)?;
-                let failing = hierarchy.verdicts.iter().find(|each| !each.holds);
-                if let Some(drawn) = failing.or(hierarchy.verdicts.last()) {
-                    self.svg.write(context, || Picture::of_comparison(&compare, drawn))?;
-                }
-                context.answer(
-                    || relation::hierarchy_json(&hierarchy, comparison_json),
-                    || format!("{hierarchy}\n"),
-                )?;
-                return Ok(Status::of(hierarchy.weakest_failing.is_empty()));
-            }
+            Some(Wanted::All) => return self.compare_hierarchy(context, &compare, &list),
             Some(Wanted::One(relation)) => compare = compare.relation(relation),
             None => {
-                context.asks(json!({"relation": compare.chosen_relation()?, "semantics": self.semantics}))
+                context.asks(Question::Comparison(Some(compare.chosen_relation()?.name()), self.semantics))
             }
         }
-        let mut comparison = suite.map_or_else(|| compare.run(), |suite| suite.compare(&compare))?;
-        name_products(&mut comparison, &list);
+        let mut comparison = match suite {
+            Some(suite) => suite.compare(&compare)?,
+            None => compare.run()?,
+        };
+        comparison.name_products(&list);
         context.warn(&comparison.warnings)?;
         self.svg.write(context, || Picture::of_comparison(&compare, &comparison))?;
-        context.answer(|| comparison_json(&comparison), || format!("{comparison}\n"))?;
+        context.answer(&comparison, format_args!("{comparison}\n"))?;
         Ok(Status::of(comparison.holds))
     }
-}
 
-fn name_products(comparison: &mut Comparison, list: &[Product]) {
-    for found in &mut comparison.counterexamples {
-        for product in found.product.iter_mut().chain(&mut found.counterpart) {
-            *product = list.iter().find(|listed| *listed == product).unwrap_or(product).clone();
+    fn compare_hierarchy(&self, context: &Context, compare: &Compare, list: &[Product]) -> Result<Status> {
+        let mut hierarchy = compare.hierarchy()?;
+        for comparison in &mut hierarchy.verdicts {
+            comparison.name_products(list);
         }
+        context.warn(&hierarchy.warnings)?;
+        let weakest_failing = hierarchy.verdicts.iter().find(|comparison| !comparison.holds);
+        if let Some(drawn) = weakest_failing.or(hierarchy.verdicts.last()) {
+            self.svg.write(context, || Picture::of_comparison(compare, drawn))?;
+        }
+        context.answer(&hierarchy, format_args!("{hierarchy}\n"))?;
+        Ok(Status::of(hierarchy.holds()))
     }
-}
-
-fn comparison_json(comparison: &Comparison) -> Value {
-    json!({
-        "relation": relation_json(comparison.relation, comparison.up_to),
-        "semantics": comparison.semantics,
-        "holds": comparison.holds,
-        "counterexamples": comparison.counterexamples,
-    })
 }

@@ -1,14 +1,15 @@
 //! What every command shares: limits, warnings, and the way that answers are printed.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use crate::model::TextGuard;
+use crate::model::Model;
+use crate::report::{Document, Question, TextGuards};
 use crate::{Error, Limits, Result, Warning, output};
 
 /// The exit status.
@@ -23,6 +24,11 @@ pub(super) enum Status {
 impl Status {
     pub fn of(holds: bool) -> Self {
         if holds { Self::Done } else { Self::Fails }
+    }
+
+    /// As [`Status::of`], where `None` is no verdict.
+    pub fn of_verdict(holds: Option<bool>) -> Self {
+        holds.map_or(Self::NoVerdict, Self::of)
     }
 }
 
@@ -55,7 +61,7 @@ pub(super) struct Options {
     threads: Option<std::num::NonZeroUsize>,
     /// The seed of every random choice [default: 0]
     #[arg(long, global = true, value_name = "N")]
-    pub seed: Option<u64>,
+    seed: Option<u64>,
 }
 
 /// Parses a number of seconds, which may have a fraction.
@@ -69,10 +75,8 @@ pub(super) fn seconds(text: &str) -> Result<Duration, String> {
 pub(super) struct Shared {
     warnings: Vec<String>,
     warned: hashbrown::HashSet<String>,
-    /// The keys that a document has even when there is no verdict.
-    question: Option<Value>,
-    /// The guards kept as text that the answer rests on, if it is about a diagram.
-    pub text_guards: Option<Vec<TextGuard>>,
+    question: Question,
+    text_guards: TextGuards,
     /// Once set, the watchdog neither prints nor stops the process.
     pub unsupervised: bool,
     pub shows_progress: bool,
@@ -143,9 +147,24 @@ impl Context {
         self.shared().warnings.clone()
     }
 
-    /// Names the keys of the document that stands for "no verdict", such as the relation.
-    pub fn asks(&self, question: Value) {
-        self.shared().question = Some(question);
+    /// The seed of every random choice.
+    pub fn seed(&self) -> u64 {
+        self.options.seed.unwrap_or(0)
+    }
+
+    /// Notes what is asked, for the document that is printed if there is no verdict.
+    pub fn asks(&self, question: Question) {
+        self.shared().question = question;
+    }
+
+    /// Makes the answer list the guards of `models` that were kept as text.
+    pub fn rests_on(&self, models: &[&Model]) {
+        self.shared().text_guards = TextGuards::of(models);
+    }
+
+    /// The paragraph on those guards, which ends an answer for people.
+    pub fn text_guard_note(&self) -> String {
+        self.shared().text_guards.to_string()
     }
 
     /// Takes over from the watchdog: the command now ends, and handles the timeout, by itself.
@@ -155,25 +174,38 @@ impl Context {
         shared.unsupervised = true;
     }
 
-    /// Prints the answer in the form that the user chose. `json` gives an object.
-    pub fn answer<K: Serialize>(
+    /// Prints `answer` as JSON if the user wants that, and otherwise `text`.
+    pub fn answer(&self, answer: impl Serialize, text: impl Display) -> Result<()> {
+        if self.options.json { self.print_json(Document::new(answer)) } else { self.print_text(text) }
+    }
+
+    /// As [`Context::answer`], for an answer whose JSON has a layout of its own. `json` gets the warnings.
+    pub fn answer_laid_out(&self, json: impl FnOnce(&[String]) -> String, text: impl Display) -> Result<()> {
+        if self.options.json { self.write(None, json(&self.warnings())) } else { self.print_text(text) }
+    }
+
+    /// As [`Context::answer`], for an answer that can be had in several formats. The one that was chosen,
+    /// `content`, goes to the file at `path`, and people are then told the `news`. Without a path it is printed.
+    pub fn answer_in_format(
         &self,
-        json: impl FnOnce() -> K,
-        text: impl FnOnce() -> String,
+        answer: impl Serialize,
+        content: impl FnOnce() -> Result<String>,
+        path: Option<&Path>,
+        news: impl FnOnce(&Path) -> String,
     ) -> Result<()> {
-        if !self.options.json {
-            return self.write(None, (text() + &self.text_guard_note()).as_bytes());
+        match path {
+            Some(path) => {
+                self.write(Some(path), content()?)?;
+                self.answer(answer, news(path))
+            }
+            None if self.options.json => self.print_json(Document::new(answer)),
+            None => self.print_text(content()?),
         }
-        let document = self.complete(json());
-        self.print(|out| {
-            serde_json::to_writer_pretty(&mut *out, &document)
-                .map_err(Into::into)
-                .and_then(|()| writeln!(out))
-        })
     }
 
     /// Writes a file atomically, or prints its content if there is no `path`.
-    pub fn write(&self, path: Option<&Path>, content: &[u8]) -> Result<()> {
+    pub fn write(&self, path: Option<&Path>, content: impl AsRef<[u8]>) -> Result<()> {
+        let content = content.as_ref();
         let Some(path) = path else { return self.print(|out| out.write_all(content)) };
         if output::descriptor(path) == Some(1) {
             self.print(|out| out.write_all(content))?;
@@ -192,39 +224,46 @@ impl Context {
         super::signals::postponed(work)
     }
 
-    /// Answers with `content`, which goes to the file at `path`, or else to standard output. JSON has
-    /// `keys` and then the `file` or the `text`. People are told the `news` of a file.
+    /// Delivers `content` to the file at `path`, or else to standard output. JSON has `answer` and then the
+    /// file or the content. People are told the `news` of a file.
     pub fn deliver(
         &self,
-        path: Option<&Path>,
+        answer: impl Serialize,
         content: &str,
-        mut keys: Value,
-        news: impl FnOnce(&str) -> String,
+        path: Option<&Path>,
+        news: impl FnOnce(&Path) -> String,
     ) -> Result<()> {
-        if path.is_none() && !self.options.json {
-            return self.write(None, content.as_bytes());
+        if path.is_some() || !self.options.json {
+            self.write(path, content)?;
         }
-        let file = path.map(|path| path.display().to_string());
-        match &file {
-            Some(file) => keys["file"] = self.write(path, content.as_bytes()).map(|()| json!(file))?,
-            None => keys["text"] = json!(content),
+        match (path, self.options.json) {
+            (Some(path), true) => self.print_json(Document::new(answer).file(path)),
+            (Some(path), false) => self.print_text(news(path)),
+            (None, true) => self.print_json(Document::new(answer).text(content)),
+            (None, false) => Ok(()),
         }
-        self.answer(|| keys, || news(&file.unwrap_or_default()))
     }
 
-    /// A JSON document with the keys that all documents have.
-    pub fn document(&self, keys: Value) -> String {
-        serde_json::to_string_pretty(&self.complete(keys)).expect("a document has only string keys") + "\n"
+    /// The JSON document of `answer`.
+    pub fn document(&self, answer: impl Serialize) -> String {
+        self.complete(Document::new(answer)).to_json()
     }
 
-    fn complete<K>(&self, keys: K) -> Document<K> {
+    fn complete<'a, A: Serialize>(&self, document: Document<'a, A>) -> Document<'a, A> {
         let shared = self.shared();
-        Document {
-            format: 1,
-            keys,
-            text_guards: shared.text_guards.clone(),
-            warnings: shared.warnings.clone(),
-        }
+        document.text_guards(&shared.text_guards).warnings(&shared.warnings)
+    }
+
+    fn print_json(&self, document: Document<impl Serialize>) -> Result<()> {
+        let document = self.complete(document);
+        self.print(|out| {
+            serde_json::to_writer_pretty(&mut *out, &document)?;
+            writeln!(out)
+        })
+    }
+
+    fn print_text(&self, text: impl Display) -> Result<()> {
+        self.write(None, format!("{text}{}", self.text_guard_note()))
     }
 
     fn print(&self, print: impl FnOnce(&mut BufWriter<Box<dyn Write>>) -> io::Result<()>) -> Result<()> {
@@ -247,37 +286,20 @@ impl Context {
     /// Reports why there is no answer.
     pub fn fail(&self, error: &Error) -> Status {
         self.take_over();
-        let Some(limit) = error.kind().name() else {
+        if error.kind().name().is_none() {
             let _ = writeln!(io::stderr(), "error: {error}");
             return Status::BadInput;
-        };
+        }
         let _ = writeln!(io::stderr(), "no verdict: {error}");
         if self.options.json {
-            let mut keys = self.shared().question.take().unwrap_or_else(|| json!({}));
-            keys["holds"] = Value::Null;
-            keys["limit"] = json!({"name": limit, "message": error.message()});
-            let _ = self.answer(|| keys, String::new);
+            let answer = self.shared().question.unanswered(error);
+            let _ = self.print_json(Document::new(answer));
         }
         Status::NoVerdict
     }
 }
 
-#[derive(Serialize)]
-struct Document<K> {
-    format: u8,
-    #[serde(flatten)]
-    keys: K,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    text_guards: Option<Vec<TextGuard>>,
-    warnings: Vec<String>,
-}
-
-/// A count as JSON: a decimal string, or `null` if it was too costly.
-pub(super) fn count_json(count: Option<&crate::BigUint>) -> Value {
-    json!(count.map(ToString::to_string))
-}
-
-/// The form that `--to` names, or else the extension of `--output`.
-pub(super) fn form<T: clap::ValueEnum>(to: Option<T>, output: Option<&Path>) -> Option<T> {
+/// The format that `--to` names, or else the extension of `--output`.
+pub(super) fn chosen_format<T: clap::ValueEnum>(to: Option<T>, output: Option<&Path>) -> Option<T> {
     to.or_else(|| T::from_str(output?.extension()?.to_str()?, true).ok())
 }

@@ -1,8 +1,6 @@
 //! `refam emit`
 
-use std::path::PathBuf;
-
-use serde_json::json;
+use std::path::{Path, PathBuf};
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
@@ -10,13 +8,13 @@ use super::planned::{Given, ImplArgs, Loaded};
 use super::results::read_store;
 use super::run::{Selection, WaitArgs};
 use super::scope::ScopeArgs;
-use super::target::Target;
+use crate::features::Expr;
 use crate::formats::{Emitter, Framework};
 use crate::model::Model;
 use crate::run::{Journal, Outcome};
 use crate::suite::{Plan, Suite, Test};
 use crate::text::counted;
-use crate::{Error, Result, Warning};
+use crate::{Result, Warning};
 
 /// Write a suite as tests for JUnit 5, pytest, Rust or Gherkin
 #[derive(clap::Args)]
@@ -79,29 +77,27 @@ impl Args {
         let suite = super::suite::bind(context, &model, suite)?;
         let mut tests = self.selection.of(&suite)?;
         tests.retain(|test| test.external.is_none());
-        // A file without tests would pass in any runner.
-        if tests.is_empty() {
-            return Err(Error::input("there is no test with a trace to write")
-                .with_help("derive some with `refam tests`, or select others"));
-        }
 
         let mut emitter = Emitter::new(&model, self.to).timeouts(self.waits.timeouts());
         if let Some(stem) = self.output.as_ref().and_then(|path| path.file_stem()) {
             emitter = emitter.name(&stem.to_string_lossy());
         }
-        emitter = self.package.iter().fold(emitter, |emitter, package| emitter.package(package));
+        if let Some(package) = &self.package {
+            emitter = emitter.package(package);
+        }
         let (configuration, reused) = self.product(context, &model, &suite, plan, &tests)?;
-        let build = self.build.as_deref().unwrap_or_default();
-        emitter = reused
-            .iter()
-            .fold(emitter.configuration(configuration), |emitter, it| emitter.reusing(it, build));
-        let code = emitter.emit(tests.iter().copied(), &context.limits)?;
+        emitter = emitter.configuration(configuration);
+        for outcome in &reused {
+            emitter = emitter.reusing(outcome, self.build.as_deref().unwrap_or_default());
+        }
+        let code = emitter.generate(&tests, &context.limits)?;
 
-        let keys = json!({"to": self.to.to_string(), "tests": tests.len(), "reused": reused.len()});
         let skipped =
-            self.plan.as_ref().map(|_| format!(", {} skipped as reused", reused.len())).unwrap_or_default();
-        let news = |file: &str| format!("Wrote {} to {file}{skipped}\n", counted(tests.len(), "test"));
-        context.deliver(self.output.as_deref(), &code, keys, news).map(|()| Status::Done)
+            if self.plan.is_some() { format!(", {} skipped as reused", reused.len()) } else { String::new() };
+        let news =
+            |path: &Path| format!("Wrote {} to {}{skipped}\n", counted(tests.len(), "test"), path.display());
+        context.deliver(&code, &code.text, self.output.as_deref(), news)?;
+        Ok(Status::Done)
     }
 
     /// The products to write for, and the outcomes of the tests that the plan lets them skip.
@@ -112,12 +108,12 @@ impl Args {
         suite: &Suite,
         plan: Option<Plan>,
         tests: &[&Test],
-    ) -> Result<(crate::features::Expr, Vec<Outcome>)> {
+    ) -> Result<(Expr, Vec<Outcome>)> {
         let text = self.product.as_deref().unwrap_or("true");
         let Some(plan) = plan else {
-            return Ok((self.scope.configuration(context, model.features(), text)?, Vec::new()));
+            return Ok((self.scope.read(context, model.features(), |all| all.condition(text))?, Vec::new()));
         };
-        let product = Target::full(context, &self.scope, model, text, Some(&plan))?.product;
+        let product = self.scope.full_product(context, model, text, Some(&plan))?;
         let reused = match self.results.as_ref().zip(self.build.as_ref()) {
             None => {
                 context.warn([&Warning::new("without --results and --build, the plan skips nothing")])?;

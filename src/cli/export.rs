@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use serde_json::json;
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::picture::ViewArgs;
 use super::scope::ScopeArgs;
 use crate::Result;
-use crate::features::{FeatureModel, Scope};
-use crate::formats::Export;
+use crate::features::FeatureModel;
+use crate::formats::{Export, Generated};
 use crate::model::Model;
 use crate::report::Picture;
 
@@ -55,17 +54,19 @@ impl Args {
     }
 
     fn write(&self, context: &Context, text: &str) -> Result<Status> {
-        context
-            .deliver(self.output.as_deref(), text, json!({"to": self.to}), |_| String::new())
-            .map(|()| Status::Done)
+        let generated = Generated::new(&self.to, text);
+        context.deliver(&generated, text, self.output.as_deref(), |_| String::new())?;
+        Ok(Status::Done)
     }
 
     fn picture(&self, context: &Context) -> Result<Picture> {
         let model = self.input.unexplored(context, &self.model)?;
-        let scope = match &self.product {
-            Some(text) => Scope::listed([self.scope.product(context, &model, text)?]),
-            None => self.scope.scope(context, model.features())?,
-        };
+        let scope = self.scope.product_or_scope(
+            context,
+            model.features(),
+            model.conditions(),
+            self.product.as_deref(),
+        )?;
         Picture::of_model(&model, &scope, &self.view.view(), &context.limits)
     }
 
@@ -81,7 +82,10 @@ impl Args {
         })?;
         let scope = match &self.product {
             Some(text) if !only_features => {
-                return model.project(&self.scope.product(context, &model, text)?, &context.limits);
+                let product = self
+                    .scope
+                    .read(context, model.features(), |all| all.product(text, model.conditions()))?;
+                return model.project(&product, &context.limits);
             }
             None if !self.scope.narrows() => return Ok(model),
             _ => narrowing(model.features())?,

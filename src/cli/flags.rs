@@ -6,7 +6,7 @@ use clap::builder::PossibleValue;
 use crate::Setting;
 use crate::formats::ScenarioFormat;
 use crate::refine::Semantics;
-use crate::suite::{Grounds, Method};
+use crate::suite::{Cover, Grounds, Method, Refusals};
 
 /// The flag for a setting. It comes with its command if the message is shown by another one.
 pub(super) fn flag(setting: Setting) -> &'static str {
@@ -38,9 +38,16 @@ pub(super) fn flag(setting: Setting) -> &'static str {
         Setting::Prune => "--prune",
         Setting::PruneSuite => "`refam tests --prune MODEL -o SUITE`",
         Setting::Sensitive => "--sensitive",
+        Setting::Reuse => "--reuse",
+        Setting::TestsForProducts => "`refam tests --products`",
         Setting::PlanSensitive => "`plan --sensitive`",
         Setting::AllowGaps => "--allow-gaps",
         Setting::Build => "--build",
+        Setting::Test => "--test",
+        Setting::Tag => "--tag",
+        Setting::Seed => "--seed",
+        Setting::Simulated => "--simulated",
+        Setting::TestOrProduct => "--test ID or --product NAME",
         Setting::StartTimeout => "--start-timeout",
         Setting::StepTimeout => "--step-timeout",
         Setting::OutputTimeout => "--output-timeout",
@@ -64,6 +71,8 @@ pub(super) fn flag(setting: Setting) -> &'static str {
         Setting::Coverage => "--coverage",
         Setting::UpdateSpec => "--spec FILE --update-spec",
         Setting::Json => "--json",
+        Setting::All => "--all",
+        Setting::SampleFile => "-o FILE.csv",
         Setting::To => "--to",
         Setting::Around => "--around",
         Setting::Plan => "--plan",
@@ -71,9 +80,9 @@ pub(super) fn flag(setting: Setting) -> &'static str {
     }
 }
 
-/// Lets a flag take an enum of the library. Each variant has a name, perhaps an alias, and its help.
+/// Lets a flag take an enum of the library. Each variant has a name, and perhaps an alias and a help.
 macro_rules! values {
-    ($type:ty { $($variant:ident = $name:literal $(| $alias:literal)?: $help:literal,)* }) => {
+    ($type:ty { $($variant:ident = $name:literal $(| $alias:literal)? $(: $help:literal)?,)* }) => {
         impl ValueEnum for $type {
             fn value_variants<'a>() -> &'a [Self] {
                 &[$(Self::$variant),*]
@@ -81,7 +90,7 @@ macro_rules! values {
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
                 Some(match self {
-                    $(Self::$variant => PossibleValue::new($name)$(.alias($alias))?.help($help),)*
+                    $(Self::$variant => PossibleValue::new($name)$(.alias($alias))?$(.help($help))?,)*
                 })
             }
         }
@@ -92,6 +101,18 @@ values!(Semantics {
     Fm = "fm": "Exactly what one of its products does",
     May = "may": "What the transitions of any of its products allow, even in combination",
     Must = "must": "What the transitions of all of its products guarantee",
+});
+
+values!(Cover {
+    States = "states",
+    Transitions = "transitions",
+    TransitionPairs = "transition-pairs",
+});
+
+values!(Refusals {
+    None = "none": "No absent action",
+    Optional = "optional": "Each guarded action, where it is switched off",
+    All = "all": "In each state, every action that it does not enable",
 });
 
 values!(Method {

@@ -1,21 +1,15 @@
 //! `refam frames`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
-
-use super::context::{Context, Status, count_json, form};
+use super::context::{Context, Status, chosen_format};
 use super::sample::effort;
-use crate::design::frames::{Frame, Frames, Marking, Request};
-use crate::formats::testing::frames::{FORMATS, Options, read, rows};
-use crate::text::counted;
-use crate::{Error, Location, Result};
-
-/// The widest table that is printed for people. Beyond it, each frame is a paragraph.
-const TABLE_WIDTH: usize = 140;
+use crate::Result;
+use crate::design::FrameRequest;
+use crate::formats::{FrameSyntax, read_seed_rows};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Target {
+enum Format {
     Text,
     /// PICT's table, with tabs between the cells
     #[value(alias = "tsv")]
@@ -51,12 +45,12 @@ pub(super) struct Args {
     count: bool,
     /// The output's format [default: told from the extension of --output, or text]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
+    to: Option<Format>,
     /// Write the frames to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The specification's format [default: told from its content]
-    #[arg(long, ignore_case = true, value_parser = FORMATS)]
+    #[arg(long, ignore_case = true, value_parser = FrameSyntax::FORMATS)]
     format: Option<String>,
     /// PICT: what stands between values; a character, `tab` or `space`
     #[arg(long, value_name = "C", default_value = ",", value_parser = separator)]
@@ -82,101 +76,35 @@ fn separator(text: &str) -> Result<char, &'static str> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let Self { separator, alias_separator, negative_prefix, .. } = self;
-        let options =
-            Options { separator, alias_separator, negative_prefix, is_case_sensitive: self.case_sensitive };
-        let mut warnings = Vec::new();
-        let design = read(&self.path, self.format.as_deref(), &options, &mut warnings)?;
-        context.warn(&warnings)?;
-        let request = Request {
+        let Self { format, separator, alias_separator, negative_prefix, case_sensitive, .. } = self;
+        let syntax = FrameSyntax { format, separator, alias_separator, negative_prefix, case_sensitive };
+        let design = syntax.read(&self.path)?;
+        context.warn(design.warnings())?;
+        let request = FrameRequest {
             strength: self.strength.map(usize::from),
-            seed_rows: self.seed_rows.as_deref().map(rows::read_seeds).transpose()?.unwrap_or_default(),
+            seed_rows: self.seed_rows.map(read_seed_rows).transpose()?.unwrap_or_default(),
             effort: self.effort,
-            seed: context.options.seed.unwrap_or(0),
+            seed: context.seed(),
         };
-        let placed = |error: Error| error.at(Location::whole(self.path.display().to_string()));
         if self.count {
-            let count = design.count(&request, &context.limits).map_err(placed)?;
-            context.answer(
-                || json!({"frame_count": count_json(Some(&count))}),
-                || self.headline(&count) + "\n",
-            )?;
+            let count = design.count(&request, &context.limits)?;
+            context.answer(&count, format_args!("{count}\n"))?;
             return Ok(Status::Done);
         }
-        let frames = design.frames(&request, &context.limits).map_err(placed)?;
-        context.warn(&frames.warnings)?;
-        let target = form(self.to, self.output.as_deref());
-        let content = || match target.unwrap_or(Target::Text) {
-            Target::Text => self.text(&frames),
-            Target::Pict => rows::pict(&frames),
-            Target::Csv => rows::csv(&frames),
-            Target::Markdown => rows::markdown(&frames),
-            Target::Gherkin => {
-                rows::gherkin(&self.path.file_stem().unwrap_or_default().to_string_lossy(), &frames)
-            }
-            Target::Json => context.document(self.json(&frames)),
+        let frames = design.frames(&request, &context.limits)?;
+        context.warn(frames.warnings())?;
+        let content = || {
+            Ok(match chosen_format(self.to, self.output.as_deref()).unwrap_or(Format::Text) {
+                Format::Text => frames.to_string(),
+                Format::Pict => frames.pict(),
+                Format::Csv => frames.csv(),
+                Format::Markdown => frames.markdown(),
+                Format::Gherkin => frames.gherkin(),
+                Format::Json => context.document(&frames),
+            })
         };
-        if let Some(path) = &self.output {
-            context.write(Some(path), content().as_bytes())?;
-            let written =
-                || format!("{}, written to {}\n", self.headline(frames.frames.len()), path.display());
-            context.answer(|| self.json(&frames), written)?;
-        } else {
-            context.answer(|| self.json(&frames), content)?;
-        }
+        let news = |path: &Path| format!("{}, written to {}\n", frames.count, path.display());
+        context.answer_in_format(&frames, content, self.output.as_deref(), news)?;
         Ok(Status::Done)
-    }
-
-    fn headline(&self, count: impl ToString) -> String {
-        let purpose = self.strength.map(|strength| match strength.get() {
-            1 => " with every valid choice".into(),
-            2 => " with every valid pair of choices".into(),
-            more => format!(" with every valid combination of {more} choices"),
-        });
-        format!("{}: {}{}", self.path.display(), counted(count, "frame"), purpose.unwrap_or_default())
-    }
-
-    fn text(&self, frames: &Frames) -> String {
-        let mut text = self.headline(frames.frames.len()) + "\n";
-        let table: Vec<_> = rows::numbered(frames).collect();
-        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..table[0].len()).map(width).collect();
-        if widths.iter().map(|width| width + 2).sum::<usize>() <= TABLE_WIDTH {
-            for row in &table {
-                let line: String =
-                    row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-                text += &format!("{}\n", line.trim_end());
-            }
-            return text;
-        }
-        let width = frames
-            .categories
-            .iter()
-            .map(|category| category.chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(TABLE_WIDTH);
-        for (at, frame) in frames.frames.iter().enumerate() {
-            let marking = frame.marking.map(|marking| format!(" [{}]", marking.name())).unwrap_or_default();
-            text += &format!("\nFrame {}{marking}\n", at + 1);
-            for (category, choice) in frames.categories.iter().zip(&frame.choices) {
-                text.extend(choice.as_ref().map(|choice| format!("  {category:width$}  {choice}\n")));
-            }
-        }
-        text
-    }
-
-    fn json(&self, frames: &Frames) -> Value {
-        let object = |frame: &Frame| -> Map<_, _> {
-            let cells = frames.categories.iter().zip(&frame.choices);
-            cells
-                .filter_map(|(category, choice)| Some((category.to_string(), json!(choice.as_ref()?))))
-                .collect()
-        };
-        let kinds = frames.frames.iter().map(|frame| frame.marking.map_or("normal", Marking::name));
-        let mut keys = json!({"strength": self.strength, "frame_count": frames.frames.len().to_string(), "categories": frames.categories});
-        keys["frames"] = frames.frames.iter().map(object).collect();
-        keys["kinds"] = kinds.collect();
-        keys
     }
 }

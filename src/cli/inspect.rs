@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::context::{Context, Denied, Status, count_json};
+use super::context::{Context, Denied, Status};
 use super::input::ModelArgs;
 use super::scope::ScopeArgs;
 use crate::Result;
+use crate::answer::count_json;
 use crate::features::Expr;
 use crate::model::outline::Written;
 use crate::model::{Deadlock, Finding, Inspection, Modality, OriginId, StateGraph};
+use crate::report::Question;
 use crate::text::{counted, grouped, last_steps};
 
 /// How many faults of each kind the text shows without `--all`.
@@ -35,15 +37,15 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let model = self.input.read(context, |reader| reader.listing_use_cases().model(&self.model))?;
         if let Some((states, transitions)) = model.drawn_counts() {
-            context.asks(json!({"states": states, "transitions": transitions}));
+            context.asks(Question::Inspection(states, transitions));
         }
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
         let model = model.state_graph(&scope, &context.limits)?;
         let (states, transitions) = model.drawn_counts();
-        context.asks(json!({"states": states, "transitions": transitions}));
+        context.asks(Question::Inspection(states, transitions));
         let found = model.inspect(&scope, &context.limits)?;
-        context.answer(|| self.json(&model, &found), || self.text(&model, &found))?;
+        context.answer(self.json(&model, &found), self.text(&model, &found))?;
         let kinds = [
             (Denied::Dead, found.dead.len()),
             (Denied::FalseOptional, found.false_optional.len()),

@@ -31,10 +31,8 @@ mod scope;
 mod signals;
 mod simulate;
 mod suite;
-mod target;
 mod templates;
 mod tests;
-mod text_guards;
 mod watchdog;
 
 use std::process::ExitCode;

@@ -19,7 +19,10 @@ pub(super) struct ViewArgs {
 impl ViewArgs {
     pub fn view(&self) -> View {
         let view = self.around.iter().fold(View::default(), View::around);
-        self.states.into_iter().fold(view, View::states)
+        match self.states {
+            Some(states) => view.states(states),
+            None => view,
+        }
     }
 
     pub fn require_unused(&self) -> Result<()> {
@@ -43,6 +46,6 @@ impl SvgArgs {
     pub fn write(&self, context: &Context, draw: impl FnOnce() -> Result<Picture>) -> Result<()> {
         let Some(path) = &self.svg else { return Ok(()) };
         let picture = draw()?.noting(&context.text_guard_note());
-        context.write(Some(path), picture.to_string().as_bytes())
+        context.write(Some(path), picture.to_string())
     }
 }

@@ -2,27 +2,22 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use clap::ValueEnum;
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::jobs::{self, Commands};
 use super::scope::ScopeArgs;
-use super::suite::{
-    CriteriaArgs, GroundsArgs, RefusalsArg, STEPS_SHOWN, assumptions, bind_without_conditions, section,
-};
-use crate::formats::features::write;
-use crate::formats::testing::plan::{plan_csv, plan_json};
-use crate::formats::{read_configuration, read_plan, read_suite};
+use super::suite::{CriteriaArgs, GroundsArgs, bind_without_conditions};
+use crate::formats::{Generated, read_configuration, read_plan, read_suite};
 use crate::model::Model;
 use crate::suite::plan::Sources;
-use crate::suite::{Gap, Grounds, Plan, PlannedProduct, Planner, Suite, digest};
-use crate::text::{counted, grouped, listed, percent};
+use crate::suite::{Grounds, NewPlan, Plan, Planner, Refusals, Suite, digest};
+use crate::text::counted;
 use crate::{Error, Location, Result, Warning};
 
-#[derive(Clone, Copy, serde::Serialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-enum Target {
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
     /// The plan that `run --plan` reads
     Json,
     /// One row for each test on each product
@@ -59,7 +54,7 @@ pub(super) struct Args {
     strength: Option<u8>,
     /// The output's format [default: text; with --output, json unless the name ends in .csv]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
+    to: Option<Format>,
     /// For jobs: where they find the plan, as saved with -o
     #[arg(long, value_name = "FILE", default_value = "plan.json")]
     plan_file: PathBuf,
@@ -93,50 +88,46 @@ impl Args {
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
         suite.require_applicable(suite.tests())?;
-        let list = self.scope.list(context, model.features())?;
-        let products = self.scope.products.is_some().then(|| digest::of_products(&list));
-        let scope = self.scope.scope_among(context, model.features(), list)?;
-        let planner = self.planner(context, &model, &suite, implementation.as_ref());
-        let (mut plan, uncovered) = planner.plan_with_gaps(&scope)?;
-        plan.inputs.products = products;
+        let (scope, list) =
+            self.scope.read(context, model.features(), |all| Ok((all.scope()?, all.list().to_vec())))?;
+        let mut new = self.planner(context, &model, &suite, implementation.as_ref()).explained(&scope)?;
+        let plan = &mut new.plan;
+        plan.inputs.products = self.scope.products.is_some().then(|| digest::of_products(&list));
         if let Some(path) = self.scope.condition_file() {
             let condition = read_configuration(path, model.features(), &context.limits)?;
             plan.inputs.condition = Some(digest::of_condition(&condition));
         }
         plan.sources = self.sources(context);
         plan.allows_gaps = self.allow_gaps;
-        let status = if plan.has_gaps() && !self.allow_gaps {
-            Status::Fails
-        } else if plan.runs() == 0 {
+        if plan.holds().is_none() {
             context.warn([&Warning::new("the plan has no test to run, so no build can pass its gate")])?;
-            Status::NoVerdict
-        } else {
-            Status::Done
-        };
-        let export = self.export(context, &model, &plan)?;
-        let saved_at = self.output.as_deref().filter(|_| export.is_none());
-        let json = || plan_json(&plan, saved_at, &context.warnings());
-        let answer = match (&self.output, export) {
-            (None, Some(text)) if context.options.json => {
-                context.document(json!({"to": self.to, "text": text})).into()
-            }
-            (None, Some(text)) => {
-                context.warn(&(status == Status::Fails).then(|| Warning::new(gaps(&plan))))?;
-                text.into()
-            }
-            (output, export) => {
-                if output.is_some() {
-                    context.write(output.as_deref(), &export.map_or_else(json, String::into_bytes))?;
+        }
+        self.answer(context, &model, &new)?;
+        Ok(Status::of_verdict(new.plan.holds()))
+    }
+
+    fn answer(&self, context: &Context, model: &Model, new: &NewPlan) -> Result<()> {
+        let plan = &new.plan;
+        let export = self.export(context, model, plan)?;
+        let Some(path) = &self.output else {
+            return match export {
+                Some(export) => {
+                    if plan.holds() == Some(false) && !context.options.json {
+                        context.warn([&gaps_warning(plan)])?;
+                    }
+                    context.deliver(&export, &export.text, None, |_| String::new())
                 }
-                let prints_json = context.options.json || output.is_none() && self.to.is_some();
-                if prints_json {
-                    json()
-                } else {
-                    (self.text(&plan, &suite, &uncovered) + &context.text_guard_note()).into()
+                None if self.to.is_some() => context.write(None, plan.to_json(None, &context.warnings())),
+                None => {
+                    let text = format!("{new}\nGive -o FILE to save the plan.\n");
+                    context.answer_laid_out(|warnings| plan.to_json(None, warnings), text)
                 }
-            }
+            };
         };
-        context.write(None, &answer).map(|()| status)
+        let saved_at = export.is_none().then_some(path.as_path());
+        let json = |warnings: &[String]| plan.to_json(saved_at, warnings);
+        context.write(Some(path), export.map_or_else(|| json(&context.warnings()), |export| export.text))?;
+        context.answer_laid_out(json, format_args!("{new}\nWrote {}.\n", path.display()))
     }
 
     fn sources(&self, context: &Context) -> Sources {
@@ -154,32 +145,25 @@ impl Args {
     }
 
     /// The plan in the format that is wanted, unless that is its own.
-    fn export(&self, context: &Context, model: &Model, plan: &Plan) -> Result<Option<String>> {
+    fn export(&self, context: &Context, model: &Model, plan: &Plan) -> Result<Option<Generated>> {
         let extension =
             self.output.as_ref().and_then(|path| path.extension()).map(|it| it.to_ascii_lowercase());
-        let target = match (self.to, extension.as_ref().and_then(|it| it.to_str())) {
-            (None, Some("csv")) => Target::Csv,
+        let format = match (self.to, extension.as_ref().and_then(|it| it.to_str())) {
+            (None, Some("csv")) => Format::Csv,
             (None, Some("yml" | "yaml")) => {
                 return Err(Error::input("jobs can be for GitHub Actions or for GitLab CI")
                     .with_help("give --to github or --to gitlab"));
             }
-            (to, _) => to.unwrap_or(Target::Json),
+            (to, _) => to.unwrap_or(Format::Json),
         };
-        Ok(Some(match target {
-            Target::Json => return Ok(None),
-            Target::Csv => plan_csv(plan),
-            Target::Products => {
-                let product = |it: &PlannedProduct| {
-                    Ok(model.features().product(it.product.iter())?.named(it.name.clone()))
-                };
-                write::table(
-                    model.features(),
-                    &plan.products.iter().map(product).collect::<Result<Vec<_>>>()?,
-                )
-            }
-            Target::Github => jobs::github(plan, &self.commands(context, plan)?)?,
-            Target::Gitlab => jobs::gitlab(plan, &self.commands(context, plan)?)?,
-        }))
+        let text = match format {
+            Format::Json => return Ok(None),
+            Format::Csv => plan.csv(),
+            Format::Products => plan.products_csv(model.features())?,
+            Format::Github => jobs::github(plan, &self.commands(context, plan)?)?,
+            Format::Gitlab => jobs::gitlab(plan, &self.commands(context, plan)?)?,
+        };
+        Ok(format.to_possible_value().map(|value| Generated::new(value.get_name(), text)))
     }
 
     fn commands(&self, context: &Context, plan: &Plan) -> Result<Commands> {
@@ -223,77 +207,25 @@ impl Args {
         suite: &'a Suite,
         own: Option<&'a Model>,
     ) -> Planner<'a> {
-        let planner = Planner::new(model, suite)
+        let mut planner = Planner::new(model, suite)
             .sensitive(&self.grounds.sensitive)
-            .criteria(self.criteria.criteria(RefusalsArg::None))
-            .seed(context.options.seed.unwrap_or_default())
+            .criteria(self.criteria.criteria(Refusals::None))
+            .seed(context.seed())
             .limits(&context.limits);
-        let planner = self.strength.into_iter().map(usize::from).fold(planner, Planner::strength);
+        if let Some(strength) = self.strength {
+            planner = planner.strength(strength.into());
+        }
         match own {
             Some(implementation) => planner.by_implementation(implementation),
             None if self.reuse == Grounds::Footprint => planner.by_footprint(),
             None => planner,
         }
     }
-
-    fn text(&self, plan: &Plan, suite: &Suite, uncovered: &[Gap]) -> String {
-        let (runs, saved) = (plan.runs(), plan.saved());
-        let mut text = format!(
-            "Build {}, and make {}",
-            counted(plan.products.len(), "product"),
-            counted(runs, "test run")
-        );
-        text += &match &plan.hypothesis {
-            Some(hypothesis) => {
-                let share = (100 * saved).checked_div(runs + saved).unwrap_or(0);
-                format!(".\nReuse saves {} of {} ({share}%).\n", grouped(saved), counted(runs + saved, "run"))
-                    + &assumptions(hypothesis, &plan.unmodelled)
-            }
-            None => ". None is skipped without --reuse.\n".into(),
-        };
-        let noun = self.criteria.criteria(RefusalsArg::None).noun();
-        let ids = hashbrown::HashSet::<_>::from_iter(&plan.unrunnable);
-        let unrunnable: Vec<_> = suite.tests().iter().filter(|test| ids.contains(&test.id)).collect();
-        // A suite that was derived for the listed products leaves neither of these.
-        let is_for_others = unrunnable.iter().any(|test| test.has_derived_id())
-            || uncovered.iter().any(|gap| gap.reason.is_none());
-        let unrunnable = unrunnable.into_iter().map(|test| format!("{}  {test:.STEPS_SHOWN$}", test.id));
-        text += &section("Products", plan.products.iter().map(|planned| product_line(planned, noun)));
-        text += &section("Tests that no planned product can run", unrunnable);
-        text += &section("Left uncovered", plan.uncovered.iter().cloned());
-        if plan.has_gaps() && !self.allow_gaps {
-            text += "\nThe plan has gaps. Add products or tests, or accept the gaps with --allow-gaps.\n";
-            if self.scope.products.is_some() && is_for_others {
-                text += "`refam tests --products` derives a suite for just the listed products.\n";
-            }
-        }
-        text + &match &self.output {
-            Some(path) => format!("\nWrote {}.\n", path.display()),
-            None => "\nGive -o FILE to save the plan.\n".into(),
-        }
-    }
 }
 
-fn product_line(planned: &PlannedProduct, noun: &str) -> String {
-    let (name, features) = (&planned.name, listed(planned.product.iter(), 12));
-    let mut line = format!("{name} {{{features}}}: run {}", grouped(planned.run.len()));
-    if !planned.reuse.is_empty() {
-        line += &format!(", reuse {} from {}", grouped(planned.reuse.len()), listed(planned.relies_on(), 4));
-    }
-    if let Some((covered, total)) = planned.coverage {
-        line += &format!(
-            "; covers {} of {} ({}%)",
-            grouped(covered),
-            counted(total, noun),
-            percent(covered, total)
-        );
-    }
-    line
-}
-
-fn gaps(plan: &Plan) -> String {
+fn gaps_warning(plan: &Plan) -> Warning {
     let (tests, items) = (counted(plan.unrunnable.len(), "test"), counted(plan.uncovered.len(), "item"));
-    format!(
+    Warning::new(format!(
         "the plan has gaps: {tests} cannot run, and it leaves {items} uncovered; without --to, they are listed"
-    )
+    ))
 }

@@ -1,25 +1,22 @@
 //! `refam report`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
-use super::check::verdict_json;
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::picture::ViewArgs;
 use super::planned::{Given, ImplArgs};
 use super::relation;
-use super::results::{chosen_build, decision_json, read_store, warn_of_simulated};
+use super::results::{build_to_release, read_store};
 use super::scope::ScopeArgs;
-use super::suite::{CriteriaArgs, RefusalsArg, bind};
+use super::suite::{CriteriaArgs, bind};
 use crate::Result;
 use crate::formats::{read_plan, read_suite};
 use crate::model::Model;
 use crate::model::step_text::with_shared_text;
 use crate::refine::{Check, Relation};
-use crate::report::Report;
-use crate::suite::{Grounds, Plan, Suite};
+use crate::report::{Question, Report};
+use crate::suite::{Grounds, Plan, Refusals, Suite};
 
 /// Write one HTML page on a model, with its verdict, coverage and test results if you give them
 #[derive(clap::Args)]
@@ -96,42 +93,38 @@ impl Args {
         let check = sides.map(|[own, model]| self.check(context, own, model)).transpose()?;
         let verdict = check.as_ref().map(Check::run).transpose()?;
         context.warn(verdict.iter().flat_map(|verdict| &verdict.warnings))?;
-        let criteria = self.criteria.criteria(RefusalsArg::None);
+        let criteria = self.criteria.criteria(Refusals::None);
         let coverage = suite.as_ref().map(|suite| suite.coverage(&model, &scope, &criteria, &context.limits));
         let coverage = coverage.transpose()?;
 
         let mut report = Report::new(&model).scope(scope).view(self.view.view()).limits(&context.limits);
-        report = self.title.iter().fold(report, Report::title);
-        report = suite.iter().fold(report, Report::suite);
-        report = plan.iter().fold(report, Report::plan);
+        if let Some(title) = &self.title {
+            report = report.title(title);
+        }
+        if let Some(suite) = &suite {
+            report = report.suite(suite);
+        }
+        if let Some(plan) = &plan {
+            report = report.plan(plan);
+        }
         if let Some((check, verdict)) = check.as_ref().zip(verdict.as_ref()) {
             report = report.verdict(check, verdict);
         }
         if let Some(coverage) = &coverage {
             report = report.coverage(coverage, criteria);
         }
-        if let Some((store, path)) = store.as_ref().zip(self.results.as_deref()) {
-            let build = chosen_build(context, store, path, self.build.as_deref(), plan.is_some())?;
-            if !self.simulated && !store.has_results(build, false) {
-                warn_of_simulated(context, store, build)?;
-            }
+        if let Some(store) = &store {
+            let build = match plan {
+                Some(_) => build_to_release(context, store, self.build.as_deref())?,
+                None => store.build_to_show(self.build.as_deref())?,
+            };
             report = report.results(store, build, self.simulated).allow_inconclusive(self.allow_inconclusive);
+            context.warn(&report.results_warning())?;
         }
-        let decision = report.decision()?;
-        let report = report.warnings(context.warnings());
-        let page = report.html_with(decision.as_ref())?;
-
-        let mut keys = verdict.as_ref().map_or_else(|| json!({}), verdict_json);
-        let mut answer = String::new();
-        if let Some(verdict) = &verdict {
-            answer += &format!("{} {}\n", verdict.question(), verdict.summary());
-        }
-        if let Some(decision) = &decision {
-            keys["gate"] = decision_json(decision);
-            answer += &format!("{}\n", report.advice(decision));
-        }
-        let news = |file: &str| format!("{answer}Wrote {file}.\n");
-        context.deliver(self.output.as_deref(), &page, keys, news).map(|()| Status::Done)
+        let page = report.warnings(context.warnings()).generate()?;
+        let news = |path: &Path| format!("{page}Wrote {}.\n", path.display());
+        context.deliver(&page, &page.html, self.output.as_deref(), news)?;
+        Ok(Status::Done)
     }
 
     /// The model, that of the implementation and the suite. All inputs of the `plan` must be as it had them.
@@ -168,13 +161,15 @@ impl Args {
     }
 
     fn check<'a>(&self, context: &Context, implementation: &'a Model, model: &'a Model) -> Result<Check<'a>> {
-        let check = Check::new(implementation, model)
+        let mut check = Check::new(implementation, model)
             .equivalence(self.equivalence)
             .counterexamples(self.counterexamples.into())
             .scope(self.scope.scope(context, implementation.features())?)
             .limits(&context.limits);
-        let check = self.relation.into_iter().fold(check, Check::relation);
-        context.asks(json!({"relation": check.relation}));
+        if let Some(relation) = self.relation {
+            check = check.relation(relation);
+        }
+        context.asks(Question::Relation(Some(check.relation.name())));
         Ok(check)
     }
 }

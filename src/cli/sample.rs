@@ -1,23 +1,15 @@
 //! `refam sample`
 
-use std::path::PathBuf;
-
-use hashbrown::HashSet;
-use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
 use super::context::{Context, Status};
 use super::features::FeatureModelArgs;
 use super::scope::ScopeArgs;
-use crate::features::{FeatureModel, Product, Sampling, Scope};
-use crate::formats::features::write;
-use crate::text::{counted, listed};
+use crate::features::{Sample, Sampling};
 use crate::{Error, Result};
 
-/// How many of a product's features the text names.
-const SHOWN: usize = 30;
-
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Target {
+enum Format {
     /// The table that --products reads
     Csv,
     /// A folder with a FeatureIDE configuration for each product
@@ -47,7 +39,7 @@ pub(super) struct Args {
     effort: f64,
     /// The output's format [default: text; with --output, CSV unless that is a folder or ends in .json]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
-    to: Option<Target>,
+    to: Option<Format>,
     /// Write the sample to this file or folder
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -61,96 +53,45 @@ pub(super) fn effort(text: &str) -> Result<f64, String> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let target = self.target()?;
+        let format = self.format()?;
         let model = self.input.read(context)?;
         let scope = self.scope.scope(context, &model)?;
-        let start = scope.products().unwrap_or_default();
-        let sample = named(model.sample(&self.sampling(context, &model, &scope), &context.limits)?);
-        let json = || self.json(&sample, start.len());
-        let content = || match target {
-            Some(Target::Csv) => write::table(&model, &sample),
-            Some(Target::Json) => context.document(json()),
-            _ => self.headline(&sample, start.len()) + "\n" + &products(&sample),
-        };
-        let Some(path) = &self.output else { return context.answer(json, content).map(|()| Status::Done) };
-        if target == Some(Target::Featureide) {
-            context.warn(&context.uninterrupted(|| write::configurations(path, &model, &sample))?)?;
-        } else {
-            context.write(Some(path), content().as_bytes())?;
+        let mut sampling = Sampling::new(self.strength.into()).effort(self.effort).seed(context.seed());
+        if self.concrete {
+            sampling = sampling.among_concrete(&model);
         }
-        context.answer(json, || {
-            format!("{}, written to {}\n", self.headline(&sample, start.len()), path.display())
-        })?;
+        let sample = Sample::new(self.input.path.display(), &model, &scope, sampling, &context.limits)?;
+        let news = |path: &Path| format!("{}, written to {}\n", sample.headline(), path.display());
+        if let (Some(Format::Featureide), Some(folder)) = (format, &self.output) {
+            context.warn(&context.uninterrupted(|| sample.write_configurations(folder))?)?;
+            context.answer(&sample, news(folder))?;
+            return Ok(Status::Done);
+        }
+        let content = || {
+            Ok(match format {
+                Some(Format::Csv) => sample.csv(),
+                Some(Format::Json) => context.document(&sample),
+                _ => sample.to_string(),
+            })
+        };
+        context.answer_in_format(&sample, content, self.output.as_deref(), news)?;
         Ok(Status::Done)
     }
 
-    fn target(&self) -> Result<Option<Target>> {
+    fn format(&self) -> Result<Option<Format>> {
         match (self.to, &self.output) {
-            (Some(Target::Featureide), None) => {
+            (Some(Format::Featureide), None) => {
                 Err(Error::input("FeatureIDE's configurations are one file each")
                     .with_help("name a folder with --output"))
             }
             (None, Some(path)) if path.is_dir() || path.to_string_lossy().ends_with('/') => {
-                Ok(Some(Target::Featureide))
+                Ok(Some(Format::Featureide))
             }
             (None, Some(path)) if path.extension().is_some_and(|extension| extension == "json") => {
-                Ok(Some(Target::Json))
+                Ok(Some(Format::Json))
             }
-            (None, Some(_)) => Ok(Some(Target::Csv)),
+            (None, Some(_)) => Ok(Some(Format::Csv)),
             (to, _) => Ok(to),
         }
     }
-
-    fn sampling(&self, context: &Context, model: &FeatureModel, scope: &Scope) -> Sampling {
-        let sampling = Sampling::new(self.strength.into())
-            .when(scope.condition().clone())
-            .starting_from(scope.products().unwrap_or_default().iter().cloned())
-            .effort(self.effort)
-            .seed(context.options.seed.unwrap_or(0));
-        let concrete = model.features().iter().filter(|feature| !feature.is_abstract);
-        if self.concrete { sampling.among(concrete.map(|feature| &feature.name)) } else { sampling }
-    }
-
-    fn headline(&self, sample: &[Product], given: usize) -> String {
-        let interaction = ["choice of one feature", "pair of features", "triple of features"]
-            [usize::from(self.strength) - 1];
-        let given = if given == 0 {
-            String::new()
-        } else {
-            format!(" ({given} given, {} added)", sample.len() - given)
-        };
-        let within =
-            self.scope.condition.as_ref().map(|condition| format!(" where {condition}")).unwrap_or_default();
-        format!(
-            "{}: {}{given} with every valid {interaction}{within}",
-            self.input.path.display(),
-            counted(sample.len(), "product")
-        )
-    }
-
-    fn json(&self, sample: &[Product], given: usize) -> Value {
-        let names: Vec<_> = sample.iter().map(Product::name).collect();
-        json!({"strength": self.strength, "given": given, "names": names, "products": sample})
-    }
-}
-
-/// Gives names that are not taken, and that sort in order, to the products that have none.
-fn named(sample: Vec<Product>) -> Vec<Product> {
-    let taken: HashSet<_> = sample.iter().filter_map(Product::name).map(String::from).collect();
-    let digits = sample.len().to_string().len();
-    let mut free = (1..).map(|number| format!("p{number:0digits$}")).filter(|name| !taken.contains(name));
-    let name = |product: Product| {
-        if product.name().is_some() { product } else { product.named(free.next().unwrap_or_default()) }
-    };
-    sample.into_iter().map(name).collect()
-}
-
-fn products(sample: &[Product]) -> String {
-    let line = |product: &Product| match listed(product.features(), SHOWN) {
-        features if features.is_empty() => format!("  {}: no feature\n", product.name().unwrap_or_default()),
-        features => format!("  {}: {features}\n", product.name().unwrap_or_default()),
-    };
-    let is_cut = sample.iter().any(|product| product.features().count() > SHOWN);
-    sample.iter().map(line).collect::<String>()
-        + if is_cut { "-o FILE.csv writes them in full\n" } else { "" }
 }

@@ -3,18 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use serde_json::json;
-
-use super::context::{Context, Status, form};
+use super::context::{Context, Status, chosen_format};
 use super::input::reader;
 use super::scope::ScopeArgs;
-use super::suite::to_update;
-use crate::design::{Criterion, Requirements};
-use crate::features::Scope;
-use crate::formats::ScenarioFormat;
-use crate::formats::testing::scenarios::{document, summary};
-use crate::formats::testing::suite::suite_json;
-use crate::{Location, Result, Warning};
+use crate::Result;
+use crate::design::Criterion;
+use crate::formats::{ScenarioFormat, read_suite_to_update};
+use crate::report::Question;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Rank {
@@ -75,7 +70,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        context.asks(json!({"scenarios": null}));
+        context.asks(Question::Scenarios);
         let reader =
             reader(context, self.format.as_deref(), self.diagram.as_deref(), self.features.as_deref())?;
         let requirements = reader.requirements(&self.path)?;
@@ -87,42 +82,29 @@ impl Args {
             ranked: self.rank.is_some(),
             top: self.top.map(usize::from),
             most: self.max_scenarios,
-            seed: context.options.seed.unwrap_or(0),
+            seed: context.seed(),
         };
-        let scenarios =
-            requirements.scenarios(&criterion, &self.products(context, &requirements)?, &context.limits)?;
+        let (features, guards) = (requirements.features(), requirements.guards());
+        let scope = self.scope.product_or_scope(context, features, guards, self.product.as_deref())?;
+        let scenarios = requirements.scenarios(&criterion, &scope, &context.limits)?;
         context.warn(scenarios.warnings())?;
-        let plain = if context.options.json { ScenarioFormat::Json } else { ScenarioFormat::Text };
-        let form = form(self.to, self.output.as_deref()).unwrap_or(plain);
-        if form == ScenarioFormat::Suite && !requirements.is_one_model {
-            let note =
-                "each diagram here is a model of its own; for a suite that fits one, pick it with --diagram";
-            context.warn([&Warning::new(note).at(Location::whole(requirements.name.as_str()))])?;
+        let default = if context.options.json { ScenarioFormat::Json } else { ScenarioFormat::Text };
+        let format = chosen_format(self.to, self.output.as_deref()).unwrap_or(default);
+        if format == ScenarioFormat::Suite {
+            context.warn(&scenarios.suite_warning())?;
         }
-        let json = || document(&scenarios, &context.warnings());
         if self.output.is_some() || !context.options.json {
-            let content = match (form, &self.output) {
-                (ScenarioFormat::Json, _) => json(),
+            let content = match (format, &self.output) {
+                (ScenarioFormat::Json, _) => scenarios.to_json(&context.warnings()),
                 (ScenarioFormat::Suite, Some(path)) => {
-                    let suite = scenarios.updating(&to_update(path)?.unwrap_or_default(), self.prune)?;
-                    suite_json(&suite, &json!({}))
+                    scenarios.updating(&read_suite_to_update(path)?, self.prune)?.to_json()
                 }
-                _ => form.write(&scenarios)?.into_bytes(),
+                _ => format.write(&scenarios)?,
             };
-            context.write(self.output.as_deref(), &content)?;
+            context.write(self.output.as_deref(), content)?;
         }
-        match &self.output {
-            _ if context.options.json => context.write(None, &json())?,
-            Some(path) => context
-                .write(None, format!("wrote {}: {}\n", path.display(), summary(&scenarios)).as_bytes())?,
-            None => {}
-        }
+        let news = self.output.map(|path| format!("wrote {}: {}\n", path.display(), scenarios.summary()));
+        context.answer_laid_out(|warnings| scenarios.to_json(warnings), news.unwrap_or_default())?;
         Ok(Status::Done)
-    }
-
-    fn products(&self, context: &Context, requirements: &Requirements) -> Result<Scope> {
-        let features = requirements.features();
-        let Some(text) = &self.product else { return self.scope.scope(context, features) };
-        Ok(Scope::listed([self.scope.product_for(context, features, requirements.guards(), text)?]))
     }
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::scope::ScopeArgs;
-use super::target::Target;
 use crate::Result;
 
 /// Be an adapter that behaves like one product of a model
@@ -28,11 +27,18 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let model = self.input.partial_model(context, &self.model)?;
-        let target = self.product.map(|text| Target::partial(context, &self.scope, &model, &text, None));
+        let target = self
+            .product
+            .map(|text| self.scope.read(context, model.features(), |all| all.target(&text, &[&model], None)));
         let target = target.transpose()?;
         let product = target.as_ref().map(|target| (&target.product, &*target.open));
-        let seed = context.options.seed.unwrap_or_default();
-        crate::run::serve(&model, product, seed, std::io::stdin().lock(), std::io::stdout().lock())?;
+        crate::run::serve(
+            &model,
+            product,
+            context.seed(),
+            std::io::stdin().lock(),
+            std::io::stdout().lock(),
+        )?;
         Ok(Status::Done)
     }
 }

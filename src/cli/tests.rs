@@ -1,19 +1,14 @@
 //! `refam tests`
 
 use std::path::PathBuf;
-use std::sync::Arc;
-
-use serde_json::json;
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::scope::ScopeArgs;
-use super::suite::{CriteriaArgs, RefusalsArg, STEPS_SHOWN, section, to_update, uncoverable};
+use super::suite::CriteriaArgs;
 use crate::Result;
-use crate::features::Expr;
-use crate::formats::testing::suite::suite_json;
-use crate::suite::{Criteria, Derived, Deriver, Suite, Test};
-use crate::text::counted;
+use crate::formats::read_suite_to_update;
+use crate::suite::{Deriver, Refusals};
 
 /// Derive one small suite for all products
 #[derive(clap::Args)]
@@ -25,7 +20,7 @@ pub(super) struct Args {
     criteria: CriteriaArgs,
     /// Which absent actions to test
     #[arg(long, value_name = "WHICH", ignore_case = true, default_value = "optional")]
-    refusals: RefusalsArg,
+    refusals: Refusals,
     /// Derive just the tests that tell products with this feature from products without
     #[arg(long, value_name = "F")]
     feature: Option<String>,
@@ -49,79 +44,34 @@ impl Args {
         let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
-        let old = self.output.as_deref().map(to_update).transpose()?.flatten();
-        let derived = self.deriver(context, old.as_ref()).derive(&model, &scope, &context.limits)?;
+        let derived = self.deriver(context)?.derive(&model, &scope, &context.limits)?;
         context.warn(derived.suite.warnings())?;
         if let Some(path) = &self.output {
-            context.write(Some(path), &suite_json(&derived.suite, &json!({})))?;
+            context.write(Some(path), derived.suite.to_json())?;
         }
-        let answer = if context.options.json {
-            let mut keys = json!({"summary": summary(&derived), "warnings": context.warnings()});
-            if model.diagram().is_some() {
-                keys["summary"]["text_guards"] = json!(model.text_guards());
+        let news = match &self.output {
+            Some(path) if derived.keeps_the_same_tests() => {
+                format!("{} keeps the same tests", path.display())
             }
-            suite_json(&derived.suite, &keys)
-        } else {
-            (self.text(&derived, old.as_ref(), self.criteria().extent(&model, &scope))
-                + &context.text_guard_note())
-                .into()
+            Some(path) => format!("Wrote {}", path.display()),
+            None => "Give -o FILE to save the suite".into(),
         };
-        context.write(None, &answer).map(|()| Status::Done)
+        context
+            .answer_laid_out(|warnings| derived.to_json(warnings), format_args!("{derived}\n{news}.\n"))?;
+        Ok(Status::Done)
     }
 
-    fn criteria(&self) -> Criteria {
-        self.criteria.criteria(self.refusals)
-    }
-
-    fn deriver(&self, context: &Context, old: Option<&Suite>) -> Deriver {
-        let mut deriver = Deriver::new(self.criteria())
-            .seed(context.options.seed.unwrap_or_default())
-            .replacing(old.cloned().unwrap_or_default(), self.prune);
+    fn deriver(&self, context: &Context) -> Result<Deriver> {
+        let mut deriver = Deriver::new(self.criteria.criteria(self.refusals)).seed(context.seed());
+        if let Some(path) = &self.output {
+            deriver = deriver.replacing(read_suite_to_update(path)?, self.prune);
+        }
         if let Some(feature) = &self.feature {
             deriver = deriver.feature(feature);
         }
-        self.max_length.into_iter().fold(deriver, Deriver::max_length)
-    }
-
-    fn text(&self, derived: &Derived, old: Option<&Suite>, extent: &str) -> String {
-        let Derived { suite, covered, refusals, added, dropped, .. } = derived;
-        let mut text = format!(
-            "{} ({}, resets included).\nCovered: {}{}{extent}.\n",
-            counted(suite.tests().len(), "test"),
-            counted(suite.steps(), "step"),
-            counted(covered, self.criteria().noun()),
-            if *refusals > 0 { format!(" and {}", counted(refusals, "refusal")) } else { String::new() },
-        );
-        match old {
-            Some(old) => text += &(changes("Added", suite, added) + &changes("Dropped", old, dropped)),
-            None => text += &section("Tests", suite.tests().iter().map(line)),
+        if let Some(steps) = self.max_length {
+            deriver = deriver.max_length(steps);
         }
-        text += &uncoverable(&derived.uncoverable);
-        text + &match &self.output {
-            Some(path) if old.is_some() && added.is_empty() && dropped.is_empty() => {
-                format!("\n{} keeps the same tests.\n", path.display())
-            }
-            Some(path) => format!("\nWrote {}.\n", path.display()),
-            None => "\nGive -o FILE to save the suite.\n".into(),
-        }
+        Ok(deriver)
     }
-}
-
-fn summary(derived: &Derived) -> serde_json::Value {
-    let Derived { suite, covered, refusals, uncoverable, added, dropped } = derived;
-    json!({
-        "steps": suite.steps(), "covered": covered, "refusals": refusals,
-        "uncoverable": uncoverable, "added": added, "dropped": dropped,
-    })
-}
-
-fn changes(heading: &str, suite: &Suite, ids: &[Arc<str>]) -> String {
-    let ids = hashbrown::HashSet::<_>::from_iter(ids);
-    let tests: Vec<_> = suite.tests().iter().filter(|test| ids.contains(&test.id)).collect();
-    section(heading, tests.into_iter().map(line))
-}
-
-fn line(test: &Test) -> String {
-    let when = test.when.as_ref().filter(|when| **when != Expr::True);
-    format!("{}  {test:.STEPS_SHOWN$}{}", test.id, when.map(|when| format!("  [{when}]")).unwrap_or_default())
 }

@@ -16,6 +16,8 @@ use crate::{Limits, Result};
 pub struct Scope {
     when: Expr,
     products: Option<Vec<Product>>,
+    /// The condition in the user's own words, which may be far shorter.
+    written: Option<String>,
 }
 
 impl Default for Scope {
@@ -27,12 +29,12 @@ impl Default for Scope {
 impl Scope {
     /// Every valid product.
     pub fn all() -> Self {
-        Self { when: Expr::True, products: None }
+        Self { when: Expr::True, products: None, written: None }
     }
 
     /// Just these products. Each counts once for each time that it is listed.
     pub fn listed(products: impl IntoIterator<Item = Product>) -> Self {
-        Self { when: Expr::True, products: Some(products.into_iter().collect()) }
+        Self { products: Some(products.into_iter().collect()), ..Self::all() }
     }
 
     /// Only those of the products that satisfy `condition`.
@@ -42,7 +44,20 @@ impl Scope {
             products.retain(|product| product.satisfies(&condition));
         }
         self.when = self.when & condition;
-        self
+        self.written_as(None)
+    }
+
+    pub(crate) fn written_as(self, written: Option<String>) -> Self {
+        Self { written, ..self }
+    }
+
+    /// The words ` where ...` that end a sentence about these products, if there is a condition.
+    pub(super) fn where_clause(&self) -> String {
+        match &self.written {
+            Some(text) => format!(" where {text}"),
+            None if self.when == Expr::True => String::new(),
+            None => format!(" where {}", self.when),
+        }
     }
 
     /// The conjunction of the conditions given to [`Scope::when`].

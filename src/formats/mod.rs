@@ -21,13 +21,15 @@ mod reader;
 
 pub use crate::design::template::Framework;
 pub use export::Export;
-pub(crate) use export::hasse;
-pub use features::{ProductList, read_configuration, read_feature_model, read_products};
-pub use reader::Reader;
-pub(crate) use reader::read_features_of_any;
+pub use features::{
+    Configurations, ProductList, feature_formats, read_configuration, read_feature_model, read_products,
+};
+pub use reader::{Reader, read_features_of_any};
 pub use testing::budget::{read_specification, read_weights, update_specification};
-pub use testing::code::{Emitter, TemplateWriter};
+pub use testing::code::{Emitter, Generated, TemplateWriter};
+pub use testing::frames::{FrameSyntax, read_seed_rows};
 pub use testing::junit::read_junit;
 pub use testing::plan::{read_plan, write_plan};
 pub use testing::scenarios::ScenarioFormat;
-pub use testing::suite::{parse_suite, read_suite, write_suite};
+pub use testing::shards::ShardVerdict;
+pub use testing::suite::{parse_suite, read_suite, read_suite_to_update, write_suite};

@@ -3,6 +3,7 @@
 //! [`Check`] sets two models against each other, product by product. [`Compare`] does so for two
 //! configurations of one model, and [`Order`] for all of its products.
 
+mod answer;
 mod check;
 pub(crate) mod compare;
 mod evidence;

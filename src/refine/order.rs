@@ -56,6 +56,10 @@ pub struct Class {
 pub struct Ordering {
     /// The relation that orders them.
     pub relation: Relation,
+    /// How configurations were read.
+    pub semantics: Semantics,
+    /// What the answer calls the configurations that were ordered. At first that is their conditions.
+    pub configurations: Vec<String>,
     /// The classes.
     pub classes: Vec<Class>,
     /// Positions of a class and of one that it refines, with none between them.
@@ -135,7 +139,8 @@ impl<'a> Order<'a> {
             )));
             related
         });
-        Ok(Ordering { relation, classes, edges, warnings })
+        let configurations = self.configurations.iter().map(Expr::to_string).collect();
+        Ok(Ordering { relation, semantics: self.semantics, configurations, classes, edges, warnings })
     }
 
     fn check_classes(&self, classes: usize) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Running tests against real systems, judging them against the model, and keeping the results.
 
 mod adapter;
+mod answer;
 mod control;
 pub(crate) mod import;
 mod judge;
@@ -20,6 +21,7 @@ mod system;
 mod walk;
 
 pub use adapter::Adapter;
+pub use answer::{ProductRun, RunSummary};
 pub use control::{Stop, Timeouts};
 pub use import::{Imported, Reported, UnmatchedCase};
 pub use outcome::{Deviation, Origin, Outcome, Tally, Verdict};
@@ -27,6 +29,6 @@ pub use runner::Runner;
 pub use shard::Share;
 pub use simulate::Simulator;
 pub(crate) use simulate::serve;
-pub use store::{Cell, Conflict, Decision, Gate, Journal, Matrix, Objection, Store};
+pub use store::{BuildResults, Cell, Conflict, Decision, Gate, Journal, Matrix, Merged, Objection, Store};
 pub use system::{Reply, System};
 pub use walk::{Walk, WalkReport};

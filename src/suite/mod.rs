@@ -13,6 +13,7 @@ pub(crate) mod recipe;
 mod reuse;
 pub(crate) mod script;
 mod symbolic;
+mod target;
 pub(crate) mod view;
 mod walk;
 
@@ -21,5 +22,6 @@ pub use collection::Suite;
 pub use cover::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals};
 pub use derive::{Derived, Deriver};
 pub use impact::{Affected, Impact, TestImpact};
-pub use plan::{Grounds, Inputs, Names, Plan, PlannedProduct, Planner, Skip};
+pub use plan::{Grounds, Inputs, Names, NewPlan, Plan, PlannedProduct, Planner, Skip};
 pub use reuse::{Blocked, Cause, Method, Reuse, Reuser};
+pub use target::Target;

@@ -2,13 +2,10 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::{open_store, read_store};
 use crate::Result;
 use crate::cli::context::{Context, Status};
-use crate::run::Store;
-use crate::text::counted;
+use crate::run::{Merged, Store};
 
 /// Join files of results, such as those of a plan's shards
 #[derive(clap::Args)]
@@ -36,8 +33,8 @@ impl Args {
         }
         let mut target = open_store(context, &self.output)?;
         let added = context.uninterrupted(|| target.merge(&stores))?;
-        let file = self.output.display().to_string();
-        let text = || format!("Added {} to {file}\n", counted(added, "result"));
-        context.answer(|| json!({"added": added, "file": file}), text).map(|()| Status::Done)
+        let merged = Merged::new(&target, added);
+        context.answer(&merged, &merged)?;
+        Ok(Status::Done)
     }
 }

@@ -1,7 +1,7 @@
 //! `refam run`
 
 mod options;
-mod summary;
+mod progress;
 
 use std::path::Path;
 use std::process::Command;
@@ -11,13 +11,14 @@ use super::planned::{Given, Loaded};
 use super::results::open_store;
 use super::signals;
 use super::suite::bind_without_conditions;
-use super::target::Target;
 use crate::model::Model;
-use crate::run::{Adapter, Journal, Outcome, Runner, Share, Stop, Store, System, Walk};
-use crate::suite::{Plan, Suite, Test};
+use crate::run::{
+    Adapter, Journal, Outcome, ProductRun, RunSummary, Runner, Share, Stop, Store, System, Walk,
+};
+use crate::suite::{Plan, Suite, Target, Test};
 use crate::{Error, Location, Result, overwrite};
 pub(super) use options::{Args, Selection, WaitArgs};
-use summary::{Progress, Report};
+use progress::Progress;
 
 /// What all products of one command share.
 struct Job<'a> {
@@ -48,16 +49,38 @@ impl Args {
         let stop = Stop::new(signals::interruption(), &context.limits);
         let job = Job { model: &model, suite: &suite, tests, share, stop };
         let mut journal = store.as_mut().map(|store| self.journal(store, &job, plan.as_ref())).transpose()?;
-        let mut reports = Vec::new();
+        let mut runs = Vec::new();
         for target in &targets {
             let mut progress = Progress::new(context, (targets.len() > 1).then_some(&target.product));
-            let report =
-                self.test(context, &job, target, journal.as_mut(), |outcome| progress.add(outcome))?;
-            progress.finish(&report)?;
-            reports.push(report);
+            let run = self.test(context, &job, target, journal.as_mut(), |outcome| progress.add(outcome))?;
+            progress.finish(&run)?;
+            runs.push(run);
         }
         drop(journal);
-        self.conclude(context, &job, store, &reports)
+        self.conclude(context, &job, store, runs)
+    }
+
+    fn conclude(
+        &self,
+        context: &Context,
+        job: &Job,
+        store: Option<Store>,
+        runs: Vec<ProductRun>,
+    ) -> Result<Status> {
+        let mut summary = RunSummary::new(runs, &job.tests, self.build.as_deref());
+        if let Some(path) = &self.junit {
+            let name = self.model.file_stem().unwrap_or_default().to_string_lossy();
+            context.write(Some(path), summary.junit_xml(&name))?;
+        }
+        if let Some(store) = store {
+            summary = summary.with_conflicts(&store);
+            store.close()?;
+        }
+        if let Some(shard) = self.shard {
+            summary = summary.of_shard(shard, job.model, job.suite);
+        }
+        context.answer(&summary, &summary)?;
+        Ok(Status::of_verdict(summary.holds()))
     }
 
     /// A run may take hours, so an output that would destroy another file is an error before it.
@@ -73,8 +96,14 @@ impl Args {
     fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {
         let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
         let journal = Journal::new(store, job.model, job.suite, self.build.as_deref().unwrap_or_default());
-        let journal = journal.source(words.join(" ")).resume(self.resume);
-        plan.into_iter().try_fold(job.share.iter().fold(journal, Journal::share), Journal::plan)
+        let mut journal = journal.source(words.join(" ")).resume(self.resume);
+        if let Some(share) = &job.share {
+            journal = journal.share(share);
+        }
+        match plan {
+            Some(plan) => journal.plan(plan),
+            None => Ok(journal),
+        }
     }
 
     fn targets(
@@ -86,7 +115,11 @@ impl Args {
     ) -> Result<Vec<Target>> {
         let text = match (self.product.as_deref(), plan) {
             (Some(text), _) => text,
-            (None, Some(plan)) => return Target::all(context, &self.scope, model, plan),
+            (None, Some(plan)) => {
+                let products =
+                    self.scope.read(context, model.features(), |all| all.planned_products(plan))?;
+                return Ok(products.into_iter().map(Target::from).collect());
+            }
             (None, None) if model.features().ids().next().is_none() => "true",
             (None, None) => {
                 return Err(Error::input("the model has features, so the product under test must be named")
@@ -94,9 +127,9 @@ impl Args {
             }
         };
         Ok(vec![if plan.is_some() || self.results.is_some() {
-            Target::full(context, &self.scope, model, text, plan)?
+            self.scope.full_product(context, model, text, plan)?.into()
         } else {
-            Target::partial(context, &self.scope, model, text, Some(suite))?
+            self.scope.read(context, model.features(), |all| all.target(text, &[model], Some(suite)))?
         }])
     }
 
@@ -107,27 +140,31 @@ impl Args {
         target: &'a Target,
         journal: Option<&mut Journal>,
         listener: impl FnMut(&Outcome),
-    ) -> Result<Report<'a>> {
+    ) -> Result<ProductRun<'a>> {
         let (product, timeouts) = (&target.product, self.timeouts());
         let mut command = Command::new(&self.command[0]);
         command.args(&self.command[1..]);
         let adapter = Adapter::new(command, product).leaving_open(&target.open).timeouts(timeouts);
-        let mut adapter = self.build.iter().fold(adapter, |adapter, build| adapter.build(build));
-        adapter = adapter.stop(&job.stop).verbose(self.verbose);
+        let mut adapter = adapter.stop(&job.stop).verbose(self.verbose);
+        if let Some(build) = &self.build {
+            adapter = adapter.build(build);
+        }
 
         let runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop);
-        let runner = runner.limits(&context.limits).max_errors(self.max_errors.get()).listener(listener);
-        let mut runner = journal.into_iter().try_fold(runner, Runner::journal)?;
+        let mut runner = runner.limits(&context.limits).max_errors(self.max_errors.get()).listener(listener);
+        if let Some(journal) = journal {
+            runner = runner.journal(journal)?;
+        }
         let tests = job.share.as_ref().map_or(Ok(&*job.tests), |share| share.tests(product))?;
         let mut outcomes = runner.run(tests.iter().copied(), &mut adapter)?;
         let mut walk = None;
         if let Some(steps) = self.random {
-            let mut settings = Walk::new(steps.get(), context.options.seed.unwrap_or_default());
+            let mut settings = Walk::new(steps.get(), context.seed());
             settings.max_length = self.max_length.map_or(settings.max_length, usize::from);
             settings.max_replays = self.max_replays;
             outcomes.append(&mut walk.insert(runner.walk(settings, &mut adapter)?).outcomes);
         }
-        Ok(Report { product, outcomes, walk, simulated: adapter.is_simulated() })
+        Ok(ProductRun { product, outcomes, walk, simulated: adapter.is_simulated() })
     }
 }
 

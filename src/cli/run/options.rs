@@ -1,13 +1,11 @@
 //! The arguments of `refam run`.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
-use hashbrown::HashSet;
 
 use crate::cli::context::seconds;
 use crate::cli::input::ModelArgs;
@@ -15,8 +13,7 @@ use crate::cli::planned::ImplArgs;
 use crate::cli::scope::ScopeArgs;
 use crate::run::Timeouts;
 use crate::suite::{Suite, Test};
-use crate::text::{nearest, normalise};
-use crate::{Error, Location, Result, Shard};
+use crate::{Result, Shard};
 
 const EXAMPLES: &str = "Examples:
   refam run vending.fam suite.json --product only:Tea,Coin -- python3 adapter.py
@@ -144,42 +141,6 @@ pub(in crate::cli) struct Selection {
 impl Selection {
     /// The tests of a bound suite that either option names, or all if neither is given.
     pub fn of<'s>(&self, suite: &'s Suite) -> Result<Vec<&'s Test>> {
-        let all = suite.tests();
-        let (known_names, known_tags) = (spelt(all.iter().flat_map(names)), spelt(all.iter().flat_map(tags)));
-        if let Some(id) = self.tests.iter().find(|id| !known_names.contains(&normalise(id))) {
-            let near = nearest(id, all.iter().map(|test| &*test.id));
-            let help =
-                near.map_or("give one id for each --test".into(), |near| format!("did you mean `{near}`?"));
-            let error = Error::input(format!("the suite has no test `{id}`")).with_help(help);
-            return Err(error.at(Location::whole("--test")));
-        }
-        if let Some(tag) = self.tags.iter().find(|tag| !known_tags.contains(&normalise(tag))) {
-            let near = nearest(tag, all.iter().flat_map(tags));
-            let help =
-                near.map_or("give one tag for each --tag".into(), |near| format!("did you mean `{near}`?"));
-            let error = Error::input(format!("no test has the tag `{tag}`")).with_help(help);
-            return Err(error.at(Location::whole("--tag")));
-        }
-        let [wanted_names, wanted_tags] =
-            [&self.tests, &self.tags].map(|it| spelt(it.iter().map(String::as_str)));
-        let is_selected = |test: &&Test| {
-            names(test).any(|name| wanted_names.contains(&normalise(name)))
-                || tags(test).any(|tag| wanted_tags.contains(&normalise(tag)))
-        };
-        let takes_all = self.tests.is_empty() && self.tags.is_empty();
-        let selected = Vec::from_iter(all.iter().filter(|test| takes_all || is_selected(test)));
-        suite.require_applicable(selected.iter().copied()).map(|()| selected)
+        suite.select(&self.tests, &self.tags)
     }
-}
-
-fn names(test: &Test) -> impl Iterator<Item = &str> {
-    [&*test.id].into_iter().chain(test.name.as_deref())
-}
-
-fn tags(test: &Test) -> impl Iterator<Item = &str> {
-    test.tags.iter().map(String::as_str)
-}
-
-fn spelt<'a>(words: impl Iterator<Item = &'a str>) -> HashSet<Cow<'a, str>> {
-    words.map(normalise).collect()
 }

@@ -19,6 +19,7 @@
 //! # Ok::<(), refam::Error>(())
 //! ```
 
+mod answer;
 mod branches;
 mod categories;
 mod forest;
@@ -46,7 +47,9 @@ use crate::{Error, Limit, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Strategy {
-    /// The number of tests. With 0, the plan has just the weighted trees and the test cases.
+    /// Nothing: the plan has just the weighted trees and the test cases.
+    NoTests,
+    /// The number of tests.
     Count(usize),
     /// The functional coverage, in percent.
     Coverage(f64),

@@ -97,6 +97,9 @@ impl<'a> Planner<'a> {
         self.warnings.extend(shortfall(&leaves));
         let mentions = |elements: &[usize]| elements.iter().map(|&at| design.mention(at)).collect();
         Ok(Budget {
+            design: super::answer::DesignSize::of(design),
+            strategy: self.request.strategy,
+            is_one_tree: self.request.tree.is_some(),
             stage: stage.number,
             last_stage: stage.last,
             tests: shares.iter().sum(),
@@ -159,6 +162,7 @@ impl<'a> Planner<'a> {
 
     fn shares(&self, weights: &[f64], capacities: &[Option<usize>]) -> Result<Vec<usize>> {
         let percent = match self.request.strategy {
+            Strategy::NoTests => return Ok(shares::within(weights, capacities, 0)),
             Strategy::Count(count) => return Ok(shares::within(weights, capacities, count)),
             Strategy::Coverage(percent) => percent,
         };

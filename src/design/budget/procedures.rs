@@ -186,7 +186,8 @@ impl Partition {
             && take(&mut each_choice(all).chain(all.marked()))?
             && all.categories.len() <= MAX_PAIRED
         {
-            let request = frames::Request { strength: Some(2), effort: 0.0, ..frames::Request::default() };
+            let request =
+                frames::FrameRequest { strength: Some(2), effort: 0.0, ..frames::FrameRequest::default() };
             take(&mut all.frames(&request, limits)?.frames.into_iter())?;
         }
         take(&mut all.combined().take(count + Limit::Rows.most()).chain(all.marked()))?;

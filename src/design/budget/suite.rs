@@ -4,14 +4,22 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{CategoryKind, Node, NodeKind};
+use super::answer::DesignSize;
+use super::{CategoryKind, Node, NodeKind, Strategy};
 use crate::features::Expr;
 use crate::{Location, Warning};
 
-/// A weighted test plan. It serialises with its trees and procedures.
+/// A weighted test plan. It serialises with its trees and procedures, and its alternate form, `{:#}`,
+/// shows the trees too.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Budget {
+    pub(super) design: DesignSize,
+    #[serde(skip)]
+    pub(super) strategy: Strategy,
+    /// Whether one tree was asked for by its name.
+    #[serde(skip)]
+    pub(super) is_one_tree: bool,
     /// The integration stage, from 1.
     pub stage: usize,
     /// The deepest stage of the trees.
@@ -128,6 +136,15 @@ impl Leaf {
     /// The name of the diagram, the use case or the package.
     pub fn name(&self) -> &str {
         &self.element.name
+    }
+
+    /// Its name, with that of its use case if it is a diagram.
+    pub(crate) fn title(&self) -> String {
+        let name = &self.element.name;
+        match self.parent.as_ref().filter(|parent| self.capacity.is_some() && !name.starts_with(*parent)) {
+            Some(parent) => format!("{parent} > {name}"),
+            None => name.clone(),
+        }
     }
 
     /// Its procedures, each with its test case.

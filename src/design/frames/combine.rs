@@ -16,17 +16,19 @@ const EFFORT: f64 = 1.5e8;
 
 /// Which frames are wanted.
 #[derive(Clone, Debug)]
-pub(crate) struct Request {
+#[non_exhaustive]
+pub struct FrameRequest {
     /// `None` for every frame.
     pub strength: Option<usize>,
     /// Frames that a T-wise set starts with.
     pub seed_rows: Vec<SeedRow>,
     /// Scales the work for making a T-wise set smaller.
     pub effort: f64,
+    /// The seed of the random choices in a T-wise set.
     pub seed: u64,
 }
 
-impl Default for Request {
+impl Default for FrameRequest {
     fn default() -> Self {
         Self { strength: None, seed_rows: Vec::new(), effort: 1.0, seed: 0 }
     }
@@ -34,9 +36,9 @@ impl Default for Request {
 
 /// A frame, or part of one, by the names of parameters and values.
 #[derive(Clone, Debug)]
-pub(crate) struct SeedRow {
-    pub cells: Vec<(String, String)>,
-    pub location: Location,
+pub struct SeedRow {
+    pub(crate) cells: Vec<(String, String)>,
+    pub(crate) location: Location,
 }
 
 /// The settings of a seed row, each with the position of the name that it uses.
@@ -54,7 +56,7 @@ fn find<'a, T>(name: &str, mut items: impl Iterator<Item = (T, &'a Arc<str>)> + 
 }
 
 impl Parameters {
-    pub fn frames(&self, request: &Request, limits: &Limits) -> Result<Frames> {
+    pub fn frames(&self, request: &FrameRequest, limits: &Limits) -> Result<Frames> {
         let mut covering = self.covering(self.constraints.len());
         (covering.effort, covering.seed) = ((request.effort * EFFORT) as u64, request.seed);
         let mut warnings = Vec::new();

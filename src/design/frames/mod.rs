@@ -1,16 +1,18 @@
 //! Test frames: combinations of one choice from each category (Ostrand and Balcer, 1988).
 
+mod answer;
 mod combine;
 mod parameters;
 mod specification;
 
 use std::sync::Arc;
 
-pub(crate) use combine::{Request, SeedRow};
+pub use answer::{FrameCount, FrameList};
+pub use combine::{FrameRequest, SeedRow};
 pub(crate) use parameters::{Parameter, Parameters, Submodel, Value};
 pub(crate) use specification::{Category, Choice, Effect, Specification};
 
-use crate::{BigUint, Limit, Limits, Result, Warning};
+use crate::{Limit, Limits, Location, Result, Warning};
 
 /// What stands for the choice of a category that has none to select.
 pub(crate) const NOT_APPLICABLE: &str = "<n/a>";
@@ -46,25 +48,52 @@ pub(crate) struct Frames {
     pub warnings: Vec<Warning>,
 }
 
-/// What frames are made from.
-pub(crate) enum Design {
+/// The categories and choices, or the parameters and values, that frames are made from.
+/// [`FrameSyntax::read`](crate::formats::FrameSyntax::read) reads one.
+pub struct FrameDesign {
+    pub(crate) file: String,
+    pub(crate) notation: Notation,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+pub(crate) enum Notation {
     Categories(Specification),
     Parameters(Parameters),
 }
 
-impl Design {
-    pub fn frames(&self, request: &Request, limits: &Limits) -> Result<Frames> {
-        match self {
-            Self::Categories(specification) => specification.frames(request, limits),
-            Self::Parameters(parameters) => parameters.frames(request, limits),
+impl FrameDesign {
+    /// What the user should know about the file.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The frames that `request` asks for.
+    ///
+    /// # Errors
+    /// If the constraints leave no frame, a seed row has a mistake, or a limit is reached.
+    pub fn frames(&self, request: &FrameRequest, limits: &Limits) -> Result<FrameList> {
+        let frames = self.in_file(match &self.notation {
+            Notation::Categories(specification) => specification.frames(request, limits),
+            Notation::Parameters(parameters) => parameters.frames(request, limits),
+        })?;
+        Ok(FrameList { count: FrameCount::new(self, request, frames.frames.len().into()), frames })
+    }
+
+    /// How many frames those are. All frames of a TSL specification are counted without listing them.
+    ///
+    /// # Errors
+    /// As [`FrameDesign::frames`].
+    pub fn count(&self, request: &FrameRequest, limits: &Limits) -> Result<FrameCount> {
+        match &self.notation {
+            Notation::Categories(specification) if request.strength.is_none() => {
+                Ok(FrameCount::new(self, request, self.in_file(specification.count(limits))?))
+            }
+            _ => Ok(self.frames(request, limits)?.count),
         }
     }
 
-    pub fn count(&self, request: &Request, limits: &Limits) -> Result<BigUint> {
-        match self {
-            Self::Categories(specification) if request.strength.is_none() => specification.count(limits),
-            _ => Ok(self.frames(request, limits)?.frames.len().into()),
-        }
+    fn in_file<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.at(Location::whole(&*self.file)))
     }
 }
 

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Frame, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Request, Value, check_frames};
+use super::{
+    Frame, FrameRequest, Frames, Marking, NOT_APPLICABLE, Parameter, Parameters, Value, check_frames,
+};
 use crate::features::Expr;
 use crate::{BigUint, Error, Limit, Limits, Result};
 
@@ -97,7 +99,7 @@ impl Category {
 
 impl Specification {
     /// Every frame; or with a strength, the marked choices' frames and a T-wise set of the others.
-    pub fn frames(&self, request: &Request, limits: &Limits) -> Result<Frames> {
+    pub fn frames(&self, request: &FrameRequest, limits: &Limits) -> Result<Frames> {
         check_frames(self.markings().count(), self.categories.len())?;
         if request.strength.is_some() {
             let mut frames = self.parameters().frames(request, limits)?;

@@ -11,9 +11,10 @@ use crate::{Error, Limit, Limits, Result};
 
 /// How test values are combined.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Combination {
-    /// With none, in all ways.
+pub struct Combination {
+    /// How many arguments meet in all of their values. With `None`, all do.
     pub strength: Option<usize>,
+    /// The seed of the choices that a strength leaves.
     pub seed: u64,
 }
 

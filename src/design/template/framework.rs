@@ -23,6 +23,18 @@ pub enum Framework {
     Gherkin,
 }
 
+impl Framework {
+    /// The framework for the programming language that the extension of `path` stands for.
+    pub fn of_file(path: &std::path::Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "java" => Some(Self::Junit),
+            "py" => Some(Self::Pytest),
+            "rs" => Some(Self::Rust),
+            _ => None,
+        }
+    }
+}
+
 impl std::str::FromStr for Framework {
     type Err = Error;
 

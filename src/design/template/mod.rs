@@ -8,14 +8,17 @@ mod cases;
 mod framework;
 mod groups;
 mod oracles;
+mod overview;
 mod show;
 
 use std::sync::Arc;
 
-pub(crate) use cases::{Case, Combination};
+pub(crate) use cases::Case;
+pub use cases::Combination;
 pub use framework::Framework;
 pub(crate) use groups::Group;
 pub(crate) use oracles::{Conventions, Oracles, Value};
+pub use overview::TemplateOverview;
 
 use super::Guard;
 use super::interaction::{Fragment, Operand, Step};

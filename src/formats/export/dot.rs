@@ -7,6 +7,7 @@ use super::{Export, Spellings};
 use crate::features::Expr;
 use crate::formats::models::dot::FTS4VMC;
 use crate::model::StateGraph;
+use crate::refine::Ordering;
 use crate::text::{listed, quote};
 use crate::{Location, Result, Warning};
 
@@ -54,15 +55,18 @@ fn names_beyond_fts4vmc(graph: &StateGraph) -> Option<Warning> {
     Some(Warning::new(note).at(Location::whole(graph.name())))
 }
 
-/// A Hasse diagram, with each class below those that it refines.
-pub(crate) fn hasse(labels: &[String], edges: &[(usize, usize)]) -> String {
-    let nodes =
-        labels.iter().enumerate().map(|(at, label)| format!("  {at} [label=\"{}\"];\n", in_label(label)));
-    let edges = edges.iter().map(|(below, above)| format!("  {below} -> {above};\n"));
-    format!(
-        "digraph order {{\n  rankdir=BT;\n  node [shape=box];\n{}}}\n",
-        String::from_iter(nodes.chain(edges))
-    )
+impl Ordering {
+    /// The Hasse diagram in DOT, with each class below those that it refines.
+    pub fn dot(&self) -> String {
+        let mut text = String::from("digraph order {\n  rankdir=BT;\n  node [shape=box];\n");
+        for (at, class) in self.classes.iter().enumerate() {
+            text += &format!("  {at} [label=\"{}\"];\n", in_label(&self.label(class)));
+        }
+        for (below, above) in &self.edges {
+            text += &format!("  {below} -> {above};\n");
+        }
+        text + "}\n"
+    }
 }
 
 /// One formula. A feature that no constraint names is declared by `f or not f`.

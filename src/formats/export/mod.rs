@@ -7,8 +7,6 @@ mod dot;
 mod fam;
 mod vibes;
 
-pub(crate) use dot::hasse;
-
 use super::features::dimacs;
 use crate::features::{Expr, Scope};
 use crate::model::{Model, StateGraph, StateId, Transition};

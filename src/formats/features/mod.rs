@@ -1,6 +1,7 @@
 //! Feature models, configurations and lists of products.
 
-pub(crate) mod configuration;
+mod choice;
+mod configuration;
 pub(crate) mod dimacs;
 mod featureide;
 pub(super) mod merc;
@@ -9,10 +10,11 @@ mod sxfm;
 mod table;
 mod tree;
 mod uvl;
-pub(crate) mod write;
+pub(super) mod write;
 
 use std::path::Path;
 
+pub use choice::Configurations;
 pub use configuration::read_configuration;
 pub use products::{ProductList, read_products};
 
@@ -28,7 +30,7 @@ const SYNTAXES: &[FeatureSyntax] =
     &[uvl::SYNTAX, featureide::SYNTAX, dimacs::SYNTAX, sxfm::SYNTAX, merc::SYNTAX];
 
 /// What the user may call a feature model's format.
-pub(crate) fn feature_formats() -> Vec<&'static str> {
+pub fn feature_formats() -> Vec<&'static str> {
     SYNTAXES.iter().map(|syntax| syntax.name).collect()
 }
 

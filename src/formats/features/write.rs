@@ -6,11 +6,26 @@ use hashbrown::HashSet;
 
 use super::products::is_configuration;
 use super::table::NAME_HEADINGS;
-use crate::features::{FeatureModel, Product};
+use crate::features::{FeatureModel, Product, Sample};
 use crate::formats::syntax::{table, xml};
 use crate::output::write_atomically;
 use crate::text::listed;
 use crate::{Error, Location, Result, Setting, Warning};
+
+impl Sample<'_> {
+    /// The table that [`read_products`](super::read_products) reads.
+    pub fn csv(&self) -> String {
+        table(self.model, self.products())
+    }
+
+    /// Writes a FeatureIDE configuration for each product. The warning is about others in the folder.
+    ///
+    /// # Errors
+    /// If a file cannot be written, or XML cannot hold the name of a feature.
+    pub fn write_configurations(&self, folder: impl AsRef<Path>) -> Result<Option<Warning>> {
+        configurations(folder.as_ref(), self.model, self.products())
+    }
+}
 
 /// A `name` column, and a column of ones and zeros for each feature.
 pub(crate) fn table(model: &FeatureModel, products: &[Product]) -> String {
@@ -23,12 +38,7 @@ pub(crate) fn table(model: &FeatureModel, products: &[Product]) -> String {
     table::csv([header].into_iter().chain(rows))
 }
 
-/// Writes a FeatureIDE configuration for each product. The warning is about those already there.
-pub(crate) fn configurations(
-    folder: &Path,
-    model: &FeatureModel,
-    products: &[Product],
-) -> Result<Option<Warning>> {
+fn configurations(folder: &Path, model: &FeatureModel, products: &[Product]) -> Result<Option<Warning>> {
     let names: Vec<_> = model.names().map(xml::escaped).collect::<Result<_>>()?;
     std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make this folder", &cause))?;
     let (mut written, mut paths) = (HashSet::new(), Vec::new());

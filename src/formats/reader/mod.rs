@@ -177,11 +177,10 @@ impl Draft {
 }
 
 /// Reads a feature model in the given format; or else any feature model, or that of a model.
-pub(crate) fn read_features_of_any(
-    path: &Path,
-    format: Option<&str>,
-    limits: &Limits,
-) -> Result<FeatureModel> {
+///
+/// # Errors
+/// If the file cannot be read, or has a mistake.
+pub fn read_features_of_any(path: &Path, format: Option<&str>, limits: &Limits) -> Result<FeatureModel> {
     let source = Source::open(path)?;
     let syntax = features::syntax(&source, format);
     let is_model = || has_extension(path, "fam") || Syntax::by_content(SYNTAXES, &source).is_some();

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::features::Product;
 use crate::formats::syntax::xml::{self, Node, Xml, elements, legible};
 use crate::run::import::{Provenance, severity};
-use crate::run::{Outcome, Reported, Tally, Verdict};
+use crate::run::{Outcome, Reported, RunSummary, Tally, Verdict};
 use crate::{Error, Result};
 
 /// Starts the message of a test that did something else which the model allows. Most runners
@@ -15,38 +14,35 @@ const INCONCLUSIVE: &str = "inconclusive: ";
 /// A verdict, and what the runner said.
 type Finding = (Verdict, Option<String>);
 
-/// One product's outcomes.
-pub(crate) struct JunitSuite<'a> {
-    pub product: &'a Product,
-    pub build: Option<&'a str>,
-    pub simulated: bool,
-    pub outcomes: &'a [Outcome],
-}
-
-/// A report in which only a real pass is a pass: all that has no other element is `skipped`.
-pub(crate) fn junit_xml(name: &str, suites: &[JunitSuite]) -> String {
-    let all = totals(suites.iter().flat_map(|suite| suite.outcomes));
-    let mut xml = format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"refam\" {all}>\n");
-    for suite in suites {
-        let class = format!(
-            "{name}.{}",
-            suite.product.name().map_or_else(|| suite.product.to_string(), String::from)
-        );
-        let (class, totals) = (legible(&class), totals(suite.outcomes.iter()));
-        let skipped =
-            suite.outcomes.iter().filter(|outcome| element(outcome.verdict) == Some("skipped")).count();
-        xml += &format!("  <testsuite name=\"{class}\" {totals} skipped=\"{skipped}\">\n    <properties>\n");
-        let (product, simulated) =
-            (serde_json::json!(suite.product).to_string(), suite.simulated.to_string());
-        let properties = [("product", &*product), ("simulated", &simulated)];
-        for (key, value) in properties.into_iter().chain(suite.build.map(|build| ("build", build))) {
-            xml += &format!("      <property name=\"refam.{key}\" value=\"{}\"/>\n", legible(value));
+impl RunSummary<'_> {
+    /// The results as JUnit XML, with `name` and the product as the class of each test. Only a real pass is
+    /// a pass: all that has no other element is `skipped`.
+    pub fn junit_xml(&self, name: &str) -> String {
+        let all = totals(self.outcomes());
+        let mut xml =
+            format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"refam\" {all}>\n");
+        for suite in &self.runs {
+            let class = format!(
+                "{name}.{}",
+                suite.product.name().map_or_else(|| suite.product.to_string(), String::from)
+            );
+            let (class, totals) = (legible(&class), totals(suite.outcomes.iter()));
+            let skipped =
+                suite.outcomes.iter().filter(|outcome| element(outcome.verdict) == Some("skipped")).count();
+            xml +=
+                &format!("  <testsuite name=\"{class}\" {totals} skipped=\"{skipped}\">\n    <properties>\n");
+            let (product, simulated) =
+                (serde_json::json!(suite.product).to_string(), suite.simulated.to_string());
+            let properties = [("product", &*product), ("simulated", &simulated)];
+            for (key, value) in properties.into_iter().chain(self.build.map(|build| ("build", build))) {
+                xml += &format!("      <property name=\"refam.{key}\" value=\"{}\"/>\n", legible(value));
+            }
+            xml += "    </properties>\n";
+            xml.extend(suite.outcomes.iter().map(|outcome| test_case(&class, outcome)));
+            xml += "  </testsuite>\n";
         }
-        xml += "    </properties>\n";
-        xml.extend(suite.outcomes.iter().map(|outcome| test_case(&class, outcome)));
-        xml += "  </testsuite>\n";
+        xml + "</testsuites>\n"
     }
-    xml + "</testsuites>\n"
 }
 
 fn totals<'a>(outcomes: impl Iterator<Item = &'a Outcome> + Clone) -> String {

@@ -1,5 +1,6 @@
-//! The answers for the shards of a check, read back to be merged.
+//! The answers for the shards of a check, which are read back to be merged.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -7,17 +8,57 @@ use serde::{Deserialize, Serialize};
 use crate::features::Expr;
 use crate::files::read_text;
 use crate::formats::syntax::json::document;
-use crate::refine::Check;
+use crate::refine::{Check, FamilyVerdict};
 use crate::suite::digest::{Digest, of_features, of_model};
 use crate::text::listed;
 use crate::{Error, Inconclusive, Location, Result, Setting, Shard};
 
 /// What an answer says of the shard that it is about.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Stamp {
-    pub part: Shard,
+    part: Shard,
     /// Of all that the split and the verdict depend on.
-    pub digest: String,
+    digest: String,
+}
+
+impl Stamp {
+    pub fn new(check: &Check, part: Shard) -> Self {
+        Self { part, digest: digest(check) }
+    }
+}
+
+/// The verdict on one shard of a check. [`Check::merge_files`] reads its JSON back.
+#[derive(Clone, Debug, Serialize)]
+pub struct ShardVerdict {
+    /// The verdict on the shard's products.
+    #[serde(flatten)]
+    pub verdict: FamilyVerdict,
+    shard: Stamp,
+}
+
+impl fmt::Display for ShardVerdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Shard {}: {}", self.shard.part, self.verdict)
+    }
+}
+
+impl Check<'_> {
+    /// Checks one shard of the products.
+    ///
+    /// # Errors
+    /// As [`Check::run`].
+    pub fn run_shard(&self, part: Shard) -> Result<ShardVerdict> {
+        Ok(ShardVerdict { verdict: self.clone().shard(part).run()?, shard: Stamp::new(self, part) })
+    }
+
+    /// The verdict of one run, from the JSON documents of all its shards.
+    ///
+    /// # Errors
+    /// Unless the files hold each shard of this check once, and as [`Check::merge`].
+    pub fn merge_files(&self, paths: &[PathBuf]) -> Result<FamilyVerdict> {
+        let (failing, cut_short) = read(paths, self)?;
+        self.merge_found(failing, cut_short)
+    }
 }
 
 #[derive(Deserialize)]
@@ -33,7 +74,7 @@ struct Limit {
     message: String,
 }
 
-pub(crate) fn digest(check: &Check) -> String {
+fn digest(check: &Check) -> String {
     let mut digest = Digest::default();
     digest.texts([env!("CARGO_PKG_VERSION"), check.relation.name(), &check.scope.condition().to_string()]);
     digest.number(check.equivalence.into());
@@ -45,7 +86,7 @@ pub(crate) fn digest(check: &Check) -> String {
 
 /// The products that fail in each shard of `check`, and a limit that cut one of them short.
 /// Fails unless the files hold each shard once.
-pub(crate) fn read(paths: &[PathBuf], check: &Check) -> Result<(Vec<Expr>, Option<Error>)> {
+fn read(paths: &[PathBuf], check: &Check) -> Result<(Vec<Expr>, Option<Error>)> {
     let mut cut_short = None;
     let (wanted, mut parts) = (digest(check), Vec::<(Shard, Expr)>::new());
     for path in paths {

@@ -4,16 +4,17 @@ use std::path::Path;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
+use crate::answer::joined;
 use crate::features::Expr;
 use crate::features::parse::REFAM;
 use crate::formats::syntax::json::{self, FORMAT};
 use crate::formats::syntax::source::Source;
 use crate::model::Action;
-use crate::suite::{Ending, Step, Suite, Test};
-use crate::{Error, Location, Result, Warning};
+use crate::suite::{Derived, Ending, Step, Suite, Test};
+use crate::{Error, Location, Result, Warning, output, overwrite};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -168,18 +169,45 @@ pub fn parse_suite(name: &str, text: &str) -> Result<Suite> {
 /// # Errors
 /// If the file cannot be written.
 pub fn write_suite(path: impl AsRef<Path>, suite: &Suite) -> Result<()> {
-    crate::output::write_atomically(path.as_ref(), &suite_json(suite, &json!({})))
+    output::write_atomically(path.as_ref(), suite.to_json().as_bytes())
 }
 
-/// The text of a suite's file, with the keys of the object `more` at the end.
-pub(crate) fn suite_json(suite: &Suite, more: &Value) -> Vec<u8> {
-    #[derive(Serialize)]
-    struct Document<'a> {
-        format: u64,
-        tests: &'a [Test],
-        #[serde(flatten)]
-        more: &'a Value,
-    }
+/// Reads the suite in a file that is about to be replaced by a new version of it. That is the empty
+/// suite if the file is missing or empty, or is a device or a pipe.
+///
+/// # Errors
+/// As [`read_suite`].
+pub fn read_suite_to_update(path: impl AsRef<Path>) -> Result<Suite> {
+    let path = path.as_ref();
+    overwrite::reserve(path)?;
+    let has_content = !output::is_stream(path) && path.metadata().is_ok_and(|file| file.len() > 0);
+    if has_content { read_suite(path) } else { Ok(Suite::default()) }
+}
 
-    json::laid_out(&Document { format: FORMAT, tests: suite.tests(), more }, 2)
+/// The levels of a suite's JSON that take several lines, so that each test has one.
+const LEVELS: usize = 2;
+
+#[derive(Serialize)]
+struct Tests<'a> {
+    tests: &'a [Test],
+}
+
+impl Suite {
+    /// The text of the suite's file.
+    pub fn to_json(&self) -> String {
+        json::laid_out(&joined(json!({"format": FORMAT}), Tests { tests: self.tests() }), LEVELS)
+    }
+}
+
+impl Serialize for Derived {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        joined(Tests { tests: self.suite.tests() }, json!({"summary": self.summary()})).serialize(serializer)
+    }
+}
+
+impl Derived {
+    /// The JSON document, with these `warnings`. It can be read as a suite.
+    pub fn to_json(&self, warnings: &[String]) -> String {
+        json::laid_out_answer(self, warnings, LEVELS)
+    }
 }

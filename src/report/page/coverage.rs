@@ -4,31 +4,8 @@ use maud::{Markup, html};
 
 use super::Report;
 use super::html::{Section, Tone, code, condition, product_button, table};
-use crate::features::Scope;
-use crate::model::Model;
-use crate::suite::{Cover, Coverage, Criteria, Gap, ProductCoverage};
+use crate::suite::{Coverage, Criteria, Gap, ProductCoverage};
 use crate::text::{counted, grouped, percent};
-
-impl Criteria {
-    /// What is counted, in the singular.
-    pub(crate) fn noun(&self) -> &'static str {
-        match self.cover {
-            Cover::States => "state",
-            Cover::Transitions => "transition",
-            Cover::TransitionPairs => "transition pair",
-        }
-    }
-
-    /// In which products an item must be covered, to end a sentence with.
-    pub(crate) fn extent(&self, model: &Model, scope: &Scope) -> &'static str {
-        match scope.products() {
-            _ if model.features().len() == 0 => "",
-            Some(_) => ", each in every listed product that can reach it",
-            None if self.is_for_each(scope) => ", each in every product that can reach it",
-            None => ", each in some product",
-        }
-    }
-}
 
 fn meter(covered: usize, total: usize) -> Markup {
     html! { meter value=(percent(covered, total)) max="100" aria-label="covered" {} }
@@ -58,7 +35,7 @@ fn uncoverable_row(gap: &Gap) -> [Markup; 3] {
 impl Report<'_> {
     pub(super) fn coverage_section(&self, coverage: &Coverage, criteria: Criteria) -> Section {
         let (items, extent) = (criteria.noun(), criteria.extent(self.model, &self.scope));
-        let Coverage { covered, total, missing, uncoverable, products } = coverage;
+        let Coverage { covered, total, missing, uncoverable, products, .. } = coverage;
         let detail = format!("{} of {}", grouped(covered), counted(total, items));
         let product = |ProductCoverage { product, covered, total, .. }: &ProductCoverage| {
             let share = html! { (meter(*covered, *total)) " " (grouped(covered)) " of " (grouped(total)) };

@@ -3,6 +3,7 @@
 //! All that can be read without a click is plain markup. The script adds the switches, the steps
 //! and the matrix, from data in the page.
 
+mod answer;
 mod coverage;
 mod grid;
 mod html;
@@ -10,6 +11,8 @@ mod model;
 mod switches;
 mod testing;
 mod verdict;
+
+pub use answer::Page;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -143,7 +146,7 @@ impl<'a> Report<'a> {
     }
 
     /// What the gate finds, if the page has a plan and results.
-    pub(crate) fn decision(&self) -> Result<Option<Decision<'a>>> {
+    fn decision(&self) -> Result<Option<Decision<'a>>> {
         let Some((plan, results)) = self.plan.zip(self.results) else { return Ok(None) };
         let suite = self.suite.ok_or_else(|| {
             Error::input("results are held against a plan only with its suite").with_help("add the suite")
@@ -172,7 +175,7 @@ impl<'a> Report<'a> {
     }
 
     /// The page, for a caller that already has the gate's [`Self::decision`].
-    pub(crate) fn html_with(&self, decision: Option<&Decision>) -> Result<String> {
+    fn html_with(&self, decision: Option<&Decision>) -> Result<String> {
         // The switches reach every product, in the scope or not.
         let explored = self.model.explore_up_to(tuning::STATES_OF_A_REPORT, &Scope::all(), &self.limits)?;
         let inspection = match &explored {

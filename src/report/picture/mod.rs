@@ -131,7 +131,10 @@ impl Picture {
     }
 
     /// The verdicts of the weakest relations that fail, or else that of the strongest.
-    pub(crate) fn of_hierarchy(check: &Check, hierarchy: &Hierarchy) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If a limit is reached.
+    pub fn of_hierarchy(check: &Check, hierarchy: &Hierarchy) -> Result<Self> {
         let is_shown = |verdict: &&FamilyVerdict| match &hierarchy.weakest_failing[..] {
             [] => hierarchy.strongest.contains(&verdict.relation),
             failing => failing.contains(&verdict.relation),

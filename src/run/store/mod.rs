@@ -1,5 +1,6 @@
 //! Stored results: every attempt at every test, in one append-only file.
 
+mod answer;
 mod conflict;
 mod decision;
 mod evidence;
@@ -17,6 +18,7 @@ mod subject;
 
 use std::path::Path;
 
+pub use answer::{BuildResults, Merged};
 pub use conflict::Conflict;
 pub use decision::{Decision, Objection};
 pub use gate::Gate;

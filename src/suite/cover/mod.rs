@@ -1,6 +1,7 @@
 //! Coverage. A test covers an item in a product if it applies there, and some run along its trace
 //! has the item.
 
+mod answer;
 mod criteria;
 mod gap;
 pub(super) mod hits;
@@ -34,6 +35,11 @@ pub struct Coverage {
     /// The same count for each product, if they are listed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub products: Vec<ProductCoverage>,
+    #[serde(skip)]
+    criteria: Criteria,
+    /// See [`Criteria::extent`].
+    #[serde(skip)]
+    extent: &'static str,
 }
 
 /// What a suite covers in one product.
@@ -223,6 +229,8 @@ impl Suite {
             missing,
             uncoverable,
             products: ledger.by_product(&space, scope.products().unwrap_or_default())?,
+            criteria: *criteria,
+            extent: criteria.extent(model, scope),
         })
     }
 }

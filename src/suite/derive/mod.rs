@@ -1,5 +1,6 @@
 //! Deriving one small suite for a whole family.
 
+mod answer;
 mod arena;
 mod goals;
 mod prune;
@@ -65,6 +66,7 @@ pub struct Derived {
     pub added: Vec<Arc<str>>,
     /// The ids that only the old suite has.
     pub dropped: Vec<Arc<str>>,
+    asked: answer::Asked,
 }
 
 impl Deriver {
@@ -138,7 +140,8 @@ impl Deriver {
         let (mut suite, old) = (job.merge(&self.old, &drafts, self.prune)?, &self.old);
         job.add_requirements(&mut suite)?;
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
-        let mut derived = Derived { suite, covered: 0, refusals: 0, uncoverable, added, dropped };
+        let asked = answer::Asked::new(self, model, scope, &dropped);
+        let mut derived = Derived { suite, covered: 0, refusals: 0, uncoverable, added, dropped, asked };
         job.account(&drafts, &mut derived);
         Ok(derived)
     }

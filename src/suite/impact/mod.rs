@@ -1,5 +1,6 @@
 //! What a change of the model means for its products and its tests (Lochau, slide 49).
 
+mod answer;
 mod delta;
 
 use std::sync::Arc;

@@ -1,9 +1,11 @@
 //! Which products to build, and what to run on each.
 
+mod answer;
 mod assign;
 mod choose;
 mod planner;
 
+pub use answer::NewPlan;
 pub use planner::Planner;
 
 use std::path::PathBuf;

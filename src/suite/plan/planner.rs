@@ -13,7 +13,7 @@ use crate::model::Model;
 use crate::suite::cover::Ledger;
 use crate::suite::reuse::basis::Basis;
 use crate::suite::symbolic::Walker;
-use crate::suite::{Cover, Criteria, Gap, Refusals, Suite};
+use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite};
 use crate::{Error, Limits, Result};
 
 /// Makes plans.
@@ -94,11 +94,14 @@ impl<'a> Planner<'a> {
     /// # Errors
     /// If a name is unknown or repeats, the scope has no product, or a limit is reached.
     pub fn plan(&self, scope: &Scope) -> Result<Plan> {
-        self.plan_with_gaps(scope).map(|(plan, _)| plan)
+        Ok(self.explained(scope)?.plan)
     }
 
-    /// The plan, and the details of what it leaves uncovered.
-    pub(crate) fn plan_with_gaps(&self, scope: &Scope) -> Result<(Plan, Vec<Gap>)> {
+    /// As [`Planner::plan`], with a text for people.
+    ///
+    /// # Errors
+    /// As [`Planner::plan`].
+    pub fn explained(&self, scope: &Scope) -> Result<NewPlan<'a>> {
         let Self { model, suite, limits, .. } = self;
         suite.check_names(&[model])?;
         let family = Scope::all().when(scope.condition().clone());
@@ -134,7 +137,13 @@ impl<'a> Planner<'a> {
         for (planned, own) in plan.products.iter_mut().zip(ledger.by_product(&space, &products)?) {
             planned.coverage = Some((own.covered, own.total));
         }
-        Ok((plan, gaps))
+        Ok(NewPlan {
+            plan,
+            suite,
+            criteria: self.criteria,
+            gaps,
+            is_of_listed_products: scope.products().is_some(),
+        })
     }
 
     fn sample(&self, scope: &Scope) -> Result<Vec<Product>> {

@@ -1,6 +1,7 @@
 //! Which tests, and which of their results, carry over from one product to another
 //! (Lochau, slides 24, 26 and 46).
 
+pub(super) mod answer;
 pub(super) mod basis;
 mod footprint;
 mod reason;
@@ -54,7 +55,7 @@ pub struct Reuser<'a> {
     implementation: Option<&'a Model>,
     sensitive: Vec<String>,
     /// Features that the user left open, and in which the products may therefore differ.
-    pub(crate) unsettled: Vec<FeatureId>,
+    unsettled: Vec<FeatureId>,
     limits: Limits,
 }
 
@@ -74,6 +75,12 @@ pub struct Reuse {
     pub unmodelled: Names,
     /// All tests but those of `results`, each with the reason.
     pub blocked: Vec<Blocked>,
+    /// The product that was tested.
+    pub from: Product,
+    /// The product to test next.
+    pub to: Product,
+    /// How the reusable tests were found.
+    pub method: Method,
 }
 
 impl<'a> Reuser<'a> {
@@ -131,7 +138,8 @@ impl<'a> Reuser<'a> {
         }
         let Pair { basis, differs, .. } = pair;
         let (hypothesis, unmodelled) = (basis.hypothesis(), basis.unmodelled(differs.iter().copied()));
-        Ok(Reuse { cases, results, hypothesis, differs: basis.names(differs), unmodelled, blocked })
+        let (differs, from, to) = (basis.names(differs), from.clone(), to.clone());
+        Ok(Reuse { cases, results, hypothesis, differs, unmodelled, blocked, from, to, method: self.method })
     }
 
     /// The must reading of the configuration that fixes all but the features that differ.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::ser::Formatter;
 
 use super::scan::after_comments;
+use crate::answer::joined;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result, Setting};
 
@@ -83,14 +84,23 @@ pub(in crate::formats) fn part<'a, T: Deserialize<'a>>(name: &str, line: usize, 
 }
 
 /// `value` as JSON in which only the outer `levels` of lists and objects take several lines.
-pub(in crate::formats) fn laid_out(value: &impl Serialize, levels: usize) -> Vec<u8> {
+pub(in crate::formats) fn laid_out(value: &impl Serialize, levels: usize) -> String {
     let mut bytes = Vec::new();
     let layout = Layout { levels, depth: 0, is_empty: true };
     value
         .serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, layout))
         .expect("keys are strings, and writing to memory cannot fail");
-    bytes.push(b'\n');
-    bytes
+    String::from_utf8(bytes).expect("JSON is UTF-8") + "\n"
+}
+
+/// As [`laid_out`], for the object `answer` between the format's number and the `warnings`.
+pub(in crate::formats) fn laid_out_answer(
+    answer: impl Serialize,
+    warnings: &[String],
+    levels: usize,
+) -> String {
+    let (first, last) = (serde_json::json!({"format": FORMAT}), serde_json::json!({"warnings": warnings}));
+    laid_out(&joined(first, joined(answer, last)), levels)
 }
 
 struct Layout {

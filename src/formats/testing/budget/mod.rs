@@ -5,5 +5,4 @@ mod suite;
 mod weights;
 
 pub use specification::{read_specification, update_specification};
-pub(crate) use suite::{csv, markdown, title, xml};
 pub use weights::read_weights;

@@ -9,15 +9,6 @@ use crate::formats::syntax::table::{self, markdown_text};
 use crate::formats::syntax::xml::escaped;
 use crate::text::counted;
 
-/// A leaf's name, with that of its use case if it is a diagram.
-pub(crate) fn title(leaf: &Leaf) -> String {
-    let name = &leaf.element.name;
-    match leaf.parent.as_ref().filter(|parent| leaf.capacity.is_some() && !name.starts_with(*parent)) {
-        Some(parent) => format!("{parent} > {name}"),
-        None => name.clone(),
-    }
-}
-
 fn number(case: &TestCase) -> String {
     case.subcase.map_or(case.sequence.to_string(), |subcase| format!("{}.{subcase}", case.sequence))
 }
@@ -31,7 +22,27 @@ fn when(condition: &Expr) -> String {
     if *condition == Expr::True { String::new() } else { condition.to_string() }
 }
 
-pub(crate) fn markdown(budget: &Budget) -> String {
+impl Budget {
+    /// The plan with its procedures, in Markdown.
+    pub fn markdown(&self) -> String {
+        markdown(self)
+    }
+
+    /// The procedures as CSV.
+    pub fn csv(&self) -> String {
+        csv(self)
+    }
+
+    /// The plan with its procedures, in XML.
+    ///
+    /// # Errors
+    /// If a text has a control character, which XML cannot hold.
+    pub fn xml(&self) -> Result<String> {
+        xml(self)
+    }
+}
+
+fn markdown(budget: &Budget) -> String {
     let mut text = format!(
         "# Test suite\n\n{} at integration stage {} of {}, with a functional coverage of {:.1}%.\n\n",
         counted(budget.tests, "test"),
@@ -40,7 +51,7 @@ pub(crate) fn markdown(budget: &Budget) -> String {
         budget.coverage * 100.0
     );
     let row = |leaf: &Leaf| {
-        [title(leaf), leaf.element.kind.name().into(), format!("{:.4}", leaf.weight), leaf.share.to_string()]
+        [leaf.title(), leaf.element.kind.name().into(), format!("{:.4}", leaf.weight), leaf.share.to_string()]
     };
     text += &table::markdown(
         [["leaf", "kind", "weight", "tests"].map(String::from)]
@@ -48,7 +59,7 @@ pub(crate) fn markdown(budget: &Budget) -> String {
             .chain(budget.leaves.iter().map(row)),
     );
     for leaf in budget.leaves.iter().filter(|leaf| leaf.share > 0) {
-        text += &format!("\n## {}\n", markdown_text(&title(leaf)));
+        text += &format!("\n## {}\n", markdown_text(&leaf.title()));
         if leaf.when != Expr::True {
             text += &format!("\nProducts: {}\n", markdown_text(&when(&leaf.when)));
         }
@@ -103,7 +114,7 @@ fn markdown_case(case: &TestCase) -> String {
 }
 
 /// One row for each procedure, and one for each leaf's tests that have none.
-pub(crate) fn csv(budget: &Budget) -> String {
+fn csv(budget: &Budget) -> String {
     let headings = [
         "test",
         "parent",
@@ -164,7 +175,7 @@ fn tag(depth: usize, name: &str, attributes: &[(&str, &str)], end: &str) -> Resu
     Ok(text + end + "\n")
 }
 
-pub(crate) fn xml(budget: &Budget) -> Result<String> {
+fn xml(budget: &Budget) -> Result<String> {
     let mut text = format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testSuite format=\"1\" stage=\"{}\" tests=\"{}\" coverage=\"{:.6}\">\n",
         budget.stage, budget.tests, budget.coverage

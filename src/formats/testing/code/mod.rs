@@ -3,6 +3,7 @@
 
 mod emit;
 mod file;
+mod generated;
 pub(crate) mod gherkin;
 mod identifiers;
 mod java;
@@ -11,6 +12,7 @@ mod template;
 
 pub use emit::Emitter;
 pub(crate) use file::{TestCase, TestFile};
+pub use generated::Generated;
 pub(crate) use identifiers::{Identifiers, Style};
 pub(crate) use language::Language;
 pub use template::TemplateWriter;

@@ -5,13 +5,13 @@ use std::path::Path;
 use hashbrown::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Framework, Identifiers, Language, Style, TestCase, TestFile};
+use super::{Framework, Generated, Identifiers, Language, Style, TestCase, TestFile};
 use crate::design::Template;
 use crate::design::interaction::is_name;
 use crate::design::template::{Call, Case, Combination, Group, Value};
-use crate::features::{Expr, Scope};
+use crate::features::{Expr, Product, Scope};
 use crate::text::listed;
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Limits, Location, Result, Setting, Warning};
 
 /// Writes a template's tests for JUnit 5, pytest or Rust.
 ///
@@ -30,7 +30,7 @@ use crate::{Error, Limits, Location, Result};
 pub struct TemplateWriter {
     framework: Framework,
     name: Option<String>,
-    pub(crate) combination: Combination,
+    combination: Combination,
 }
 
 impl TemplateWriter {
@@ -43,6 +43,11 @@ impl TemplateWriter {
     pub fn strength(mut self, strength: usize) -> Self {
         self.combination.strength = Some(strength.max(1));
         self
+    }
+
+    /// Combines the test values in this way.
+    pub fn combination(self, combination: Combination) -> Self {
+        Self { combination, ..self }
     }
 
     /// Names the Java class. By default it is named after the class under test.
@@ -59,13 +64,45 @@ impl TemplateWriter {
         self.groups(template, &template.groups(scope, true, limits)?, limits).map(|(code, _)| code)
     }
 
-    /// The file for some groups of the `line`'s products, and the number of tests in it.
-    pub(crate) fn groups(
+    /// As [`TemplateWriter::write`], for one `product` if that is given, and with what is known of the file.
+    ///
+    /// # Errors
+    /// As [`TemplateWriter::write`], and if nothing calls the lifeline.
+    pub fn generate(
         &self,
         line: &Template,
-        groups: &[Group],
+        product: Option<&Product>,
+        scope: &Scope,
         limits: &Limits,
-    ) -> Result<(String, usize)> {
+    ) -> Result<Generated> {
+        line.checked_for(product)?;
+        let scope = product.map_or_else(|| scope.clone(), |product| Scope::listed([product.clone()]));
+        let groups = line.groups(&scope, true, limits).map_err(|error| line.placed(error))?;
+        let (code, tests) = self.groups(line, &groups, limits).map_err(|error| line.placed(error))?;
+        if line.calls().next().is_none() {
+            // Unlike one product that has no call, this is a slip, and a file without tests would pass.
+            let message =
+                format!("no other lifeline calls `{}`, so there is no test to write", line.lifeline);
+            return Err(Error::input(message)
+                .with_help("name a lifeline that receives messages")
+                .at(Location::whole(line.location.file())));
+        }
+        let mut warnings = Vec::new();
+        if groups.len() > 1 {
+            warnings.push(Warning::new(format!(
+                "the products fall into {} groups with different tests, and all are written; {} writes those of one",
+                groups.len(),
+                Setting::Product
+            )));
+        }
+        if tests == 0 {
+            warnings.push(Warning::new("there is no test to write"));
+        }
+        Ok(Generated { tests: Some(tests), warnings, ..Generated::new(self.framework, code) })
+    }
+
+    /// The file for some groups of the `line`'s products, and the number of tests in it.
+    fn groups(&self, line: &Template, groups: &[Group], limits: &Limits) -> Result<(String, usize)> {
         let language = self.framework.language().ok_or_else(|| {
             Error::input("Gherkin cannot hold conditions, which are code")
                 .with_help("choose junit, pytest or rust")

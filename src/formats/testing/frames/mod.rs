@@ -1,47 +1,52 @@
 //! Test specifications in TSL and in PICT's language, and tables of their frames.
 
 mod pict;
-pub(crate) mod rows;
+mod rows;
 pub(crate) mod tsl;
 
 use std::path::Path;
 
-pub(crate) use pict::Options;
+pub use pict::FrameSyntax;
+pub use rows::read_seed_rows;
 
-use crate::design::frames::Design;
+use crate::design::frames::{FrameDesign, Notation};
 use crate::files::read_any_text;
 use crate::formats::syntax::source::has_extension;
-use crate::{Error, Location, Result, Warning};
+use crate::{Error, Location, Result};
 
-pub(crate) const FORMATS: [&str; 2] = ["tsl", "pict"];
+impl FrameSyntax {
+    /// The names of the formats.
+    pub const FORMATS: [&str; 2] = ["tsl", "pict"];
 
-/// Reads a specification in the named `format`, or in the one that its content gives away.
-pub(crate) fn read(
-    path: &Path,
-    format: Option<&str>,
-    options: &Options,
-    warnings: &mut Vec<Warning>,
-) -> Result<Design> {
-    options.check()?;
-    let (file, text) =
-        (path.display().to_string(), read_any_text(path)?.replace("\r\n", "\n").replace('\r', "\n"));
-    let lines: Vec<_> =
-        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    if lines.is_empty() {
-        return Err(Error::input("the file is empty")
-            .with_help(
-                "write a category such as `Size:` with its choices, or a parameter such as `Size: 1, 2`",
-            )
-            .at(Location::new(file, 1)));
-    }
-    let is_tsl = match format {
-        Some(format) => format.eq_ignore_ascii_case("tsl"),
-        None => looks_like_tsl(path, &lines, options.separator),
-    };
-    if is_tsl {
-        tsl::parse(&file, &text, warnings).map(Design::Categories)
-    } else {
-        pict::parse(&file, &text, options, warnings).map(Design::Parameters)
+    /// Reads a specification in TSL or a model in PICT's language.
+    ///
+    /// # Errors
+    /// If the file cannot be read or has a mistake, or two of the signs are the same.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<FrameDesign> {
+        self.check()?;
+        let path = path.as_ref();
+        let (file, text) =
+            (path.display().to_string(), read_any_text(path)?.replace("\r\n", "\n").replace('\r', "\n"));
+        let lines: Vec<_> =
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+        if lines.is_empty() {
+            return Err(Error::input("the file is empty")
+                .with_help(
+                    "write a category such as `Size:` with its choices, or a parameter such as `Size: 1, 2`",
+                )
+                .at(Location::new(file, 1)));
+        }
+        let is_tsl = match &self.format {
+            Some(format) => format.eq_ignore_ascii_case("tsl"),
+            None => looks_like_tsl(path, &lines, self.separator),
+        };
+        let mut warnings = Vec::new();
+        let notation = if is_tsl {
+            Notation::Categories(tsl::parse(&file, &text, &mut warnings)?)
+        } else {
+            Notation::Parameters(pict::parse(&file, &text, self, &mut warnings)?)
+        };
+        Ok(FrameDesign { file, notation, warnings })
     }
 }
 

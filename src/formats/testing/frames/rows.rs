@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::design::frames::{Frame, Frames, Marking, NOT_APPLICABLE, SeedRow};
+use crate::design::frames::{FrameList, Marking, NOT_APPLICABLE, SeedRow};
 use crate::files::read_any_text;
 use crate::formats::syntax::table;
 use crate::formats::syntax::table::{Row, rows};
@@ -11,7 +11,12 @@ use crate::text::counted;
 use crate::{Error, Location, Result};
 
 /// Reads rows with tabs between their cells, or with commas or semicolons as spreadsheets save them.
-pub(crate) fn read_seeds(path: &Path) -> Result<Vec<SeedRow>> {
+/// The first row names the categories.
+///
+/// # Errors
+/// If the file cannot be read or is empty, or a cell has no heading.
+pub fn read_seed_rows(path: impl AsRef<Path>) -> Result<Vec<SeedRow>> {
+    let path = path.as_ref();
     let (file, text) = (path.display().to_string(), read_any_text(path)?);
     // A cell may hold the other signs, but only the separator is in every row. Of equals, the last wins.
     let readings = b",;\t".map(|separator| rows(&text, separator));
@@ -39,57 +44,34 @@ pub(crate) fn read_seeds(path: &Path) -> Result<Vec<SeedRow>> {
     rows.iter().map(seed).collect()
 }
 
-fn cells(frame: &Frame) -> impl Iterator<Item = &str> {
-    frame.choices.iter().map(|choice| choice.as_deref().unwrap_or_default())
-}
+impl FrameList {
+    /// PICT's table, with tabs between the cells.
+    pub fn pict(&self) -> String {
+        let line =
+            |cells: Vec<&str>| Vec::from_iter(cells.iter().map(|cell| cell.replace('\t', " "))).join("\t");
+        self.rows().map(|cells| line(cells) + "\n").collect()
+    }
 
-/// The categories, then a row for each frame.
-fn plain(frames: &Frames) -> impl Iterator<Item = Vec<&str>> {
-    let header = frames.categories.iter().map(|category| &**category).collect();
-    [header].into_iter().chain(frames.frames.iter().map(|frame| cells(frame).collect()))
-}
+    /// The same table as CSV.
+    pub fn csv(&self) -> String {
+        table::csv(self.rows())
+    }
 
-/// Like [`plain`], with each frame's number first and, if any has one, its marking last.
-pub(crate) fn numbered(frames: &Frames) -> impl Iterator<Item = Vec<String>> {
-    let is_marked = frames.frames.iter().any(|frame| frame.marking.is_some());
-    plain(frames).enumerate().map(move |(at, cells)| {
-        let (number, kind) = match at.checked_sub(1) {
-            None => ("#".into(), "kind"),
-            Some(index) => (at.to_string(), frames.frames[index].marking.map_or("", Marking::name)),
-        };
-        [number]
-            .into_iter()
-            .chain(cells.into_iter().chain(is_marked.then_some(kind)).map(String::from))
-            .collect()
-    })
-}
+    /// A table in Markdown, with numbers and markings.
+    pub fn markdown(&self) -> String {
+        table::markdown(self.numbered_rows())
+    }
 
-/// PICT's table: names, then frames, with tabs between the cells.
-pub(crate) fn pict(frames: &Frames) -> String {
-    let line = |cells: Vec<&str>| {
-        cells.iter().map(|cell| cell.replace('\t', " ")).collect::<Vec<_>>().join("\t") + "\n"
-    };
-    plain(frames).map(line).collect()
-}
-
-pub(crate) fn csv(frames: &Frames) -> String {
-    table::csv(plain(frames))
-}
-
-pub(crate) fn markdown(frames: &Frames) -> String {
-    table::markdown(numbered(frames))
-}
-
-/// A scenario for each frame, which sets up its choices.
-pub(crate) fn gherkin(title: &str, frames: &Frames) -> String {
-    let mut feature = Feature::new(title, "");
-    for (at, frame) in frames.frames.iter().enumerate() {
-        feature.scenario(&format!("Frame {}", at + 1), frame.marking.map(Marking::name));
-        for (category, choice) in frames.categories.iter().zip(&frame.choices) {
-            if let Some(choice) = choice.as_deref().filter(|&choice| choice != NOT_APPLICABLE) {
+    /// A feature file with a scenario for each frame, which sets up its choices.
+    pub fn gherkin(&self) -> String {
+        let title = Path::new(&self.count.file).file_stem().unwrap_or_default().to_string_lossy();
+        let mut feature = Feature::new(&title, "");
+        for (at, frame) in self.frames.frames.iter().enumerate() {
+            feature.scenario(&format!("Frame {}", at + 1), frame.marking.map(Marking::name));
+            for (category, choice) in self.choices(frame).filter(|&(_, choice)| choice != NOT_APPLICABLE) {
                 feature.step(Keyword::Given, &format!("{category} is {}", crate::text::quote(choice)));
             }
         }
+        feature.finish()
     }
-    feature.finish()
 }

@@ -11,6 +11,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::features::FeatureModel;
+use crate::formats::features::write;
 use crate::formats::syntax::json;
 use crate::formats::syntax::source::Source;
 use crate::suite::digest::Digest;
@@ -199,11 +201,39 @@ fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
 /// # Errors
 /// If the file cannot be written.
 pub fn write_plan(path: impl AsRef<Path>, plan: &Plan) -> Result<()> {
-    crate::output::write_atomically(path.as_ref(), &plan_json(plan, Some(path.as_ref()), &[]))
+    crate::output::write_atomically(path.as_ref(), plan.to_json(Some(path.as_ref()), &[]).as_bytes())
 }
 
-/// The text of a plan that is to be saved at `path`, or else printed.
-pub(crate) fn plan_json(plan: &Plan, path: Option<&Path>, warnings: &[String]) -> Vec<u8> {
+impl Plan {
+    /// The text of the plan's file, with these `warnings`. It names its inputs as seen from `saved_at`, or
+    /// else from the working directory.
+    pub fn to_json(&self, saved_at: Option<&Path>, warnings: &[String]) -> String {
+        json::laid_out(&File { warnings: warnings.to_vec(), ..sealed(self, saved_at) }, 4)
+    }
+
+    /// A table with one row for each test on each product to which it applies.
+    pub fn csv(&self) -> String {
+        csv(self)
+    }
+
+    /// Its products, which are of `features`, as the table that `read_products` reads.
+    ///
+    /// # Errors
+    /// If one of them is no product of `features`.
+    pub fn products_csv(&self, features: &FeatureModel) -> Result<String> {
+        let products = self.products.iter().map(|planned| planned.product_like(features, None));
+        Ok(write::table(features, &products.collect::<Result<Vec<_>>>()?))
+    }
+}
+
+/// As its file has it, in the working directory.
+impl Serialize for Plan {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        sealed(self, None).serialize(serializer)
+    }
+}
+
+fn sealed<'a>(plan: &'a Plan, path: Option<&Path>) -> File<'a> {
     let home = paths::home(path);
     let mut file = File {
         format: FORMAT,
@@ -223,12 +253,10 @@ pub(crate) fn plan_json(plan: &Plan, path: Option<&Path>, warnings: &[String]) -
         warnings: Vec::new(),
     };
     file.seal = Some(file.digest());
-    file.warnings = warnings.to_vec();
-    json::laid_out(&file, 4)
+    file
 }
 
-/// One row for each test on each product to which it applies.
-pub(crate) fn plan_csv(plan: &Plan) -> String {
+fn csv(plan: &Plan) -> String {
     let header = ["product", "test", "action", "from", "footprint", "differs"].map(Cow::from);
     let rows = plan.products.iter().flat_map(|planned| {
         let runs = planned.run.iter().map(|test| [&planned.name, &**test, "run", "", "", ""].map(Cow::from));

@@ -1,13 +1,13 @@
 //! Scenarios as a Gherkin feature: an action is a `When`, and a verification a `Then`.
 
-use super::{condition, container, summary, title};
+use super::{condition, container, title};
 use crate::design::scenarios::Scenarios;
 use crate::formats::testing::code::gherkin::{Feature, Keyword};
 
 pub(super) fn write(scenarios: &Scenarios) -> String {
     let only = <&[_; 1]>::try_from(&scenarios.requirements.all[..]).ok().map(|[only]| title(only));
     let mut feature =
-        Feature::new(only.as_ref().unwrap_or(&scenarios.requirements.name), &summary(scenarios));
+        Feature::new(only.as_ref().unwrap_or(&scenarios.requirements.name), &scenarios.summary());
     for case in scenarios.cases() {
         let heading = &case.requirement.heading;
         let mut tags = vec![case.id().to_owned()];

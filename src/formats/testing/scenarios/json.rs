@@ -3,27 +3,17 @@
 use serde::{Serialize, Serializer};
 
 use super::{Trace, container, traces};
+use crate::answer::Lazy;
 use crate::design::scenarios::{Entry, Quantum, Scenario, Scenarios, Variable, variables};
-use crate::formats::syntax::json::{FORMAT, laid_out};
-
-/// A list whose items are made when it is written.
-struct Lazy<F>(F);
-
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Lazy<F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((self.0)())
-    }
-}
+use crate::formats::syntax::json::laid_out_answer;
 
 #[derive(Serialize)]
-struct Document<'a, S, R> {
-    format: u64,
+struct Keys<S, R> {
     scenarios: S,
     requirements: R,
     path_count: Option<String>,
     total_risk: Option<f64>,
     covered_risk: Option<f64>,
-    warnings: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -124,21 +114,28 @@ fn row<'a>(trace: &'a Trace, variables: &'a [Variable]) -> Row<'a> {
     }
 }
 
-pub(crate) fn document(scenarios: &Scenarios, warnings: &[String]) -> Vec<u8> {
-    let all = scenarios.requirements.all.iter();
-    let known: hashbrown::HashMap<_, _> =
-        all.map(|requirement| (requirement.number, variables(&requirement.activity))).collect();
-    let traces = traces(scenarios);
-    let document = Document {
-        format: FORMAT,
-        scenarios: Lazy(|| {
-            scenarios.cases().iter().map(|own| case(scenarios, own, &known[&own.requirement.number]))
-        }),
-        requirements: Lazy(|| traces.iter().map(|trace| row(trace, &known[&trace.requirement.number]))),
-        path_count: scenarios.path_count().map(ToString::to_string),
-        total_risk: scenarios.total_risk(),
-        covered_risk: scenarios.covered_risk(),
-        warnings,
-    };
-    laid_out(&document, 3)
+impl Serialize for Scenarios<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let all = self.requirements.all.iter();
+        let known: hashbrown::HashMap<_, _> =
+            all.map(|requirement| (requirement.number, variables(&requirement.activity))).collect();
+        let traces = traces(self);
+        let keys = Keys {
+            scenarios: Lazy(|| {
+                self.cases().iter().map(|own| case(self, own, &known[&own.requirement.number]))
+            }),
+            requirements: Lazy(|| traces.iter().map(|trace| row(trace, &known[&trace.requirement.number]))),
+            path_count: self.path_count().map(ToString::to_string),
+            total_risk: self.total_risk(),
+            covered_risk: self.covered_risk(),
+        };
+        keys.serialize(serializer)
+    }
+}
+
+impl Scenarios<'_> {
+    /// The JSON document, with these `warnings`.
+    pub fn to_json(&self, warnings: &[String]) -> String {
+        laid_out_answer(self, warnings, 3)
+    }
 }

@@ -1,8 +1,6 @@
 //! A test plan in Markdown, in the package structure of its requirements.
 
-use super::{
-    STEP, Trace, combination, condition, container, ending, figure, step_rows, summary, title, traces,
-};
+use super::{STEP, Trace, combination, condition, container, ending, figure, step_rows, title, traces};
 use crate::design::scenarios::{Scenario, Scenarios, Variable, variables};
 use crate::formats::syntax::table::{markdown, markdown_text};
 
@@ -31,7 +29,7 @@ impl Page {
 pub(super) fn write(scenarios: &Scenarios) -> String {
     let (mut page, traces, mut around) = (Page(String::new()), traces(scenarios), &[][..]);
     page.heading(1, &format!("Test plan for {}", scenarios.requirements.name));
-    page.0 += &format!("{}.\n\n", summary(scenarios));
+    page.0 += &format!("{}.\n\n", scenarios.summary());
     if scenarios.is_ranked {
         page.heading(2, "Ranking");
         let rows = scenarios.cases().iter().zip(1..).map(|(case, rank): (_, usize)| {

@@ -7,7 +7,7 @@ mod markdown;
 mod tables;
 mod text;
 
-pub(crate) use json::document;
+use std::fmt;
 
 use hashbrown::HashMap;
 
@@ -15,7 +15,7 @@ use crate::design::requirements::Requirement;
 use crate::design::scenarios::{Entry, Outcome, Scenario, Scenarios, Variable};
 use crate::features::Expr;
 use crate::text::{counted, grouped};
-use crate::{Result, Warning};
+use crate::{Location, Result, Setting, Warning};
 
 /// A form in which [`Scenarios`] are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,6 @@ impl ScenarioFormat {
     /// # Errors
     /// If the form cannot hold a text, as XML cannot hold control characters.
     pub fn write(self, scenarios: &Scenarios) -> Result<String> {
-        let text = |bytes: Vec<u8>| String::from_utf8(bytes).expect("JSON is UTF-8");
         Ok(match self {
             Self::Text => text::write(scenarios),
             Self::Markdown => markdown::write(scenarios),
@@ -54,38 +53,57 @@ impl ScenarioFormat {
             Self::Gherkin => gherkin::write(scenarios),
             Self::Json => {
                 let warnings = scenarios.requirements.warnings().iter().chain(scenarios.warnings());
-                text(document(scenarios, &warnings.map(Warning::to_string).collect::<Vec<_>>()))
+                scenarios.to_json(&Vec::from_iter(warnings.map(Warning::to_string)))
             }
-            Self::Suite => text(super::suite::suite_json(&scenarios.suite()?, &serde_json::json!({}))),
+            Self::Suite => scenarios.suite()?.to_json(),
             Self::Agape => agape::write(scenarios)?,
         })
     }
 }
 
-/// The line that says how many scenarios there are, and what share of the risk they have.
-pub(crate) fn summary(scenarios: &Scenarios) -> String {
-    let (listed, requirements) = (scenarios.cases().len(), scenarios.requirements.all.len());
-    let mut line = match scenarios.path_count().filter(|all| **all != listed.into()) {
-        Some(all) => format!("{} of {}", grouped(listed), counted(all, "scenario")),
-        None => counted(listed, "scenario"),
-    };
-    if requirements > 1 {
-        line += &format!(" from {}", counted(requirements, "requirement"));
-    }
-    let is_part = scenarios.path_count() != Some(&listed.into());
-    match (scenarios.covered_risk(), scenarios.total_risk()) {
-        (Some(share), Some(all)) if is_part || scenarios.is_ranked => {
-            // Rounding must not make a part look like the whole.
-            let percent = if share < 1.0 { (share * 100.0).min(99.99) } else { 100.0 };
-            line += &format!(", with {}% of the total risk of {}", figure(percent), figure(all));
+impl Scenarios<'_> {
+    /// The line that says how many scenarios there are, and what share of the risk they have.
+    pub fn summary(&self) -> String {
+        let (listed, requirements) = (self.cases().len(), self.requirements.all.len());
+        let mut line = match self.path_count().filter(|all| **all != listed.into()) {
+            Some(all) => format!("{} of {}", grouped(listed), counted(all, "scenario")),
+            None => counted(listed, "scenario"),
+        };
+        if requirements > 1 {
+            line += &format!(" from {}", counted(requirements, "requirement"));
         }
-        (None, Some(_)) if scenarios.is_ranked => line += "; none has a risk, so they are in diagram order",
-        (_, None) if scenarios.is_ranked => line += "; the total risk is too costly to add up",
-        _ => {}
+        let is_part = self.path_count() != Some(&listed.into());
+        match (self.covered_risk(), self.total_risk()) {
+            (Some(share), Some(all)) if is_part || self.is_ranked => {
+                // Rounding must not make a part look like the whole.
+                let percent = if share < 1.0 { (share * 100.0).min(99.99) } else { 100.0 };
+                line += &format!(", with {}% of the total risk of {}", figure(percent), figure(all));
+            }
+            (None, Some(_)) if self.is_ranked => line += "; none has a risk, so they are in diagram order",
+            (_, None) if self.is_ranked => line += "; the total risk is too costly to add up",
+            _ => {}
+        }
+        match self.cases().iter().filter(|case| case.contained_in().is_some()).count() {
+            0 => line,
+            contained => format!("{line}; {} contained in another", grouped(contained)),
+        }
     }
-    match scenarios.cases().iter().filter(|case| case.contained_in().is_some()).count() {
-        0 => line,
-        contained => format!("{line}; {} contained in another", grouped(contained)),
+
+    /// The warning for one who saves the scenarios as a suite, if no one model has them all.
+    pub fn suite_warning(&self) -> Option<Warning> {
+        let requirements = self.requirements;
+        let note = format!(
+            "each diagram here is a model of its own; for a suite that fits one, pick it with {}",
+            Setting::Diagram
+        );
+        (!requirements.is_one_model)
+            .then(|| Warning::new(note).at(Location::whole(requirements.name.as_str())))
+    }
+}
+
+impl fmt::Display for Scenarios<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::write(self))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Scenarios for the terminal.
 
-use super::{condition, container, ending, figure, summary, title};
+use super::{condition, container, ending, figure, title};
 use crate::design::scenarios::Scenarios;
 
 pub(super) fn write(scenarios: &Scenarios) -> String {
@@ -35,5 +35,5 @@ pub(super) fn write(scenarios: &Scenarios) -> String {
         lines.extend(case.postconditions().iter().map(|text| format!("   after {text}")));
         text.extend([&lines.join("\n"), "\n\n"]);
     }
-    text + &summary(scenarios) + "\n"
+    text + &scenarios.summary() + "\n"
 }

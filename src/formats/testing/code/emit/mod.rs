@@ -5,13 +5,13 @@ mod scenarios;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Framework;
+use super::{Framework, Generated};
 use crate::features::{Expr, Scope};
 use crate::model::Model;
 use crate::run::{Outcome, Timeouts};
 use crate::suite::Test;
 use crate::suite::recipe::{Recipe, recipes};
-use crate::{Limits, Result};
+use crate::{Error, Limits, Result};
 
 /// Writes tests that judge a system as `run` does, and need neither refam nor the model.
 ///
@@ -100,6 +100,20 @@ impl<'a> Emitter<'a> {
             Some(language) => self.program(language, &recipes),
             None => self.scenarios(&recipes),
         })
+    }
+
+    /// As [`Emitter::emit`], with what is known of the file.
+    ///
+    /// # Errors
+    /// As [`Emitter::emit`], and if there is no test to write, since such a file would pass in any runner.
+    pub fn generate(&self, tests: &[&Test], limits: &Limits) -> Result<Generated> {
+        let count = tests.iter().filter(|test| test.external.is_none()).count();
+        if count == 0 {
+            return Err(Error::input("there is no test with a trace to write")
+                .with_help("derive some with `refam tests`, or select others"));
+        }
+        let code = Generated::new(self.framework, self.emit(tests.iter().copied(), limits)?);
+        Ok(Generated { tests: Some(count), reused: Some(self.reused.len()), ..code })
     }
 
     /// What the product under test must satisfy. A system need not know the abstract features that

@@ -18,16 +18,35 @@ const MAX_VALUES: usize = 10_000;
 /// These look like a blank, and come along when a model is pasted from a document.
 const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
-/// What PICT's command line says about a model's syntax.
+/// How a file of categories and choices is written. All but the format is about PICT's language.
 #[derive(Clone, Debug)]
-pub(crate) struct Options {
+#[non_exhaustive]
+pub struct FrameSyntax {
+    /// One of [`FrameSyntax::FORMATS`]. By default the content tells.
+    pub format: Option<String>,
+    /// What stands between values. The default is a comma.
     pub separator: char,
+    /// What stands between the names of one value. The default is `|`.
     pub alias_separator: char,
+    /// What marks a negative value. The default is `~`.
     pub negative_prefix: char,
-    pub is_case_sensitive: bool,
+    /// Whether names and values are told apart by their letter case.
+    pub case_sensitive: bool,
 }
 
-impl Options {
+impl Default for FrameSyntax {
+    fn default() -> Self {
+        Self {
+            format: None,
+            separator: ',',
+            alias_separator: '|',
+            negative_prefix: '~',
+            case_sensitive: false,
+        }
+    }
+}
+
+impl FrameSyntax {
     pub(super) fn check(&self) -> Result<()> {
         let (a, b, c) = (self.separator, self.alias_separator, self.negative_prefix);
         if a != b && a != c && b != c {
@@ -48,7 +67,7 @@ impl Options {
             let mut upper = c.to_uppercase();
             if NO_BREAK_SPACES.contains(&c) {
                 ' '
-            } else if self.is_case_sensitive || upper.len() > 1 {
+            } else if self.case_sensitive || upper.len() > 1 {
                 c
             } else {
                 upper.next().unwrap_or(c)
@@ -59,9 +78,9 @@ impl Options {
 }
 
 struct Reader<'a> {
-    options: &'a Options,
+    options: &'a FrameSyntax,
     model: Parameters,
-    /// By [`Options::key`].
+    /// By [`FrameSyntax::key`].
     positions: hashbrown::HashMap<String, usize>,
     /// What counts against [`SIZE`].
     size: usize,
@@ -71,7 +90,7 @@ struct Reader<'a> {
 pub(super) fn parse(
     file: &str,
     text: &str,
-    options: &Options,
+    options: &FrameSyntax,
     warnings: &mut Vec<Warning>,
 ) -> Result<Parameters> {
     let mut reader =

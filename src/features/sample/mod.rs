@@ -1,5 +1,9 @@
 //! T-wise samples of a feature model's products.
 
+mod answer;
+
+pub use answer::Sample;
+
 use hashbrown::HashSet;
 use petgraph::graph::DiGraph;
 
@@ -40,6 +44,14 @@ impl Sampling {
     pub fn among(mut self, features: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.features = Some(features.into_iter().map(|name| name.as_ref().to_owned()).collect());
         self
+    }
+
+    /// Covers only the interactions among those features of `model` that are not abstract.
+    #[must_use]
+    pub fn among_concrete(self, model: &FeatureModel) -> Self {
+        self.among(
+            model.features().iter().filter(|feature| !feature.is_abstract).map(|feature| &feature.name),
+        )
     }
 
     /// Starts the sample with these products, and adds what they leave uncovered.

@@ -1,0 +1,97 @@
+//! A derived suite as an answer.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+use serde_json::{Value, json};
+
+use super::{Derived, Deriver};
+use crate::answer::section;
+use crate::features::{Expr, Scope};
+use crate::model::{Model, TextGuard};
+use crate::suite::{Gap, Suite, Test};
+use crate::text::counted;
+
+/// What the answer says about the question.
+#[derive(Clone, Debug)]
+pub(super) struct Asked {
+    noun: &'static str,
+    extent: &'static str,
+    /// The tests that were dropped, if a suite was updated.
+    dropped: Option<Vec<Test>>,
+    /// Set if the model is a diagram.
+    text_guards: Option<Vec<TextGuard>>,
+}
+
+impl Asked {
+    pub fn new(deriver: &Deriver, model: &Model, scope: &Scope, dropped: &[Arc<str>]) -> Self {
+        let Deriver { criteria, old, .. } = deriver;
+        Self {
+            noun: criteria.noun(),
+            extent: criteria.extent(model, scope),
+            dropped: (!old.tests().is_empty()).then(|| with_ids(old, dropped).into_iter().cloned().collect()),
+            text_guards: model.diagram().map(|_| model.text_guards().to_vec()),
+        }
+    }
+}
+
+fn with_ids<'a>(suite: &'a Suite, ids: &[Arc<str>]) -> Vec<&'a Test> {
+    let ids = HashSet::<_>::from_iter(ids);
+    suite.tests().iter().filter(|test| ids.contains(&test.id)).collect()
+}
+
+impl Derived {
+    /// Whether a suite was updated, and has the same tests as before.
+    pub fn keeps_the_same_tests(&self) -> bool {
+        self.asked.dropped.is_some() && self.added.is_empty() && self.dropped.is_empty()
+    }
+
+    /// What JSON has beside the tests.
+    pub(crate) fn summary(&self) -> Value {
+        let mut keys = json!({
+            "steps": self.suite.steps(),
+            "covered": self.covered,
+            "refusals": self.refusals,
+            "uncoverable": self.uncoverable,
+            "added": self.added,
+            "dropped": self.dropped,
+        });
+        if let Some(guards) = &self.asked.text_guards {
+            keys["text_guards"] = json!(guards);
+        }
+        keys
+    }
+}
+
+impl fmt::Display for Derived {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { suite, asked, .. } = self;
+        writeln!(
+            f,
+            "{} ({}, resets included).",
+            counted(suite.tests().len(), "test"),
+            counted(suite.steps(), "step")
+        )?;
+        write!(f, "Covered: {}", counted(self.covered, asked.noun))?;
+        if self.refusals > 0 {
+            write!(f, " and {}", counted(self.refusals, "refusal"))?;
+        }
+        writeln!(f, "{}.", asked.extent)?;
+        match &asked.dropped {
+            Some(dropped) => {
+                f.write_str(&section("Added", with_ids(suite, &self.added).into_iter().map(line)))?;
+                f.write_str(&section("Dropped", dropped.iter().map(line)))?;
+            }
+            None => f.write_str(&section("Tests", suite.tests().iter().map(line)))?,
+        }
+        Gap::write_uncoverable(f, &self.uncoverable)
+    }
+}
+
+fn line(test: &Test) -> String {
+    match &test.when {
+        None | Some(Expr::True) => test.outline(),
+        Some(when) => format!("{}  [{when}]", test.outline()),
+    }
+}

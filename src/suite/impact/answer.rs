@@ -1,0 +1,75 @@
+//! The impact of a change as JSON and as text.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::{Affected, Impact, TestImpact};
+use crate::answer::{count_json, section};
+use crate::features::{Expr, Product};
+use crate::refine::abridged;
+use crate::suite::Suite;
+use crate::text::{counted, grouped, listed};
+
+impl Impact {
+    /// The answer for people, with the steps of the tests of `suite`, which it is about.
+    pub fn display(&self, suite: &Suite) -> impl fmt::Display + use<> {
+        let count = self.product_count.as_ref().map(|count| format!(" ({} now)", grouped(count)));
+        let mut text = format!("Products{}:\n", count.unwrap_or_default());
+        for (word, affected) in self.groups() {
+            text += &format!("  {word}: {}\n", products(affected));
+        }
+        let is_affected = |it: &&TestImpact| [&it.obsolete, &it.new, &it.rerun] != [&Expr::False; 3];
+        let affected = self.tests.iter().filter(is_affected).count();
+        text += &format!(
+            "\nThe change affects {} of {}.\n",
+            grouped(affected),
+            counted(self.tests.len(), "test")
+        );
+        text += &self.tests_where(suite, "Obsolete", |it| &it.obsolete);
+        text += &self.tests_where(suite, "New", |it| &it.new);
+        text += &self.tests_where(suite, "To rerun", |it| &it.rerun);
+        text + "\nAll else is unaffected, as far as the model can tell. A new build may still need testing.\n"
+    }
+
+    fn groups(&self) -> [(&'static str, &Affected); 3] {
+        [("changed", &self.changed), ("added", &self.added), ("removed", &self.removed)]
+    }
+
+    /// A section with the tests whose `condition` holds for some product.
+    fn tests_where(&self, suite: &Suite, heading: &str, condition: fn(&TestImpact) -> &Expr) -> String {
+        let tests = suite.tests().iter().zip(self.tests.iter().map(condition));
+        let tests = Vec::from_iter(tests.filter(|(_, when)| **when != Expr::False));
+        let lines = tests.into_iter().map(|(test, when)| match when {
+            Expr::True => format!("{}  everywhere", test.outline()),
+            _ => format!("{}  when {}", test.outline(), abridged(when)),
+        });
+        section(heading, lines)
+    }
+}
+
+fn products(affected: &Affected) -> String {
+    let number = affected.count.as_ref().map_or("some".into(), grouped);
+    match (&affected.listed, &affected.when) {
+        (_, Expr::False) => "none".into(),
+        (Some(products), _) => listed(products.iter().filter_map(Product::name), 24),
+        (None, Expr::True) => "all".into(),
+        (None, when) => format!("{number}, those with {}", abridged(when)),
+    }
+}
+
+impl Serialize for Impact {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut keys = json!({"product_count": count_json(self.product_count.as_ref())});
+        for (word, affected) in self.groups() {
+            keys[format!("{word}_when")] = json!(affected.when);
+            keys[format!("{word}_count")] = count_json(affected.count.as_ref());
+            if let Some(products) = &affected.listed {
+                keys[format!("{word}_products")] = products.iter().map(Product::name).collect();
+            }
+        }
+        keys["tests"] = json!(self.tests);
+        keys.serialize(serializer)
+    }
+}
