@@ -87,7 +87,7 @@ export class ModelView {
         event.preventDefault();
         all(byId("outgoing"), "button")[at + move]?.focus();
       });
-      const cells = [SIGNS[modality] + modality, model.actions[action], make("code", {}, model.guards()[guard]), button];
+      const cells = [SIGNS[modality] + modality, model.actions[action], make("code", {}, model.guards[guard]), button];
       return make("tr", { class: modality }, ...cells.map((cell) => make("td", {}, cell)));
     });
     byId("outgoing").replaceChildren(...rows);
