@@ -42,6 +42,10 @@ settings! {
     // Reading
     Features => "`Reader::features`",
     Format => "`Reader::format`",
+    Model => "`InputFiles::model`",
+    Impl => "`InputFiles::implementation`",
+    ImplFeatures => "`InputFiles::implementation_features`",
+    WhereFile => "`InputFiles::condition`",
     Diagram => "`Reader::diagram`",
     Initial => "`Reader::initial`",
     Lifeline => "`Reader::lifeline`",
@@ -104,6 +108,7 @@ settings! {
     // Writing
     Json => "the serialised form",
     All => "the alternate form `{:#}`",
+    AllFaults => "`Inspection::in_full`",
     SampleFile => "`Sample::csv`",
     To => "`Export`",
     Around => "`View::around`",

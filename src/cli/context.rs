@@ -142,6 +142,14 @@ impl Context {
         Ok(())
     }
 
+    /// Does `work`, and prints the warnings that it adds to the list, even if it fails.
+    pub fn with_warnings<T>(&self, work: impl FnOnce(&mut Vec<Warning>) -> Result<T>) -> Result<T> {
+        let mut warnings = Vec::new();
+        let result = work(&mut warnings);
+        self.warn(&warnings)?;
+        result
+    }
+
     /// The warnings that have been printed.
     pub fn warnings(&self) -> Vec<String> {
         self.shared().warnings.clone()

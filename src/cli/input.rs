@@ -1,16 +1,14 @@
 //! The options that say how a command's models are read.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValuesParser;
 
 use super::context::Context;
+use crate::Result;
 use crate::features::{FeatureModel, Scope};
-use crate::formats::Reader;
-use crate::model::{Action, ActionKind, Model};
-use crate::text::{listed, nearest, split_list};
-use crate::{Error, Location, Result};
+use crate::formats::{ModelFile, ModelOptions, Reader};
+use crate::model::Model;
 
 #[derive(Clone, clap::Args)]
 pub(super) struct ModelArgs {
@@ -49,27 +47,15 @@ type Narrowing<'a> = &'a dyn Fn(&FeatureModel) -> Result<Scope>;
 type Side<'a> = (&'a Path, Option<&'a Path>);
 
 impl ModelArgs {
-    /// The options as another command would take them, but for `--features`, which names a file.
-    pub fn options(&self) -> Vec<String> {
-        let lists = [
-            ("format", self.format.as_slice()),
-            ("diagram", &self.diagram),
-            ("initial", &self.initial),
-            ("lifeline", self.lifeline.as_slice()),
-            ("hide", &self.hide),
-            ("only", &self.only),
-        ];
-        let lists = lists
-            .into_iter()
-            .flat_map(|(option, values)| values.iter().map(move |value| format!("--{option}={value}")));
-        let flags = [("--ignore-text", self.ignore_text), ("--visible-i", self.visible_i)];
-        let flags = flags.into_iter().filter(|&(_, is_given)| is_given).map(|(flag, _)| flag.into());
-        lists.chain(flags).collect()
+    pub fn options(&self) -> ModelOptions {
+        let Self { features, format, diagram, initial, lifeline, hide, only, ignore_text, visible_i } =
+            self.clone();
+        ModelOptions { features, format, diagram, initial, lifeline, hide, only, ignore_text, visible_i }
     }
 
     /// Reads one model, and prints its warnings.
     pub fn unexplored(&self, context: &Context, path: &Path) -> Result<Model> {
-        self.read(context, |reader| reader.model(path))
+        context.with_warnings(|warnings| self.options().model(path, &context.limits, warnings))
     }
 
     pub fn model(&self, context: &Context, path: &Path) -> Result<Model> {
@@ -87,9 +73,9 @@ impl ModelArgs {
 
     /// Reads one model in a way of the caller's choosing.
     pub fn read(&self, context: &Context, read: impl FnOnce(Reader) -> Result<Model>) -> Result<Model> {
-        let model = read(self.reader(context, self.features.as_deref())?)?;
-        self.check(context, &[&model])?;
-        Ok(self.hidden(model))
+        let options = self.options();
+        let model = read(options.reader(&context.limits)?)?;
+        context.with_warnings(|warnings| options.apply(model, warnings))
     }
 
     pub fn pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
@@ -115,96 +101,9 @@ impl ModelArgs {
 
     /// Reads two models that are to be compared, and prints their warnings.
     pub fn unexplored_pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
-        let files = [first.1, second.1].map(|own| own.or(self.features.as_deref()));
-        let reader = self.reader(context, files[0])?;
-        let other = if files[0] == files[1] { reader.clone() } else { self.reader(context, files[1])? };
-        let other = self.diagram.iter().fold(other, |other, diagram| other.diagram(diagram));
-        let other = self.initial.iter().fold(other, |other, state| other.initial(state));
-        let (first, second) = reader.pair(first.0, &other, second.0)?;
-        self.check(context, &[&first, &second])?;
-        Ok((self.hidden(first), self.hidden(second)))
+        let files = [first, second].map(|(path, features)| ModelFile { path, features });
+        context.with_warnings(|warnings| self.options().pair(files, &context.limits, warnings))
     }
-
-    fn reader(&self, context: &Context, features: Option<&Path>) -> Result<Reader> {
-        let diagram = self.diagram.first().map(String::as_str);
-        let reader = reader(context, self.format.as_deref(), diagram, features)?.visible_i(self.visible_i);
-        let reader = self.initial.iter().take(1).fold(reader, |reader, state| reader.initial(state));
-        Ok(self.lifeline.iter().fold(reader, |reader, lifeline| reader.lifeline(lifeline)))
-    }
-
-    /// The model without what the options leave out.
-    fn hidden(&self, mut model: Model) -> Model {
-        if self.ignore_text {
-            model = model.ignoring_text();
-        }
-        if !self.only.is_empty() {
-            model = model.only(names(&self.only));
-        }
-        if self.hide.is_empty() { model } else { model.hide(names(&self.hide)) }
-    }
-
-    /// Fails on an option that means nothing for `models`, and else prints their warnings.
-    fn check(&self, context: &Context, models: &[&Model]) -> Result<()> {
-        let unused = |option: &str, message: &str, help: &str| {
-            Err(Error::input(message).with_help(help).at(Location::whole(option)))
-        };
-        for (option, values) in [("--diagram", &self.diagram), ("--initial", &self.initial)] {
-            if values.len() > models.len() {
-                return unused(
-                    option,
-                    "this is given more often than there are models",
-                    "give it once for each",
-                );
-            }
-        }
-        if !self.diagram.is_empty() && models.iter().all(|model| model.diagram().is_none()) {
-            return unused("--diagram", "no diagram was read", "drop the option");
-        }
-        if self.lifeline.is_some() && !models.iter().any(|model| model.is_scenario()) {
-            let help = "drop the option, or pick one with --diagram";
-            return unused("--lifeline", "no sequence diagram was read", help);
-        }
-        let is_internal = |name| Action::new(name).kind() == ActionKind::Internal;
-        if names(&self.only).next().is_some() && names(&self.only).all(is_internal) {
-            return unused(
-                "--only",
-                "`tau` cannot be seen, so nothing would be left",
-                "name a visible action",
-            );
-        }
-        // A warning may say why an action is missing, so the warnings come first.
-        context.warn(models.iter().flat_map(|model| model.warnings()))?;
-        for (option, lists) in [("--hide", &self.hide), ("--only", &self.only)] {
-            require_actions(lists, models).map_err(|error| error.at(Location::whole(option)))?;
-        }
-        Ok(())
-    }
-}
-
-/// Fails unless each name in `lists` means an action of one of `models`.
-fn require_actions(lists: &[String], models: &[&Model]) -> Result<()> {
-    if lists.is_empty() {
-        return Ok(());
-    }
-    if names(lists).next().is_none() {
-        return Err(Error::input("no action is named").with_help("name some, or drop the option"));
-    }
-    let actions: Vec<_> = models.iter().flat_map(|model| model.written_actions()).collect();
-    for name in names(lists) {
-        let pattern = Action::new(name);
-        if models.iter().any(|model| model.has_action_like(&pattern)) {
-            continue;
-        }
-        let visible = || actions.iter().copied().filter(|action| action.kind() != ActionKind::Internal);
-        let help = match nearest(name, visible().flat_map(|action| [action.label(), action.gate()])) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => {
-                format!("the actions are {}", listed(BTreeSet::from_iter(visible().map(Action::gate)), 12))
-            }
-        };
-        return Err(Error::input(format!("there is no action `{name}`")).with_help(help));
-    }
-    Ok(())
 }
 
 /// A reader for the options `--format`, `--diagram` and `--features`.
@@ -214,13 +113,11 @@ pub(super) fn reader(
     diagram: Option<&str>,
     features: Option<&Path>,
 ) -> Result<Reader> {
-    let reader = format.into_iter().fold(Reader::new().limits(&context.limits), Reader::format);
-    let reader = diagram.into_iter().fold(reader, Reader::diagram);
-    features.into_iter().try_fold(reader, Reader::features_from)
-}
-
-/// The names in comma-separated lists, without their quotes.
-fn names(lists: &[String]) -> impl Iterator<Item = &str> {
-    let items = lists.iter().flat_map(|list| split_list(list)).filter(|name| !name.is_empty());
-    items.map(|name| name.strip_prefix('"').and_then(|name| name.strip_suffix('"')).unwrap_or(name))
+    let options = ModelOptions {
+        format: format.map(String::from),
+        diagram: Vec::from_iter(diagram.map(String::from)),
+        features: features.map(PathBuf::from),
+        ..ModelOptions::default()
+    };
+    options.reader(&context.limits)
 }

@@ -7,12 +7,12 @@ use clap::ValueEnum;
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::jobs::{self, Commands};
+use super::planned::{Given, ImplArgs};
 use super::scope::ScopeArgs;
 use super::suite::{CriteriaArgs, GroundsArgs, bind_without_conditions};
-use crate::formats::{Generated, read_configuration, read_plan, read_suite};
+use crate::formats::{Generated, InputFiles, read_plan, read_suite};
 use crate::model::Model;
-use crate::suite::plan::Sources;
-use crate::suite::{Grounds, NewPlan, Plan, Planner, Refusals, Suite, digest};
+use crate::suite::{Grounds, NewPlan, Plan, Planner, Refusals, Suite};
 use crate::text::counted;
 use crate::{Error, Location, Result, Warning};
 
@@ -88,18 +88,12 @@ impl Args {
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
         suite.require_applicable(suite.tests())?;
-        let (scope, list) =
-            self.scope.read(context, model.features(), |all| Ok((all.scope()?, all.list().to_vec())))?;
-        let mut new = self.planner(context, &model, &suite, implementation.as_ref()).explained(&scope)?;
-        let plan = &mut new.plan;
-        plan.inputs.products = self.scope.products.is_some().then(|| digest::of_products(&list));
-        if let Some(path) = self.scope.condition_file() {
-            let condition = read_configuration(path, model.features(), &context.limits)?;
-            plan.inputs.condition = Some(digest::of_condition(&condition));
-        }
-        plan.sources = self.sources(context);
-        plan.allows_gaps = self.allow_gaps;
-        if plan.holds().is_none() {
+        let configurations = self.scope.read(context, model.features(), |all| Ok(all.clone()))?;
+        let planner = self.planner(context, &model, &suite, implementation.as_ref());
+        let mut new = planner.explained(&configurations.scope()?)?;
+        self.files().record_in(&mut new.plan, &configurations);
+        new.plan.allows_gaps = self.allow_gaps;
+        if new.plan.holds().is_none() {
             context.warn([&Warning::new("the plan has no test to run, so no build can pass its gate")])?;
         }
         self.answer(context, &model, &new)?;
@@ -130,18 +124,13 @@ impl Args {
         context.answer_laid_out(json, format_args!("{new}\nWrote {}.\n", path.display()))
     }
 
-    fn sources(&self, context: &Context) -> Sources {
-        Sources {
-            model: Some(self.model.clone()),
-            features: self.input.features.clone(),
-            suite: Some(self.suite.clone()),
-            products: self.scope.products.clone(),
-            condition: self.scope.condition_file().map(Into::into),
-            implementation: self.grounds.implementation.clone(),
-            implementation_features: self.grounds.impl_features.clone(),
-            options: self.input.options(),
-            max_states: context.limits.given_max_states(),
-        }
+    fn files(&self) -> InputFiles {
+        let Self { model, suite, grounds, input, scope, .. } = self;
+        let implementation = &ImplArgs {
+            implementation: grounds.implementation.clone(),
+            impl_features: grounds.impl_features.clone(),
+        };
+        Given { model: Some(model), suite: Some(suite), input, implementation, scope }.files()
     }
 
     /// The plan in the format that is wanted, unless that is its own.
@@ -178,7 +167,7 @@ impl Args {
             inputs: [path(&self.model), path(&self.suite)]
                 .into_iter()
                 .chain(self.input.features.iter().map(|file| format!("--features={}", path(file))))
-                .chain(self.input.options())
+                .chain(self.input.options().recorded())
                 .collect(),
             plan: path(&self.plan_file),
             build: self.build_command.clone(),

@@ -11,12 +11,12 @@ use super::results::{build_to_release, read_store};
 use super::scope::ScopeArgs;
 use super::suite::{CriteriaArgs, bind};
 use crate::Result;
-use crate::formats::{read_plan, read_suite};
+use crate::formats::{ModelFile, PlanInputs, read_plan, read_suite};
 use crate::model::Model;
 use crate::model::step_text::with_shared_text;
 use crate::refine::{Check, Relation};
 use crate::report::{Question, Report};
-use crate::suite::{Grounds, Plan, Refusals, Suite};
+use crate::suite::{Plan, Refusals, Suite};
 
 /// Write one HTML page on a model, with its verdict, coverage and test results if you give them
 #[derive(clap::Args)]
@@ -133,30 +133,30 @@ impl Args {
         context: &Context,
         plan: Option<&Plan>,
     ) -> Result<(Model, Option<Model>, Option<Suite>)> {
-        let planned = plan.zip(self.plan.as_deref()).map(|(plan, path)| {
-            // `--impl` is for the check, and serves the plan only if that cannot find its own.
-            let mut implementation = ImplArgs::default();
-            let has_own = plan.sources.implementation.as_ref().is_some_and(|own| own.exists());
-            if plan.grounds == Grounds::Impl && !has_own {
-                implementation.implementation.clone_from(&self.implementation);
-                implementation.impl_features.clone_from(&self.impl_features);
-            }
+        let features = self.impl_features.as_deref();
+        let checked = self.implementation.as_deref().map(|path| ModelFile { path, features });
+        if let (Some(plan), Some(path)) = (plan, &self.plan) {
             let mut input = self.input.clone();
             input.features = self.spec_features.clone().or(input.features);
             let (model, suite) = (Some(&*self.model), self.suite.as_deref());
-            Given { model, suite, input: &input, implementation: &implementation, scope: &self.scope }
-                .inputs_of(context, plan, path)
-        });
-        let (model, suite) = match planned.transpose()? {
-            Some((model, suite)) => (Some(model), Some(suite)),
-            None => (None, self.suite.as_ref().map(read_suite).transpose()?),
-        };
+            let given = Given {
+                model,
+                suite,
+                input: &input,
+                implementation: &ImplArgs::default(),
+                scope: &self.scope,
+            };
+            let PlanInputs { model, implementation, suite } =
+                given.inputs_of(context, plan, path, checked)?;
+            // Without `--impl`, there is no check, even if the plan rests on a model of the implementation.
+            return Ok((model, implementation.filter(|_| checked.is_some()), Some(suite)));
+        }
+        let suite = self.suite.as_ref().map(read_suite).transpose()?;
         let Some(own) = &self.implementation else {
-            let model = model.map_or_else(|| self.input.partial_model(context, &self.model), Ok)?;
-            return Ok((model, None, suite));
+            return Ok((self.input.unexplored(context, &self.model)?, None, suite));
         };
-        let sides = [(&**own, self.impl_features.as_deref()), (&*self.model, self.spec_features.as_deref())];
-        let (own, model) = self.input.pair(context, sides[0], sides[1])?;
+        let specification = (&*self.model, self.spec_features.as_deref());
+        let (own, model) = self.input.unexplored_pair(context, (own, features), specification)?;
         Ok((model, Some(own), suite))
     }
 

@@ -30,11 +30,11 @@ impl ScopeArgs {
     }
 
     /// Lets `read` read configurations within the options, and prints the warnings even if it fails.
-    pub fn read<T>(
+    pub fn read<'a, T>(
         &self,
-        context: &Context,
-        features: &FeatureModel,
-        read: impl FnOnce(&mut Configurations) -> Result<T>,
+        context: &'a Context,
+        features: &'a FeatureModel,
+        read: impl FnOnce(&mut Configurations<'a>) -> Result<T>,
     ) -> Result<T> {
         let mut configurations = Configurations::new(features, &context.limits);
         let result = self.apply(&mut configurations).and_then(|()| read(&mut configurations));

@@ -7,7 +7,7 @@ use crate::cli::context::{Context, Status};
 use crate::cli::input::ModelArgs;
 use crate::cli::planned::{Given, ImplArgs};
 use crate::cli::scope::ScopeArgs;
-use crate::formats::read_plan;
+use crate::formats::{ModelOptions, PlanInputs, read_plan};
 use crate::model::Model;
 use crate::run::{BuildResults, Gate};
 use crate::suite::{Plan, Suite};
@@ -58,7 +58,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        if self.plan.is_none() && (self.input.features.is_some() || !self.input.options().is_empty()) {
+        if self.plan.is_none() && self.input.options() != ModelOptions::default() {
             return Err(Error::input(
                 "without --plan no model is read, so options for reading one have no effect",
             )
@@ -90,7 +90,7 @@ impl Args {
             scope,
         };
         let plan = read_plan(path)?;
-        let (model, suite) = given.inputs_of(context, &plan, path)?;
+        let PlanInputs { model, suite, .. } = given.inputs_of(context, &plan, path, None)?;
         // The user must not take the answer for one about products that the plan lacks.
         if scope.products.is_some() {
             scope.read(context, model.features(), |all| all.planned_products(&plan))?;

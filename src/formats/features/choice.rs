@@ -27,10 +27,10 @@ use crate::{Error, Limits, Location, Result, Setting, Warning};
 #[derive(Clone, Debug)]
 pub struct Configurations<'a> {
     features: &'a FeatureModel,
-    limits: &'a Limits,
+    pub(in crate::formats) limits: &'a Limits,
     list: Vec<Product>,
     /// What every product must satisfy, and the user's words for it.
-    within: Expr,
+    pub(in crate::formats) within: Expr,
     within_text: Option<String>,
     warnings: Vec<Warning>,
 }

@@ -2,7 +2,12 @@
 
 mod designs;
 mod detect;
+mod options;
 mod pair;
+mod planned;
+
+pub use options::{ModelFile, ModelOptions};
+pub use planned::{InputFiles, PlanInputs};
 
 use std::path::Path;
 use std::sync::Arc;
@@ -110,7 +115,8 @@ impl Reader {
     }
 
     /// Takes a use case diagram, which shows no behaviour, as a model with one action for each use case.
-    pub(crate) fn listing_use_cases(self) -> Self {
+    #[must_use]
+    pub fn listing_use_cases(self) -> Self {
         Self { options: Options { lists_use_cases: true, ..self.options } }
     }
 
@@ -137,8 +143,11 @@ impl Reader {
     }
 
     /// Like [`Reader::model`], but a file with just a feature model is a model that does nothing.
-    pub(crate) fn model_or_features(&self, path: &Path) -> Result<Model> {
-        let source = Source::open(path)?;
+    ///
+    /// # Errors
+    /// As [`Reader::model`].
+    pub fn model_or_features(&self, path: impl AsRef<Path>) -> Result<Model> {
+        let source = Source::open(path.as_ref())?;
         if !features::is_feature_model(&source) {
             return self.single(source);
         }

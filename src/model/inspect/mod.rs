@@ -3,6 +3,7 @@
 //! The faults are the ambiguities that FTS4VMC reports, and plain deadlocks. All follow from `R(s)`,
 //! the products in which a state is reachable.
 
+mod answer;
 mod deadlocks;
 mod faults;
 mod modality;
@@ -11,7 +12,7 @@ pub use deadlocks::Deadlock;
 pub use faults::Finding;
 pub use modality::Modality;
 
-use super::{Model, StateGraph};
+use super::{DiagramKind, Model, StateGraph};
 use crate::features::{Expr, Scope, Space};
 use crate::{BigUint, Limits, Result};
 
@@ -19,6 +20,11 @@ use crate::{BigUint, Limits, Result};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inspection {
+    /// The model's name.
+    name: String,
+    /// Whether the model's states are not simply those that were written.
+    is_compiled: bool,
+    diagram: Option<DiagramKind>,
     /// How many states there are, reachable or not.
     pub states: usize,
     /// The modality of each transition, in the order in which they were written.
@@ -101,6 +107,9 @@ impl StateGraph {
             None => None,
         };
         Ok(Inspection {
+            name: self.name().into(),
+            is_compiled: self.model.outline.is_some(),
+            diagram: self.model.diagram(),
             states: self.drawn_counts().0,
             modalities,
             dead,
