@@ -44,8 +44,9 @@ pub(crate) fn descriptor(path: &Path) -> Option<u32> {
     links(path).take(MAX_LINKS).find_map(|path| {
         let number = path.file_name()?.to_str()?.parse().ok()?;
         let folder = folder_of(&path).canonicalize().ok()?;
-        (folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd"))
-            .then_some(number)
+        let holds_descriptors =
+            folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd");
+        holds_descriptors.then_some(number)
     })
 }
 

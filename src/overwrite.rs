@@ -16,10 +16,16 @@ static FILES: Mutex<Option<Files>> = Mutex::new(None);
 
 #[derive(Default)]
 struct Files {
-    /// Each with the path by which the command knows it, and its role in words.
-    used: HashMap<Identity, (PathBuf, &'static str)>,
+    used: HashMap<Identity, Use>,
     /// The outputs that were checked ahead, and are not yet written.
     reserved: HashSet<PathBuf>,
+}
+
+struct Use {
+    /// The path by which the command knows the file.
+    path: PathBuf,
+    /// Completes "this file is also ...".
+    role: &'static str,
 }
 
 /// What two names of one file have in common.
@@ -57,7 +63,7 @@ pub(crate) fn guard() {
 pub(crate) fn note_input(path: &Path) {
     if let Some(files) = &mut *files() {
         for identity in identities(path) {
-            files.used.entry(identity).or_insert((path.into(), "an input"));
+            files.used.entry(identity).or_insert(Use { path: path.into(), role: "an input" });
         }
     }
 }
@@ -79,13 +85,17 @@ pub(crate) fn note_output(path: &Path) -> Result<()> {
 impl Files {
     fn add_output(&mut self, path: &Path) -> Result<()> {
         let identities = identities(path);
-        if let Some((other, role)) = identities.iter().find_map(|identity| self.used.get(identity)) {
+        if let Some(Use { path: other, role }) =
+            identities.iter().find_map(|identity| self.used.get(identity))
+        {
             let alias = if other == path { String::new() } else { format!(", as {}", other.display()) };
             return Err(Error::input(format!("this file would be overwritten, but is also {role}{alias}"))
                 .with_help("write to another file")
                 .at(Location::whole(path.display().to_string())));
         }
-        self.used.extend(identities.into_iter().map(|identity| (identity, (path.into(), "another output"))));
+        for identity in identities {
+            self.used.insert(identity, Use { path: path.into(), role: "another output" });
+        }
         Ok(())
     }
 }

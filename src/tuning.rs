@@ -35,7 +35,114 @@ pub(crate) const MEMORY_OVERRUN: f64 = 1.6;
 /// More threads than this would only reserve address space.
 pub(crate) const MOST_THREADS: usize = 1024;
 
-// Product sets
+// Feature models and product sets
+
+/// The cache of a decision diagram manager grows with its nodes up to this size, which is 50 MB.
+pub(crate) const BDD_CACHE_ENTRIES: usize = 1 << 22;
+
+/// The rounds in which FORCE improves the order of variables. It usually settles long before.
+pub(crate) const FORCE_ROUNDS: usize = 40;
+
+/// A decision diagram of the whole feature model is tried up to so many variables and steps. No real
+/// feature model with more variables has a small one.
+pub(crate) const WHOLE_MODEL_VARIABLES: usize = 2500;
+pub(crate) const WHOLE_MODEL_STEPS: usize = 1_000_000;
+
+/// The steps for projecting clauses by resolution, which are about half a second, and for the decision
+/// diagram of the result.
+pub(crate) const RESOLUTION_STEPS: i64 = 200_000_000;
+pub(crate) const PROJECTED_MODEL_STEPS: usize = 8_000_000;
+
+/// Projection by enumeration gives up when its solutions, times the variables of each, exceed this.
+pub(crate) const ENUMERATION_WORK: usize = 10_000_000;
+
+/// A condition with more cubes than this is too long to factor well, so its diagram is cut in two instead.
+pub(crate) const CONDITION_CUBES: usize = 200;
+
+/// The steps for finding features that a condition can leave out. Without them it is only longer.
+pub(crate) const CONDITION_PRUNING_STEPS: usize = 2_000_000;
+
+/// The steps for building a union of sets in order to count it: a fixed part, and one for each set. Beyond
+/// that, counting on clauses is quicker.
+pub(crate) const UNION_STEPS: usize = 10_000;
+pub(crate) const UNION_STEPS_PER_SET: usize = 200;
+
+/// The SAT solver takes quadratic time on a clause, so longer ones are split.
+pub(crate) const LONGEST_UNSPLIT_CLAUSE: usize = 400;
+
+/// Up to these sizes, "at most one" has a clause for each pair, which propagates best and needs no
+/// auxiliary variables: in a group of features, and among the values of a parameter.
+pub(crate) const PAIRWISE_GROUP_MEMBERS: usize = 200;
+pub(crate) const PAIRWISE_PARAMETER_VALUES: usize = 64;
+
+/// Once propagation has met this many more dead ends than solutions, the SAT solver finds the rest of a
+/// backbone.
+pub(crate) const BACKBONE_DEAD_ENDS: usize = 4;
+
+/// Comparing two feature models gives up when the counterparts that it has tried, times the rules that each
+/// must satisfy, exceed this.
+pub(crate) const COUNTERPART_WORK: usize = 2_000_000;
+
+// Counting products
+
+/// Users expect a count for a feature model of up to so many features, so it gets far more work.
+pub(crate) const SMALL_FEATURE_MODEL: usize = 200;
+
+/// The work for a count that was asked for, on a small and on a large feature model.
+pub(crate) const SMALL_COUNT_MICROSECONDS: u64 = 120_000_000;
+pub(crate) const LARGE_COUNT_MICROSECONDS: u64 = 4_000_000;
+
+/// The same for a count that only goes with another answer, and must not hold it up.
+pub(crate) const LARGE_SIDE_COUNT_MICROSECONDS: u64 = 300_000;
+pub(crate) const SMALL_SIDE_COUNT_MICROSECONDS: u64 = 30_000_000;
+
+/// Work is counted in steps and not read off the clock, so that every machine gives the same answer.
+pub(crate) const COUNT_STEPS_PER_MICROSECOND: u64 = 450;
+
+/// A count over more variables ends soon, if they fall apart into components, or else never. So it gets
+/// just these steps.
+pub(crate) const MANY_COUNT_VARIABLES: usize = 4000;
+pub(crate) const STEPS_FOR_MANY_COUNT_VARIABLES: i64 = 120_000_000;
+
+/// A tree decomposition keeps its graph as a matrix of bits, which for this many variables is about 100 MB.
+pub(crate) const DECOMPOSED_VARIABLES: usize = 30_000;
+
+/// A longer clause enters that graph as a chain: as a clique it would cost more than it tells.
+pub(crate) const LONGEST_CLIQUE: usize = 400;
+
+/// When the cache of a count is this large, it starts afresh. When its stack is, the count gives up.
+pub(crate) const COUNT_BYTES: usize = 400 << 20;
+
+// Covering arrays
+
+/// The steps for making a sample smaller at effort 1, which are a few seconds.
+pub(crate) const SAMPLE_EFFORT: f64 = 2e9;
+
+/// The same where users choose no effort, which is a few hundredths of a second.
+pub(crate) const BRIEF_COVERING_EFFORT: u64 = 20_000_000;
+
+/// The steps for eliminating auxiliary variables from the constraints, which are a quarter of a second.
+pub(crate) const COVERING_SIMPLIFICATION_STEPS: i64 = 100_000_000;
+
+/// The most missing interactions that are held at once. Of more, a random part is covered first.
+pub(crate) const MISSING_INTERACTIONS_HELD: usize = 400_000;
+
+/// The values that so many rows leave are rare, and quicker to look up by column than to subtract by row.
+pub(crate) const ROWS_SUBTRACTED_WHOLE: usize = 16;
+
+/// Trying a row takes a walk over its interactions, so the local search tries only a few: when it drops
+/// one, and when it places a missing interaction. For that it takes the nearest of a larger part of the
+/// rows.
+pub(crate) const ROWS_TRIED_FOR_DROPPING: usize = 16;
+pub(crate) const ROWS_TRIED_FOR_PLACING: usize = 24;
+pub(crate) const ROWS_RANKED_FOR_PLACING: usize = 512;
+
+/// For so many steps a row keeps the values that it was given, so that the search does not undo them at
+/// once.
+pub(crate) const TABU_STEPS: usize = 3;
+
+/// A step of the local search may lose this much more weight than it gains, to get out of a local minimum.
+pub(crate) const TOLERATED_LOSS: i64 = 3;
 
 // Exploring
 

@@ -6,12 +6,7 @@ use super::cnf::Cnf;
 use super::sat::conflict;
 use super::simplify::Simplifier;
 use super::{Expr, FeatureModel, Scope, backbone, count};
-use crate::{Limits, Location, Result};
-
-/// The count of a model with no more features than this gets far more work.
-const SMALL_MODEL: usize = 200;
-const SMALL_BUDGET: u64 = 120_000_000;
-const LARGE_BUDGET: u64 = 4_000_000;
+use crate::{Limits, Location, Result, tuning};
 
 /// The answer of [`FeatureModel::analyse`].
 #[derive(Clone, Debug, Default)]
@@ -23,7 +18,7 @@ pub struct Analysis {
     pub core: Vec<String>,
     /// The features that no product has.
     pub dead: Vec<String>,
-    /// If there is no product: constraints that are to blame, of which none can be spared.
+    /// If there is no product: a minimal set of constraints that leave none.
     pub conflict: Vec<(Location, String)>,
 }
 
@@ -41,7 +36,7 @@ impl FeatureModel {
     /// ```
     ///
     /// # Errors
-    /// If the scope names an unknown feature, or the time is up.
+    /// If the scope names an unknown feature, or a limit is reached.
     pub fn analyse(&self, scope: &Scope, limits: &Limits) -> Result<Analysis> {
         self.check_names(scope.condition())?;
         let backbone = match scope.products() {
@@ -53,11 +48,11 @@ impl FeatureModel {
                     .collect()
             }),
             None => {
-                let fixed = self.fixed(scope.condition(), limits)?;
+                let simplified = self.with_backbone(scope.condition(), limits)?;
                 let mut units: Vec<_> =
-                    fixed.units.iter().copied().filter(|unit| unit.vidx() < self.len()).collect();
+                    simplified.units.iter().copied().filter(|unit| unit.vidx() < self.len()).collect();
                 units.sort_unstable();
-                (!fixed.is_void).then_some(units)
+                (!simplified.is_unsatisfiable).then_some(units)
             }
         };
         let Some(backbone) = backbone else {
@@ -75,9 +70,9 @@ impl FeatureModel {
     /// The exact number of products in `scope`, or `None` if counting them is too costly.
     ///
     /// # Errors
-    /// If the scope names an unknown feature, or the time is up.
+    /// If the scope names an unknown feature, or a limit is reached.
     pub fn count(&self, scope: &Scope, limits: &Limits) -> Result<Option<BigUint>> {
-        self.count_within(LARGE_BUDGET, scope, limits)
+        self.count_within(tuning::LARGE_COUNT_MICROSECONDS, scope, limits)
     }
 
     /// Like [`FeatureModel::count`], with about `budget` microseconds of work for a large model.
@@ -91,21 +86,22 @@ impl FeatureModel {
         if let Some(products) = scope.products() {
             return Ok(Some(products.len().into()));
         }
-        let budget = if self.len() <= SMALL_MODEL { SMALL_BUDGET } else { budget };
-        count::count(self, &self.narrowing(scope.condition()), budget, limits)
+        let budget =
+            if self.len() <= tuning::SMALL_FEATURE_MODEL { tuning::SMALL_COUNT_MICROSECONDS } else { budget };
+        count::count(self, &self.clauses_of(scope.condition()), budget, limits)
     }
 
     /// The clauses of the products that satisfy `condition`, with their backbone as units.
-    pub(super) fn fixed(&self, condition: &Expr, limits: &Limits) -> Result<Simplifier> {
-        let extra = self.narrowing(condition);
+    pub(super) fn with_backbone(&self, condition: &Expr, limits: &Limits) -> Result<Simplifier> {
+        let extra = self.clauses_of(condition);
         let mut simplifier =
             Simplifier::new(extra.variables, self.cnf().clauses.iter().chain(&extra.clauses), 0);
-        backbone::fix(&mut simplifier, limits)?;
+        backbone::add_as_units(&mut simplifier, limits)?;
         Ok(simplifier)
     }
 
     /// The clauses that `condition` adds to the model's.
-    pub(crate) fn narrowing(&self, condition: &Expr) -> Cnf {
+    pub(crate) fn clauses_of(&self, condition: &Expr) -> Cnf {
         let mut extra = Cnf { variables: self.cnf().variables, ..Cnf::default() };
         extra.require(self, condition);
         extra

@@ -1,11 +1,12 @@
 //! Feature models as clauses (Tseitin, 1968).
 //!
-//! Each helper variable is defined by an equivalence, so it never changes a count.
+//! Each auxiliary variable is defined by an equivalence, so it never changes a count.
 
 pub(crate) use rustsat::types::Lit;
 
 use super::feature_model::Rule;
 use super::{Expr, FeatureId, FeatureModel};
+use crate::tuning;
 
 impl FeatureId {
     /// The literal that says whether this feature is selected.
@@ -17,7 +18,7 @@ impl FeatureId {
 /// The literal that a name in an expression stands for.
 type Names<'a> = &'a dyn Fn(&str) -> Option<Lit>;
 
-/// Clauses over variables: first the features, then helpers.
+/// Clauses over variables: first the features, then the auxiliary ones.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cnf {
     pub variables: usize,
@@ -67,7 +68,9 @@ impl Cnf {
             (Expr::True, true) | (Expr::False, false) => {}
             (Expr::Not(operand), _) => self.require_or(names, operand, !wanted, unless),
             (Expr::And(operands), true) | (Expr::Or(operands), false) => {
-                operands.iter().for_each(|operand| self.require_or(names, operand, wanted, unless));
+                for operand in operands.iter() {
+                    self.require_or(names, operand, wanted, unless);
+                }
             }
             (Expr::Implies(left, right), true) => {
                 self.disjuncts(names, left, false, &mut clause);
@@ -91,7 +94,9 @@ impl Cnf {
             (Expr::True, false) | (Expr::False, true) => {}
             (Expr::Not(operand), _) => self.disjuncts(names, operand, !wanted, clause),
             (Expr::Or(operands), true) | (Expr::And(operands), false) => {
-                operands.iter().for_each(|operand| self.disjuncts(names, operand, wanted, clause));
+                for operand in operands.iter() {
+                    self.disjuncts(names, operand, wanted, clause);
+                }
             }
             (Expr::Implies(left, right), true) => {
                 self.disjuncts(names, left, false, clause);
@@ -101,6 +106,7 @@ impl Cnf {
         }
     }
 
+    /// A literal that holds just when `expr` has the value `wanted`.
     fn signed(&mut self, names: Names, expr: &Expr, wanted: bool) -> Lit {
         let literal = self.define_over(names, expr);
         if wanted { literal } else { !literal }
@@ -146,11 +152,11 @@ impl Cnf {
     }
 
     fn group(&mut self, parent: FeatureId, members: &[FeatureId], min: usize, max: usize) {
-        const PAIRWISE_MEMBERS: usize = 200;
         let absent = parent.literal(false);
         let members: Vec<_> = members.iter().map(|member| member.literal(true)).collect();
         if min > members.len().min(max) {
-            return self.clauses.push(vec![absent]);
+            self.clauses.push(vec![absent]);
+            return;
         }
         if min == 1 {
             self.clauses.push([&[absent], &members[..]].concat());
@@ -158,7 +164,7 @@ impl Cnf {
             let enough = self.at_least(&members, min);
             self.clauses.push(vec![absent, enough]);
         }
-        if max == 1 && members.len() <= PAIRWISE_MEMBERS {
+        if max == 1 && members.len() <= tuning::PAIRWISE_GROUP_MEMBERS {
             for (at, &first) in members.iter().enumerate() {
                 self.clauses.extend(members[..at].iter().map(|&second| vec![absent, !first, !second]));
             }
@@ -168,7 +174,8 @@ impl Cnf {
         }
     }
 
-    /// A sequential counter (Sinz, 2005), for `1 <= number <= members.len()`.
+    /// A literal that holds just when at least `number` of `members` do: a sequential counter (Sinz, 2005).
+    /// `number` is between 1 and their count.
     pub fn at_least(&mut self, members: &[Lit], number: usize) -> Lit {
         let never = self.or(&[]);
         let mut reached = vec![never; number + 1];
@@ -176,7 +183,8 @@ impl Cnf {
         for (seen, &member) in members.iter().enumerate() {
             let lowest = number.saturating_sub(members.len() - seen - 1).max(1);
             for count in (lowest..=number.min(seen + 1)).rev() {
-                // `before` implies `one_short`. Said so, propagation sees through members that are open.
+                // `now` is `before | (member & one_short)`. The clauses use that `before` implies
+                // `one_short`, so that they propagate even while `member` is unassigned.
                 let (before, one_short, now) = (reached[count], reached[count - 1], self.fresh());
                 self.clauses.extend([vec![!before, now], vec![!member, !one_short, now]]);
                 self.clauses.extend([vec![!now, one_short], vec![!now, before, member]]);

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::cnf::Lit;
-use super::sat::conflict;
+use super::sat::{conflict, constraint_lines};
 use super::{Expr, FeatureId, FeatureModel, Product, Sat};
 use crate::text::listed;
 use crate::{Error, Limits, Result};
@@ -38,7 +38,7 @@ impl FeatureModel {
         let unselected: Vec<_> =
             self.ids().filter(|&id| !forced.get(id) && !self.features()[id.index()].is_abstract).collect();
         if !sat.solve(&Vec::from_iter(unselected.iter().map(|id| id.literal(false))))? {
-            // The choice is among concrete features, and this names it.
+            // The open choice is among concrete features, and the error of `least` names it.
             return self.least(&named, limits);
         }
         let no_others = Expr::all(unselected.iter().map(|&id| !Expr::feature(self.name(id).clone())));
@@ -60,8 +60,7 @@ impl FeatureModel {
         if sat.solve(&self.ids().map(|id| id.literal(product.get(id))).collect::<Vec<_>>())? {
             return Ok(product);
         }
-        let choices = conflict(self, &product.condition(), limits)?;
-        let choices: String = choices.iter().map(|(place, rule)| format!("\n  {place}: {rule}")).collect();
+        let choices = constraint_lines(&conflict(self, &product.condition(), limits)?);
         Err(Error::input(format!("the features {product} leave a choice open:{choices}"))
             .with_help("add the feature that you choose"))
     }
@@ -99,7 +98,8 @@ impl FeatureModel {
             return Ok(product);
         }
         let named: HashSet<_> = open.iter().flat_map(|(guard, _)| guard.features()).collect();
-        let features = sat.open(&[], &product, self.ids().filter(|&id| named.contains(self.name(id))))?;
+        let features =
+            sat.open_names(&[], &product, self.ids().filter(|&id| named.contains(self.name(id))))?;
         let guards = listed(open.iter().map(|(guard, _)| format!("[{guard}]")), 4);
         Err(Error::input(format!(
             "`{configuration}` is not one product: it leaves {features} open, and so {guards}"
@@ -136,14 +136,15 @@ impl Sat<'_> {
             let choice = |literal: &Lit| {
                 Expr::literal(model.name(FeatureId(literal.vidx32())).clone(), literal.is_pos())
             };
-            return Err(self.void(
+            return Err(self.conflict_error(
                 &format!("{subject} breaks the feature model"),
                 &Expr::all(chosen.iter().map(choice)),
             ));
         }
         let product = self.product();
         let given: HashSet<_> = chosen.iter().map(|literal| literal.vidx()).collect();
-        let open = self.open(chosen, &product, model.ids().filter(|id| !given.contains(&id.index())))?;
+        let open =
+            self.open_names(chosen, &product, model.ids().filter(|id| !given.contains(&id.index())))?;
         if open.is_empty() {
             return Ok(product);
         }
@@ -152,8 +153,8 @@ impl Sat<'_> {
         Err(Error::input(format!("{subject} leaves {open} unsettled")).with_help(help))
     }
 
-    /// In words, those `features` in which a product with the `assumptions` can differ from `product`.
-    fn open(
+    /// A list for a message of those `features` in which a product with the `assumptions` can differ from `product`.
+    fn open_names(
         &mut self,
         assumptions: &[Lit],
         product: &Product,

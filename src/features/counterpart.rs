@@ -1,8 +1,10 @@
 //! Refinement of feature models (Thüm, Batory and Kästner, 2009), on the features that they share.
 //!
 //! A rule of the other model over shared features is one question to the solver. The rules that
-//! name other variables are projected, or else met with one choice of those variables at a time
-//! (Janota and Marques-Silva, 2011).
+//! name other variables are projected. If that is too costly, counterexample-guided abstraction
+//! refinement tries one assignment to those variables at a time (Janota and Marques-Silva, 2011).
+
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 
@@ -11,10 +13,7 @@ use super::feature_model::Rule;
 use super::project::project;
 use super::sat::conflict;
 use super::{Expr, FeatureId, FeatureModel, Product, Sat, Scope};
-use crate::{Limit, Limits, Location, Result};
-
-/// Bounds the choices that are tried, times the rules that each must satisfy.
-const MAX_WORK: usize = 2_000_000;
+use crate::{Limit, Limits, Location, Result, tuning};
 
 /// A product of one feature model that no product of another agrees with.
 #[derive(Clone, Debug)]
@@ -22,7 +21,7 @@ const MAX_WORK: usize = 2_000_000;
 pub struct UnmatchedProduct {
     /// The product that has no counterpart.
     pub product: Product,
-    /// The other model's constraints that rule it out, of which none can be spared.
+    /// The other model's constraints that rule it out: a minimal set.
     pub conflict: Vec<(Location, String)>,
 }
 
@@ -67,7 +66,7 @@ impl FeatureModel {
 
     /// What `other` asks of the shared features and of the `named` ones, beyond what this model does.
     /// Two versions of a large feature model leave only their few differences, in whatever formats.
-    pub(super) fn residue(
+    pub(super) fn further_constraints(
         &self,
         other: &Self,
         named: impl Iterator<Item = FeatureId>,
@@ -88,9 +87,9 @@ impl FeatureModel {
 
     /// The rules of `other` that this model does not have word for word.
     fn new_rules<'o>(&self, other: &'o Self) -> impl Iterator<Item = Rule> + use<'o> {
-        let known: HashSet<_> = self.constraints.iter().filter_map(|c| spelt(self, &c.rule)).collect();
+        let known: HashSet<_> = self.constraints.iter().filter_map(|c| by_names(self, &c.rule)).collect();
         let rules = other.constraints.iter().map(|constraint| &constraint.rule);
-        rules.filter(move |rule| !spelt(other, rule).is_some_and(|rule| known.contains(&rule))).cloned()
+        rules.filter(move |rule| !by_names(other, rule).is_some_and(|rule| known.contains(&rule))).cloned()
     }
 
     /// The same features under other rules.
@@ -102,28 +101,37 @@ impl FeatureModel {
     }
 }
 
-/// A rule by the names of its features. The file's own helpers make it unlike any other file's.
-fn spelt(model: &FeatureModel, rule: &Rule) -> Option<(Expr, usize, usize)> {
+/// A rule in terms of names and not of positions, so that it can be compared across feature models.
+#[derive(PartialEq, Eq, Hash)]
+enum NamedRule {
+    Formula(Expr),
+    Group { parent_and_members: Vec<Arc<str>>, min: usize, max: usize },
+}
+
+/// `None` for a clause with an auxiliary variable, which means nothing in another file.
+fn by_names(model: &FeatureModel, rule: &Rule) -> Option<NamedRule> {
     match rule {
-        Rule::Formula(formula) => Some((formula.clone(), usize::MAX, 0)),
+        Rule::Formula(formula) => Some(NamedRule::Formula(formula.clone())),
         Rule::Clause(literals) => {
-            let named = |at: usize, value| Some(Expr::literal(model.features().get(at)?.name.clone(), value));
-            let literals: Option<Vec<_>> = literals.iter().map(|l| named(l.vidx(), l.is_pos())).collect();
-            Some((Expr::any(literals?), usize::MAX, 0))
+            let named = |literal: &Lit| {
+                Some(Expr::literal(model.features().get(literal.vidx())?.name.clone(), literal.is_pos()))
+            };
+            Some(NamedRule::Formula(Expr::any(literals.iter().map(named).collect::<Option<Vec<_>>>()?)))
         }
         Rule::Group { parent, members, min, max } => {
-            let features =
-                [parent].into_iter().chain(members).map(|&id| Expr::feature(model.name(id).clone()));
-            Some((Expr::Or(features.collect()), *min, *max))
+            let names = [parent].into_iter().chain(members).map(|&id| model.name(id).clone());
+            Some(NamedRule::Group { parent_and_members: names.collect(), min: *min, max: *max })
         }
     }
 }
 
+/// Looks for a product of our feature model that has no counterpart in theirs.
 struct Search<'a> {
     own: Sat<'a>,
     theirs: Sat<'a>,
     /// For each shared feature of the other model, ours.
     shared: Vec<Option<FeatureId>>,
+    /// A literal of ours that is always false.
     never: Lit,
 }
 
@@ -157,7 +165,7 @@ impl<'a> Search<'a> {
         }
         match self.projected(&private, [], limits)? {
             Some(clauses) => self.breaking_any(&clauses),
-            None => self.choice_by_choice(&private),
+            None => self.by_abstraction_refinement(&private),
         }
     }
 
@@ -199,9 +207,10 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// Each counterpart that is found settles all the products that its own variables suit.
-    fn choice_by_choice(&mut self, rules: &[Rule]) -> Result<Option<Product>> {
-        for _ in 0..MAX_WORK.div_ceil(rules.len() + 100) {
+    /// Every product without a counterpart stays a solution of `own`. Each counterpart that is found fixes the
+    /// variables that we lack, and `own` then keeps only the products that break a rule under those values.
+    fn by_abstraction_refinement(&mut self, rules: &[Rule]) -> Result<Option<Product>> {
+        for _ in 0..tuning::COUNTERPART_WORK.div_ceil(rules.len() + 100) {
             if !self.own.solve(&[])? {
                 return Ok(None);
             }
@@ -209,14 +218,14 @@ impl<'a> Search<'a> {
             if !self.has_counterpart(&product)? {
                 return Ok(Some(product));
             }
-            let mut ways = Vec::new();
+            let mut some_rule_broken = Vec::new();
             for rule in rules {
-                let escapes: Vec<_> = self.breaking(rule).into_iter().map(|literal| !literal).collect();
-                if !escapes.contains(&!self.never) {
-                    ways.push(!self.own.pending.or(&escapes));
+                let rule_holds: Vec<_> = self.breaking(rule).into_iter().map(|literal| !literal).collect();
+                if !rule_holds.contains(&!self.never) {
+                    some_rule_broken.push(!self.own.pending.or(&rule_holds));
                 }
             }
-            self.own.pending.clauses.push(ways);
+            self.own.pending.clauses.push(some_rule_broken);
         }
         Err(Limit::Counterparts.reached())
     }

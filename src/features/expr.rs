@@ -135,7 +135,8 @@ impl Expr {
     /// The same expression with `!`, `&` and `|` only, as answers show it. Each `<=>` doubles
     /// its operands, so one inside several others stays as it is.
     pub(crate) fn basic(&self) -> Self {
-        self.expand(8)
+        const NESTED_EQUIVALENCES: u32 = 8;
+        self.expand(NESTED_EQUIVALENCES)
     }
 
     fn expand(&self, doublings: u32) -> Self {
@@ -153,7 +154,7 @@ impl Expr {
         }
     }
 
-    fn tightness(&self) -> u8 {
+    fn precedence(&self) -> u8 {
         match self {
             Self::Iff(..) => 0,
             Self::Implies(..) => 1,
@@ -163,8 +164,8 @@ impl Expr {
         }
     }
 
-    fn write_operand(&self, f: &mut fmt::Formatter<'_>, least: u8) -> fmt::Result {
-        if self.tightness() < least { write!(f, "({self})") } else { write!(f, "{self}") }
+    fn write_operand(&self, f: &mut fmt::Formatter<'_>, lowest_without_brackets: u8) -> fmt::Result {
+        if self.precedence() < lowest_without_brackets { write!(f, "({self})") } else { write!(f, "{self}") }
     }
 
     fn write_chain<'a>(
@@ -174,8 +175,10 @@ impl Expr {
         operator: &str,
     ) -> fmt::Result {
         for (at, operand) in operands.into_iter().enumerate() {
-            f.write_str(if at > 0 { operator } else { "" })?;
-            operand.write_operand(f, self.tightness() + 1)?;
+            if at > 0 {
+                f.write_str(operator)?;
+            }
+            operand.write_operand(f, self.precedence() + 1)?;
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ pub struct Product {
 }
 
 impl Product {
-    /// The caller vouches that the selection is valid.
+    /// The caller must know that the selection is valid.
     pub(crate) fn new(model: &FeatureModel, selected: impl FnMut(FeatureId) -> bool) -> Self {
         Self { table: model.table.clone(), selected: model.ids().map(selected).collect(), name: None }
     }

@@ -1,12 +1,9 @@
 //! Projection of a feature model onto some of its features, by resolution (Davis and Putnam, 1960).
 
 use super::cnf::{Cnf, Lit};
-use super::simplify::{Growth, Simplifier};
+use super::simplify::{Eliminate, Growth, Simplifier};
 use super::{FeatureId, FeatureModel};
-use crate::{Limits, Result};
-
-/// About half a second.
-const STEPS: i64 = 200_000_000;
+use crate::{Limits, Result, tuning};
 
 /// Clauses over `keep` alone that allow just what `model` and `extra` allow of these features,
 /// or `None` if finding them is too costly.
@@ -18,13 +15,19 @@ pub(crate) fn project(
 ) -> Result<Option<Vec<Vec<Lit>>>> {
     let variables = model.cnf().variables.max(extra.variables);
     let mut hidden = vec![true; variables];
-    keep.iter().for_each(|feature| hidden[feature.index()] = false);
-    let mut simplifier = Simplifier::new(variables, model.cnf().clauses.iter().chain(&extra.clauses), STEPS);
+    for feature in keep.iter() {
+        hidden[feature.index()] = false;
+    }
+    let mut simplifier = Simplifier::new(
+        variables,
+        model.cnf().clauses.iter().chain(&extra.clauses),
+        tuning::RESOLUTION_STEPS,
+    );
     // Most variables go without adding a clause, and subsumption is far cheaper after that.
-    simplifier.eliminate_all(&hidden, false, Growth::Never, limits)?;
+    simplifier.eliminate_all(&hidden, Eliminate::Hidden, Growth::Never, limits)?;
     simplifier.subsume();
-    simplifier.eliminate_all(&hidden, false, Growth::Any, limits)?;
-    if simplifier.is_void {
+    simplifier.eliminate_all(&hidden, Eliminate::Hidden, Growth::Any, limits)?;
+    if simplifier.is_unsatisfiable {
         return Ok(Some(vec![Vec::new()]));
     }
     if (0..variables).any(|variable| hidden[variable] && simplifier.occurs(variable)) {

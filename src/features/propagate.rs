@@ -5,7 +5,7 @@ use super::cnf::Lit;
 
 #[derive(Clone, Copy)]
 struct Watch {
-    /// If this literal holds, the clause needs no look.
+    /// If this literal holds, the clause is satisfied and need not be read.
     blocker: Lit,
     clause: u32,
 }
@@ -19,7 +19,7 @@ pub(super) struct Propagator {
     /// By clause: where the last search for a new watch ended. Starting afresh is quadratic (Gent, 2013).
     resumes: Vec<u32>,
     holds: Vec<bool>,
-    /// The literals that hold, in the order in which they came to.
+    /// The literals that hold, in the order in which they were set.
     pub trail: Vec<Lit>,
     /// Counts the literals and clauses looked at.
     pub steps: u64,
@@ -37,7 +37,9 @@ impl Propagator {
             trail: Vec::new(),
             steps: 0,
         };
-        clauses.into_iter().for_each(|clause| propagator.add(clause));
+        for clause in clauses {
+            propagator.add(clause);
+        }
         propagator
     }
 
@@ -50,7 +52,9 @@ impl Propagator {
                 _ => self.watches[own.lidx()].push(watch),
             }
         }
-        self.clauses.extend((clause.len() > 2).then(|| clause.to_vec()));
+        if clause.len() > 2 {
+            self.clauses.push(clause.to_vec());
+        }
         self.resumes.resize(self.clauses.len(), 2);
     }
 
@@ -66,10 +70,12 @@ impl Propagator {
 
     /// Forgets all but the first `length` literals of the trail.
     pub fn undo(&mut self, length: usize) {
-        self.trail.drain(length..).for_each(|literal| self.holds[literal.lidx()] = false);
+        for literal in self.trail.drain(length..) {
+            self.holds[literal.lidx()] = false;
+        }
     }
 
-    /// Sets `literal` and what follows from it. After a conflict, which is `false`, call `undo`.
+    /// Sets `literal` and what follows from it, and says whether that is consistent. If not, call `undo`.
     pub fn assume(&mut self, literal: Lit) -> bool {
         let mut next = self.trail.len();
         if !self.set(literal) {
@@ -80,7 +86,7 @@ impl Propagator {
             let implied = self.implications[literal.lidx()].len();
             self.steps += 2 + implied as u64;
             if !(0..implied).all(|at| self.set(self.implications[literal.lidx()][at]))
-                || !self.visit(!literal)
+                || !self.move_watches(!literal)
             {
                 return false;
             }
@@ -90,7 +96,7 @@ impl Propagator {
 
     /// Like [`Propagator::assume`], but a conflict leaves nothing behind.
     #[inline]
-    pub fn attempt(&mut self, literal: Lit) -> bool {
+    pub fn try_assume(&mut self, literal: Lit) -> bool {
         if !self.is_open(literal.vidx()) {
             return self.holds(literal);
         }
@@ -111,8 +117,8 @@ impl Propagator {
         self.holds(literal)
     }
 
-    /// Moves the watches off a literal that has become false.
-    fn visit(&mut self, failed: Lit) -> bool {
+    /// Moves the watches off a literal that has become false, and says whether that is consistent.
+    fn move_watches(&mut self, failed: Lit) -> bool {
         let mut watches = std::mem::take(&mut self.watches[failed.lidx()]);
         let mut is_consistent = true;
         self.steps += 2 * watches.len() as u64;

@@ -1,12 +1,14 @@
 //! Questions about a feature model, answered by a SAT solver.
 
+use std::sync::LazyLock;
+
 use batsat::{Callbacks, SolverInterface};
 use rustsat::solvers::{Solve, SolveIncremental, SolverResult};
 use rustsat::types::{Clause, TernaryVal, Var};
 
 use super::cnf::{Cnf, Lit};
 use super::{Expr, FeatureModel, Product};
-use crate::{Error, Limit, Limits, Location, Result};
+use crate::{Error, Limit, Limits, Location, Result, tuning};
 
 /// Stops the solver when the time is up.
 #[derive(Default)]
@@ -27,6 +29,17 @@ pub(crate) struct Sat<'a> {
     limits: Limits,
 }
 
+impl Sat<'static> {
+    /// A solver for `clauses` that belong to no feature model.
+    pub fn of_clauses(variables: usize, clauses: Vec<Vec<Lit>>, limits: &Limits) -> Self {
+        static NO_FEATURES: LazyLock<FeatureModel> = LazyLock::new(FeatureModel::default);
+        Self {
+            pending: Cnf { variables, clauses, ends: Vec::new() },
+            ..Self::unconstrained(&NO_FEATURES, limits)
+        }
+    }
+}
+
 impl<'a> Sat<'a> {
     pub fn new(model: &'a FeatureModel, limits: &Limits) -> Self {
         let mut sat = Self::unconstrained(model, limits);
@@ -34,13 +47,13 @@ impl<'a> Sat<'a> {
         sat
     }
 
-    /// A solver that decides at random, so that its solutions differ widely.
-    pub fn scattering(model: &'a FeatureModel, limits: &Limits, seed: u64) -> Self {
-        let mut sat = Self::new(model, limits);
+    /// The same solver, which must be unused, with random decisions. Its solutions then differ widely.
+    pub fn randomised(mut self, seed: u64) -> Self {
+        // The solver's generator needs a positive seed below 2^31.
         let random_seed = (seed % 1_000_000_007 + 91_648_253) as f64;
         let options = batsat::SolverOpts { rnd_pol: true, random_seed, ..Default::default() };
-        *sat.solver.batsat_mut() = batsat::Solver::new(options, Deadline(limits.clone()));
-        sat
+        *self.solver.batsat_mut() = batsat::Solver::new(options, Deadline(self.limits.clone()));
+        self
     }
 
     fn unconstrained(model: &'a FeatureModel, limits: &Limits) -> Self {
@@ -78,9 +91,8 @@ impl<'a> Sat<'a> {
 
     /// The solver scans a clause from its start for each literal that fails, so a long one is quadratic.
     fn split_long_clauses(&mut self) {
-        const LONG: usize = 400;
         for at in 0..self.pending.clauses.len() {
-            if self.pending.clauses[at].len() > LONG {
+            if self.pending.clauses[at].len() > tuning::LONGEST_UNSPLIT_CLAUSE {
                 let long = std::mem::take(&mut self.pending.clauses[at]);
                 for part in long.chunks(long.len().isqrt()) {
                     let some = self.pending.fresh();
@@ -91,7 +103,7 @@ impl<'a> Sat<'a> {
         }
     }
 
-    /// Those of the `assumptions`, which have just been refuted, that are to blame.
+    /// The unsatisfiable core of the `assumptions`, which have just been refuted.
     pub fn core(&mut self, assumptions: &[Lit]) -> Vec<Lit> {
         let Ok(core) = self.solver.core() else { return assumptions.to_vec() };
         let core: hashbrown::HashSet<_> = core.iter().map(|literal| literal.vidx()).collect();
@@ -115,7 +127,8 @@ impl<'a> Sat<'a> {
         if self.solve(&literals)? {
             return Ok(());
         }
-        Err(self.void(&format!("the product {product} breaks the feature model"), &product.condition()))
+        Err(self
+            .conflict_error(&format!("the product {product} breaks the feature model"), &product.condition()))
     }
 
     /// Fails, naming the constraints in conflict, unless some product satisfies `configuration`.
@@ -125,20 +138,20 @@ impl<'a> Sat<'a> {
         if self.solve(&[literal])? {
             Ok(())
         } else if self.solve(&[])? {
-            Err(self.void(&format!("no product satisfies `{configuration}`"), configuration))
+            Err(self.conflict_error(&format!("no product satisfies `{configuration}`"), configuration))
         } else {
-            Err(self.void("the feature model has no product", &Expr::True))
+            Err(self.conflict_error("the feature model has no product", &Expr::True))
         }
     }
 
-    pub(super) fn void(&self, headline: &str, configuration: &Expr) -> Error {
+    /// The error for a `configuration` without products, which lists the constraints in conflict.
+    pub(super) fn conflict_error(&self, headline: &str, configuration: &Expr) -> Error {
         match conflict(self.model, configuration, &self.limits) {
             Ok(conflict) if conflict.is_empty() => {
                 Error::input(format!("{headline}: it contradicts itself")).with_help("drop one of its parts")
             }
             Ok(conflict) => {
-                let lines: String =
-                    conflict.iter().map(|(place, rule)| format!("\n  {place}: {rule}")).collect();
+                let lines = constraint_lines(&conflict);
                 Error::input(format!("{headline}; these constraints are in conflict:{lines}"))
                     .with_help("change the selection of features, or relax one of these constraints")
             }
@@ -147,7 +160,15 @@ impl<'a> Sat<'a> {
     }
 }
 
-/// Constraints that leave `configuration` no product, and of which none can be spared.
+/// Each of the `constraints` on an indented line of its own, to end a message with.
+pub(super) fn constraint_lines(constraints: &[(Location, String)]) -> String {
+    constraints.iter().map(|(place, rule)| format!("\n  {place}: {rule}")).collect()
+}
+
+/// A minimal set of constraints that leave `configuration` no product. Empty if it has one.
+///
+/// Each constraint holds only while a selector literal of its own is assumed. One selector after the other is
+/// dropped, and taken back if a product then exists.
 pub(crate) fn conflict(
     model: &FeatureModel,
     configuration: &Expr,
@@ -155,13 +176,13 @@ pub(crate) fn conflict(
 ) -> Result<Vec<(Location, String)>> {
     let mut sat = Sat::unconstrained(model, limits);
     let cnf = model.cnf();
-    let first = cnf.variables;
+    let first_selector = cnf.variables;
     let mut needed: Vec<_> = cnf.ends.iter().map(|_| sat.pending.fresh()).collect();
     let starts = std::iter::once(&0).chain(&cnf.ends);
-    for ((&start, &end), &switch) in starts.zip(&cnf.ends).zip(&needed) {
+    for ((&start, &end), &selector) in starts.zip(&cnf.ends).zip(&needed) {
         sat.pending
             .clauses
-            .extend(cnf.clauses[start..end].iter().map(|clause| [clause, &[!switch][..]].concat()));
+            .extend(cnf.clauses[start..end].iter().map(|clause| [clause, &[!selector][..]].concat()));
     }
     sat.require(configuration);
     if sat.solve(&needed)? {
@@ -169,11 +190,11 @@ pub(crate) fn conflict(
     }
     needed = sat.core(&needed);
     for at in (0..needed.len()).rev() {
-        let switch = needed.remove(at);
+        let selector = needed.remove(at);
         if sat.solve(&needed)? {
-            needed.insert(at, switch);
+            needed.insert(at, selector);
         }
     }
-    let constraints = needed.iter().map(|switch| &model.constraints[switch.vidx() - first]);
+    let constraints = needed.iter().map(|selector| &model.constraints[selector.vidx() - first_selector]);
     Ok(constraints.map(|c| (c.location.clone(), model.describe(&c.rule))).collect())
 }

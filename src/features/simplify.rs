@@ -16,6 +16,24 @@ pub(super) enum Growth {
     Any,
 }
 
+/// Which variables to eliminate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Eliminate {
+    Hidden,
+    /// Also those that other visible variables define, which leaves the number of solutions as it is.
+    HiddenOrDefined,
+}
+
+/// What one clause means for a larger one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subsumption {
+    None,
+    /// The larger clause is redundant.
+    Whole,
+    /// Self-subsuming resolution takes this literal out of the larger clause.
+    Strengthens(Lit),
+}
+
 #[derive(Default)]
 pub(super) struct Simplifier {
     /// Each is sorted and has two literals or more. A removed one is empty.
@@ -24,12 +42,14 @@ pub(super) struct Simplifier {
     signatures: Vec<u64>,
     /// By literal. May still list clauses that have lost it.
     occurrences: Vec<Vec<usize>>,
+    /// By literal: the clauses that have it, and whether it is a unit.
     counts: Vec<usize>,
     holds: Vec<bool>,
     pub units: Vec<Lit>,
+    /// How many of the units have been propagated.
     propagated: usize,
     pub eliminated: Vec<bool>,
-    pub is_void: bool,
+    pub is_unsatisfiable: bool,
     /// Clauses that may subsume or strengthen others.
     unchecked: Vec<usize>,
     /// Variables whose clauses have changed.
@@ -42,20 +62,23 @@ fn signature(clause: &[Lit]) -> u64 {
     clause.iter().fold(0, |bits, literal| bits | 1 << (literal.vidx() % 64))
 }
 
-/// The literals of `small` that `large` has negated, if it has all the others as they are.
-fn clashes(small: &[Lit], large: &[Lit]) -> Option<Option<Lit>> {
-    let (mut clash, mut rest) = (None, large.iter());
-    for literal in small {
-        let other = rest.find(|other| other.vidx() >= literal.vidx())?;
-        if other != literal && (*other != !*literal || clash.replace(*other).is_some()) {
-            return None;
+/// Both clauses are sorted.
+fn subsumption(small: &[Lit], large: &[Lit]) -> Subsumption {
+    let (mut found, mut rest) = (Subsumption::Whole, large.iter());
+    for &literal in small {
+        match rest.find(|other| other.vidx() >= literal.vidx()) {
+            Some(&other) if other == literal => {}
+            Some(&other) if other == !literal && found == Subsumption::Whole => {
+                found = Subsumption::Strengthens(other)
+            }
+            _ => return Subsumption::None,
         }
     }
-    Some(clash)
+    found
 }
 
-/// Sorts a clause, unless it is a tautology.
-fn normal(mut clause: Vec<Lit>) -> Option<Vec<Lit>> {
+/// The clause in order and without repeats, or `None` if it is a tautology.
+fn normalised(mut clause: Vec<Lit>) -> Option<Vec<Lit>> {
     clause.sort_unstable();
     clause.dedup();
     clause.windows(2).all(|pair| pair[0] != !pair[1]).then_some(clause)
@@ -71,7 +94,9 @@ impl Simplifier {
             budget,
             ..Self::default()
         };
-        clauses.into_iter().for_each(|clause| simplifier.add(clause.clone()));
+        for clause in clauses {
+            simplifier.add(clause.clone());
+        }
         simplifier.propagate();
         simplifier
     }
@@ -86,13 +111,13 @@ impl Simplifier {
     }
 
     pub fn add(&mut self, clause: Vec<Lit>) {
-        let Some(mut clause) = normal(clause) else { return };
+        let Some(mut clause) = normalised(clause) else { return };
         if clause.iter().any(|literal| self.holds[literal.lidx()]) {
             return;
         }
         clause.retain(|&literal| !self.holds[(!literal).lidx()]);
         match clause[..] {
-            [] => self.is_void = true,
+            [] => self.is_unsatisfiable = true,
             [unit] => {
                 self.holds[unit.lidx()] = true;
                 self.units.push(unit);
@@ -121,7 +146,7 @@ impl Simplifier {
     }
 
     /// The clauses that have `literal`.
-    fn having(&mut self, literal: Lit) -> Vec<usize> {
+    fn clauses_with(&mut self, literal: Lit) -> Vec<usize> {
         let list = &mut self.occurrences[literal.lidx()];
         self.budget -= 10 + list.len() as i64;
         if list.len() != self.counts[literal.lidx()] {
@@ -133,7 +158,7 @@ impl Simplifier {
     pub fn propagate(&mut self) {
         while let Some(&unit) = self.units.get(self.propagated) {
             self.propagated += 1;
-            for id in [self.having(unit), self.having(!unit)].concat() {
+            for id in [self.clauses_with(unit), self.clauses_with(!unit)].concat() {
                 let clause = self.remove(id);
                 self.add(clause);
             }
@@ -146,16 +171,18 @@ impl Simplifier {
             let Some(id) = self.unchecked.pop() else { return };
             let rarity = |literal: &&Lit| self.counts[literal.lidx()] + self.counts[(!**literal).lidx()];
             let Some(&rarest) = self.clauses[id].iter().min_by_key(rarity) else { continue };
-            for other in [self.having(rarest), self.having(!rarest)].concat() {
+            for other in [self.clauses_with(rarest), self.clauses_with(!rarest)].concat() {
                 if other == id || self.signatures[id] & !self.signatures[other] != 0 {
                     continue;
                 }
                 self.budget -= 4 + self.clauses[other].len() as i64 / 2;
-                if let Some(clash) = clashes(&self.clauses[id], &self.clauses[other]) {
-                    let mut weaker = self.remove(other);
-                    if let Some(needless) = clash {
-                        weaker.retain(|&literal| literal != needless);
-                        self.add(weaker);
+                match subsumption(&self.clauses[id], &self.clauses[other]) {
+                    Subsumption::None => {}
+                    Subsumption::Whole => drop(self.remove(other)),
+                    Subsumption::Strengthens(needless) => {
+                        let mut stronger = self.remove(other);
+                        stronger.retain(|&literal| literal != needless);
+                        self.add(stronger);
                     }
                 }
             }
@@ -167,7 +194,7 @@ impl Simplifier {
         let bits = signature(clause);
         let subsumes = |&id: &usize| {
             let own = self.signatures[id];
-            own & !bits == 0 && own != 0 && clashes(&self.clauses[id], clause) == Some(None)
+            own & !bits == 0 && own != 0 && subsumption(&self.clauses[id], clause) == Subsumption::Whole
         };
         // A subsuming clause has two literals, so the longest list can be left out.
         let longest = clause.iter().max_by_key(|literal| self.occurrences[literal.lidx()].len());
@@ -209,7 +236,7 @@ impl Simplifier {
     /// Replaces a variable's clauses with their resolvents, unless that is too costly.
     fn eliminate(&mut self, variable: usize, mut gate: Vec<usize>, growth: Growth) {
         let pivot = Lit::positive(variable as u32);
-        let (positive, negative) = (self.having(pivot), self.having(!pivot));
+        let (positive, negative) = (self.clauses_with(pivot), self.clauses_with(!pivot));
         let most = if growth == Growth::Never { positive.len() + negative.len() } else { usize::MAX };
         gate.sort_unstable();
         let in_gate = |id: &usize| gate.binary_search(id).is_ok();
@@ -221,13 +248,15 @@ impl Simplifier {
                 let both = self.clauses[*first].iter().chain(&self.clauses[second]);
                 let resolvent: Vec<_> = both.filter(|literal| literal.vidx() != variable).copied().collect();
                 self.budget -= 30 + 6 * resolvent.len() as i64;
-                resolvents.extend(normal(resolvent));
+                resolvents.extend(normalised(resolvent));
                 if resolvents.len() > most || self.budget < 0 {
                     return;
                 }
             }
         }
-        positive.into_iter().chain(negative).for_each(|id| drop(self.remove(id)));
+        for id in positive.into_iter().chain(negative) {
+            self.remove(id);
+        }
         resolvents.sort_by_key(Vec::len);
         for resolvent in resolvents {
             if growth == Growth::Never || self.budget < 0 || !self.is_subsumed(&resolvent) {
@@ -238,12 +267,11 @@ impl Simplifier {
         self.propagate();
     }
 
-    /// Eliminates `hidden` variables, the cheapest first. With `also_defined`, it also eliminates
-    /// those that other visible variables define, which leaves the number of solutions as it is.
+    /// Eliminates variables, those with the fewest resolvents first.
     pub fn eliminate_all(
         &mut self,
         hidden: &[bool],
-        also_defined: bool,
+        which: Eliminate,
         growth: Growth,
         limits: &Limits,
     ) -> Result<()> {
@@ -258,11 +286,17 @@ impl Simplifier {
             limits.tick(step)?;
             for variable in std::mem::take(&mut self.touched) {
                 let cost = cost(self, variable);
-                if (hidden[variable] || also_defined) && queued[variable].replace(cost) != Some(cost) {
+                if (hidden[variable] || which == Eliminate::HiddenOrDefined)
+                    && queued[variable].replace(cost) != Some(cost)
+                {
                     queue.push(Reverse((cost, variable)));
                 }
             }
-            let Some(Reverse((cost, variable))) = queue.pop().filter(|_| self.budget > 0) else { break };
+            if self.budget <= 0 {
+                break;
+            }
+            let Some(Reverse((cost, variable))) = queue.pop() else { break };
+            // The queue also holds earlier costs of a variable, which are skipped.
             if queued[variable].take_if(|latest| *latest == cost).is_none() || !self.occurs(variable) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Names that two sides share in all but their spelling.
 //!
-//! Two models are compared on the names that they share. A slip such as `eco` for `Eco` would take
+//! Two models are compared on the names that they share. A typo such as `eco` for `Eco` would take
 //! that name out of the comparison, which can turn a failure into a pass.
 
 use std::hash::Hash;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result, tuning};
+use crate::{Error, Result, Setting, tuning};
 pub use table::Limit;
 
 /// The deepest nesting that any reader accepts.
@@ -257,7 +257,9 @@ impl Limits {
     #[cold]
     fn with_advice(&self, limit: Error) -> Error {
         match self.activity().advice {
-            Some(advice) => limit.with_help(format!("{advice}, or allow more memory")),
+            Some(advice) => {
+                limit.with_help(format!("{advice}, or allow more memory (see {})", Setting::MaxMemory))
+            }
             None => limit,
         }
     }

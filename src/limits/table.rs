@@ -71,7 +71,7 @@ limits! {
     // Every question
     Timeout, "timeout", Chosen(Setting::Timeout), "allow more time with {Timeout}";
     MaxStates, "max-states", Chosen(Setting::MaxStates), "raise {MaxStates}, or narrow the products with {Where}";
-    Memory, "memory", Chosen(Setting::MaxMemory), "allow more memory, or narrow the products with {Where}";
+    Memory, "memory", Chosen(Setting::MaxMemory), "allow more memory (see {MaxMemory}); in a family, narrow the products with {Where}";
     /// At 12 bytes each and as much again for the tables, they stay under a gigabyte.
     BddNodes, "bdd-nodes", Count(1 << 25, "decision diagram nodes"),
         "narrow the products with {Where} or {Products}";

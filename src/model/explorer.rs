@@ -15,7 +15,7 @@ use super::tables::{
 use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition, TransitionId};
 use crate::features::{Product, Scope, Space};
 use crate::text::last_steps;
-use crate::{Error, ErrorKind, Limit, Limits, Location, Result, Setting, tuning};
+use crate::{Error, ErrorKind, Limit, Limits, Location, Result, Setting};
 
 /// Transitions are limited too: to this many for each state that may be stored.
 const TRANSITIONS_PER_STATE: usize = 4;
@@ -190,7 +190,7 @@ impl<'m> Explorer<'m> {
         let tables = Arc::make_mut(&mut self.graph.tables);
         source.expansions += 1;
         let advice = source.described.description.advice();
-        if source.expansions % tuning::STEPS_BETWEEN_CHECKS == 0 {
+        if source.expansions.is_power_of_two() {
             self.limits.advise(advice);
         }
         self.limits.tick(source.expansions)?;

@@ -1,7 +1,7 @@
 //! Diagrams from clauses, and an order of the variables that keeps them small.
 
 use super::{Bdd, Manager, Var};
-use crate::Result;
+use crate::{Result, tuning};
 
 impl Manager {
     /// The conjunction of `literals`.
@@ -33,27 +33,32 @@ impl Manager {
 /// Reorders `items` so that the members of each edge lie close together: FORCE (Aloul, Markov and
 /// Sakallah, 2003). Edges hold items, which are numbers below `bound`.
 pub(crate) fn force_order(mut items: Vec<usize>, bound: usize, edges: &[Vec<usize>]) -> Vec<usize> {
-    const ROUNDS: usize = 40;
-    let (mut best, mut least) = (items.clone(), usize::MAX);
+    let (mut best, mut least_span) = (items.clone(), usize::MAX);
     let mut position = vec![0; bound];
-    for _ in 0..ROUNDS {
-        items.iter().enumerate().for_each(|(at, &item)| position[item] = at);
-        let (mut pull, mut span) = (vec![(0.0, 0.0); bound], 0);
+    for _ in 0..tuning::FORCE_ROUNDS {
+        for (at, &item) in items.iter().enumerate() {
+            position[item] = at;
+        }
+        // For each item, the sum of the centres of its edges, and their number.
+        let (mut centres, mut degrees, mut span) = (vec![0.0; bound], vec![0_usize; bound], 0);
         for edge in edges.iter().filter(|edge| edge.len() > 1) {
             let positions = edge.iter().map(|&item| position[item]);
             span += positions.clone().max().unwrap_or(0) - positions.clone().min().unwrap_or(0);
             let centre = positions.sum::<usize>() as f64 / edge.len() as f64;
-            edge.iter().for_each(|&item| pull[item] = (pull[item].0 + centre, pull[item].1 + 1.0));
+            for &item in edge {
+                centres[item] += centre;
+                degrees[item] += 1;
+            }
         }
-        if span == least {
+        if span == least_span {
             break;
         }
-        if span < least {
-            (best, least) = (items.clone(), span);
+        if span < least_span {
+            (best, least_span) = (items.clone(), span);
         }
-        let goal = |item: usize| match pull[item] {
-            (_, 0.0) => position[item] as f64,
-            (sum, edges) => sum / edges,
+        let goal = |item: usize| match degrees[item] {
+            0 => position[item] as f64,
+            degree => centres[item] / degree as f64,
         };
         items.sort_by(|&a, &b| goal(a).total_cmp(&goal(b)));
     }

@@ -17,12 +17,10 @@ pub(crate) use build::force_order;
 
 use crate::{Error, Limit, Limits, Result, tuning};
 
-const MAX_CACHE: usize = 1 << 22;
-
 /// A variable, named by its level: smaller ones are nearer the root.
 pub(crate) type Var = u32;
 
-/// A Boolean function in some [`Manager`].
+/// A Boolean function in some [`Manager`]: twice the index of its node, plus one if it is complemented.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Bdd(u32);
 
@@ -50,9 +48,9 @@ struct Node {
     high: Bdd,
 }
 
-/// A conjunction that was computed, or at least found not to be empty.
+/// An entry of the computed table: a conjunction, or [`NOT_EMPTY`] if only that much is known of it.
 #[derive(Clone, Copy, Default)]
-struct Memo {
+struct CacheEntry {
     operands: (Bdd, Bdd),
     result: Bdd,
 }
@@ -62,9 +60,9 @@ const NOT_EMPTY: Bdd = Bdd(u32::MAX);
 /// Owns the nodes.
 pub(crate) struct Manager {
     nodes: Vec<Node>,
-    /// Open addressing. Zero, the terminal, marks a free slot.
+    /// The unique table, with open addressing. Zero, the terminal, marks a free slot.
     unique: Vec<u32>,
-    cache: Vec<Memo>,
+    cache: Vec<CacheEntry>,
     steps: usize,
     /// The step at which the innermost [`Manager::attempt`] gives up.
     budget: usize,
@@ -72,7 +70,7 @@ pub(crate) struct Manager {
 }
 
 #[inline]
-fn mix(a: u32, b: u32, c: u32) -> usize {
+fn hash(a: u32, b: u32, c: u32) -> usize {
     let key = (u64::from(a) << 32 | u64::from(b)) ^ u64::from(c).wrapping_mul(0xC2B2_AE3D_27D4_EB4F);
     ((key ^ key >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize
 }
@@ -82,14 +80,14 @@ impl Manager {
         Self {
             nodes: vec![Node { var: Var::MAX, low: Bdd::FALSE, high: Bdd::FALSE }],
             unique: vec![0; 256],
-            cache: vec![Memo::default(); 256],
+            cache: vec![CacheEntry::default(); 256],
             steps: 0,
             budget: usize::MAX,
             limits: limits.clone(),
         }
     }
 
-    /// Fails, and does no harm, if only the reserve of nodes is left.
+    /// Fails once only the nodes are left that are kept for explaining a failure.
     pub fn check_reserve(&self) -> Result<()> {
         let most = self.limits.max_nodes;
         if self.nodes.len() > most - most / tuning::RESERVE_DIVISOR as usize {
@@ -173,7 +171,7 @@ impl Manager {
     #[inline]
     fn slot(&self, node: Node) -> usize {
         let mask = self.unique.len() - 1;
-        let mut slot = mix(node.low.0, node.high.0, node.var) & mask;
+        let mut slot = hash(node.low.0, node.high.0, node.var) & mask;
         while self.unique[slot] != 0 && self.nodes[self.unique[slot] as usize] != node {
             slot = (slot + 1) & mask;
         }
@@ -187,7 +185,7 @@ impl Manager {
             let slot = self.slot(self.nodes[index]);
             self.unique[slot] = index as u32;
         }
-        self.cache = vec![Memo::default(); slots.min(MAX_CACHE)];
+        self.cache = vec![CacheEntry::default(); slots.min(tuning::BDD_CACHE_ENTRIES)];
     }
 
     pub fn literal(&mut self, var: Var, value: bool) -> Result<Bdd> {
@@ -196,8 +194,8 @@ impl Manager {
     }
 
     #[inline]
-    fn memo(&mut self, operands: (Bdd, Bdd)) -> &mut Memo {
-        let slot = mix(operands.0.0, operands.1.0, 0) & (self.cache.len() - 1);
+    fn cached(&mut self, operands: (Bdd, Bdd)) -> &mut CacheEntry {
+        let slot = hash(operands.0.0, operands.1.0, 0) & (self.cache.len() - 1);
         &mut self.cache[slot]
     }
 
@@ -208,21 +206,21 @@ impl Manager {
             Bdd::TRUE => Ok(g),
             _ if f == Bdd::FALSE || f == !g => Ok(Bdd::FALSE),
             _ if f == g => Ok(f),
-            _ => self.and_below(f, g),
+            _ => self.and_by_cofactors(f, g),
         }
     }
 
-    fn and_below(&mut self, f: Bdd, g: Bdd) -> Result<Bdd> {
-        let memo = *self.memo((f, g));
-        if memo.operands == (f, g) && memo.result != NOT_EMPTY {
-            return Ok(memo.result);
+    fn and_by_cofactors(&mut self, f: Bdd, g: Bdd) -> Result<Bdd> {
+        let cached = *self.cached((f, g));
+        if cached.operands == (f, g) && cached.result != NOT_EMPTY {
+            return Ok(cached.result);
         }
         self.step()?;
         let var = self.top(f).min(self.top(g));
         let ((f0, f1), (g0, g1)) = (self.branches(f, var), self.branches(g, var));
         let (low, high) = (self.and(f0, g0)?, self.and(f1, g1)?);
         let result = self.node(var, low, high)?;
-        *self.memo((f, g)) = Memo { operands: (f, g), result };
+        *self.cached((f, g)) = CacheEntry { operands: (f, g), result };
         Ok(result)
     }
 
@@ -232,15 +230,16 @@ impl Manager {
         if f == Bdd::FALSE || f == !g || f == Bdd::TRUE || f == g {
             return Ok(f != Bdd::FALSE && f != !g);
         }
-        let memo = *self.memo((f, g));
-        if memo.operands == (f, g) {
-            return Ok(memo.result != Bdd::FALSE);
+        let cached = *self.cached((f, g));
+        if cached.operands == (f, g) {
+            return Ok(cached.result != Bdd::FALSE);
         }
         self.step()?;
         let var = self.top(f).min(self.top(g));
         let ((f0, f1), (g0, g1)) = (self.branches(f, var), self.branches(g, var));
         let meet = self.meet(f0, g0)? || self.meet(f1, g1)?;
-        *self.memo((f, g)) = Memo { operands: (f, g), result: if meet { NOT_EMPTY } else { Bdd::FALSE } };
+        *self.cached((f, g)) =
+            CacheEntry { operands: (f, g), result: if meet { NOT_EMPTY } else { Bdd::FALSE } };
         Ok(meet)
     }
 

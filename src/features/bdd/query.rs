@@ -15,7 +15,7 @@ impl Manager {
         f == Bdd::TRUE
     }
 
-    /// The functions that `f` can become, but for the constants, each after those that it can become.
+    /// `f` and all functions below it in its diagram, without the constants. Each comes after its children.
     pub fn descendants(&self, f: Bdd) -> Vec<Bdd> {
         let (mut seen, mut stack) = (HashSet::new(), vec![f]);
         while let Some(f) = stack.pop() {
@@ -58,7 +58,9 @@ impl Manager {
         while !f.is_constant() {
             let (low, high) = self.branches(f, self.top(f));
             let selects = costs[&high] < costs[&low];
-            selected.extend(selects.then(|| self.top(f)));
+            if selects {
+                selected.push(self.top(f));
+            }
             f = if selects { high } else { low };
         }
         selected
@@ -66,10 +68,16 @@ impl Manager {
 
     /// Visits the assignments to `variables` that satisfy `f`, in lexicographic order.
     pub fn assignments(&self, f: Bdd, variables: &[Var], visit: &mut impl FnMut(&[bool])) {
-        self.extend(f, variables, &mut Vec::new(), visit);
+        self.visit_assignments(f, variables, &mut Vec::new(), visit);
     }
 
-    fn extend(&self, f: Bdd, variables: &[Var], values: &mut Vec<bool>, visit: &mut impl FnMut(&[bool])) {
+    fn visit_assignments(
+        &self,
+        f: Bdd,
+        variables: &[Var],
+        values: &mut Vec<bool>,
+        visit: &mut impl FnMut(&[bool]),
+    ) {
         match variables.get(values.len()) {
             _ if f == Bdd::FALSE => {}
             None => visit(values),
@@ -77,7 +85,7 @@ impl Manager {
                 let (low, high) = self.branches(f, var);
                 for (value, rest) in [(false, low), (true, high)] {
                     values.push(value);
-                    self.extend(rest, variables, values, visit);
+                    self.visit_assignments(rest, variables, values, visit);
                     values.pop();
                 }
             }

@@ -48,7 +48,9 @@ fn each_operation_gives_the_one_handle_of_its_truth_table() {
         assert_eq!(bdd.count(made, VARIABLES as usize), expected.count_ones().into());
         let matters = |var: &Var| table(|row| at(expected, row ^ 1 << var)) != expected;
         assert_eq!(bdd.support(made), Vec::from_iter((0..VARIABLES).filter(matters)));
-        pool.extend((!made.is_constant()).then_some((made, expected)));
+        if !made.is_constant() {
+            pool.push((made, expected));
+        }
     }
 }
 

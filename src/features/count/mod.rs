@@ -9,17 +9,12 @@ mod search;
 use num_bigint::BigUint;
 
 use super::cnf::{Cnf, Lit};
-use super::simplify::{Growth, Simplifier};
+use super::simplify::{Eliminate, Growth, Simplifier};
 use super::{FeatureModel, Sat};
-use crate::{Limits, Result};
-
-const STEPS_PER_MICROSECOND: u64 = 450;
-/// A search over more variables ends soon, if they fall apart into components, or else never.
-const MANY_VARIABLES: usize = 4000;
-const BRIEF_STEPS: i64 = 120_000_000;
+use crate::{Limits, Result, tuning};
 
 /// The number of products of `model` that also satisfy `extra`, or `None` if finding it takes more
-/// than `budget`, in units of roughly a microsecond. The helpers of `extra` are defined by equivalences.
+/// than `budget`, in units of roughly a microsecond. The auxiliary variables of `extra` are defined by equivalences.
 pub(crate) fn count(
     model: &FeatureModel,
     extra: &Cnf,
@@ -27,26 +22,33 @@ pub(crate) fn count(
     limits: &Limits,
 ) -> Result<Option<BigUint>> {
     let _phase = limits.phase("counting products");
-    let steps = i64::try_from(budget.saturating_mul(STEPS_PER_MICROSECOND)).unwrap_or(i64::MAX);
+    let steps = i64::try_from(budget.saturating_mul(tuning::COUNT_STEPS_PER_MICROSECOND)).unwrap_or(i64::MAX);
     let variables = model.cnf().variables.max(extra.variables);
     let clauses = || model.cnf().clauses.iter().chain(&extra.clauses);
-    let hidden = undefined_helpers(model, variables, clauses(), limits)?;
+    let hidden = undefined_variables(model, variables, clauses(), limits)?;
     let mut simplifier = Simplifier::new(variables, clauses(), steps / 4);
     simplifier.subsume();
-    super::backbone::fix(&mut simplifier, limits)?;
-    if simplifier.is_void {
+    super::backbone::add_as_units(&mut simplifier, limits)?;
+    if simplifier.is_unsatisfiable {
         return Ok(Some(BigUint::ZERO));
     }
     for _ in 0..3 {
         simplifier.subsume();
-        simplifier.eliminate_all(&hidden, true, Growth::Never, limits)?;
+        simplifier.eliminate_all(&hidden, Eliminate::HiddenOrDefined, Growth::Never, limits)?;
     }
     simplifier.subsume();
     let mut is_open: Vec<_> = simplifier.eliminated.iter().map(|eliminated| !eliminated).collect();
-    simplifier.units.iter().for_each(|unit| is_open[unit.vidx()] = false);
+    for unit in simplifier.units.iter() {
+        is_open[unit.vidx()] = false;
+    }
     let open: Vec<_> = (0..variables as u32).filter(|&variable| is_open[variable as usize]).collect();
+    // The search gets the other three quarters, and what simplifying has left of its own.
     let left = steps - steps / 4 + simplifier.budget;
-    let left = if open.len() > MANY_VARIABLES { left.min(BRIEF_STEPS) } else { left };
+    let left = if open.len() > tuning::MANY_COUNT_VARIABLES {
+        left.min(tuning::STEPS_FOR_MANY_COUNT_VARIABLES)
+    } else {
+        left
+    };
     search::count(
         &simplifier.clauses().cloned().collect::<Vec<_>>(),
         &open,
@@ -57,8 +59,8 @@ pub(crate) fn count(
 }
 
 /// The variables that a product may leave open, and which therefore must not be counted.
-/// Only a file's own helpers can be such, and what depends on them.
-fn undefined_helpers<'a>(
+/// Only the auxiliary variables that a file brings can be such, and those that depend on them.
+fn undefined_variables<'a>(
     model: &FeatureModel,
     variables: usize,
     clauses: impl Iterator<Item = &'a Vec<Lit>>,
@@ -74,15 +76,14 @@ fn undefined_helpers<'a>(
             ending_in[last].push(clause);
         }
     }
-    // A helper is defined if its clauses cannot all hold without its help (Padoa, 1901).
-    let none = FeatureModel::default();
-    for helper in model.len()..variables {
+    // Earlier variables define this one if its clauses, with it taken out, are unsatisfiable (Padoa, 1901).
+    for auxiliary in model.len()..variables {
         let mut numbers = hashbrown::HashMap::new();
-        let mut sat = Sat::new(&none, limits);
-        for clause in &ending_in[helper] {
-            let others = || clause.iter().filter(|literal| literal.vidx() != helper);
+        let mut sat = Sat::of_clauses(0, Vec::new(), limits);
+        for clause in &ending_in[auxiliary] {
+            let others = || clause.iter().filter(|literal| literal.vidx() != auxiliary);
             let is_tautology =
-                [false, true].iter().all(|&sign| clause.contains(&Lit::new(helper as u32, sign)));
+                [false, true].iter().all(|&sign| clause.contains(&Lit::new(auxiliary as u32, sign)));
             if !is_tautology && !others().any(|literal| hidden[literal.vidx()]) {
                 let renumbered = others().map(|literal| {
                     let own = *numbers.entry(literal.vidx()).or_insert_with(|| sat.pending.fresh());
@@ -92,7 +93,7 @@ fn undefined_helpers<'a>(
                 sat.pending.clauses.push(renumbered);
             }
         }
-        hidden[helper] = sat.solve(&[])?;
+        hidden[auxiliary] = sat.solve(&[])?;
     }
     Ok(hidden)
 }

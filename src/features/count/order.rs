@@ -5,16 +5,27 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use crate::features::cnf::Lit;
+use crate::tuning;
 
-/// The graph is a matrix of bits.
-const MAX_VARIABLES: usize = 30_000;
-/// A longer clause is joined as a chain: as a clique it would cost more than it tells.
-const MAX_CLIQUE: usize = 400;
-
-/// Variables are neighbours if they share a clause.
+/// The primal graph: variables are neighbours if they share a clause.
 struct Graph {
+    /// The adjacency matrix, as bits.
     rows: Vec<Vec<u64>>,
     steps: u64,
+}
+
+/// What eliminating a vertex costs. The cheapest goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    /// Twice the edges that joining its neighbours adds.
+    fill: usize,
+    degree: usize,
+}
+
+/// A node of the tree decomposition: a vertex, with its neighbours at the time that it is eliminated.
+struct Bag {
+    vertex: usize,
+    neighbours: Vec<usize>,
 }
 
 impl Graph {
@@ -22,9 +33,10 @@ impl Graph {
         let mut graph = Self { rows: vec![vec![0; variables.div_ceil(64)]; variables], steps: 0 };
         for clause in clauses {
             let clause: Vec<_> = clause.iter().map(|literal| literal.vidx()).collect();
-            clause
-                .windows(if clause.len() > MAX_CLIQUE { 2 } else { clause.len() })
-                .for_each(|part| graph.join(part));
+            let width = if clause.len() > tuning::LONGEST_CLIQUE { 2 } else { clause.len() };
+            for clique in clause.windows(width) {
+                graph.join(clique);
+            }
         }
         graph
     }
@@ -33,7 +45,9 @@ impl Graph {
         self.steps += clique.len().pow(2) as u64;
         for &first in clique {
             let others = clique.iter().filter(|&&second| second != first);
-            others.for_each(|second| self.rows[first][second / 64] |= 1 << (second % 64));
+            for second in others {
+                self.rows[first][second / 64] |= 1 << (second % 64);
+            }
         }
     }
 
@@ -41,8 +55,7 @@ impl Graph {
         bitvec::slice::BitSlice::<u64>::from_slice(&self.rows[vertex]).iter_ones().collect()
     }
 
-    /// Twice the edges that eliminating `vertex` adds, and then its degree.
-    fn fill(&mut self, vertex: usize) -> (usize, usize) {
+    fn cost(&mut self, vertex: usize) -> Cost {
         let neighbours = self.neighbours(vertex);
         let words: Vec<_> = self.rows[vertex].iter().enumerate().filter(|(_, word)| **word != 0).collect();
         let missing = |&other: &usize| {
@@ -54,38 +67,43 @@ impl Graph {
         };
         let fill = neighbours.iter().map(missing).sum();
         self.steps += (self.rows[vertex].len() + neighbours.len() * (words.len() + 2)) as u64;
-        (fill, neighbours.len())
+        Cost { fill, degree: neighbours.len() }
     }
 
-    /// Each vertex with its neighbours at the time that it is eliminated, in that order.
-    fn bags(&mut self, budget: u64) -> Option<Vec<(usize, Vec<usize>)>> {
-        let mut keys = Vec::new();
-        while keys.len() < self.rows.len() && self.steps < budget {
-            keys.push(Some(self.fill(keys.len())));
+    /// The bags in the order of elimination, or `None` if they take more than `budget` steps.
+    fn bags(&mut self, budget: u64) -> Option<Vec<Bag>> {
+        let mut costs = Vec::new();
+        while costs.len() < self.rows.len() && self.steps < budget {
+            costs.push(Some(self.cost(costs.len())));
         }
-        let mut queue: BinaryHeap<_> = keys.iter().copied().zip(0..).map(Reverse).collect();
+        let mut queue: BinaryHeap<_> = costs.iter().copied().zip(0..).map(Reverse).collect();
         let mut bags = Vec::new();
-        while let Some(Reverse((key, vertex))) = queue.pop() {
+        while let Some(Reverse((cost, vertex))) = queue.pop() {
             if self.steps >= budget {
                 return None;
             }
-            let Some((fill, _)) = keys[vertex].take_if(|latest| Some(*latest) == key) else { continue };
+            let Some(Cost { fill, .. }) = costs[vertex].take_if(|latest| Some(*latest) == cost) else {
+                continue;
+            };
             let neighbours = self.neighbours(vertex);
             if fill > 0 {
                 self.join(&neighbours);
             }
-            neighbours.iter().for_each(|&other| self.rows[other][vertex / 64] &= !(1 << (vertex % 64)));
-            for &other in &neighbours {
-                keys[other] = match keys[other] {
-                    // The edges that go missing are those to the neighbours that `vertex` lacks.
-                    Some((own, degree)) if fill == 0 => {
-                        Some((own.saturating_sub(2 * degree.saturating_sub(neighbours.len())), degree - 1))
-                    }
-                    _ => Some(self.fill(other)),
-                };
-                queue.push(Reverse((keys[other], other)));
+            for &other in neighbours.iter() {
+                self.rows[other][vertex / 64] &= !(1 << (vertex % 64));
             }
-            bags.push((vertex, neighbours));
+            for &other in &neighbours {
+                costs[other] = match costs[other] {
+                    // The edges that go missing are those to the neighbours that `vertex` lacks.
+                    Some(Cost { fill: own, degree }) if fill == 0 => Some(Cost {
+                        fill: own.saturating_sub(2 * degree.saturating_sub(neighbours.len())),
+                        degree: degree - 1,
+                    }),
+                    _ => Some(self.cost(other)),
+                };
+                queue.push(Reverse((costs[other], other)));
+            }
+            bags.push(Bag { vertex, neighbours });
         }
         (bags.len() == self.rows.len()).then_some(bags)
     }
@@ -94,7 +112,7 @@ impl Graph {
 /// For each variable, how far it is from the centre of its part of the decomposition; and the steps
 /// taken. All are equally far if the decomposition takes more than `budget` steps.
 pub(super) fn depths(variables: usize, clauses: &[Vec<Lit>], budget: u64) -> (Vec<u32>, u64) {
-    if variables > MAX_VARIABLES {
+    if variables > tuning::DECOMPOSED_VARIABLES {
         return (vec![0; variables], 0);
     }
     let mut graph = Graph::new(variables, clauses);
@@ -102,13 +120,16 @@ pub(super) fn depths(variables: usize, clauses: &[Vec<Lit>], budget: u64) -> (Ve
     (depths, graph.steps)
 }
 
-fn distances(bags: &[(usize, Vec<usize>)]) -> Vec<u32> {
+/// A bag's parent is that of its first neighbour to be eliminated. The search starts at each tree's centroid.
+fn distances(bags: &[Bag]) -> Vec<u32> {
     let mut position = vec![0; bags.len()];
-    bags.iter().enumerate().for_each(|(at, (vertex, _))| position[*vertex] = at);
+    for (at, bag) in bags.iter().enumerate() {
+        position[bag.vertex] = at;
+    }
     let (mut adjacent, mut sizes, mut roots) =
         (vec![Vec::new(); bags.len()], vec![1; bags.len()], Vec::new());
-    for (at, (_, others)) in bags.iter().enumerate() {
-        let Some(parent) = others.iter().map(|&other| position[other]).min() else {
+    for (at, bag) in bags.iter().enumerate() {
+        let Some(parent) = bag.neighbours.iter().map(|&other| position[other]).min() else {
             roots.push(at);
             continue;
         };
@@ -125,7 +146,7 @@ fn distances(bags: &[(usize, Vec<usize>)]) -> Vec<u32> {
     let mut depths = vec![u32::MAX; bags.len()];
     while let Some((bag, from, depth)) = queue.pop_front() {
         let mut next = depth;
-        for &variable in bags[bag].1.iter().chain([&bags[bag].0]) {
+        for &variable in bags[bag].neighbours.iter().chain([&bags[bag].vertex]) {
             if depths[variable] == u32::MAX {
                 (depths[variable], next) = (depth, depth + 1);
             }

@@ -1,6 +1,7 @@
 //! Counting by search, with components that are counted apart and remembered (Thurley, 2006).
 //!
-//! No clause is learnt, so a component's count depends on nothing but the component.
+//! No clause is learnt, so a component's count depends on nothing but the component. The count of a
+//! component is the sum over both values of one variable, and each branch is the product of its components.
 
 use std::cmp::Reverse;
 
@@ -10,10 +11,7 @@ use num_bigint::BigUint;
 use super::order;
 use crate::features::cnf::Lit;
 use crate::features::propagate::Propagator;
-use crate::{Limits, Result};
-
-/// Past this size the cache starts afresh, and the components being worked on end the search.
-const MEMORY_BYTES: usize = 400 << 20;
+use crate::{Limits, Result, tuning};
 
 /// Open variables that clauses tie to each other, and to no other open variable.
 #[derive(Default)]
@@ -27,7 +25,8 @@ struct Component {
 }
 
 impl Component {
-    /// The gaps between its numbers, seven bits to a byte. No gap is 0, so 0 can part the lists.
+    /// A compact key for the cache: the gaps between its numbers, seven bits to a byte. No gap is 0, so a 0
+    /// ends each list.
     fn key(&self) -> Box<[u8]> {
         let mut key = Vec::with_capacity(self.variables.len() + 2 * self.shortened.len() + 4);
         for list in [&self.variables, &self.shortened] {
@@ -65,6 +64,7 @@ struct Search {
     /// By variable: its partners in binary clauses, and its long clauses.
     partners: Vec<Vec<u32>>,
     occurrences: Vec<Vec<u32>>,
+    /// By variable: whether it is left out of the count, and its distance from the centre of the decomposition.
     hidden: Vec<bool>,
     depths: Vec<u32>,
     /// Rises with each component found. What is stamped with it belongs to that component.
@@ -88,7 +88,9 @@ pub(super) fn count(
     limits: &Limits,
 ) -> Result<Option<BigUint>> {
     let mut numbers = vec![0; hidden.len()];
-    open.iter().zip(0..).for_each(|(&variable, number)| numbers[variable as usize] = number);
+    for (&variable, number) in open.iter().zip(0..) {
+        numbers[variable as usize] = number;
+    }
     let renumber = |literal: &Lit| Lit::new(numbers[literal.vidx()], literal.is_neg());
     let clauses: Vec<Vec<_>> = clauses.iter().map(|clause| clause.iter().map(renumber).collect()).collect();
     let hidden = open.iter().map(|&variable| hidden[variable as usize]).collect();
@@ -104,7 +106,9 @@ impl Search {
         let partners = propagator.implications.chunks(2);
         let mut occurrences = vec![Vec::new(); variables];
         for (clause, id) in propagator.clauses.iter().zip(0..) {
-            clause.iter().for_each(|literal| occurrences[literal.vidx()].push(id));
+            for literal in clause.iter() {
+                occurrences[literal.vidx()].push(id);
+            }
         }
         Self {
             partners: partners
@@ -128,10 +132,12 @@ impl Search {
         let (product, parts) = self.split(&Vec::from_iter(0..self.hidden.len() as u32));
         let mut frame = Frame { product, parts, ..Frame::default() };
         let (mut stack, mut stacked_bytes, mut step) = (Vec::new(), 0, 0);
-        while self.propagator.steps <= budget && stacked_bytes <= MEMORY_BYTES {
+        while self.propagator.steps <= budget && stacked_bytes <= tuning::COUNT_BYTES {
             step += 1;
             limits.tick(step)?;
-            if let Some(component) = frame.parts.pop().filter(|_| frame.product != BigUint::ZERO) {
+            if frame.product != BigUint::ZERO
+                && let Some(component) = frame.parts.pop()
+            {
                 let key = component.key();
                 self.propagator.steps += 60 + key.len() as u64;
                 if let Some(count) = self.cache.get(&key) {
@@ -164,7 +170,7 @@ impl Search {
     }
 
     fn remember(&mut self, key: Box<[u8]>, count: BigUint) {
-        if self.cache_bytes > MEMORY_BYTES {
+        if self.cache_bytes > tuning::COUNT_BYTES {
             self.cache.clear();
             self.cache_bytes = 0;
         }
@@ -175,9 +181,10 @@ impl Search {
 
     fn branch(&mut self, frame: &mut Frame, value: bool) {
         self.propagator.undo(frame.mark);
-        (frame.product, frame.parts) = match self.propagator.assume(Lit::new(frame.component.pivot, !value)) {
-            true => self.split(&frame.component.variables),
-            false => (BigUint::ZERO, Vec::new()),
+        (frame.product, frame.parts) = if self.propagator.assume(Lit::new(frame.component.pivot, !value)) {
+            self.split(&frame.component.variables)
+        } else {
+            (BigUint::ZERO, Vec::new())
         };
     }
 
@@ -202,7 +209,7 @@ impl Search {
             parts[(self.variable_stamps[variable as usize] - before - 1) as usize].variables.push(variable);
         }
         self.stamp += 1;
-        // Small parts are counted first: one with no solution spares the others.
+        // Small parts are counted first: one with no solution saves counting the others.
         parts.sort_by_key(|part| Reverse(part.variables.len()));
         (BigUint::from(1_u8) << free, parts)
     }
@@ -227,7 +234,9 @@ impl Search {
                 (&self.partners[variable as usize], &self.occurrences[variable as usize]);
             steps += 4 + partners.len() + clauses.len();
             let open = partners.iter().filter(|&&other| self.propagator.is_open(other as usize));
-            open.for_each(|&other| reach(other, &mut queue));
+            for &other in open {
+                reach(other, &mut queue);
+            }
             for &id in clauses {
                 if std::mem::replace(&mut self.clause_stamps[id as usize], before + 1) > before {
                     continue;
@@ -236,7 +245,12 @@ impl Search {
                 steps += 2 + clause.len();
                 if !clause.iter().any(|&literal| self.propagator.holds(literal)) {
                     let open = clause.iter().filter(|literal| self.propagator.is_open(literal.vidx()));
-                    if open.map(|literal| reach(literal.vidx32(), &mut queue)).count() < clause.len() {
+                    let mut length = 0;
+                    for literal in open {
+                        reach(literal.vidx32(), &mut queue);
+                        length += 1;
+                    }
+                    if length < clause.len() {
                         shortened.push(id);
                     }
                 }
@@ -244,9 +258,11 @@ impl Search {
         }
         self.propagator.steps += (steps + 6 * shortened.len()) as u64;
         let pivot = queue.iter().copied().max_by_key(|&variable| self.priority(variable as usize));
-        let pivot = pivot.filter(|_| queue.len() > 1);
         self.queue = queue;
-        self.stamp += u64::from(pivot.is_some());
+        if self.queue.len() == 1 {
+            return None;
+        }
+        self.stamp += 1;
         shortened.sort_unstable();
         Some(Component { variables: Vec::with_capacity(self.queue.len()), shortened, pivot: pivot? })
     }

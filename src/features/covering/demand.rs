@@ -49,14 +49,15 @@ impl<'a> Demand<'a> {
     pub fn new(solver: &Solver, groups: &[(&[usize], usize)], filter: Option<Filter<'a>>) -> Self {
         let mut settings = vec![(0, 0); 64 * solver.width];
         for (parameter, values) in solver.values.iter().enumerate() {
-            values.iter().enumerate().for_each(|(at, value)| settings[value.lidx()] = (parameter, at));
+            for (at, value) in values.iter().enumerate() {
+                settings[value.lidx()] = (parameter, at);
+            }
         }
         let values = |members: &[usize]| {
             let mut set = vec![0; solver.width];
-            members
-                .iter()
-                .flat_map(|&member| &solver.values[member])
-                .for_each(|&value| insert(&mut set, value));
+            for &value in members.iter().flat_map(|&member| &solver.values[member]) {
+                insert(&mut set, value);
+            }
             set
         };
         let groups = groups.iter().filter(|group| group.1 > 0);
@@ -72,10 +73,9 @@ impl<'a> Demand<'a> {
     pub fn wants(&self, prefix: &Tuple, last: Lit) -> bool {
         self.filter.is_none_or(|wanted| {
             let mut settings = [self.settings[last.lidx()]; MAX_STRENGTH];
-            settings
-                .iter_mut()
-                .zip(prefix.iter())
-                .for_each(|(slot, value)| *slot = self.settings[value.lidx()]);
+            for (slot, value) in settings.iter_mut().zip(prefix.iter()) {
+                *slot = self.settings[value.lidx()];
+            }
             wanted(&settings[..=prefix.len()])
         })
     }

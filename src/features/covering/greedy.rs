@@ -8,10 +8,7 @@ use super::demand::{Demand, Tuple};
 use super::solver::Solver;
 use super::table::{Table, Visitor, bits, has, literal, remove};
 use crate::features::cnf::Lit;
-use crate::{Error, Limit, Result};
-
-/// The most missing interactions that are held at once.
-const BATCH: usize = 400_000;
+use crate::{Error, Limit, Result, tuning};
 
 /// Rows that hold every valid interaction that is demanded, and at least one. The seeds come first.
 /// Fails if it takes more than `most`.
@@ -23,7 +20,7 @@ pub(super) fn cover(
     random: &mut Rng,
 ) -> Result<Table> {
     let mut table = Table::new(solver.width, Vec::new());
-    let reach = reach(solver);
+    let implied = implied_counts(solver);
     loop {
         let mut batch = Batch {
             solver,
@@ -40,23 +37,23 @@ pub(super) fn cover(
         let Batch { tuples: mut missing, stride, outcome, .. } = batch;
         outcome?;
         solver.limits.check()?;
-        // Values that rule out much fit into few rows, so they choose first.
+        // Values that rule out much fit into few rows, so they are placed first.
         random.shuffle(&mut missing);
         missing.sort_by_cached_key(|tuple| {
-            Reverse(tuple.iter().map(|value| reach[value.lidx()]).sum::<usize>())
+            Reverse(tuple.iter().map(|value| implied[value.lidx()]).sum::<usize>())
         });
-        // Rows that are fitted to the dregs of a random part would do little for the whole.
-        let enough = if stride == 1 { 0 } else { missing.len() / 8 };
+        // Rows for the last few interactions of a random part would cover little else, so those wait.
+        let left_over = if stride == 1 { 0 } else { missing.len() / 8 };
         loop {
-            let firm = match seeds.get(table.rows().len()) {
+            let required_values = match seeds.get(table.rows().len()) {
                 Some(seed) if solver.allows(seed)? => seed.clone(),
                 Some(_) => return Err(Error::input("a seed row breaks the constraints")),
-                None => match first_valid(solver, &mut missing, enough)? {
+                None => match first_valid(solver, &mut missing, left_over)? {
                     Some(tuple) => tuple.to_vec(),
                     None => break,
                 },
             };
-            let row = pack(solver, firm, &missing, random)?;
+            let row = pack(solver, required_values, &missing, random)?;
             missing.retain(|tuple| !tuple.iter().all(|&value| has(&row, value)));
             table.push(row);
             Limit::Rows.check(table.rows().len())?;
@@ -75,19 +72,19 @@ pub(super) fn cover(
 }
 
 /// By literal, how many others it implies.
-fn reach(solver: &mut Solver) -> Vec<usize> {
-    let mut reach = vec![0; 64 * solver.width];
+fn implied_counts(solver: &mut Solver) -> Vec<usize> {
+    let mut counts = vec![0; 64 * solver.width];
     for value in solver.values.concat() {
         solver.assume(&[value]);
-        reach[value.lidx()] = solver.propagator.trail.len() - solver.root;
+        counts[value.lidx()] = solver.propagator.trail.len() - solver.root;
         solver.reset();
     }
-    reach
+    counts
 }
 
-/// Drops invalid interactions from the front. `None` once no more than `enough` are left.
-fn first_valid(solver: &mut Solver, missing: &mut Vec<Tuple>, enough: usize) -> Result<Option<Tuple>> {
-    for at in 0..missing.len().saturating_sub(enough) {
+/// Drops invalid interactions from the front. `None` once no more than `left_over` are left.
+fn first_valid(solver: &mut Solver, missing: &mut Vec<Tuple>, left_over: usize) -> Result<Option<Tuple>> {
+    for at in 0..missing.len().saturating_sub(left_over) {
         if solver.allows(&missing[at])? {
             missing.drain(..at);
             return Ok(Some(missing[0]));
@@ -96,9 +93,9 @@ fn first_valid(solver: &mut Solver, missing: &mut Vec<Tuple>, enough: usize) -> 
     Ok(None)
 }
 
-/// A valid row with the `firm` values, and with those of the `missing` interactions that fit.
+/// A valid row with the `assumed` values, and with those of the `missing` interactions that fit.
 fn pack(solver: &mut Solver, mut assumed: Vec<Lit>, missing: &[Tuple], random: &mut Rng) -> Result<Vec<u64>> {
-    let firm = assumed.len();
+    let required = assumed.len();
     solver.assume(&assumed);
     for tuple in missing {
         let before = solver.propagator.trail.len();
@@ -106,35 +103,39 @@ fn pack(solver: &mut Solver, mut assumed: Vec<Lit>, missing: &[Tuple], random: &
             assumed.extend(tuple.iter());
         }
     }
-    solver.complete(assumed, firm, random)
+    solver.complete(assumed, required, random)
 }
 
 /// Collects the missing interactions that propagation does not refute, or a random part of them.
-struct Batch<'a, 'b> {
-    solver: &'a mut Solver<'b>,
+struct Batch<'a> {
+    solver: &'a mut Solver,
     demand: &'a Demand<'a>,
     random: &'a mut Rng,
+    /// For each value of the prefix, the length of the trail before it.
     marks: Vec<usize>,
     tuples: Vec<Tuple>,
     /// One in so many is kept.
     stride: usize,
+    /// How many to pass over before the next is kept.
     skip: usize,
     prefixes: usize,
     /// The limit that ended the walk, if one did.
     outcome: Result<()>,
 }
 
-impl Visitor for Batch<'_, '_> {
-    fn enter(&mut self, value: Lit, pool: &mut [u64]) -> bool {
+impl Visitor for Batch<'_> {
+    fn enter(&mut self, value: Lit, candidates: &mut [u64]) -> bool {
         let mark = self.solver.propagator.trail.len();
         let from = if self.marks.is_empty() { 0 } else { mark };
         self.marks.push(mark);
         if !self.solver.assume(&[value]) {
             return false;
         }
-        let visible = 32 * pool.len();
+        let visible = 32 * candidates.len();
         let implied = self.solver.propagator.trail[from..].iter().filter(|implied| implied.vidx() < visible);
-        implied.for_each(|&implied| remove(pool, !implied));
+        for &implied in implied {
+            remove(candidates, !implied);
+        }
         true
     }
 
@@ -154,7 +155,7 @@ impl Visitor for Batch<'_, '_> {
                     continue;
                 }
                 self.tuples.push(prefix.with(last));
-                if self.tuples.len() == BATCH {
+                if self.tuples.len() == tuning::MISSING_INTERACTIONS_HELD {
                     self.tuples.retain(|_| self.random.usize(..2) == 0);
                     self.stride *= 2;
                 }

@@ -12,9 +12,8 @@ mod table;
 
 use fastrand::Rng;
 
-use super::FeatureModel;
 use super::cnf::{Cnf, Lit};
-use crate::{Limit, Limits, Result};
+use crate::{Limit, Limits, Result, tuning};
 use demand::{Demand, MAX_STRENGTH};
 use solver::Solver;
 use table::{Table, has};
@@ -49,7 +48,7 @@ pub(crate) struct Covering<'a> {
 impl Covering<'_> {
     /// Parameters with so many values each, and no constraint.
     pub fn new(sizes: impl IntoIterator<Item = usize>) -> Self {
-        let mut covering = Self { effort: 20_000_000, ..Self::default() };
+        let mut covering = Self { effort: tuning::BRIEF_COVERING_EFFORT, ..Self::default() };
         for size in sizes {
             let values = covering.one_of(size);
             covering.parameters.push(values);
@@ -76,20 +75,19 @@ impl Covering<'_> {
 
     /// Rules out the rows in which two of `literals` hold.
     pub fn at_most_one(&mut self, literals: &[Lit]) {
-        const PAIRWISE: usize = 64;
-        if literals.len() <= PAIRWISE {
+        if literals.len() <= tuning::PAIRWISE_PARAMETER_VALUES {
             for (at, &first) in literals.iter().enumerate() {
                 self.cnf.clauses.extend(literals[..at].iter().map(|&second| vec![!first, !second]));
             }
             return;
         }
-        // Each spells out its own number in binary, which rules out the others.
+        // The binary encoding: each literal implies the digits of its position, which rules out the others.
         for place in 0..=literals.len().ilog2() {
             let digit = self.cnf.fresh();
-            let spelt = |(at, &literal): (usize, &Lit)| {
+            let implication = |(at, &literal): (usize, &Lit)| {
                 vec![!literal, if at >> place & 1 == 1 { digit } else { !digit }]
             };
-            self.cnf.clauses.extend(literals.iter().enumerate().map(spelt));
+            self.cnf.clauses.extend(literals.iter().enumerate().map(implication));
         }
     }
 
@@ -106,20 +104,19 @@ impl Covering<'_> {
 
     /// For each partial row, whether some valid row agrees with it.
     pub fn allowed(&self, rows: &[Vec<Setting>], limits: &Limits) -> Result<Vec<bool>> {
-        let none = FeatureModel::default();
-        let Some(mut solver) = Solver::new(&none, self, limits)? else { return Ok(vec![false; rows.len()]) };
+        let Some(mut solver) = Solver::new(self, limits)? else { return Ok(vec![false; rows.len()]) };
         rows.iter().map(|row| solver.allows(&solver.literals(row))).collect()
     }
 
     /// Every valid row in lexical order, or `None` if there are more than `most`.
     pub fn all_rows(&self, most: usize, limits: &Limits) -> Result<Option<Vec<Vec<usize>>>> {
-        let none = FeatureModel::default();
-        Solver::new(&none, self, limits)?.map_or(Ok(Some(Vec::new())), |mut solver| solver.all_rows(most))
+        Solver::new(self, limits)?.map_or(Ok(Some(Vec::new())), |mut solver| solver.all_rows(most))
     }
 
     /// Valid rows, each a value for every parameter, that hold every valid interaction of
     /// `strength` parameters. The seeds come first. There are none if no row is valid.
     pub fn rows(&self, strength: usize, limits: &Limits) -> Result<Vec<Vec<usize>>> {
+        // At strength 1, long rows are few or quick to fill.
         let cells = if strength > 1 { Limit::RowValues.most() } else { usize::MAX };
         self.rows_within(strength, cells, limits)
     }
@@ -131,16 +128,15 @@ impl Covering<'_> {
         let groups: Vec<_> =
             groups.iter().map(|(members, strength)| (&members[..], members.len().min(*strength))).collect();
         let interactions = self.interactions(&groups)?;
-        let none = FeatureModel::default();
-        let Some(mut solver) = Solver::new(&none, self, limits)? else { return Ok(Vec::new()) };
+        let Some(mut solver) = Solver::new(self, limits)? else { return Ok(Vec::new()) };
         let demand = Demand::new(&solver, &groups, self.filter);
         let seeds: Vec<_> = self.seeds.iter().map(|seed| solver.literals(seed)).collect();
         let mut random = Rng::with_seed(self.seed);
         let table = greedy::cover(&mut solver, &demand, &seeds, most, &mut random)?;
-        let floor = self.floor(&groups, &table, &solver).max(seeds.len());
+        let lower_bound = self.lower_bound(&groups, &table, &solver).max(seeds.len());
         let mut search = shrink::Search::new(table, &mut solver, &demand, &seeds, interactions, random);
-        search.shrink(floor, self.effort)?;
-        search.lean(&self.weights)?;
+        search.shrink(lower_bound, self.effort)?;
+        search.apply_weights(&self.weights)?;
         Ok(search.into_rows().iter().map(|row| solver.decode(row)).collect())
     }
 
@@ -164,8 +160,9 @@ impl Covering<'_> {
         Ok(total)
     }
 
-    /// No array is smaller than the valid interactions of any one set of parameters are many.
-    fn floor(&self, groups: &[(&[usize], usize)], table: &Table, solver: &Solver) -> usize {
+    /// Each valid interaction of one set of parameters needs a row of its own. This counts them for the
+    /// parameters with the most values.
+    fn lower_bound(&self, groups: &[(&[usize], usize)], table: &Table, solver: &Solver) -> usize {
         let of_largest = |&(members, strength): &(&[usize], usize)| {
             let mut members = members.to_vec();
             members.sort_by_key(|&member| std::cmp::Reverse(self.parameters[member].len()));

@@ -3,6 +3,9 @@
 //! A step puts one missing interaction into the row where that costs least, and repairs the row so
 //! that it stays valid. An interaction weighs more each time that it is missed, which leads the
 //! search out of local minima (the breakout method of Morris, 1993).
+//!
+//! Every row is valid throughout, and `missing` lists each demanded interaction that no row has: a change adds
+//! those that only its row had.
 
 use std::collections::VecDeque;
 
@@ -11,14 +14,8 @@ use fastrand::Rng;
 use super::demand::{Demand, Tuple};
 use super::solver::Solver;
 use super::table::{Table, Visitor, bits, has, insert, literal};
-use crate::Result;
 use crate::features::cnf::Lit;
-
-/// The rows that one step tries.
-const TRIED_ROWS: usize = 24;
-const TABU_STEPS: usize = 3;
-/// How much more weight a step may lose than it gains.
-const SLACK: i64 = 3;
+use crate::{Result, tuning};
 
 /// A weight for each interaction, in a table of fixed size: a collision only misleads a step.
 struct Weights {
@@ -60,19 +57,29 @@ impl Visitor for Loss<'_> {
 }
 
 /// Lists the interactions that a change loses.
-struct Lost<'a>(&'a Demand<'a>, &'a mut Vec<Tuple>);
+struct Lost<'a> {
+    demand: &'a Demand<'a>,
+    list: &'a mut Vec<Tuple>,
+}
 
 impl Visitor for Lost<'_> {
     fn missed(&mut self, prefix: &Tuple, lasts: &[u64]) -> bool {
         let lasts = lasts.iter().enumerate().flat_map(|(at, &word)| bits(at, word)).map(literal);
-        self.1.extend(lasts.filter(|&last| self.0.wants(prefix, last)).map(|last| prefix.with(last)));
+        self.list.extend(lasts.filter(|&last| self.demand.wants(prefix, last)).map(|last| prefix.with(last)));
         true
     }
 }
 
-pub(super) struct Search<'a, 'b> {
+/// A value that a row has just been given, and may not lose yet.
+struct Tabu {
+    step: usize,
+    row: usize,
+    value: Lit,
+}
+
+pub(super) struct Search<'a> {
     table: Table,
-    solver: &'a mut Solver<'b>,
+    solver: &'a mut Solver,
     demand: &'a Demand<'a>,
     /// The values that each of the first rows has to keep.
     seeds: &'a [Vec<Lit>],
@@ -80,8 +87,7 @@ pub(super) struct Search<'a, 'b> {
     random: Rng,
     weights: Weights,
     missing: Vec<Tuple>,
-    /// Values that a row has just been given and may not lose yet, each with its step and row.
-    tabu: VecDeque<(usize, usize, Lit)>,
+    tabu: VecDeque<Tabu>,
     step: usize,
     /// The row that is being tried, the literals that it gains, and the values that it loses.
     row: Vec<u64>,
@@ -89,10 +95,10 @@ pub(super) struct Search<'a, 'b> {
     lost: Vec<u64>,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a> Search<'a> {
     pub fn new(
         table: Table,
-        solver: &'a mut Solver<'b>,
+        solver: &'a mut Solver,
         demand: &'a Demand<'a>,
         seeds: &'a [Vec<Lit>],
         interactions: f64,
@@ -128,11 +134,11 @@ impl<'a, 'b> Search<'a, 'b> {
         self.table.work + 2 * self.solver.propagator.steps
     }
 
-    /// Takes rows away until `floor` are left, or the `effort` is spent, or no progress is in sight.
-    pub fn shrink(&mut self, floor: usize, effort: u64) -> Result<()> {
+    /// Takes rows away until `lower_bound` are left, or the `effort` is spent, or no progress is in sight.
+    pub fn shrink(&mut self, lower_bound: usize, effort: u64) -> Result<()> {
         let end = self.work().saturating_add(effort);
         let patience = ((20.0 * self.interactions) as usize).max((effort >> 20) as usize);
-        while self.table.rows().len() > floor && self.work() < end {
+        while self.table.rows().len() > lower_bound && self.work() < end {
             let complete = self.table.rows().to_vec();
             self.table.work += (complete.len() * (30 + self.solver.width)) as u64;
             self.drop_row(end)?;
@@ -150,26 +156,30 @@ impl<'a, 'b> Search<'a, 'b> {
         Ok(())
     }
 
-    /// Drops the row that is missed least, of the last one and some others.
+    /// Drops the row that alone covers least, of the last one and some others.
     fn drop_row(&mut self, end: u64) -> Result<()> {
-        const TRIED: usize = 16;
         let rows = self.table.rows().len();
         let share = self.work() + end.saturating_sub(self.work()) / 200;
         self.lost.fill(u64::MAX);
-        let mut best = (u64::MAX, rows - 1);
+        let (mut least_loss, mut best) = (u64::MAX, rows - 1);
         let mut others: Vec<_> = (self.seeds.len()..rows - 1).collect();
         self.random.shuffle(&mut others);
-        for at in [rows - 1].into_iter().chain(others).take(TRIED) {
+        for at in [rows - 1].into_iter().chain(others).take(tuning::ROWS_TRIED_FOR_DROPPING) {
             self.solver.limits.check()?;
-            if let Some(loss) = self.loss(at, best.0) {
-                best = (loss, at);
+            if let Some(loss) = self.loss(at, least_loss) {
+                (least_loss, best) = (loss, at);
             }
-            if best.0 == 0 || self.work() > share {
+            if least_loss == 0 || self.work() > share {
                 break;
             }
         }
-        self.table.walk_unique(self.demand, best.1, &self.lost, &mut Lost(self.demand, &mut self.missing));
-        self.table.swap_remove(best.1);
+        self.table.walk_unique(
+            self.demand,
+            best,
+            &self.lost,
+            &mut Lost { demand: self.demand, list: &mut self.missing },
+        );
+        self.table.swap_remove(best);
         self.tabu.clear();
         Ok(())
     }
@@ -200,40 +210,38 @@ impl<'a, 'b> Search<'a, 'b> {
     }
 
     /// The rows that lack the fewest of the values that the solver assumes.
-    fn nearest_rows(&mut self) -> Vec<(u32, usize)> {
-        const SEEN: usize = 512;
+    fn nearest_rows(&mut self) -> Vec<usize> {
         let mut assumed = vec![0; self.solver.width];
         let trail = &self.solver.propagator.trail[self.solver.root..];
-        trail
-            .iter()
-            .filter(|value| value.vidx() < 32 * self.solver.width)
-            .for_each(|&value| insert(&mut assumed, value));
+        for &value in trail.iter().filter(|value| value.vidx() < 32 * self.solver.width) {
+            insert(&mut assumed, value);
+        }
         let words: Vec<_> = assumed.into_iter().enumerate().filter(|&(_, word)| word != 0).collect();
         let rows = self.table.rows();
         let start = self.random.usize(..rows.len());
         let distance = |at: usize| {
             let lacking: u32 =
                 words.iter().map(|&(word, values)| (values & !rows[at][word]).count_ones()).sum();
+            // The low bits break ties at random.
             (lacking << 8 | self.random.usize(..256) as u32, at)
         };
-        let mut nearest: Vec<_> = (start..rows.len()).chain(0..start).take(SEEN).map(distance).collect();
+        let mut nearest: Vec<_> =
+            (start..rows.len()).chain(0..start).take(tuning::ROWS_RANKED_FOR_PLACING).map(distance).collect();
         self.table.work += (nearest.len() * (20 + 2 * words.len())) as u64;
         nearest.sort_unstable();
-        nearest.truncate(TRIED_ROWS);
-        nearest
+        nearest.into_iter().take(tuning::ROWS_TRIED_FOR_PLACING).map(|(_, at)| at).collect()
     }
 
     fn take_step(&mut self) {
         self.step += 1;
-        while self.tabu.front().is_some_and(|&(step, ..)| step + TABU_STEPS < self.step) {
+        while self.tabu.front().is_some_and(|tabu| tabu.step + tuning::TABU_STEPS < self.step) {
             self.tabu.pop_front();
         }
         let tuple = self.missing[self.random.usize(..self.missing.len())];
         self.solver.assume(&tuple);
-        let (mut best, mut best_score) = (None, -SLACK - 1);
-        for (_, at) in self.nearest_rows() {
-            if !self.try_row(at)
-                || self.tabu.iter().any(|&(_, row, value)| row == at && !has(&self.row, value))
+        let (mut best, mut best_score) = (None, -tuning::TOLERATED_LOSS - 1);
+        for at in self.nearest_rows() {
+            if !self.try_row(at) || self.tabu.iter().any(|tabu| tabu.row == at && !has(&self.row, tabu.value))
             {
                 continue;
             }
@@ -251,25 +259,26 @@ impl<'a, 'b> Search<'a, 'b> {
             self.weights.slots[slot] = self.weights.slots[slot].saturating_add(1);
         }
         if let Some((at, row)) = best {
-            self.tabu.extend(tuple.iter().map(|&value| (self.step, at, value)));
+            self.tabu.extend(tuple.iter().map(|&value| Tabu { step: self.step, row: at, value }));
             self.row = row;
             self.note_lost(at);
             self.missing.retain(|tuple| !tuple.iter().all(|&value| has(&self.row, value)));
-            self.table.walk_unique(self.demand, at, &self.lost, &mut Lost(self.demand, &mut self.missing));
+            self.table.walk_unique(
+                self.demand,
+                at,
+                &self.lost,
+                &mut Lost { demand: self.demand, list: &mut self.missing },
+            );
             self.table.replace(at, &self.row);
         }
     }
 
     /// Draws values by their weights, and keeps them wherever that loses no interaction.
-    pub fn lean(&mut self, weights: &[(usize, Vec<u32>)]) -> Result<()> {
+    pub fn apply_weights(&mut self, weights: &[(usize, Vec<u32>)]) -> Result<()> {
         for at in 0..self.table.rows().len() {
             self.solver.limits.tick(at)?;
             for (parameter, weights) in weights {
-                let mut ticket =
-                    self.random.usize(..weights.iter().map(|&weight| weight as usize).sum::<usize>());
-                let is_drawn =
-                    |&weight: &u32| ticket.checked_sub(weight as usize).map(|rest| ticket = rest).is_none();
-                let value = self.solver.values[*parameter][weights.iter().position(is_drawn).unwrap_or(0)];
+                let value = self.solver.values[*parameter][draw(weights, &mut self.random)];
                 if self.solver.assume(&[value]) && self.try_row(at) && self.loss(at, 0).is_some() {
                     self.table.replace(at, &self.row);
                 }
@@ -278,4 +287,16 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         Ok(())
     }
+}
+
+/// A position in `weights`, each as likely as its weight.
+fn draw(weights: &[u32], random: &mut Rng) -> usize {
+    let mut ticket = random.usize(..weights.iter().map(|&weight| weight as usize).sum::<usize>());
+    for (at, &weight) in weights.iter().enumerate() {
+        match ticket.checked_sub(weight as usize) {
+            Some(rest) => ticket = rest,
+            None => return at,
+        }
+    }
+    0
 }

@@ -1,21 +1,19 @@
 //! The constraints of a covering problem: valid rows that have given values.
 //!
 //! Unit propagation does nearly all the work. The SAT solver settles what that leaves in doubt,
-//! and each refusal of its own becomes a clause that propagation then knows.
+//! and each unsatisfiable core that it finds is added to the clauses of propagation.
 
 use fastrand::Rng;
 
 use super::table::{has, insert, remove};
 use super::{Covering, Setting};
+use crate::features::Sat;
 use crate::features::cnf::Lit;
 use crate::features::propagate::Propagator;
-use crate::features::simplify::{Growth, Simplifier};
-use crate::features::{FeatureModel, Sat};
-use crate::{Limits, Result};
+use crate::features::simplify::{Eliminate, Growth, Simplifier};
+use crate::{Limits, Result, tuning};
 
-const SIMPLIFY_STEPS: i64 = 100_000_000;
-
-pub(super) struct Solver<'a> {
+pub(super) struct Solver {
     /// For each parameter its values. Their variables are numbered before all others.
     pub values: Vec<Vec<Lit>>,
     /// The words that a set of values takes.
@@ -27,12 +25,12 @@ pub(super) struct Solver<'a> {
     variables: usize,
     /// By literal, the given clauses of three literals or more that have it.
     occurrences: Vec<Vec<u32>>,
-    sat: Sat<'a>,
+    sat: Sat<'static>,
 }
 
-impl<'a> Solver<'a> {
-    /// `None` if no row is valid. `none` is a feature model with no features.
-    pub fn new(none: &'a FeatureModel, covering: &Covering, limits: &Limits) -> Result<Option<Self>> {
+impl Solver {
+    /// `None` if no row is valid.
+    pub fn new(covering: &Covering, limits: &Limits) -> Result<Option<Self>> {
         let mut numbers = vec![None; covering.cnf.variables];
         let mut variables = 0;
         let mut renumber = |literal: &Lit| {
@@ -44,9 +42,12 @@ impl<'a> Solver<'a> {
             covering.parameters.iter().map(|values| values.iter().map(&mut renumber).collect()).collect();
         let visible = values.iter().flatten().map(|value| value.vidx() + 1).max().unwrap_or(0);
         let mut hidden = vec![true; covering.cnf.variables];
-        covering.parameters.iter().flatten().for_each(|value| hidden[value.vidx()] = false);
-        let mut simplifier = Simplifier::new(hidden.len(), &covering.cnf.clauses, SIMPLIFY_STEPS);
-        simplifier.eliminate_all(&hidden, false, Growth::Never, limits)?;
+        for value in covering.parameters.iter().flatten() {
+            hidden[value.vidx()] = false;
+        }
+        let mut simplifier =
+            Simplifier::new(hidden.len(), &covering.cnf.clauses, tuning::COVERING_SIMPLIFICATION_STEPS);
+        simplifier.eliminate_all(&hidden, Eliminate::Hidden, Growth::Never, limits)?;
         simplifier.subsume();
         let clauses: Vec<Vec<_>> =
             simplifier.clauses().map(|clause| clause.iter().map(&mut renumber).collect()).collect();
@@ -55,15 +56,19 @@ impl<'a> Solver<'a> {
         let variables = variables as usize;
 
         let mut propagator = Propagator::new(variables, &clauses);
-        let mut sat = Sat::scattering(none, limits, covering.seed);
-        sat.pending.variables = variables;
-        sat.pending.clauses = clauses.into_iter().chain(units.iter().map(|&unit| vec![unit])).collect();
-        if simplifier.is_void || !units.iter().all(|&unit| propagator.assume(unit)) || !sat.solve(&[])? {
+        let clauses = clauses.into_iter().chain(units.iter().map(|&unit| vec![unit])).collect();
+        let mut sat = Sat::of_clauses(variables, clauses, limits).randomised(covering.seed);
+        if simplifier.is_unsatisfiable
+            || !units.iter().all(|&unit| propagator.assume(unit))
+            || !sat.solve(&[])?
+        {
             return Ok(None);
         }
         let mut occurrences = vec![Vec::new(); 2 * variables];
         for (id, clause) in propagator.clauses.iter().enumerate() {
-            clause.iter().for_each(|literal| occurrences[literal.lidx()].push(id as u32));
+            for literal in clause.iter() {
+                occurrences[literal.lidx()].push(id as u32);
+            }
         }
         let (width, root) = (visible.div_ceil(32), propagator.trail.len());
         Ok(Some(Self {
@@ -139,28 +144,36 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// A valid row with the first `firm` of the `assumed` literals, which it [`Solver::allows`],
+    /// A valid row with the first `required` of the `assumed` literals, which it [`Solver::allows`],
     /// and with as many of the others as it can keep. Drops all assumptions.
-    pub fn complete(&mut self, mut assumed: Vec<Lit>, firm: usize, random: &mut Rng) -> Result<Vec<u64>> {
+    pub fn complete(&mut self, mut assumed: Vec<Lit>, required: usize, random: &mut Rng) -> Result<Vec<u64>> {
         let mut order: Vec<_> = (0..self.values.len()).collect();
         random.shuffle(&mut order);
         let mut is_stuck = false;
         for parameter in order {
             let size = self.values[parameter].len();
             let start = random.usize(..size);
-            let chosen = (0..size).find_map(|step| {
+            let mut is_assigned = false;
+            for step in 0..size {
                 let value = self.values[parameter][(start + step) % size];
-                let is_new = !self.propagator.holds(value);
-                self.assume(&[value]).then_some(is_new.then_some(value))
-            });
-            is_stuck |= chosen.is_none();
-            assumed.extend(chosen.flatten());
+                let is_decision = !self.propagator.holds(value);
+                is_assigned = self.assume(&[value]);
+                if is_assigned {
+                    if is_decision {
+                        assumed.push(value);
+                    }
+                    break;
+                }
+            }
+            is_stuck |= !is_assigned;
         }
         let mut variables = (0..self.variables as u32).map(Lit::negative);
         is_stuck = is_stuck || !variables.all(|literal| self.assume(&[literal]) || self.assume(&[!literal]));
         let mut row = vec![0; self.variables.div_ceil(32)];
         if !is_stuck {
-            self.propagator.trail.iter().for_each(|&literal| insert(&mut row, literal));
+            for &literal in self.propagator.trail.iter() {
+                insert(&mut row, literal);
+            }
             self.reset();
             return Ok(row);
         }
@@ -168,8 +181,8 @@ impl<'a> Solver<'a> {
         while !self.sat.solve(&assumed)? {
             let core = self.sat.core(&assumed);
             self.learn(&core);
-            let culprit = assumed[firm..].iter().rposition(|literal| core.contains(literal));
-            assumed.remove(culprit.map_or(assumed.len() - 1, |at| firm + at));
+            let culprit = assumed[required..].iter().rposition(|literal| core.contains(literal));
+            assumed.remove(culprit.map_or(assumed.len() - 1, |at| required + at));
         }
         for literal in (0..self.variables as u32).map(Lit::positive) {
             insert(&mut row, if self.sat.value(literal) { literal } else { !literal });
@@ -193,7 +206,7 @@ impl<'a> Solver<'a> {
             }
             self.propagator.steps += (self.propagator.trail.len() - copied) as u64 / 2;
             copied = self.propagator.trail.len();
-            // Propagation has seen to the binary clauses.
+            // Propagation satisfies the binary clauses, so only longer ones can be broken.
             let broken = loop {
                 let Some(&literal) = changed.get(checked) else { return true };
                 let rest = &self.occurrences[(!literal).lidx()][next_clause..];
@@ -219,9 +232,11 @@ impl<'a> Solver<'a> {
 
     /// Every valid row in lexical order, or `None` if there are more than `most`.
     pub fn all_rows(&mut self, most: usize) -> Result<Option<Vec<Vec<usize>>>> {
+        // A depth-first search. For each value of `row`, `marks` has the length of the trail before it, and
+        // `found` the number of rows.
         let (mut rows, mut row, mut assumed, mut marks) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         // Until propagation has led to a dead end, the SAT solver is only asked about whole rows.
-        let (mut next, mut is_wary, mut found) = (0, false, Vec::new());
+        let (mut next, mut met_dead_end, mut found) = (0, false, Vec::new());
         for step in 0.. {
             self.limits.tick(step)?;
             let values = self.values.get(row.len());
@@ -229,7 +244,7 @@ impl<'a> Solver<'a> {
                 let mark = self.propagator.trail.len();
                 assumed.push(value);
                 let is_known = self.propagator.holds(value);
-                if self.assume(&[value]) && (is_known || !is_wary || self.sat.solve(&assumed)?) {
+                if self.assume(&[value]) && (is_known || !met_dead_end || self.sat.solve(&assumed)?) {
                     marks.push(mark);
                     found.push(rows.len());
                     row.push(std::mem::take(&mut next));
@@ -249,7 +264,9 @@ impl<'a> Solver<'a> {
                 rows.push(row.clone());
             }
             let (Some(last), Some(mark)) = (row.pop(), marks.pop()) else { break };
-            is_wary |= found.pop() == Some(rows.len());
+            if found.pop() == Some(rows.len()) {
+                met_dead_end = true;
+            }
             self.propagator.undo(mark);
             assumed.pop();
             next = last + 1;

@@ -1,10 +1,11 @@
 //! The rows of an array as sets of literals, and a walk over the interactions that they miss.
 //!
 //! Nothing is stored for each interaction. Those that extend a prefix are found a word at a time,
-//! by striking out what the rows with that prefix hold, so billions of triples need no memory.
+//! by subtracting what the rows with that prefix hold, so billions of triples need no memory.
 
 use super::demand::{Demand, MAX_STRENGTH, Tuple};
 use crate::features::cnf::Lit;
+use crate::tuning;
 
 #[inline]
 pub(super) fn has(set: &[u64], literal: Lit) -> bool {
@@ -38,7 +39,7 @@ pub(super) fn bits(at: usize, mut word: u64) -> impl Iterator<Item = usize> {
 
 /// What a walk reports to.
 pub(super) trait Visitor {
-    /// `value` joins the prefix. May take values from `pool`, or skip the prefix with `false`.
+    /// `value` joins the prefix. May take values from `candidates`, or skip the prefix with `false`.
     fn enter(&mut self, _value: Lit, _pool: &mut [u64]) -> bool {
         true
     }
@@ -69,7 +70,9 @@ impl Table {
         let height = rows.len() / 64 + 1;
         let (columns, frames) = (vec![0; 64 * width * height], vec![0; MAX_STRENGTH * (width + height)]);
         let mut table = Self { rows: Vec::new(), columns, height, width, frames, work: 0 };
-        rows.into_iter().for_each(|row| table.push(row));
+        for row in rows {
+            table.push(row);
+        }
         table
     }
 
@@ -87,8 +90,9 @@ impl Table {
 
     pub fn replace(&mut self, at: usize, row: &[u64]) {
         for (word, (old, new)) in self.rows[at].iter().zip(row).take(self.width).enumerate() {
-            bits(word, old ^ new)
-                .for_each(|index| self.columns[index * self.height + at / 64] ^= 1 << (at % 64));
+            for index in bits(word, old ^ new) {
+                self.columns[index * self.height + at / 64] ^= 1 << (at % 64);
+            }
         }
         self.rows[at].copy_from_slice(row);
     }
@@ -128,16 +132,19 @@ impl Table {
     ) -> bool {
         let mut frames = std::mem::take(&mut self.frames);
         let is_whole = demand.groups.iter().all(|(values, strength)| {
-            let (rows, pool) = frames[..self.height + self.width].split_at_mut(self.height);
+            let (rows, candidates) = frames[..self.height + self.width].split_at_mut(self.height);
+            // The empty prefix is in all rows.
             for (at, word) in rows.iter_mut().enumerate() {
                 *word = u64::MAX
                     .checked_shr(64 - self.rows.len().saturating_sub(64 * at).min(64) as u32)
                     .unwrap_or(0);
             }
-            pool.copy_from_slice(values);
+            candidates.copy_from_slice(values);
             if let Some(own) = own {
                 rows[own / 64] ^= 1 << (own % 64);
-                pool.iter_mut().zip(&self.rows[own]).for_each(|(word, held)| *word &= held);
+                for (word, held) in candidates.iter_mut().zip(&self.rows[own]) {
+                    *word &= held;
+                }
             }
             self.descend(&Tuple::empty(), *strength, &mut frames, firsts, visitor)
         });
@@ -145,7 +152,7 @@ impl Table {
         is_whole
     }
 
-    /// Extends `prefix` by `left` values of the frame's pool, the first of them one of `firsts`.
+    /// Extends `prefix` by `left` values of the frame's candidates, the first of them one of `firsts`.
     fn descend(
         &mut self,
         prefix: &Tuple,
@@ -155,22 +162,24 @@ impl Table {
         visitor: &mut impl Visitor,
     ) -> bool {
         let (frame, deeper) = frames.split_at_mut(self.height + self.width);
-        let (rows, pool) = frame.split_at_mut(self.height);
+        let (rows, candidates) = frame.split_at_mut(self.height);
         self.work += 10 + (self.height + self.width) as u64;
         if left == 1 {
-            pool.iter_mut().zip(firsts.unwrap_or_default()).for_each(|(word, first)| *word &= first);
-            self.strike(rows, pool);
-            return visitor.missed(prefix, pool);
+            for (word, first) in candidates.iter_mut().zip(firsts.unwrap_or_default()) {
+                *word &= first;
+            }
+            self.remove_covered(rows, candidates);
+            return visitor.missed(prefix, candidates);
         }
         for at in 0..self.width {
-            for index in bits(at, pool[at] & firsts.map_or(u64::MAX, |firsts| firsts[at])) {
+            for index in bits(at, candidates[at] & firsts.map_or(u64::MAX, |firsts| firsts[at])) {
                 let value = literal(index);
-                remove(pool, value);
+                remove(candidates, value);
                 let (next_rows, next_pool) = deeper[..self.height + self.width].split_at_mut(self.height);
                 for (next, (rows, column)) in next_rows.iter_mut().zip(rows.iter().zip(self.column(index))) {
                     *next = rows & column;
                 }
-                next_pool.copy_from_slice(pool);
+                next_pool.copy_from_slice(candidates);
                 let goes_on = !visitor.enter(value, next_pool)
                     || self.descend(&prefix.with(value), left - 1, deeper, None, visitor);
                 visitor.leave();
@@ -187,18 +196,19 @@ impl Table {
         &self.columns[index * self.height..][..self.height]
     }
 
-    /// Takes from `pool` the values that one of `rows` has.
-    fn strike(&mut self, rows: &[u64], pool: &mut [u64]) {
+    /// Takes from `candidates` the values that one of `rows` has.
+    fn remove_covered(&mut self, rows: &[u64], candidates: &mut [u64]) {
         // So many rows leave only rare values, which are quicker to look up by column.
-        const BY_ROW: usize = 16;
         let mut members = rows.iter().enumerate().flat_map(|(at, &word)| bits(at, word));
         let mut work = 0;
-        for row in members.by_ref().take(BY_ROW) {
-            pool.iter_mut().zip(&self.rows[row]).for_each(|(word, held)| *word &= !held);
+        for row in members.by_ref().take(tuning::ROWS_SUBTRACTED_WHOLE) {
+            for (word, held) in candidates.iter_mut().zip(&self.rows[row]) {
+                *word &= !held;
+            }
             work += 3 + self.width / 4;
         }
         if members.next().is_some() {
-            for (at, word) in pool.iter_mut().enumerate() {
+            for (at, word) in candidates.iter_mut().enumerate() {
                 for index in bits(at, *word) {
                     let is_held =
                         self.column(index).iter().zip(rows).any(|(column, rows)| column & rows != 0);

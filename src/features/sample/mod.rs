@@ -10,10 +10,7 @@ use petgraph::graph::DiGraph;
 use super::cnf::{Cnf, Lit};
 use super::covering::Covering;
 use super::{Expr, FeatureId, FeatureModel, Product, Sat};
-use crate::{Error, Limits, Result};
-
-/// The work for making a sample smaller at effort 1.
-const EFFORT: f64 = 2e9;
+use crate::{Error, Limits, Result, tuning};
 
 /// What [`FeatureModel::sample`] covers, and how hard it tries.
 #[derive(Clone, Debug)]
@@ -121,22 +118,22 @@ impl FeatureModel {
         let settings =
             |product: &Product| features.iter().map(|&id| usize::from(product.get(id))).enumerate().collect();
         covering.seeds = sample.iter().map(settings).collect();
-        (covering.effort, covering.seed) = ((sampling.effort * EFFORT) as u64, sampling.seed);
+        (covering.effort, covering.seed) = ((sampling.effort * tuning::SAMPLE_EFFORT) as u64, sampling.seed);
 
         let is_concrete = |id: &FeatureId| !self.features()[id.index()].is_abstract;
-        // A model of abstract features alone, or a choice of some, means them to be told apart.
-        let tells_all = sampling.features.is_some() || !self.ids().any(|id| is_concrete(&id));
-        let build = |product: &Product| -> Vec<_> {
-            self.ids().filter(|id| tells_all || is_concrete(id)).map(|id| product.get(id)).collect()
+        // Abstract features make two products differ only if the model has no others, or the user chose them.
+        let compares_all = sampling.features.is_some() || !self.ids().any(|id| is_concrete(&id));
+        let configuration = |product: &Product| -> Vec<_> {
+            self.ids().filter(|id| compares_all || is_concrete(id)).map(|id| product.get(id)).collect()
         };
-        let mut builds: HashSet<_> = sample.iter().map(build).collect();
+        let mut configurations: HashSet<_> = sample.iter().map(configuration).collect();
         for row in covering.rows(sampling.strength, limits)?.iter().skip(sample.len()) {
             let literals: Vec<_> =
                 features.iter().zip(row).map(|(id, &value)| id.literal(value == 1)).collect();
             let is_valid = sat.solve(&literals)?;
             assert!(is_valid, "every row of a covering array is valid");
             let product = sat.product();
-            if builds.insert(build(&product)) {
+            if configurations.insert(configuration(&product)) {
                 sample.push(product);
             }
         }
@@ -151,7 +148,7 @@ impl FeatureModel {
         mut features: Vec<FeatureId>,
         limits: &Limits,
     ) -> Result<(Cnf, Vec<FeatureId>)> {
-        let simplifier = self.fixed(when, limits)?;
+        let simplifier = self.with_backbone(when, limits)?;
         let variables = simplifier.eliminated.len();
         let index = |literal: Lit| literal.lidx() as u32;
         let binary = simplifier.clauses().filter(|clause| clause.len() == 2);
@@ -162,7 +159,9 @@ impl FeatureModel {
         for component in petgraph::algo::kosaraju_scc(&DiGraph::<(), ()>::from_edges(implications)) {
             let variables = component.iter().map(|literal| literal.index() / 2);
             let least = variables.clone().min().unwrap_or(0);
-            variables.for_each(|variable| class[variable] = least);
+            for variable in variables {
+                class[variable] = least;
+            }
         }
         let mut seen: HashSet<_> = simplifier.units.iter().map(|unit| unit.vidx()).collect();
         features.retain(|feature| seen.insert(class[feature.index()]));

@@ -4,17 +4,10 @@ use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use super::{Set, Space};
-use crate::Result;
 use crate::features::bdd::Bdd;
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, Product, Sat};
-
-/// The work that a count may take, in about microseconds. Small feature models are always counted.
-const COUNT_BUDGET: u64 = 300_000;
-const ALWAYS_COUNTED: usize = 200;
-/// The steps that building a union may take, in all and for each of its parts.
-const UNION_STEPS: usize = 10_000;
-const UNION_STEPS_PER_PART: usize = 200;
+use crate::{Result, tuning};
 
 impl Space<'_> {
     /// The listed products in `set`, if the scope is a list.
@@ -22,7 +15,9 @@ impl Space<'_> {
         let Some(listed) = &self.listed else { return Ok(None) };
         let mut members = Vec::new();
         for product in listed {
-            members.extend(self.contains(set, product)?.then(|| product.clone()));
+            if self.contains(set, product)? {
+                members.push(product.clone());
+            }
         }
         Ok(Some(members))
     }
@@ -32,7 +27,10 @@ impl Space<'_> {
         if let Some(listed) = self.listed(set)? {
             return Ok(Some(listed.len().into()));
         }
-        if let Some(whole) = self.whole.or((set == Set::FALSE).then_some(set)) {
+        if set == Set::FALSE {
+            return Ok(Some(BigUint::ZERO));
+        }
+        if let Some(whole) = self.whole {
             let products = self.and(set, whole)?;
             return Ok(Some(self.bdd.count(products, self.model.len())));
         }
@@ -43,7 +41,7 @@ impl Space<'_> {
     pub fn count_union(&mut self, parts: &[Set], total: &BigUint) -> Result<Option<BigUint>> {
         let steps = match self.listed {
             Some(_) => usize::MAX,
-            None => UNION_STEPS + UNION_STEPS_PER_PART * parts.len(),
+            None => tuning::UNION_STEPS + tuning::UNION_STEPS_PER_SET * parts.len(),
         };
         match self.bdd.attempt(steps, |bdd| bdd.any(parts.to_vec()))? {
             Some(union) if union == self.scope => Ok(Some(total.clone())),
@@ -65,8 +63,12 @@ impl Space<'_> {
             let member = self.encode(set, &mut extra)?;
             extra.clauses.push(vec![member]);
         }
-        let budget = if self.model.len() <= ALWAYS_COUNTED { 100 * COUNT_BUDGET } else { COUNT_BUDGET };
-        // Time that runs out here costs the count, not the verdict.
+        let budget = if self.model.len() <= tuning::SMALL_FEATURE_MODEL {
+            tuning::SMALL_SIDE_COUNT_MICROSECONDS
+        } else {
+            tuning::LARGE_SIDE_COUNT_MICROSECONDS
+        };
+        // A limit that is reached here costs only the count, and not the answer that it belongs to.
         Ok(crate::features::count::count(self.model, &extra, budget, &self.limits).unwrap_or(None))
     }
 
@@ -99,7 +101,9 @@ impl Space<'_> {
         let member = self.encode(set, &mut sat.pending)?;
         let product = sat.solve(&[member])?.then(|| sat.product());
         // Each question leaves its clauses behind, and they slow the next.
-        self.sat = (sat.pending.variables < 2 * self.model.cnf().variables + 1000).then_some(sat);
+        if sat.pending.variables < 2 * self.model.cnf().variables + 1000 {
+            self.sat = Some(sat);
+        }
         Ok(product)
     }
 

@@ -1,20 +1,24 @@
 //! A short expression for a set. Assignments that are no products may go either way.
 //!
-//! The work is on an interval of functions: all that `lower` implies and that imply `upper`.
+//! Those assignments are don't-cares, so any function in an interval will do: one that `lower` implies, and
+//! that implies `upper`.
 
 use std::collections::BTreeMap;
 
 use super::{Set, Space};
 use crate::features::Expr;
 use crate::features::bdd::{Bdd, Manager, Var};
-use crate::{Limit, Result};
+use crate::{Limit, Result, tuning};
 
-/// A sum of more products than this is split instead.
-const MAX_CUBES: usize = 200;
-/// The search for features to leave out may take this many steps.
-const PRUNING_STEPS: usize = 2_000_000;
-
+/// A conjunction of variables, each with its value.
 type Cube = Vec<(Var, bool)>;
+
+/// Whether cubes describe a set, or its complement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Sum,
+    NegatedSum,
+}
 
 impl Space<'_> {
     /// An expression that holds in the valid products of `set`, and in no other valid product.
@@ -31,18 +35,22 @@ impl Space<'_> {
             return Ok(Expr::True);
         }
         let interval = (self.and(set, among)?, self.or(set, !among)?);
-        let pruned = self.bdd.attempt(PRUNING_STEPS, |bdd| prune(bdd, interval))?;
+        let pruned = self.bdd.attempt(tuning::CONDITION_PRUNING_STEPS, |bdd| prune(bdd, interval))?;
         let (lower, upper) = pruned.unwrap_or(interval);
         self.express(lower, upper, &mut 0)
     }
 
+    /// An expression for a function in the interval. `names` counts the feature names that were written.
     fn express(&mut self, lower: Bdd, upper: Bdd, names: &mut usize) -> Result<Expr> {
         let mut sum_of_products = |lower, upper| -> Result<_> {
             let mut cubes = Vec::new();
             Ok(cover(&mut self.bdd, lower, upper, &mut Vec::new(), &mut cubes)?.map(|_| cubes))
         };
         let (sum, negated) = (sum_of_products(lower, upper)?, sum_of_products(!upper, !lower)?);
-        let candidates = [sum.map(|sum| self.factor(sum, true)), negated.map(|sum| self.factor(sum, false))];
+        let candidates = [
+            sum.map(|sum| self.factor(sum, Form::Sum)),
+            negated.map(|sum| self.factor(sum, Form::NegatedSum)),
+        ];
         let Some(shortest) = candidates.into_iter().flatten().min_by_key(|e| e.features().count()) else {
             return self.split(lower, names);
         };
@@ -72,10 +80,11 @@ impl Space<'_> {
         let (cut, rests) = narrowest.unwrap_or_default();
         let mut terms = Vec::new();
         for rest in rests {
-            // Paths may also lead to this rest if it would only give them members of `f`.
-            let (members, strangers) = (self.and(f, !rest)?, self.and(!f, rest)?);
+            // The upper half must hold wherever `f` continues exactly as `rest`. It may hold wherever `rest`
+            // adds nothing to `f`.
+            let (members, non_members) = (self.and(f, !rest)?, self.and(!f, rest)?);
             let mut above_cut = |part| self.bdd.exists(part, |var| var >= cut);
-            let (more, less) = (above_cut(members)?, above_cut(strangers)?);
+            let (more, less) = (above_cut(members)?, above_cut(non_members)?);
             let exactly = self.and(!more, !less)?;
             terms.push(self.express(exactly, !less, names)? & self.express(rest, rest, names)?);
         }
@@ -83,7 +92,8 @@ impl Space<'_> {
     }
 
     /// The sum of `cubes`, or its negation, with common literals factored out.
-    fn factor(&self, mut cubes: Vec<Cube>, positive: bool) -> Expr {
+    fn factor(&self, mut cubes: Vec<Cube>, form: Form) -> Expr {
+        let positive = form == Form::Sum;
         let [sum, product]: [fn(Vec<Expr>) -> Expr; 2] =
             if positive { [Expr::any, Expr::all] } else { [Expr::all, Expr::any] };
         let mut terms: Vec<Expr> = Vec::new();
@@ -92,13 +102,16 @@ impl Space<'_> {
                 return product(Vec::new());
             }
             let mut uses = BTreeMap::<_, usize>::new();
-            cubes.iter().flatten().for_each(|&literal| *uses.entry(literal).or_default() += 1);
+            for &literal in cubes.iter().flatten() {
+                *uses.entry(literal).or_default() += 1;
+            }
             let commonest = uses.into_iter().rev().max_by_key(|entry| entry.1).unwrap_or_default().0;
             let mut with: Vec<Cube> = cubes.extract_if(.., |cube| cube.contains(&commonest)).collect();
-            with.iter_mut().for_each(|cube| cube.retain(|&literal| literal != commonest));
+            for cube in with.iter_mut() {
+                cube.retain(|&literal| literal != commonest);
+            }
             let name = self.name(commonest.0).cloned().unwrap_or_default();
-            let term =
-                product(vec![Expr::literal(name, commonest.1 == positive), self.factor(with, positive)]);
+            let term = product(vec![Expr::literal(name, commonest.1 == positive), self.factor(with, form)]);
             terms.push(self.in_declared_order(term));
         }
         self.in_declared_order(sum(terms))
@@ -123,7 +136,7 @@ fn prune(bdd: &mut Manager, (mut lower, mut upper): (Bdd, Bdd)) -> Result<(Bdd, 
     let mut support = [bdd.support(lower), bdd.support(upper)].concat();
     support.sort_unstable();
     support.dedup();
-    // One feature that says it all must not lose to several that say the same.
+    // Dropping variables one by one could miss a single literal that lies in the interval.
     for (&var, value) in support.iter().map(|var| (var, true)).chain(support.iter().map(|var| (var, false))) {
         let literal = bdd.literal(var, value)?;
         if bdd.implies(lower, literal)? && bdd.implies(literal, upper)? {
@@ -153,7 +166,7 @@ fn cover(
     }
     if upper == Bdd::TRUE {
         cubes.push(prefix.clone());
-        return Ok((cubes.len() <= MAX_CUBES).then_some(upper));
+        return Ok((cubes.len() <= tuning::CONDITION_CUBES).then_some(upper));
     }
     let var = bdd.top(lower).min(bdd.top(upper));
     let (lowers, uppers) =

@@ -24,14 +24,15 @@ pub(crate) type Set = Bdd;
 pub(crate) struct Space<'a> {
     pub bdd: Manager,
     model: &'a FeatureModel,
-    /// A feature's variable is even. The odd one after it is its second copy.
+    /// A feature's variable is even. The odd one after it stands for that feature in the second product of a pair.
     variables: HashMap<Arc<str>, Var>,
     /// The features that sets may depend on, in the order of their variables.
     named: Vec<(Var, Arc<str>)>,
     /// The whole feature model, if its diagram is small.
     whole: Option<Bdd>,
     valid: Set,
-    /// If not, `valid` has too many members, and the solver has the last word.
+    /// Whether `valid` is exact. If not, it also holds invalid assignments, and only the SAT solver can tell
+    /// whether a set has a product.
     exact: bool,
     scope: Set,
     listed: Option<Vec<Product>>,

@@ -22,13 +22,13 @@ impl<'a> Space<'a> {
     ) -> Result<(Self, Set)> {
         let expressions = Vec::from_iter(expressions);
         let named = expressions.iter().flat_map(|expression| expression.features());
-        let residue = model.residue(other, named.filter_map(|name| other.id(name)), limits)?;
+        let further = model.further_constraints(other, named.filter_map(|name| other.id(name)), limits)?;
         let shared = |clause: &Vec<Lit>| {
-            let features = clause.iter().filter_map(|literal| residue.features().get(literal.vidx()));
+            let features = clause.iter().filter_map(|literal| further.features().get(literal.vidx()));
             Expr::any(features.filter(|f| model.id(&f.name).is_some()).map(|f| Expr::feature(f.name.clone())))
         };
-        let bounded: Vec<_> = residue.cnf().clauses.iter().map(shared).collect();
-        let mut named: Vec<&Expr> = bounded.iter().collect();
+        let constrained: Vec<_> = further.cnf().clauses.iter().map(shared).collect();
+        let mut named: Vec<&Expr> = constrained.iter().collect();
         for expression in expressions {
             expression
                 .features()
@@ -37,7 +37,7 @@ impl<'a> Space<'a> {
             named.push(expression);
         }
         let mut space = Self::over(model, scope, &named, limits)?;
-        let counterparts = space.valid_in(&residue)?;
+        let counterparts = space.valid_in(&further)?;
         let pairs = space.and(space.valid, counterparts)?;
         Ok((space, pairs))
     }

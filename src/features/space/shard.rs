@@ -13,7 +13,7 @@ impl Space<'_> {
         let whole = self.whole.filter(|_| self.listed.is_none()).unwrap_or(Bdd::TRUE);
         let products = self.and(self.scope, whole)?;
         let total = self.bdd.count(products, self.variables.len());
-        let mut bound = |parts| self.first(products, &total * parts / shard.count);
+        let mut bound = |parts| self.before_rank(products, &total * parts / shard.count);
         let (start, end) = (bound(shard.index - 1)?, bound(shard.index)?);
         let interval = self.minus(end, start)?;
         self.scope = self.and(self.scope, interval)?;
@@ -22,7 +22,7 @@ impl Space<'_> {
     }
 
     /// The assignments that come before the one with this `rank` among `products`.
-    fn first(&mut self, mut products: Bdd, mut rank: BigUint) -> Result<Set> {
+    fn before_rank(&mut self, mut products: Bdd, mut rank: BigUint) -> Result<Set> {
         if rank == self.bdd.count(products, self.variables.len()) {
             return Ok(Bdd::TRUE);
         }

@@ -11,16 +11,10 @@ use super::Space;
 use crate::features::bdd::{Bdd, Manager, Var, force_order};
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureId, FeatureModel, Sat, Scope};
-use crate::{Error, Limit, Limits, Projection, Result};
+use crate::{Error, Limit, Limits, Projection, Result, tuning};
 
-/// No real feature model with more variables has a small diagram.
-const WHOLE_VARIABLES: usize = 2500;
-const WHOLE_STEPS: usize = 1_000_000;
-const PROJECTION_STEPS: usize = 8_000_000;
-/// Bounds the solutions that are enumerated, times the variables of each.
-const ENUMERATION_WORK: usize = 10_000_000;
-
-/// Numbers the variables of a feature model's clauses, and after them the names that it lacks.
+/// What may get a variable of the diagrams: first the variables of a feature model's clauses, and after them
+/// the *foreign* names, which expressions use and the model lacks.
 struct Items<'a> {
     model: &'a FeatureModel,
     foreign: Vec<Arc<str>>,
@@ -62,12 +56,16 @@ impl<'a> Items<'a> {
         let mut edges: Vec<Vec<_>> =
             clauses.iter().map(|c| c.iter().map(|lit| lit.vidx()).collect()).collect();
         edges.extend_from_slice(&self.edges);
-        // What is no feature starts beside the last feature that it first meets.
+        // An item that is no feature starts beside the last feature of the first edge that gives it one.
         let mut anchor: Vec<_> = (0..self.bound()).collect();
         for edge in &edges {
             let last = edge.iter().map(|&item| anchor[item]).filter(|&item| item < self.model.len()).max();
             for &item in edge {
-                anchor[item] = last.filter(|_| anchor[item] >= self.model.len()).unwrap_or(anchor[item]);
+                if let Some(last) = last
+                    && anchor[item] >= self.model.len()
+                {
+                    anchor[item] = last;
+                }
             }
         }
         items.sort_by_key(|&item| anchor[item]);
@@ -95,21 +93,28 @@ fn conjoin(
 }
 
 /// How many of `kept` can take any values while the rest of the last solution stays as it is.
-fn free_beside(sat: &Sat, kept: &[(FeatureId, Var)]) -> usize {
+fn free_features(sat: &Sat, kept: &[(FeatureId, Var)]) -> usize {
     let clauses = &sat.model.cnf().clauses;
-    let (mut supported, mut supports) = (HashMap::<_, HashSet<_>>::new(), vec![0; clauses.len()]);
+    // By variable, the clauses that it satisfies; and by clause, how many variables do.
+    let (mut satisfied, mut satisfiers) = (HashMap::<_, HashSet<_>>::new(), vec![0; clauses.len()]);
     for (at, clause) in clauses.iter().enumerate() {
         for literal in clause.iter().filter(|&&literal| sat.value(literal)) {
-            supports[at] += usize::from(supported.entry(literal.vidx()).or_default().insert(at));
+            if satisfied.entry(literal.vidx()).or_default().insert(at) {
+                satisfiers[at] += 1;
+            }
         }
     }
-    let is_freed = |(feature, _): &&(FeatureId, Var)| {
-        let own = supported.remove(&feature.index()).unwrap_or_default();
-        let is_spare = own.iter().all(|&at| supports[at] > 1);
-        own.iter().for_each(|&at| supports[at] -= usize::from(is_spare));
-        is_spare
-    };
-    kept.iter().filter(is_freed).count()
+    let mut free = 0;
+    for (feature, _) in kept {
+        let own = satisfied.remove(&feature.index()).unwrap_or_default();
+        if own.iter().all(|&at| satisfiers[at] > 1) {
+            free += 1;
+            for at in own {
+                satisfiers[at] -= 1;
+            }
+        }
+    }
+    free
 }
 
 /// The assignments to `kept` that some product has, or `None` if there are too many.
@@ -121,9 +126,10 @@ fn enumerate(
 ) -> Result<Option<Bdd>> {
     let (mut sat, mut found) = (Sat::new(model, limits), Vec::new());
     while sat.solve(&[])? {
+        // The first solution often shows at once that there are too many.
         let at_least =
-            if found.is_empty() { 1_usize << free_beside(&sat, kept).min(14) } else { found.len() };
-        if at_least * (model.cnf().variables + at_least / 8) > ENUMERATION_WORK {
+            if found.is_empty() { 1_usize << free_features(&sat, kept).min(14) } else { found.len() };
+        if at_least * (model.cnf().variables + at_least / 8) > tuning::ENUMERATION_WORK {
             return Ok(None);
         }
         let value = |feature: FeatureId| sat.value(feature.literal(true));
@@ -143,9 +149,11 @@ fn projection(
     limits: &Limits,
 ) -> Result<Option<Bdd>> {
     let mut variables = vec![None; model.len()];
-    kept.iter().for_each(|&(feature, var)| variables[feature.index()] = Some(var));
+    for &(feature, var) in kept.iter() {
+        variables[feature.index()] = Some(var);
+    }
     if let Some(clauses) = clauses
-        && let Some(valid) = conjoin(bdd, clauses, &variables, PROJECTION_STEPS)?
+        && let Some(valid) = conjoin(bdd, clauses, &variables, tuning::PROJECTED_MODEL_STEPS)?
     {
         return Ok(Some(valid));
     }
@@ -200,7 +208,7 @@ impl<'a> Space<'a> {
         Ok(space)
     }
 
-    fn adopt(&mut self, items: &Items, variables: &[Option<Var>]) {
+    fn set_variables(&mut self, items: &Items, variables: &[Option<Var>]) {
         let entry = |item: usize| Some((variables[item]?, items.name(item)?.clone()));
         self.variables = (0..items.bound()).filter_map(entry).map(|(var, name)| (name, var)).collect();
         self.named = items.named.iter().copied().filter_map(entry).collect();
@@ -209,17 +217,18 @@ impl<'a> Space<'a> {
 
     fn build_whole(&mut self, items: &Items) -> Result<bool> {
         let cnf = self.model.cnf();
-        if cnf.variables > WHOLE_VARIABLES || self.limits.projection > Projection::Whole {
+        if cnf.variables > tuning::WHOLE_MODEL_VARIABLES || self.limits.projection > Projection::Whole {
             return Ok(false);
         }
         let variables = items.order((0..items.bound()).collect(), &cnf.clauses);
-        self.adopt(items, &variables);
+        self.set_variables(items, &variables);
         let features: HashSet<_> = self.variables.values().copied().collect();
         let named: HashSet<_> = self.named().into_iter().collect();
-        let Some(encoded) = conjoin(&mut self.bdd, &cnf.clauses, &variables, WHOLE_STEPS)? else {
+        let Some(encoded) = conjoin(&mut self.bdd, &cnf.clauses, &variables, tuning::WHOLE_MODEL_STEPS)?
+        else {
             return Ok(false);
         };
-        let built = self.bdd.attempt(WHOLE_STEPS, |bdd| {
+        let built = self.bdd.attempt(tuning::WHOLE_MODEL_STEPS, |bdd| {
             let whole = bdd.exists(encoded, |var| !features.contains(&var))?;
             Ok((whole, bdd.exists(whole, |var| !named.contains(&var))?))
         })?;
@@ -232,7 +241,7 @@ impl<'a> Space<'a> {
         let own = items.named.iter().filter(|&&item| item < self.model.len());
         let features: Vec<_> = own.map(|&item| FeatureId::new(item)).collect();
         let clauses = resolve(self.model, &features, &self.limits)?;
-        self.adopt(items, &items.order(items.named.clone(), clauses.as_deref().unwrap_or_default()));
+        self.set_variables(items, &items.order(items.named.clone(), clauses.as_deref().unwrap_or_default()));
         self.bdd = Manager::new(&self.limits);
         let kept = self.shared_with(self.model);
         let valid = match self.limits.projection {
