@@ -1,6 +1,14 @@
-//! Numbering the names that repeat.
+//! Things that repeat: leaving them out, or numbering their names.
 
-use hashbrown::HashMap;
+use std::hash::Hash;
+
+use hashbrown::{HashMap, HashSet};
+
+/// The first occurrence of each item, in order.
+pub(crate) fn once_each<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut seen = HashSet::new();
+    items.into_iter().filter(move |&item| seen.insert(item))
+}
 
 /// How often each name was asked for.
 #[derive(Default)]

@@ -1,9 +1,10 @@
 //! Activity 9.5.1: the decisions in an interaction, and the subcases that they split a test case into.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::design::interaction::{Fragment, Operator, Step, Variability};
 use crate::design::{Guard, Interaction};
+use crate::distinct::once_each;
 use crate::features::{Expr, Set, Space};
 use crate::{Limit, Result};
 
@@ -262,10 +263,12 @@ impl<'a> Branches<'a> {
                     _ => forced.get(&other).copied(),
                 };
                 let only = forced.get(&number).copied().or_else(|| self.implied(decision, settled));
-                for (outcome, to) in decision.outcomes.iter().enumerate().skip(first).filter(|_| is_reached) {
-                    if only.is_none_or(|only| only == outcome) && space.meet(sets[at], to.products)? {
-                        (taken[at], sets[at + 1]) = (Some(outcome), space.and(sets[at], to.products)?);
-                        break;
+                if is_reached {
+                    for (outcome, to) in decision.outcomes.iter().enumerate().skip(first) {
+                        if only.is_none_or(|only| only == outcome) && space.meet(sets[at], to.products)? {
+                            (taken[at], sets[at + 1]) = (Some(outcome), space.and(sets[at], to.products)?);
+                            break;
+                        }
                     }
                 }
                 if taken[at].is_some() || !is_reached {
@@ -312,9 +315,7 @@ impl<'a> Branches<'a> {
         }
         let outcomes =
             relevant.iter().zip(taken).filter_map(|(&at, to)| Some(&self.decisions[at].outcomes[(*to)?]));
-        let mut seen = HashSet::new();
-        let conditions =
-            outcomes.filter_map(|to| to.text.as_ref()).filter(|text| seen.insert(*text)).cloned().collect();
+        let conditions = once_each(outcomes.filter_map(|to| to.text.as_ref())).cloned().collect();
         Subcase { messages, conditions, products }
     }
 }

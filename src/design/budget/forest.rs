@@ -70,19 +70,29 @@ impl<'a> Graph<'a> {
         while let Some(parent) = stack.pop() {
             let followed = self.links[parent].iter().filter(|&&link| self.is_followed(link));
             let children = followed.map(|&link| self.design.links[link].child);
-            stack.extend(children.filter(|&child| !std::mem::replace(&mut seen[child], true)));
+            for child in children {
+                if !seen[child] {
+                    seen[child] = true;
+                    stack.push(child);
+                }
+            }
         }
     }
 
     fn leading_to_diagrams(&self) -> Vec<bool> {
         let mut parents = vec![Vec::new(); self.design.elements.len()];
-        self.design.links.iter().for_each(|link| parents[link.child].push(link.parent));
+        for link in self.design.links.iter() {
+            parents[link.child].push(link.parent);
+        }
         let mut leads = vec![false; parents.len()];
         let mut stack: Vec<_> = (0..parents.len()).filter(|&at| self.kind(at).is_diagram()).collect();
         while let Some(child) = stack.pop() {
-            stack.extend(
-                parents[child].iter().filter(|&&parent| !std::mem::replace(&mut leads[parent], true)),
-            );
+            for &parent in &parents[child] {
+                if !leads[parent] {
+                    leads[parent] = true;
+                    stack.push(parent);
+                }
+            }
         }
         leads
     }
@@ -143,7 +153,9 @@ impl<'a> Graph<'a> {
         let size = self.design.elements.len();
         let (products, open) = self.products(roots, space)?;
         let mut in_family = vec![false; size];
-        roots.iter().for_each(|&root| self.flood(root, &mut in_family));
+        for &root in roots.iter() {
+            self.flood(root, &mut in_family);
+        }
         let mut forest = Forest {
             roots: roots.iter().copied().filter(|&root| products[root] != Set::FALSE).collect(),
             branches: vec![Vec::new(); size],
@@ -214,7 +226,9 @@ impl<'a> Graph<'a> {
                 }
                 let is_stub = !self.is_followed(at) || colours[child] == Colour::Grey;
                 forest.branches[parent].push(Branch { child, tie, is_stub });
-                stack.extend((!is_stub && colours[child] == Colour::White).then_some((child, 0)));
+                if !is_stub && colours[child] == Colour::White {
+                    stack.push((child, 0));
+                }
             }
         }
     }

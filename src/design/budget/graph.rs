@@ -184,7 +184,9 @@ impl Names {
         for (at, element) in design.elements.iter().enumerate() {
             for name in [&element.name].into_iter().chain(&element.alias) {
                 let known = names.entry(folded(name)).or_default();
-                known.extend((known.last() != Some(&at)).then_some(at));
+                if known.last() != Some(&at) {
+                    known.push(at);
+                }
             }
         }
         Self(names)

@@ -76,7 +76,9 @@ impl<'a> Planner<'a> {
             (vec![None; design.elements.len()], vec![None; design.elements.len()]);
         for &parent in stage.forest.discovered.iter().rev() {
             let branches = stage.forest.branches[parent].iter().filter(|branch| !branch.is_stub);
-            branches.for_each(|branch| parents[branch.child] = Some(parent));
+            for branch in branches {
+                parents[branch.child] = Some(parent);
+            }
         }
         let mut leaves = Vec::new();
         for (at, (&element, cases)) in elements.iter().zip(prepared).enumerate() {
@@ -171,7 +173,9 @@ impl<'a> Planner<'a> {
         let room: Vec<_> = taken.iter().map(|&at| capacities[at]).collect();
         let mut all = vec![0; weights.len()];
         let shares = shares::for_coverage(&parts, &room, self.limits)?;
-        taken.into_iter().zip(shares).for_each(|(at, share)| all[at] = share);
+        for (at, share) in taken.into_iter().zip(shares) {
+            all[at] = share;
+        }
         Ok(all)
     }
 
@@ -204,7 +208,9 @@ impl<'a> Planner<'a> {
         if share < cases.len() {
             let mut turns: Vec<_> = (0..cases.len()).collect();
             turns.sort_by_key(|&at| cases[at].0.number.unwrap_or(1));
-            turns.into_iter().enumerate().for_each(|(turn, at)| parts[at] = usize::from(turn < share));
+            for (turn, at) in turns.into_iter().enumerate() {
+                parts[at] = usize::from(turn < share);
+            }
         }
         let mut planned = Vec::new();
         for (at, (case, partition, capacity)) in cases.into_iter().enumerate() {

@@ -44,9 +44,10 @@ pub(super) fn cases(
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<Case>> {
     let mut branches = Branches::of(interaction, space)?;
-    let sequences = match per_unit {
-        true => sequences::per_unit(interaction, &branches)?,
-        false => sequences::per_diagram(interaction, &branches),
+    let sequences = if per_unit {
+        sequences::per_unit(interaction, &branches)?
+    } else {
+        sequences::per_diagram(interaction, &branches)
     };
     let mut cases = Vec::new();
     for (at, sequence) in sequences.into_iter().enumerate() {

@@ -37,7 +37,9 @@ pub(super) fn per_unit(interaction: &Interaction, branches: &Branches) -> Result
     for (at, message) in interaction.messages.iter().enumerate().filter(|(at, _)| branches.is_allowed(*at)) {
         let mut own = message.cause.map(|cause| homes[cause].clone()).unwrap_or_default();
         own.retain(|&home| branches.go_together(sequences[home].messages[0], at));
-        own.iter().for_each(|&home| sequences[home].messages.push(at));
+        for &home in own.iter() {
+            sequences[home].messages.push(at);
+        }
         let unit = message.receiver.filter(|&unit| !interaction.lifelines[unit].is_actor);
         if unit.is_some()
             && message.sort != Sort::Reply

@@ -21,7 +21,9 @@ fn largest_remainder(weights: &[f64], count: usize) -> Vec<usize> {
     let mut order = by_falling_weight(weights);
     order.sort_by_key(|&at| std::cmp::Reverse((quotas[at].fract() / GRAIN).round() as u64));
     let left = count.saturating_sub(shares.iter().sum());
-    order.into_iter().take(left).for_each(|at| shares[at] += 1);
+    for at in order.into_iter().take(left) {
+        shares[at] += 1;
+    }
     shares
 }
 

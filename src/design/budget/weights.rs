@@ -112,6 +112,10 @@ impl<'a> Stage<'a> {
 
 pub(super) fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
     let sum: f64 = weights.iter().sum();
-    weights.iter_mut().filter(|_| sum > 0.0).for_each(|weight| *weight /= sum);
+    if sum > 0.0 {
+        for weight in weights.iter_mut() {
+            *weight /= sum;
+        }
+    }
     weights
 }

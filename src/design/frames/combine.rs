@@ -231,9 +231,9 @@ impl Parameters {
         };
         // With few other parameters, no interaction of full strength would bring these along.
         base.groups.extend(weaker.iter().map(|submodel| (submodel.members.clone(), submodel.strength)));
-        base.groups.extend(
-            (1..strength).filter(|_| has_weaker).map(|lower| ((0..self.parameters.len()).collect(), lower)),
-        );
+        if has_weaker {
+            base.groups.extend((1..strength).map(|lower| ((0..self.parameters.len()).collect(), lower)));
+        }
 
         let negatives: Vec<_> = self
             .settings()
@@ -242,16 +242,18 @@ impl Parameters {
             .collect();
         base.effort /= 1 + u64::from(!negatives.is_empty()) + u64::from(has_weaker);
         let mut positive = base.clone();
-        negatives.iter().for_each(|&setting| positive.forbid([setting]));
+        for &setting in negatives.iter() {
+            positive.forbid([setting]);
+        }
         let allowed = positive.allowed(&seeds.iter().map(settings).collect::<Vec<_>>(), limits)?;
         let (plain, others): (Vec<_>, Vec<_>) = seeds.into_iter().zip(allowed).partition(|seed| seed.1);
         let run = |mut covering: Covering<'_>, seeds: &[(Seed, bool)]| -> Result<Vec<(Row, Seed)>> {
             covering.seeds = seeds.iter().map(|seed| settings(&seed.0)).collect();
-            let rows =
-                match strength >= self.parameters.len() && covering.filter.is_none() && seeds.is_empty() {
-                    true => self.all_rows(&covering, limits)?,
-                    false => covering.rows(strength, limits)?,
-                };
+            let rows = if strength >= self.parameters.len() && covering.filter.is_none() && seeds.is_empty() {
+                self.all_rows(&covering, limits)?
+            } else {
+                covering.rows(strength, limits)?
+            };
             let seeds = seeds.iter().map(|seed| seed.0.clone()).chain(std::iter::repeat_with(Seed::new));
             Ok(rows.into_iter().zip(seeds).collect())
         };
@@ -296,9 +298,10 @@ impl Parameters {
         let (mut low, mut high) = (0, self.constraints.len());
         while low < high {
             let middle = low.midpoint(high);
-            match self.covering(middle).allowed(&[Vec::new()], limits)?[0] {
-                true => low = middle + 1,
-                false => high = middle,
+            if self.covering(middle).allowed(&[Vec::new()], limits)?[0] {
+                low = middle + 1;
+            } else {
+                high = middle;
             }
         }
         Ok(match low.checked_sub(1).and_then(|last| self.constraints[last].1.clone()) {

@@ -109,10 +109,15 @@ impl Automaton<'_> {
 
     /// Those of `moves` that can still be made under `guard`.
     fn under(&mut self, guard: &Expr, moves: &[Move]) -> Result<Vec<Move>> {
+        if *guard == Expr::False {
+            return Ok(Vec::new());
+        }
         let mut possible = Vec::new();
-        for step in moves.iter().take_while(|_| *guard != Expr::False) {
+        for step in moves {
             let guard = self.both(guard, &step.guard)?;
-            possible.extend((guard != Expr::False).then_some(Move { guard, ..*step }));
+            if guard != Expr::False {
+                possible.push(Move { guard, ..*step });
+            }
         }
         Ok(possible)
     }
@@ -128,8 +133,10 @@ impl Automaton<'_> {
 
     /// The ways to `second` for a part that starts after `first`.
     fn through(&mut self, first: &End, mut second: End) -> Result<End> {
-        for (state, guard) in first.states.iter().take_while(|_| second.empty != Expr::False) {
-            second.states.push((*state, self.both(guard, &second.empty)?));
+        if second.empty != Expr::False {
+            for (state, guard) in first.states.iter() {
+                second.states.push((*state, self.both(guard, &second.empty)?));
+            }
         }
         Ok(End { states: second.states, empty: self.both(&first.empty, &second.empty)? })
     }
@@ -277,7 +284,9 @@ impl Automaton<'_> {
                 |side: usize| pair[side].map_or(Some(&parts[side].end.empty), |own| ends[side].get(&own));
             if let (Some(left), Some(right)) = (end(0), end(1)) {
                 let guard = self.both(left, right)?;
-                whole.end.states.extend((guard != Expr::False).then_some((state, guard)));
+                if guard != Expr::False {
+                    whole.end.states.push((state, guard));
+                }
             }
         }
         Ok(whole)

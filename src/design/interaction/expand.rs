@@ -52,10 +52,9 @@ impl Expansion<'_, '_> {
                     }
                 }
                 Step::Reference(reference) => {
-                    reference
-                        .lifelines
-                        .iter_mut()
-                        .for_each(|at| *at = lifelines.get(*at).copied().unwrap_or(*at));
+                    for at in reference.lifelines.iter_mut() {
+                        *at = lifelines.get(*at).copied().unwrap_or(*at);
+                    }
                     if let Some(fragment) = self.reference(reference, depth)? {
                         *step = Step::Fragment(fragment);
                     }
@@ -118,7 +117,10 @@ fn counterpart(lifeline: &Lifeline, known: &[Lifeline]) -> Option<usize> {
         let is_anonymous = |other: &Lifeline| lifeline.instance().is_empty() || other.instance().is_empty();
         let fits = |at: &usize| known[*at].classifier() == lifeline.classifier() && is_anonymous(&known[*at]);
         let mut fitting = (0..known.len()).filter(fits);
-        fitting.next().filter(|_| fitting.next().is_none())
+        match (fitting.next(), fitting.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     };
     let by_id = known.iter().position(|other| other.id == lifeline.id);
     by_id.or_else(|| known.iter().position(|other| other.name == lifeline.name)).or_else(by_class)

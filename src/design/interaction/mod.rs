@@ -241,7 +241,9 @@ impl Interaction {
         let mut parts = vec![message.variability.presence()];
         for end in [message.sender, message.receiver].into_iter().flatten() {
             let presence = self.lifelines[end].variability.presence();
-            parts.extend((!parts.contains(&presence)).then_some(presence));
+            if !parts.contains(&presence) {
+                parts.push(presence);
+            }
         }
         Expr::all(parts)
     }

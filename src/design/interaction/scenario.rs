@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Interaction, Message, Signature, Sort, Step, automaton};
+use crate::distinct::once_each;
 use crate::model::{Action, ActionKind, DiagramKind, Model, ModelBuilder};
 use crate::text::listed;
 use crate::{Limits, Location, Result, Setting, Warning};
@@ -113,10 +114,9 @@ impl Naming<'_> {
 
     fn warnings(self) -> Vec<Warning> {
         let Some(name) = self.viewpoint.peer.map(|peer| peer.model.name()) else { return Vec::new() };
-        let [left_out, kept] = self.unknown.map(|labels| {
-            let mut seen = HashSet::new();
-            Some(listed(labels.iter().filter(|label| seen.insert(*label)), 8)).filter(|list| !list.is_empty())
-        });
+        let [left_out, kept] = self
+            .unknown
+            .map(|labels| Some(listed(once_each(labels.iter()), 8)).filter(|list| !list.is_empty()));
         let way_out = match self.viewpoint.lifeline {
             Some(_) => format!("{} leaves messages out", Setting::Hide),
             None => format!("{} picks the messages of one lifeline", Setting::Lifeline),

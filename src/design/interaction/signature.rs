@@ -71,7 +71,8 @@ pub(crate) fn split_list(text: &str) -> Option<Vec<&str>> {
     while let Some((at, c)) = chars.next() {
         match (quote, c) {
             (Some('"' | '\''), '\\') => drop(chars.next()),
-            (Some(open), _) => quote = quote.filter(|_| c != open),
+            (Some(open), _) if c == open => quote = None,
+            (Some(_), _) => {}
             (_, '"' | '`') => quote = Some(c),
             // After a letter it is an apostrophe.
             (_, '\'') if !previous.is_alphanumeric() => quote = Some(c),
@@ -87,7 +88,10 @@ pub(crate) fn split_list(text: &str) -> Option<Vec<&str>> {
         }
         previous = c;
     }
-    items.extend(Some(text[start..].trim()).filter(|last| !last.is_empty()));
+    let last = text[start..].trim();
+    if !last.is_empty() {
+        items.push(last);
+    }
     (quote.is_none() && depth == 0).then_some(items)
 }
 

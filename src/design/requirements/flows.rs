@@ -31,7 +31,9 @@ pub(super) fn draw(case: &UseCase) -> Result<Activity> {
     let mut drawing =
         Drawing { activity, starting: HashMap::new(), entries: HashMap::new(), jumps: Vec::new() };
     for flow in &case.flows {
-        flow.at.iter().for_each(|label| drawing.starting.entry(label).or_default().push(flow));
+        for label in flow.at.iter() {
+            drawing.starting.entry(label).or_default().push(flow);
+        }
     }
     let last = drawing.steps(START, &case.main, 0)?;
     let last = drawing.detours(last, LAST, 0)?;
@@ -157,7 +159,9 @@ impl<'a> Drawing<'a> {
             return plain;
         }
         let exit = self.activity.append(plain, Kind::Junction);
-        variants.into_iter().for_each(|node| _ = self.activity.link(node, exit));
+        for node in variants {
+            self.activity.link(node, exit);
+        }
         exit
     }
 

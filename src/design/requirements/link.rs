@@ -39,7 +39,9 @@ impl Names {
                 .flatten()
             {
                 let found = by_name.entry(name.to_lowercase()).or_default();
-                found.extend(Some(at).filter(|at| found.last() != Some(at)));
+                if found.last() != Some(&at) {
+                    found.push(at);
+                }
             }
         }
         drop(ids);
@@ -71,8 +73,8 @@ impl Names {
     fn unknown(&mut self, name: &str, outcome: &str, here: &Location) -> Warning {
         // A search for each of many unknown names among many requirements would be quadratic.
         self.unknown += 1;
-        let searched = self.headings.iter().take_while(|_| self.unknown <= 20);
-        let near = nearest(name, searched.map(|heading| &*heading.name));
+        let names = self.headings.iter().map(|heading| &*heading.name);
+        let near = if self.unknown <= 20 { nearest(name, names) } else { None };
         let hint = near.map_or("check the name, or give the folder that has both".into(), |near| {
             format!("did you mean `{near}`?")
         });
@@ -134,8 +136,10 @@ pub(super) fn link(
                     ))
                     .at(here.clone()));
                 }
-                None => warnings
-                    .extend(wanted(at).then(|| names.unknown(&extension.base, "nothing is extended", here))),
+                None if wanted(at) => {
+                    warnings.push(names.unknown(&extension.base, "nothing is extended", here))
+                }
+                None => {}
             }
         }
     }
@@ -184,8 +188,12 @@ impl Linker<'_> {
         };
         activity.settle(self.warnings)?;
         super::actors::cast(&mut activity, &requirement.heading.actors);
-        activity.nodes.iter_mut().zip(0..).for_each(|(node, number)| node.origin = (at as u32, number));
-        activity.edges.iter_mut().zip(0..).for_each(|(edge, number)| edge.origin = (at as u32, number));
+        for (node, number) in activity.nodes.iter_mut().zip(0..) {
+            node.origin = (at as u32, number);
+        }
+        for (edge, number) in activity.edges.iter_mut().zip(0..) {
+            edge.origin = (at as u32, number);
+        }
         let (mut called, decides) = (Vec::new(), activity.nodes.iter().any(Node::decides));
         for node in 0..activity.nodes.len() {
             let here = activity.nodes[node].location.clone();
@@ -195,11 +203,14 @@ impl Linker<'_> {
             called.extend(self.include(&mut activity, node, at).map_err(|error| error.at(here))?);
             self.open.pop();
         }
-        for (name, here) in listed.iter().filter(|_| requirement.actions > 0) {
-            if self.names.find(name, at, here)?.is_none_or(|other| !called.contains(&other)) {
-                let message =
-                    format!("no step includes `{name}`, so no scenario has it; add a step `Include {name}`");
-                self.warnings.push(Warning::new(message).at(here.clone()));
+        if requirement.actions > 0 {
+            for (name, here) in listed.iter() {
+                if self.names.find(name, at, here)?.is_none_or(|other| !called.contains(&other)) {
+                    let message = format!(
+                        "no step includes `{name}`, so no scenario has it; add a step `Include {name}`"
+                    );
+                    self.warnings.push(Warning::new(message).at(here.clone()));
+                }
             }
         }
         for other in called.into_iter().filter_map(|other| self.done[other].as_ref()) {
@@ -273,7 +284,9 @@ fn splice(activity: &mut Activity, entry: usize, exit: usize, included: &Require
     let (nodes, edges) = (activity.nodes.len(), activity.edges.len());
     activity.nodes.extend(included.activity.nodes.iter().cloned());
     activity.edges.extend(included.activity.edges.iter().cloned());
-    activity.nodes[nodes..].iter_mut().flat_map(|node| &mut node.exits).for_each(|edge| *edge += edges);
+    for edge in activity.nodes[nodes..].iter_mut().flat_map(|node| &mut node.exits) {
+        *edge += edges;
+    }
     for edge in &mut activity.edges[edges..] {
         (edge.source, edge.target) = (edge.source + nodes, edge.target + nodes);
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::activity::{Activity, Kind, START};
 use super::usecase::{Heading, UseCase};
+use crate::distinct::once_each;
 use crate::features::{Expr, FeatureModel};
 use crate::{Error, Limits, Location, Result, Warning};
 
@@ -121,12 +122,7 @@ impl Requirements {
                 features
             }
             None => {
-                let mut seen = hashbrown::HashSet::new();
-                let free: Vec<_> = conditions()
-                    .flat_map(|(when, _)| when.features())
-                    .filter(|name| seen.insert(*name))
-                    .cloned()
-                    .collect();
+                let free = once_each(conditions().flat_map(|(when, _)| when.features())).cloned();
                 Arc::new(FeatureModel::new(free, [])?)
             }
         };
@@ -150,12 +146,6 @@ impl Requirements {
 
     /// The distinct conditions in them.
     pub(crate) fn guards(&self) -> Vec<&Expr> {
-        let mut seen = hashbrown::HashSet::new();
-        self.all
-            .iter()
-            .flat_map(Requirement::conditions)
-            .map(|(when, _)| when)
-            .filter(|when| seen.insert(*when))
-            .collect()
+        once_each(self.all.iter().flat_map(Requirement::conditions).map(|(when, _)| when)).collect()
     }
 }

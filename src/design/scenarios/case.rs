@@ -214,7 +214,9 @@ impl<'a> Scenario<'a> {
         for actor in self.actions().filter_map(|(node, _)| node.marks.actor.as_deref()) {
             let is_known =
                 actors.iter().any(|known| known.split(" (").next() == Some(actor) || *known == actor);
-            actors.extend((!is_known).then_some(actor));
+            if !is_known {
+                actors.push(actor);
+            }
         }
         actors
     }

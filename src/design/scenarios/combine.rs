@@ -62,8 +62,12 @@ impl Unfolding<'_> {
                 let number = *variables.entry(variable).or_insert(next);
                 visits.resize_with(variables.len(), Visits::default);
                 let own = &mut visits[number];
-                own.states.extend(of_state[state].replace(number).is_none().then_some(state));
-                own.partitions.extend(Some(taken).filter(|taken| !own.partitions.contains(taken)));
+                if of_state[state].replace(number).is_none() {
+                    own.states.push(state);
+                }
+                if !own.partitions.contains(&taken) {
+                    own.partitions.push(taken);
+                }
             }
         }
         let mut sizes = Vec::new();
@@ -118,7 +122,9 @@ impl Unfolding<'_> {
                         value(own, step.event) == Some(row[own.parameters.start + seen[number] - 1])
                     })
                 });
-                choices.extend((moves.len() > 1).then(|| wanted.unwrap_or(0) as u32));
+                if moves.len() > 1 {
+                    choices.push(wanted.unwrap_or(0) as u32);
+                }
                 state = moves[wanted.unwrap_or(0)].target;
             }
             choices

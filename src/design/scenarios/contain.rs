@@ -54,13 +54,15 @@ pub(super) fn flag(cases: &mut [Scenario], space: &mut Space, limits: &Limits) -
         marks.sort_unstable();
         marks.dedup();
         holders.resize(numbers.len(), Vec::new());
-        marks.iter().for_each(|&(mark, _)| {
+        for &(mark, _) in marks.iter() {
             holders[mark as usize].push((outline.bits, outline.marks.len() as u32, at as u32))
-        });
+        }
         outlines.push(outline);
     }
     // The longest come first, so the one that is named is contained in no other.
-    holders.iter_mut().for_each(|all| all.sort_by_key(|&(_, length, at)| (std::cmp::Reverse(length), at)));
+    for all in holders.iter_mut() {
+        all.sort_by_key(|&(_, length, at)| (std::cmp::Reverse(length), at));
+    }
     for (at, own) in outlines.iter().enumerate() {
         limits.tick(at)?;
         let Some(rarest) = own.marks.iter().map(|&mark| &holders[mark as usize]).min_by_key(|all| all.len())

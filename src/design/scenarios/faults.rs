@@ -102,10 +102,14 @@ pub(super) fn warnings(
     {
         let products = reached.get(&at).copied().unwrap_or(Set::FALSE);
         if products != scope && space.is_empty(products)? {
-            unreached.extend((node.kind == Kind::Action).then_some((node, reached.contains_key(&at))));
+            if node.kind == Kind::Action {
+                unreached.push((node, reached.contains_key(&at)));
+            }
             continue;
         }
-        live.extend((node.kind == Kind::Action).then_some(node));
+        if node.kind == Kind::Action {
+            live.push(node);
+        }
         let open = space.bdd.any(node.exits.iter().map(|&edge| guards[edge]).collect())?;
         if node.exits.is_empty() {
             if has_end && !node.is_end() {
@@ -133,8 +137,10 @@ pub(super) fn warnings(
     }
     // The plain form of a step that has a variant for every product is not missed.
     let mut texts = HashMap::<_, Vec<_>>::new();
-    for node in live.into_iter().take_while(|_| !unreached.is_empty()) {
-        texts.entry(&node.location).or_default().push(&node.text);
+    if !unreached.is_empty() {
+        for node in live {
+            texts.entry(&node.location).or_default().push(&node.text);
+        }
     }
     unreached.retain(|(node, _)| {
         !texts.get(&node.location).is_some_and(|live| live.iter().any(|text| text.starts_with(&node.text)))

@@ -205,7 +205,9 @@ impl<'a> Search<'a, '_> {
         for step in unfolding.replay(path) {
             let (p, c) = step.event.figures(&requirement.activity);
             (probability, cost, when) = (probability * p, cost + c, self.space.and(when, step.guard)?);
-            events.extend(Some(step.event).filter(|event| !event.is_idle(&requirement.activity)));
+            if !step.event.is_idle(&requirement.activity) {
+                events.push(step.event);
+            }
         }
         events.shrink_to_fit();
         Limit::ScenarioSteps.spend(&mut self.events, events.len())?;

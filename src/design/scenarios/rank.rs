@@ -59,8 +59,12 @@ impl Unfolding<'_> {
         }
         let (mut paths, mut levels, mut queue) = (Vec::new(), Levels::default(), BinaryHeap::new());
         let mut beginnings = Vec::from_iter(self.products.map(|all| (0, all, 1.0, 0.0)));
-        queue.extend(self.products.map(|_| (0, Reverse(Choices::new()), 0)));
-        while let Some((_, Reverse(choices), at)) = queue.pop().filter(|_| paths.len() < most) {
+        if self.products.is_some() {
+            queue.push((0, Reverse(Choices::new()), 0));
+        }
+        while paths.len() < most
+            && let Some((_, Reverse(choices), at)) = queue.pop()
+        {
             limits.tick(at)?;
             let (mut state, products, mut probability, mut cost) = beginnings[at];
             while let [only] = self.moves[state][..] {
@@ -81,7 +85,9 @@ impl Unfolding<'_> {
                 ));
                 beginnings.push((step.target, going, p, c));
             }
-            paths.extend(self.moves[state].is_empty().then_some(choices));
+            if self.moves[state].is_empty() {
+                paths.push(choices);
+            }
         }
         Ok(paths)
     }

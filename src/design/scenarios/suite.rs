@@ -48,8 +48,9 @@ impl Scenarios<'_> {
                 if when == *case.when || when == Expr::True { when } else { when | case.when().clone() }
             });
             for key in case.traced() {
-                test.requirements
-                    .extend((!test.requirements.iter().any(|known| known == key)).then(|| key.into()));
+                if !test.requirements.iter().any(|known| known == key) {
+                    test.requirements.push(key.into());
+                }
             }
         }
         Suite::new(tests)

@@ -76,16 +76,18 @@ impl Rules<'_, '_> {
             }
             let stage = self.game.stage(&next);
             repeats.retain(|&(edge, _)| shape.stages[activity.edges[edge].source] >= stage);
-            all.extend((guard != Set::FALSE).then_some((event, guard, (next, repeats))));
+            if guard != Set::FALSE {
+                all.push((event, guard, (next, repeats)));
+            }
         }
         // A product that is left with nothing but an endless loop's repeat stops here.
         for edge in spent {
             let open = space.bdd.any(all.iter().map(|(_, guard, _)| *guard).collect())?;
             let trapped = space.and(self.guards[edge], self.endless[&activity.edges[edge].target])?;
             let guard = space.minus(trapped, open)?;
-            all.extend(
-                (guard != Set::FALSE).then(|| (Event::Cut(edge), guard, (Marking::ended(), Vec::new()))),
-            );
+            if guard != Set::FALSE {
+                all.push((Event::Cut(edge), guard, (Marking::ended(), Vec::new())));
+            }
         }
         Ok(all)
     }
@@ -119,7 +121,9 @@ impl<'a> Unfolding<'a> {
         for at in 0..moves.len() {
             for step in &moves[order[at]] {
                 waiting[step.target] -= 1;
-                order.extend((waiting[step.target] == 0).then_some(step.target));
+                if waiting[step.target] == 0 {
+                    order.push(step.target);
+                }
             }
         }
         for &state in order.iter().rev() {
@@ -227,9 +231,9 @@ impl<'a> Unfolding<'a> {
         // Each state's sums, by the products that get there. Lists keep the order of addition fixed.
         let mut sums = vec![Vec::<(Set, Totals)>::new(); self.moves.len()];
         let (mut slots, mut total) = (HashMap::new(), Totals::default());
-        sums[0].extend(
-            self.products.map(|all| (all, Totals { paths: 1_u8.into(), probability: 1.0, risk: 0.0 })),
-        );
+        if let Some(all) = self.products {
+            sums[0].push((all, Totals { paths: 1_u8.into(), probability: 1.0, risk: 0.0 }));
+        }
         for (done, &state) in self.order.iter().enumerate() {
             limits.tick(done)?;
             for (products, sum) in std::mem::take(&mut sums[state]) {

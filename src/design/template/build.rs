@@ -10,6 +10,7 @@ use crate::design::interaction::flow::{both, none};
 use crate::design::interaction::{
     Class, Lifeline, Message, Operator, Signature, Sort, Step, Variability, is_name,
 };
+use crate::distinct::once_each;
 use crate::features::{Expr, FeatureModel};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
@@ -107,9 +108,7 @@ impl Template {
     }
 
     fn free_features(&mut self) -> Result<()> {
-        let mut seen = hashbrown::HashSet::new();
-        let names =
-            self.guards().into_iter().flat_map(Expr::features).filter(|name| seen.insert(Arc::clone(name)));
+        let names = once_each(self.guards().into_iter().flat_map(Expr::features));
         let features = FeatureModel::new(names.map(|name| &**name), [])?;
         if features.len() > 0 {
             let names = listed(features.names(), 6);

@@ -83,7 +83,9 @@ fn ways(steps: &[Step]) -> Result<Vec<Way<'_>>> {
 /// The ways through an operand, which are none if its guard cannot hold.
 fn taken(operand: &Operand) -> Result<Vec<Way<'_>>> {
     let mut all = if operand.guard.possible == Expr::False { Vec::new() } else { ways(&operand.steps)? };
-    all.iter_mut().for_each(|way| drop(way.guards.splice(..0, operand.guard.text.as_deref())));
+    for way in all.iter_mut() {
+        way.guards.splice(..0, operand.guard.text.as_deref());
+    }
     Ok(all)
 }
 
@@ -96,8 +98,12 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
                 all.extend(taken(operand)?);
                 Limit::TemplateTests.check(all.len())?;
             }
-            all.iter_mut().for_each(|way| way.broken = fragment.operator == Operator::Break);
-            all.extend((fragment.skipped() != Expr::False).then(Way::default));
+            for way in all.iter_mut() {
+                way.broken = fragment.operator == Operator::Break;
+            }
+            if fragment.skipped() != Expr::False {
+                all.push(Way::default());
+            }
         }
         Operator::Loop { max: Some(0), .. } | Operator::Neg => {}
         Operator::Loop { min, .. } => {
@@ -114,14 +120,20 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
             all.push(Way::default());
             for operand in &fragment.operands {
                 let mut own = taken(operand)?;
-                own.iter_mut().for_each(|way| way.broken = false);
-                own.extend((operand.guard.certain == Expr::False).then(Way::default));
+                for way in own.iter_mut() {
+                    way.broken = false;
+                }
+                if operand.guard.certain == Expr::False {
+                    own.push(Way::default());
+                }
                 all = joined(all, &own)?;
             }
         }
     }
     // A guard under which nothing is called says nothing about the test.
-    all.iter_mut().filter(|way| way.events.is_empty() && !way.broken).for_each(|way| way.guards.clear());
+    for way in all.iter_mut().filter(|way| way.events.is_empty() && !way.broken) {
+        way.guards.clear();
+    }
     let mut seen = HashSet::new();
     all.retain(|way| seen.insert((way.events.clone(), way.broken)));
     Ok(if all.is_empty() { vec![Way::default()] } else { all })
@@ -130,7 +142,10 @@ fn through(fragment: &Fragment) -> Result<Vec<Way<'_>>> {
 impl Template {
     /// Fails if an argument has no test value. The message says `whose` values are meant.
     pub(crate) fn check_values(&self, whose: &str) -> Result<()> {
-        let calls = self.builder_and_calls().filter(|_| !self.calls.is_empty());
+        if self.calls.is_empty() {
+            return Ok(());
+        }
+        let calls = self.builder_and_calls();
         let arguments = calls.flat_map(|call| call.arguments.iter().map(move |argument| (call, argument)));
         let mut seen = HashSet::new();
         let mut missing = arguments.filter(|(call, argument)| {

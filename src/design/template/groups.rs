@@ -47,7 +47,9 @@ impl Template {
             let (holds, mut finer) = (space.of(guard)?, Vec::new());
             for set in variants {
                 for part in [space.and(set, holds)?, space.minus(set, holds)?] {
-                    finer.extend((!space.is_empty(part)?).then_some(part));
+                    if !space.is_empty(part)? {
+                        finer.push(part);
+                    }
                 }
             }
             Limit::TemplateVariants.check(finer.len())?;

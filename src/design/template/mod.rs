@@ -22,6 +22,7 @@ pub use overview::TemplateOverview;
 
 use super::Guard;
 use super::interaction::{Fragment, Operand, Step};
+use crate::distinct::once_each;
 use crate::features::{Expr, FeatureModel, Product};
 use crate::{Location, Warning};
 
@@ -110,11 +111,15 @@ impl Call {
     fn for_product(&self, product: &Product) -> Self {
         fn settle<T>(items: &mut Vec<Guarded<T>>, product: &Product) {
             items.retain(|item| product.satisfies(&item.when));
-            items.iter_mut().for_each(|item| item.when = Expr::True);
+            for item in items.iter_mut() {
+                item.when = Expr::True;
+            }
         }
         let mut call = Self { when: Expr::True, alternative: false, ..self.clone() };
         settle(&mut call.conditions, product);
-        call.arguments.iter_mut().for_each(|argument| settle(&mut argument.values, product));
+        for argument in call.arguments.iter_mut() {
+            settle(&mut argument.values, product);
+        }
         call
     }
 }
@@ -170,9 +175,7 @@ impl Template {
         );
         let arguments = self.builder_and_calls().flat_map(|call| &call.arguments);
         guards.extend(arguments.flat_map(|argument| &argument.values).map(|value| &value.when));
-        let mut seen = hashbrown::HashSet::new();
-        guards.retain(|guard| guard.features().next().is_some() && seen.insert(*guard));
-        guards
+        once_each(guards).filter(|guard| guard.features().next().is_some()).collect()
     }
 }
 

@@ -18,7 +18,10 @@ impl Call {
         write!(f, "\n  {heading} {}({names}){}{alternative}{line}", self.operation, guard(&self.when))?;
         for argument in &self.arguments {
             let is_own_value = matches!(&argument.values[..], [only] if only.location == self.location);
-            for values in argument.values.chunk_by(|a, b| a.when == b.when).filter(|_| !is_own_value) {
+            if is_own_value {
+                continue;
+            }
+            for values in argument.values.chunk_by(|a, b| a.when == b.when) {
                 let list = listed(values.iter().map(|value| &value.item), usize::MAX);
                 write!(f, "\n    {} = {list}{}", argument.name, guard(&values[0].when))?;
             }

@@ -10,7 +10,8 @@ impl Space<'_> {
     /// Narrows the scope to one of several intervals of it. Products that agree on the named
     /// features stay together, since one search serves them all.
     pub fn keep_shard(&mut self, shard: Shard) -> Result<()> {
-        let whole = self.whole.filter(|_| self.listed.is_none()).unwrap_or(Bdd::TRUE);
+        // Without a list, a shard is balanced by whole products if their diagram is at hand.
+        let whole = if self.listed.is_some() { Bdd::TRUE } else { self.whole.unwrap_or(Bdd::TRUE) };
         let products = self.and(self.scope, whole)?;
         let total = self.bdd.count(products, self.variables.len());
         let mut bound = |parts| self.before_rank(products, &total * parts / shard.count);

@@ -82,9 +82,15 @@ impl<'a> Side<'a> {
     fn marks(&self, found: &Counterexample, stops: &[Stop], shows: bool) -> Marks {
         let (model, mut marks) = (self.model, Marks::default());
         for (number, stop) in stops.iter().enumerate() {
-            stop.states.iter().for_each(|&state| marks.visits.entry(state).or_default().push(number));
-            stop.transitions.iter().for_each(|step| marks.steps.entry(step.id).or_default().push(number));
-            stop.transitions.iter().for_each(|step| _ = marks.entries.entry(step.target).or_insert(number));
+            for &state in stop.states.iter() {
+                marks.visits.entry(state).or_default().push(number);
+            }
+            for step in stop.transitions.iter() {
+                marks.steps.entry(step.id).or_default().push(number);
+            }
+            for step in stop.transitions.iter() {
+                marks.entries.entry(step.target).or_insert(number);
+            }
             marks.wanted.extend(&stop.transitions);
         }
         let sources = || found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);

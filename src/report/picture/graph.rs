@@ -102,7 +102,9 @@ impl Graph {
     /// For each arrow, whether it would close a cycle with those before it.
     fn closing(&self) -> Vec<bool> {
         let mut acyclic = DiGraph::<(), ()>::new();
-        self.nodes.iter().for_each(|_| _ = acyclic.add_node(()));
+        for _ in self.nodes.iter() {
+            acyclic.add_node(());
+        }
         let closes = |arrow: &Arrow| {
             let [source, target] = arrow.ends.map(NodeIndex::new);
             let closes = has_path_connecting(&acyclic, target, source, None);
@@ -223,7 +225,9 @@ fn rounded(points: &[Point]) -> String {
 
 /// The lines of one arrow, and its head at the end of the last.
 pub(super) fn stroke(mut legs: Vec<Vec<Point>>) -> String {
-    legs.iter_mut().for_each(|points| points.dedup_by(|a, b| distance(*a, *b) < 0.5));
+    for points in legs.iter_mut() {
+        points.dedup_by(|a, b| distance(*a, *b) < 0.5);
+    }
     let Some([.., before, end]) = legs.last_mut().map(Vec::as_mut_slice) else { return String::new() };
     let (tip, base) = (*end, towards(*end, *before, HEAD));
     *end = towards(tip, *before, (HEAD - 1.0).min(distance(tip, *before) - 0.1));

@@ -115,7 +115,9 @@ impl Picture {
         // The whole family is drawn, so that what the products in the scope lack is seen as prohibited.
         let explored = model.explore_up_to(crate::tuning::STATES_OF_A_PICTURE, &Scope::all(), limits)?;
         let mut picture = Self::of(title, view.draw(&explored, scope, limits)?);
-        picture.parts.extend((model.features().len() > 0).then(model::legend));
+        if model.features().len() > 0 {
+            picture.parts.push(model::legend());
+        }
         Ok(picture)
     }
 

@@ -83,7 +83,9 @@ impl Painter<'_> {
             Neighbourhood::new(model, modalities, &marks.focus, &marks.wanted, room);
         let places: HashMap<_, _> = states.iter().enumerate().map(|(at, &state)| (state, at)).collect();
         let mut undrawn: Vec<_> = states.iter().map(|&state| model.outgoing(state).len()).collect();
-        arrows.iter().for_each(|steps| undrawn[places[&steps[0].source]] -= steps.len());
+        for steps in arrows.iter() {
+            undrawn[places[&steps[0].source]] -= steps.len();
+        }
         let drawn: usize = arrows.iter().map(Vec::len).sum();
 
         let mut graph = Graph::default();
@@ -97,15 +99,16 @@ impl Painter<'_> {
             graph.arrows.push(self.arrow([steps[0].source, steps[0].target].map(|end| places[&end]), steps));
         }
         let (all_states, all_steps) = (model.states().len(), model.transitions().len());
-        let mut note = match (states.len(), drawn) == (all_states, all_steps) {
-            true => String::new(),
-            false => format!(
+        let mut note = if (states.len(), drawn) == (all_states, all_steps) {
+            String::new()
+        } else {
+            format!(
                 "Drawn: {} of {}, and {} of {}. “+3 more” counts a state's transitions that are left out.",
                 grouped(states.len()),
                 counted(all_states, "state"),
                 grouped(drawn),
                 counted(all_steps, "transition"),
-            ),
+            )
         };
         let is_part = !note.is_empty();
         if states.iter().any(|&state| self.departures(state).is_some()) {
@@ -179,7 +182,10 @@ impl Painter<'_> {
         let model = self.model;
         let mut spans = vec![("sign", look(self.modality(&step)).1.to_owned())];
         let numbers = self.marks.steps.get(&step.id).into_iter().flatten().filter(|&&number| number > 0);
-        spans.extend(Some(listed(numbers, 3)).filter(|it| !it.is_empty()).map(|it| ("number", it + ": ")));
+        let numbers = listed(numbers, 3);
+        if !numbers.is_empty() {
+            spans.push(("number", numbers + ": "));
+        }
         let mut lines = vec![spans];
         for (at, part) in wrap(model.action(step.action).label(), TEXT_ROOM, 3).into_iter().enumerate() {
             append(&mut lines, ("action", part), at == 0);
@@ -202,9 +208,9 @@ impl Painter<'_> {
 
 /// Adds `span` to the last line if it `joins` that, or else as an indented line of its own.
 fn append(lines: &mut Vec<Vec<Span>>, span: Span, joins: bool) {
-    match lines.last_mut().filter(|_| joins) {
-        Some(line) => line.push(span),
-        None => lines.push(vec![("indent", "   ".into()), span]),
+    match lines.last_mut() {
+        Some(line) if joins => line.push(span),
+        _ => lines.push(vec![("indent", "   ".into()), span]),
     }
 }
 

@@ -41,7 +41,9 @@ impl Neighbourhood {
             (room.part, (wanted.len().min(room.part) + 3 * room.part / 2).max(8))
         };
         let mut search = Search { most: most_states, ..Search::default() };
-        focus.iter().for_each(|&state| _ = search.add(state));
+        for &state in focus.iter() {
+            search.add(state);
+        }
         let (centres, is_live) = (search.states.clone(), |step: &Transition| {
             modalities[step.guard.index()] != Modality::Prohibited
         });
@@ -60,9 +62,11 @@ impl Neighbourhood {
         }
         search.spread(graph, |step| is_whole || is_live(step), usize::MAX);
         search.spread(graph, |_| true, usize::MAX);
-        for state in graph.states().filter(|_| is_whole) {
-            if search.add(state) {
-                search.spread(graph, |_| true, usize::MAX);
+        if is_whole {
+            for state in graph.states() {
+                if search.add(state) {
+                    search.spread(graph, |_| true, usize::MAX);
+                }
             }
         }
 
@@ -80,7 +84,9 @@ impl Neighbourhood {
         }
         let mut arrows = vec![Vec::new(); places.len()];
         for step in inside {
-            places.get(&ends(&step)).into_iter().for_each(|&place| arrows[place].push(step));
+            if let Some(&place) = places.get(&ends(&step)) {
+                arrows[place].push(step);
+            }
         }
         Self { states, arrows }
     }
@@ -99,7 +105,9 @@ struct Search {
 impl Search {
     fn add(&mut self, state: StateId) -> bool {
         let is_new = self.states.len() < self.most && self.known.insert(state);
-        self.states.extend(is_new.then_some(state));
+        if is_new {
+            self.states.push(state);
+        }
         is_new
     }
 

@@ -26,14 +26,18 @@ fn uppermost(ordering: &Ordering) -> Vec<usize> {
     let (mut waiting, mut arrows) = (above.clone(), 0);
     let mut classes: Vec<_> = (0..count).filter(|&class| above[class] == 0).collect();
     let mut next = 0;
-    while let Some(&class) = classes.get(next).filter(|_| next < MOST_CLASSES) {
+    while next < MOST_CLASSES
+        && let Some(&class) = classes.get(next)
+    {
         arrows += above[class];
         if arrows > MOST_ARROWS {
             break;
         }
         for &lower in &below[class] {
             waiting[lower] -= 1;
-            classes.extend((waiting[lower] == 0).then_some(lower));
+            if waiting[lower] == 0 {
+                classes.push(lower);
+            }
         }
         next += 1;
     }

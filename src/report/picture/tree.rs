@@ -46,7 +46,9 @@ fn cards(budget: &Budget) -> Vec<Card<'_>> {
     let place = |at: usize| kept.binary_search(&at).ok();
     let mut undrawn = vec![0; kept.len()];
     for (_, node) in budget.nodes.iter().enumerate().filter(|&(at, _)| place(at).is_none()) {
-        node.parent.and_then(place).into_iter().for_each(|parent| undrawn[parent] += 1);
+        if let Some(parent) = node.parent.and_then(place) {
+            undrawn[parent] += 1;
+        }
     }
     let card = |(&at, undrawn): (&usize, usize)| {
         let node = &budget.nodes[at];
