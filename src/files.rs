@@ -6,9 +6,11 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
+use crate::error::source_map;
 use crate::{Error, Location, Result};
 
 /// The bytes that are decoded at once: few enough to stay in the processor's cache.
@@ -18,7 +20,7 @@ const HOW_TO_SAVE: &str =
     "save the file as UTF-8: in an editor, choose that encoding; in a spreadsheet, the file type `CSV UTF-8`";
 
 /// The text of a file that must have some, and whose lines carry meaning.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<Arc<String>> {
     let text = read_any_text(path)?;
     require_content(path, &text)?;
     require_line_feeds(path, text.as_bytes())?;
@@ -26,7 +28,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 /// The text of a file. It may be empty, and have any line ends.
-pub(crate) fn read_any_text(path: &Path) -> Result<String> {
+pub(crate) fn read_any_text(path: &Path) -> Result<Arc<String>> {
     crate::overwrite::note_input(path);
     let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
     let text = decode_all(path, file, UTF_8, 0)?;
@@ -34,19 +36,21 @@ pub(crate) fn read_any_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// All the text of `input`, which is about `size` bytes long.
+/// All the text of `input`, which is about `size` bytes long. It is shared with the source map.
 pub(crate) fn decode_all(
     path: &Path,
     input: impl Read,
     encoding: &'static Encoding,
     size: usize,
-) -> Result<String> {
+) -> Result<Arc<String>> {
     let mut text = String::with_capacity(size);
     let result = decode_in_pieces(path, input, encoding, |piece| {
         text.push_str(piece);
         Ok(())
     });
-    result.map_err(|error| error.at(place(path, text.as_bytes(), text.len())))?;
+    result.map_err(|error| error.about(&text[text.len()..]).in_file(&path.display().to_string(), &text))?;
+    let text = Arc::new(text);
+    source_map::note(path, &text);
     Ok(text)
 }
 

@@ -26,6 +26,7 @@
 //! Bad input and exhausted [`Limits`] are an [`Error`], never a panic or a verdict.
 
 mod answer;
+mod cursor;
 mod distinct;
 mod error;
 mod files;

@@ -46,6 +46,20 @@ pub(crate) fn unquote(text: &str) -> Option<(String, &str)> {
     }
 }
 
+/// `text` with the characters spelt out that would move a terminal's cursor, or change what it shows.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() && c != '\t' || reorders_text {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
 /// Splits at the commas that are outside brackets and quotes, and trims the items.
 pub(crate) fn split_list(list: &str) -> impl Iterator<Item = &str> {
     let (mut depth, mut quoted) = (0_usize, false);

@@ -35,6 +35,12 @@ pub(crate) const MEMORY_OVERRUN: f64 = 1.6;
 /// More threads than this would only reserve address space.
 pub(crate) const MOST_THREADS: usize = 1024;
 
+// Reading
+
+/// The text of input files that is kept, so that an error which comes after reading can still show its line.
+/// It is room for any file that people write, and too little to show in a command's memory.
+pub(crate) const KEPT_SOURCE_BYTES: usize = 1 << 20;
+
 // Feature models and product sets
 
 /// The cache of a decision diagram manager grows with its nodes up to this size, which is 50 MB.

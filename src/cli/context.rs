@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::diagnostic::{print_error, print_warning};
 use crate::model::Model;
 use crate::report::{Document, Question, TextGuards};
 use crate::{Error, Limits, Result, Warning, output};
@@ -103,6 +104,7 @@ impl Context {
     pub fn new(options: Options) -> Self {
         crate::Setting::use_names(super::flags::flag);
         crate::overwrite::guard();
+        crate::error::source_map::start();
         let mut limits = Limits::default();
         if let Some(timeout) = options.timeout {
             limits = limits.timeout(timeout);
@@ -131,7 +133,7 @@ impl Context {
         for warning in warnings.into_iter().map(Warning::to_string) {
             if shared.warned.insert(warning.clone()) {
                 shared.clear_progress();
-                let _ = writeln!(io::stderr(), "warning: {warning}");
+                print_warning(&warning);
                 shared.warnings.push(warning);
             }
         }
@@ -295,10 +297,10 @@ impl Context {
     pub fn fail(&self, error: &Error) -> Status {
         self.take_over();
         if error.kind().name().is_none() {
-            let _ = writeln!(io::stderr(), "error: {error}");
+            print_error("error", error);
             return Status::BadInput;
         }
-        let _ = writeln!(io::stderr(), "no verdict: {error}");
+        print_error("no verdict", error);
         if self.options.json {
             let answer = self.shared().question.unanswered(error);
             let _ = self.print_json(Document::new(answer));

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod context;
 mod coverage;
+mod diagnostic;
 mod emit;
 mod export;
 mod features;

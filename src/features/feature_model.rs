@@ -148,7 +148,7 @@ impl FeatureModel {
                     format!("declare it in the feature model, or give another one with {}", Setting::Features)
                 }
             };
-            Error::input(format!("unknown feature `{name}`")).with_help(help)
+            Error::input(format!("unknown feature `{name}`")).with_help(help).about(name)
         })
     }
 

@@ -3,8 +3,9 @@
 //! Formats differ in spelling and in precedence, so each gives a [`Dialect`] table.
 
 use super::Expr;
+use crate::cursor::{Cursor, Lexicon};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::text::{normalise, unquote};
+use crate::text::normalise;
 use crate::{Error, Location, Result, Warning};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,11 +53,19 @@ pub(crate) fn is_word_char(c: char) -> bool {
 impl Dialect {
     /// Parses all of `text`. Warnings, like errors, are left for the caller to place.
     pub fn parse(&self, text: &str, warnings: &mut Vec<Warning>) -> Result<Expr> {
-        let mut parser = Parser { dialect: self, whole: text, rest: text, ambiguous: false };
-        let (expr, _) = parser.chain(0, 0)?;
-        if !parser.rest.trim().is_empty() {
-            return Err(parser.unexpected("an operator"));
-        }
+        self.parse_with(text, warnings, &mut |cursor| self.feature(cursor))
+    }
+
+    /// Like [`Self::parse`], for a language that reads the names of features in its own way.
+    pub fn parse_with<'a>(
+        &self,
+        text: &'a str,
+        warnings: &mut Vec<Warning>,
+        feature: &mut dyn FnMut(&mut Cursor<'a>) -> Result<Expr>,
+    ) -> Result<Expr> {
+        let cursor = Cursor::new(text, Lexicon { end: "its end", ..Lexicon::new(self.name_char) });
+        let mut parser = Parser { dialect: self, cursor, feature, ambiguous: false };
+        let expr = parser.whole().map_err(|error| in_expression(error, text).within(text))?;
         if parser.ambiguous {
             let message = format!("`{}` is read as `{expr}`; add parentheses to be sure", text.trim());
             warnings.push(Warning::new(message));
@@ -79,26 +88,41 @@ impl Dialect {
             && name.chars().all(self.name_char)
             && !operators.chain(&["true", "false"]).any(|word| word.eq_ignore_ascii_case(name))
     }
+
+    fn feature(&self, cursor: &mut Cursor) -> Result<Expr> {
+        if let Some(name) = cursor.quoted()? {
+            return Ok(Expr::feature(normalise(&name)));
+        }
+        if !self.is_bare(cursor.next_token()) {
+            return Err(cursor.unexpected("a feature"));
+        }
+        Ok(Expr::feature(normalise(cursor.word())))
+    }
 }
 
-struct Parser<'a> {
-    dialect: &'a Dialect,
-    whole: &'a str,
-    rest: &'a str,
+/// Names the expression in an error of syntax. Any other error has a way out already, and speaks for itself.
+fn in_expression(error: Error, text: &str) -> Error {
+    if error.help().is_some() {
+        return error;
+    }
+    let message = format!("in the expression `{:.120}`: {}", text.trim(), error.message());
+    error
+        .with_message(message)
+        .with_help("join features with operators, and put a name with blanks or signs in double quotes")
+}
+
+struct Parser<'a, 'p> {
+    dialect: &'p Dialect,
+    cursor: Cursor<'a>,
+    feature: &'p mut dyn FnMut(&mut Cursor<'a>) -> Result<Expr>,
     /// Set when other tools would group the expression differently.
     ambiguous: bool,
 }
 
-impl<'a> Parser<'a> {
-    /// What follows `token`, if that comes next.
-    fn after(&self, token: &str) -> Option<&'a str> {
-        let (head, tail) = self.rest.trim_start().split_at_checked(token.len())?;
-        let runs_on = token.ends_with(char::is_alphabetic) && tail.starts_with(self.dialect.name_char);
-        (head.eq_ignore_ascii_case(token) && !runs_on).then_some(tail)
-    }
-
-    fn eat(&mut self, token: &str) -> bool {
-        self.after(token).map(|rest| self.rest = rest).is_some()
+impl Parser<'_, '_> {
+    fn whole(&mut self) -> Result<Expr> {
+        let (expr, _) = self.chain(0, 0)?;
+        if self.cursor.is_at_end() { Ok(expr) } else { Err(self.cursor.unexpected("an operator")) }
     }
 
     /// Operands joined by operators at least as tight as `least`, and the height of their tree.
@@ -106,12 +130,12 @@ impl<'a> Parser<'a> {
         let (mut left, mut height) = self.operand(depth)?;
         let mut last = None;
         loop {
-            let mut operators = self.dialect.binary.iter();
-            let next = operators.find_map(|&(word, op, tightness)| Some((self.after(word)?, op, tightness)));
-            let Some((rest, operator, tightness)) = next.filter(|next| next.2 >= least) else {
+            let next = self.dialect.binary.iter().find(|(word, ..)| self.cursor.sees(word));
+            let Some(&(word, operator, tightness)) = next.filter(|&&(.., tightness)| tightness >= least)
+            else {
                 return Ok((left, height));
             };
-            self.rest = rest;
+            self.cursor.take(word.len());
             let is_implies = operator == Operator::Implies;
             let (right, right_height) = if is_implies && !self.dialect.implies_left {
                 self.consequence(tightness, depth)?
@@ -140,8 +164,8 @@ impl<'a> Parser<'a> {
     /// The right side of an implication that groups to the right.
     fn consequence(&mut self, tightness: u8, depth: usize) -> Result<(Expr, usize)> {
         let (first, height) = self.chain(tightness + 1, depth)?;
-        let arrows = self.dialect.binary.iter().filter(|entry| entry.1 == Operator::Implies);
-        if !arrows.into_iter().any(|(word, ..)| self.eat(word)) {
+        let mut arrows = self.dialect.binary.iter().filter(|entry| entry.1 == Operator::Implies);
+        if !arrows.any(|(word, ..)| self.cursor.eat(word)) {
             return Ok((first, height));
         }
         self.ambiguous = true;
@@ -153,49 +177,19 @@ impl<'a> Parser<'a> {
         if depth > MAX_DEPTH {
             return Err(too_deep());
         }
-        if self.dialect.not.iter().any(|word| self.eat(word)) {
+        if self.cursor.eat_any(self.dialect.not).is_some() {
             return self.operand(depth + 1).map(|(operand, height)| (!operand, height + 1));
         }
-        if self.eat("(") {
+        if self.cursor.eat("(") {
             let inner = self.chain(0, depth + 1)?;
-            return if self.eat(")") { Ok(inner) } else { Err(self.unexpected("`)`")) };
+            return self.cursor.expect(")").map(|()| inner);
         }
-        self.atom().map(|atom| (atom, 0))
-    }
-
-    fn atom(&mut self) -> Result<Expr> {
-        if self.eat("true") {
-            return Ok(Expr::True);
-        }
-        if self.eat("false") {
-            return Ok(Expr::False);
-        }
-        if self.eat("\"") {
-            let (name, rest) =
-                unquote(self.rest).ok_or_else(|| self.unexpected("a name with a closing `\"`"))?;
-            self.rest = rest;
-            return Ok(Expr::feature(normalise(&name)));
-        }
-        let text = self.rest.trim_start();
-        let (name, rest) = text.split_at(text.find(|c| !(self.dialect.name_char)(c)).unwrap_or(text.len()));
-        if !self.dialect.is_bare(name) {
-            return Err(self.unexpected("a feature"));
-        }
-        self.rest = rest;
-        Ok(Expr::feature(normalise(name)))
-    }
-
-    fn unexpected(&self, wanted: &str) -> Error {
-        let clip = |text: &str, most| text.trim().chars().take(most).collect::<String>();
-        let found = match clip(self.rest, 20) {
-            rest if rest.is_empty() => "its end".to_owned(),
-            rest => format!("`{rest}`"),
+        let atom = match self.cursor.eat_any(&["true", "false"]) {
+            Some("true") => Expr::True,
+            Some(_) => Expr::False,
+            None => (self.feature)(&mut self.cursor)?,
         };
-        Error::input(format!(
-            "in the expression `{}`: expected {wanted}, found {found}",
-            clip(self.whole, 120)
-        ))
-        .with_help("join features with operators, and put a name with blanks or signs in double quotes")
+        Ok((atom, 0))
     }
 }
 

@@ -62,6 +62,14 @@ fn instances_have_their_own_actions_features_and_variables() {
 }
 
 #[test]
+fn braces_fill_in_any_name_and_a_range_gives_a_list_of_whole_names() {
+    let text = "features door.open{1..2} \n var v{1} : 0..5 = 4 \n var v2 : 0..5 = 5 \n initial s{1}
+        s1 -> t : a(v{1..2}, min(v{1..2})) [door.open2] \n t -> u : b(k: 1..2, v{k}) when v{k} > 4";
+    assert_eq!(actions(text, &["door.open2"]), ["a(4,5,4)", "b(2,5)"]);
+    assert_refused("m.fam", &[(&text.replace("> 4", "> v{1..2}"), 6, "stands for 2 names")]);
+}
+
+#[test]
 fn alternatives_that_share_an_action_are_never_tried_together() {
     let exclusions = (1..=40).flat_map(|i| (1..i).map(move |j| format!("constraint !(V{i} & V{j})\n")));
     let text = format!(

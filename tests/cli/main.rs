@@ -10,6 +10,7 @@ mod check;
 mod components;
 mod deadlocks;
 mod design_limits;
+mod diagnostics;
 mod diagram_text;
 mod dialects;
 mod docs;

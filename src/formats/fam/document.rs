@@ -1,158 +1,192 @@
-//! A `.fam` file and its imports, sorted into components and the lines that put them together.
+//! The statements of a `.fam` file and its imports, sorted into components and the lines that put them together.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::cursor::Cursor;
-use super::features::FeatureLines;
-use super::names::Names;
-use super::unknown_line;
+use typed_arena::Arena;
+
+use super::lexer::{Level, Line};
+use super::mistakes::Mistakes;
+use super::parser::{COMPONENT_HELP, IMPORT_HELP, Parser};
+use super::tree::{Declaration, Features, Header, Instantiation, Member, Name, Relabelling, Statement};
 use crate::formats::syntax::source::beside;
-use crate::limits::{MAX_DEPTH, check_brackets, too_deep};
+use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Limit, Location, Result, Warning};
 
-/// A line without its comment.
-#[derive(Clone)]
-pub(super) struct Line {
-    pub text: String,
-    pub here: Location,
+#[derive(Default)]
+pub(super) struct Document<'a> {
+    pub globals: Vec<(Line<'a>, Global<'a>)>,
+    pub components: Vec<Component<'a>>,
+    pub instantiations: Vec<(Line<'a>, Instantiation<'a>)>,
+    pub relabellings: Vec<(Line<'a>, Relabelling<'a>)>,
 }
 
-/// A component as it is written. Each instance reads the lines anew, with its own parameters.
-pub(super) struct Template {
-    pub name: String,
-    pub parameters: Vec<String>,
-    /// The text of its feature condition.
-    pub presence: Option<String>,
-    pub here: Location,
-    pub body: Vec<Line>,
+/// What is declared outside any component. Each may use only the names before it.
+pub(super) enum Global<'a> {
+    Declaration(Box<Declaration<'a>>),
+    Features(Features<'a>),
+}
+
+pub(super) struct Component<'a> {
+    pub line: Line<'a>,
+    pub header: Header<'a>,
+    pub body: Vec<(Line<'a>, Member<'a>)>,
     /// Whether it is what the first file has outside any component. Its states then need no prefix.
     pub is_main: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Document {
-    pub templates: Vec<Template>,
-    /// What follows each `instance`.
-    pub instances: Vec<Line>,
-    /// The `hide` and `rename` lines, in order.
-    pub relabellings: Vec<Line>,
-    pub features: FeatureLines,
-    pub names: Names,
-    pub warnings: Vec<Warning>,
+impl Component<'_> {
+    pub fn name(&self) -> &str {
+        &self.header.name.text
+    }
+}
+
+/// Parses the file called `name`. The texts of its imports go into `imported`, as the tree points into them.
+pub(super) fn parse<'a>(
+    name: &str,
+    text: &'a str,
+    imported: &'a Arena<Arc<String>>,
+    warnings: &mut Vec<Warning>,
+    mistakes: &mut Mistakes,
+) -> Result<Document<'a>> {
+    let mut reader = Reader {
+        document: Document::default(),
+        imported,
+        warnings,
+        mistakes,
+        started: Vec::new(),
+        open: Vec::new(),
+    };
+    reader.file(name, text)?;
+    Ok(reader.document)
+}
+
+struct Reader<'a, 'r> {
+    document: Document<'a>,
+    imported: &'a Arena<Arc<String>>,
+    warnings: &'r mut Vec<Warning>,
+    mistakes: &'r mut Mistakes,
     /// Every file that has been started, and those that are not finished.
-    files: Vec<PathBuf>,
+    started: Vec<PathBuf>,
     open: Vec<PathBuf>,
 }
 
-impl Document {
-    /// Reads the file called `name`. Its transitions outside any component form one of their own.
-    pub fn read(&mut self, name: &str, text: &str) -> Result<()> {
+impl<'a> Reader<'a, '_> {
+    /// A file's transitions outside any component form one of their own.
+    fn file(&mut self, name: &str, text: &'a str) -> Result<()> {
         let path = Path::new(name).canonicalize().unwrap_or_else(|_| name.into());
-        self.files.push(path.clone());
+        self.started.push(path.clone());
         self.open.push(path);
-        for (at, line) in text.lines().enumerate() {
-            check_brackets(line).map_err(|error| error.at(Location::new(name, at + 1)))?;
-        }
-        let mut lines = text.lines().enumerate().filter_map(|(at, text)| {
-            let line = Cursor::new(text);
-            (!line.is_done()).then(|| Line { text: line.rest.into(), here: Location::new(name, at + 1) })
-        });
+        let file = Arc::<str>::from(name);
+        let lines =
+            text.lines().zip(1..).map(|(text, number)| Line::new(text, Location::new(file.clone(), number)));
+        let mut lines = lines.filter(|line| !line.code.is_empty());
         let mut loose = Vec::new();
-        while let Some(line) = lines.next() {
-            let here = line.here.clone();
-            self.line(line, &mut lines, &mut loose).map_err(|error| error.at(here))?;
+        while let Some((line, statement)) = self.next_statement(&mut lines)? {
+            match statement {
+                Statement::Format => {}
+                Statement::Import(name) => {
+                    let imported = self.import(&name, &line.here);
+                    self.mistakes.parsed(&line, imported.map_err(|error| error.about(name.span)))?;
+                }
+                Statement::Features(features) => {
+                    self.document.globals.push((line, Global::Features(features)))
+                }
+                Statement::Member(Member::Declaration(declaration)) => {
+                    self.document.globals.push((line, Global::Declaration(declaration)));
+                }
+                Statement::Member(member) => loose.push((line, member)),
+                Statement::Open(header) => self.component(line, header, &mut lines)?,
+                Statement::Close => {
+                    let help = "remove it, or start a component above it with `component Name {`";
+                    self.mistakes
+                        .fatal(&line, Error::input("this `}` closes no component").with_help(help))?;
+                }
+                Statement::Instance(instantiation) => {
+                    self.document.instantiations.push((line, instantiation))
+                }
+                Statement::Relabel(relabelling) => self.document.relabellings.push((line, relabelling)),
+            }
         }
-        if let Some(here) = loose.first().map(|line| line.here.clone()) {
-            let name = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into();
-            self.add(Template {
-                name,
-                parameters: Vec::new(),
-                presence: None,
-                here,
-                body: loose,
-                is_main: self.open.len() == 1,
-            })?;
+        if let Some(line) = loose.first().map(|(line, _)| line.clone()) {
+            let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let name = Name { span: line.code, text: stem.into(), holes: Vec::new() };
+            let header = Header { name, parameters: Vec::new(), presence: None };
+            self.add(Component { line, header, body: loose, is_main: self.open.len() == 1 })?;
         }
         self.open.pop();
         Ok(())
     }
 
-    fn line(
+    /// The next line that can be parsed.
+    fn next_statement(
         &mut self,
-        line: Line,
-        lines: &mut impl Iterator<Item = Line>,
-        loose: &mut Vec<Line>,
-    ) -> Result<()> {
-        let mut words = Cursor { rest: &line.text };
-        if words.has_arrow() || words.eat("initial") || words.eat("final") {
-            loose.push(line);
-        } else if words.eat("component") {
-            self.component(words, &line.here, lines)?;
-        } else if words.eat("import") {
-            self.import(words, &line.here)?;
-        } else if words.eat("instance") {
-            self.instances.push(Line { text: words.rest.into(), here: line.here.clone() });
-        } else if words.eat("hide") || words.eat("rename") {
-            self.relabellings.push(line);
-        } else if !super::version(words)? {
-            let text = self.names.interpolate(&line.text)?;
-            let words = Cursor { rest: &text };
-            if !self.features.read(words, &line.here, &mut self.warnings)?
-                && !self.names.declaration(words, "")?
-            {
-                return Err(unknown_line(words));
+        lines: &mut impl Iterator<Item = Line<'a>>,
+    ) -> Result<Option<(Line<'a>, Statement<'a>)>> {
+        for line in lines {
+            let statement = Parser::new(&line, Level::Full, self.warnings).statement();
+            if let Some(statement) = self.mistakes.parsed(&line, statement)? {
+                return Ok(Some((line, statement)));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     fn component(
         &mut self,
-        header: Cursor,
-        here: &Location,
-        lines: &mut impl Iterator<Item = Line>,
+        start: Line<'a>,
+        header: Header<'a>,
+        lines: &mut impl Iterator<Item = Line<'a>>,
     ) -> Result<()> {
-        let help =
-            "write `component Door(side) [Guard] {`, with the lines below it and `}` on a line of its own";
-        let mut template = template(header, here).map_err(|error| error.with_help(help))?;
-        for line in lines {
-            if line.text == "}" {
-                return self.add(template);
+        let name = &header.name.text;
+        // These are mistakes of their own only if the component does end after them.
+        let (mut body, mut misplaced) = (Vec::new(), Vec::new());
+        loop {
+            match self.next_statement(lines)? {
+                Some((line, Statement::Member(member))) => body.push((line, member)),
+                Some((_, Statement::Close)) => break,
+                Some((line, Statement::Open(_))) => {
+                    let error =
+                        Error::input(format!("components cannot be nested, and `{name}` is still open"));
+                    return self
+                        .mistakes
+                        .fatal(&line, error.with_help("close it with `}` on a line of its own"));
+                }
+                Some((line, _)) => misplaced.push(line),
+                None => {
+                    let error = Error::input(format!("the component `{name}` has no closing `}}`"));
+                    return self.mistakes.fatal(&start, error.with_help(COMPONENT_HELP));
+                }
             }
-            let mut words = Cursor { rest: &line.text };
-            if !words.has_arrow() && words.eat("component") {
-                return Err(Error::input(format!(
-                    "components cannot be nested, and `{}` is still open",
-                    template.name
-                ))
-                .with_help("close it with `}` on a line of its own")
-                .at(line.here));
-            }
-            template.body.push(line);
         }
-        Err(Error::input(format!("the component `{}` has no closing `}}`", template.name)).with_help(help))
+        for line in misplaced {
+            let error = Error::input(format!("this line cannot stand inside the component `{name}`"))
+                .with_help("move it out, or close the component with `}`");
+            self.mistakes.parsed::<()>(&line, Err(error))?;
+        }
+        self.add(Component { line: start, header, body, is_main: false })
     }
 
-    fn add(&mut self, template: Template) -> Result<()> {
-        if let Some(first) = self.templates.iter().find(|other| other.name == template.name) {
-            let message = format!("a second component `{}`; the first is at {}", first.name, first.here);
-            let help = "rename one; transitions outside any component form one that has the file's name";
-            return Err(Error::input(message).with_help(help).at(template.here));
+    fn add(&mut self, component: Component<'a>) -> Result<()> {
+        let components = &mut self.document.components;
+        if let Some(first) = components.iter().find(|other| other.name() == component.name()) {
+            let error = Error::input(format!(
+                "a second component `{}`; the first is at {}",
+                first.name(),
+                first.line.here
+            ))
+            .with_help("rename one; transitions outside any component form one that has the file's name");
+            return self.mistakes.fatal(&component.line, error.about(component.header.name.span));
         }
-        Limit::Components.check(self.templates.len() + 1).map_err(|error| error.at(template.here.clone()))?;
-        self.templates.push(template);
+        self.mistakes.checked(&component.line, Limit::Components.check(components.len() + 1))?;
+        components.push(component);
         Ok(())
     }
 
-    fn import(&mut self, mut line: Cursor, here: &Location) -> Result<()> {
-        let help = "write `import \"door.fam\"`, with the path from this file's folder";
-        let name = line
-            .quoted()?
-            .ok_or_else(|| line.unexpected("a file's name in double quotes").with_help(help))?;
-        line.end()?;
-        let path = beside(here, &name);
+    fn import(&mut self, name: &Name, here: &Location) -> Result<()> {
+        let path = beside(here, &name.text);
         let Ok(real) = path.canonicalize() else {
-            return Err(Error::input(format!("there is no file `{}`", path.display())).with_help(help));
+            return Err(Error::input(format!("there is no file `{}`", path.display())).with_help(IMPORT_HELP));
         };
         if let Some(first) = self.open.iter().position(|open| *open == real) {
             let cycle = self.open[first..].iter().chain([&real]).filter_map(|path| path.file_name());
@@ -163,22 +197,10 @@ impl Document {
         if self.open.len() > MAX_DEPTH {
             return Err(too_deep());
         }
-        if self.files.contains(&real) {
+        if self.started.contains(&real) {
             return Ok(());
         }
-        self.read(&path.display().to_string(), &crate::files::read_text(&path)?)
+        let text = self.imported.alloc(crate::files::read_text(&path)?);
+        self.file(&path.display().to_string(), text)
     }
-}
-
-/// Reads `Door(side) [Guard] {`.
-fn template(mut header: Cursor, here: &Location) -> Result<Template> {
-    let name = header.identifier()?;
-    let mut parameters = Vec::new();
-    if header.eat("(") {
-        parameters = header.list(Cursor::identifier)?;
-        header.expect(")")?;
-    }
-    let presence = header.bracketed()?.map(String::from);
-    header.expect("{").and_then(|()| header.end())?;
-    Ok(Template { name, parameters, presence, here: here.clone(), body: Vec::new(), is_main: false })
 }

@@ -1,21 +1,10 @@
 //! The data on a transition: `pay(coin: 1..2, credit)? when credit < 3 do credit = credit + coin`.
 
-use std::fmt;
-
-use super::cursor::Cursor;
-use super::names::{Meaning, Names, combinations, constants};
-use crate::formats::syntax::data::{Language, Typed};
+use super::scope::{Scope, combinations};
+use super::tree::{Argument, Step};
+use crate::Result;
+use crate::formats::syntax::typing::{Environment, Typed};
 use crate::model::compose::{Domain, Term};
-use crate::model::{Action, ActionKind};
-use crate::{Error, Result};
-
-/// An action as it is written.
-pub(super) struct Label {
-    pub name: String,
-    pub kind: ActionKind,
-    /// What stands in its parentheses.
-    arguments: Option<String>,
-}
 
 /// What a transition does for one choice of its parameters.
 pub(super) struct Effect {
@@ -24,91 +13,112 @@ pub(super) struct Effect {
     pub updates: Vec<(usize, Term)>,
 }
 
-impl Label {
-    pub fn read(line: &mut Cursor) -> Result<Self> {
-        let is_quoted = line.rest.trim_start_matches(['?', '!']).starts_with('"');
-        let action = Action::new(&line.action()?);
-        let call =
-            action.name().strip_suffix(')').and_then(|call| call.split_once('(')).filter(|_| !is_quoted);
-        let Some((name, arguments)) = call else {
-            return Ok(Self { name: action.name().into(), kind: action.kind(), arguments: None });
-        };
-        // The mark may also stand before the parentheses.
-        let inner = Action::new(name);
-        let kind = if action.kind() == ActionKind::Plain { inner.kind() } else { action.kind() };
-        let arguments = Some(arguments.trim().to_owned()).filter(|arguments| !arguments.is_empty());
-        Ok(Self { name: inner.name().into(), kind, arguments })
-    }
-
-    /// Reads the arguments and the `rest` of the line once for each choice of the parameters.
-    pub fn effects(&self, rest: Cursor, names: &mut Names) -> Result<Vec<Effect>> {
-        let arguments = self.arguments.as_deref().map(split).unwrap_or_default();
-        names.scoped(|names| {
-            let (mut parameters, mut values) = (Vec::new(), Vec::new());
-            for (name, mut after) in arguments.iter().filter_map(|&argument| parameter(argument)) {
-                values.push(constants(&names.domain(&mut after)?)?);
-                parameters.push(after.end().map(|()| name)?);
+/// The effects of `step`. `choices` gives the values to try for a parameter of a type.
+pub(super) fn effects(
+    step: &Step,
+    scope: &mut Scope,
+    choices: fn(&Domain) -> Result<Vec<Typed>>,
+) -> Result<Vec<Effect>> {
+    scope.nested(|scope| {
+        let (mut parameters, mut values) = (Vec::new(), Vec::new());
+        for argument in &step.label.arguments {
+            if let Argument::Parameter(name, written) = argument {
+                parameters.push(name);
+                values.push(choices(&scope.domain(written)?).map_err(|error| error.about(written.span))?);
             }
-            let each = combinations(&values)?.into_iter().map(|values| {
-                names.scoped(|names| {
-                    let mut bindings = parameters.iter().zip(values);
-                    bindings.try_for_each(|(name, value)| names.declare(name, Meaning::Value(value)))?;
-                    effect(&arguments, rest, names)
-                })
-            });
-            each.collect()
-        })
-    }
+        }
+        let each = combinations(&values)?.into_iter().map(|values| {
+            scope.nested(|scope| {
+                parameters.iter().zip(values).try_for_each(|(name, value)| scope.bind(name, value))?;
+                effect(step, scope)
+            })
+        });
+        each.collect()
+    })
 }
 
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let arguments = self.arguments.as_ref().map(|arguments| format!("({arguments})")).unwrap_or_default();
-        let mark = match self.kind {
-            ActionKind::Input => "?",
-            ActionKind::Output => "!",
-            _ => "",
-        };
-        write!(f, "{}{arguments}{mark}", self.name)
-    }
-}
-
-fn split(arguments: &str) -> Vec<Cursor<'_>> {
-    crate::text::split_list(arguments).map(|rest| Cursor { rest }).collect()
-}
-
-/// The name of `coin: 1..2`, and what follows the colon.
-fn parameter(mut argument: Cursor) -> Option<(String, Cursor)> {
-    let name = argument.identifier().ok()?;
-    argument.eat(":").then_some((name, argument))
-}
-
-fn effect(written: &[Cursor], mut line: Cursor, names: &mut Names) -> Result<Effect> {
+fn effect(step: &Step, scope: &mut Scope) -> Result<Effect> {
     let mut arguments = Vec::new();
-    for mut argument in written.iter().copied() {
-        let Typed { term, domain } = match parameter(argument) {
-            Some((name, _)) => names.meaning(&name)?,
-            None => names.expression(&mut argument).and_then(|value| argument.end().map(|()| value))?,
-        };
-        arguments.push((term, domain));
+    for argument in &step.label.arguments {
+        match argument {
+            Argument::Parameter(name, _) => arguments.push(scope.atom(name)?),
+            Argument::Value(value) => arguments.extend(scope.arguments(std::slice::from_ref(value))?),
+        }
     }
-    let condition =
-        if line.eat("when") { names.expression(&mut line)?.require(&Domain::Bool)? } else { Term::TRUE };
-    let updates = if line.eat("do") { line.list(|line| update(line, names))? } else { Vec::new() };
-    let order = "after the action come `[guard]`, `when condition` and `do x = 1, y = 2`, in this order";
-    line.end().map_err(|error| error.with_help(order))?;
+    let condition = match &step.condition {
+        Some(condition) => folded(scope.condition(condition)?),
+        None => Term::TRUE,
+    };
+    let mut updates = Vec::new();
+    for update in &step.updates {
+        let (variable, domain) = scope.variable(&update.variable)?;
+        updates.push((variable, folded(scope.term(&update.value, &domain)?)));
+    }
+    let arguments = arguments.into_iter().map(|Typed { term, domain }| (folded(term), domain)).collect();
     Ok(Effect { arguments, condition, updates })
 }
 
-fn update(line: &mut Cursor, names: &mut Names) -> Result<(usize, Term)> {
-    let name = line.identifier()?;
-    let Typed { term: Term::Variable(variable), domain } = names.meaning(&name)? else {
-        return Err(
-            Error::input(format!("`{name}` is no variable")).with_help("declare a variable with `var`")
-        );
-    };
-    if !line.eat(":=") {
-        line.expect("=").map_err(|error| error.with_help(format!("write `{name} = ...`")))?;
+/// `term` with its constant parts worked out, since exploring evaluates it in every state.
+/// A part that goes wrong, such as `1 / 0`, stays: it is an error only if some product gets there.
+fn folded(term: Term) -> Term {
+    match term {
+        Term::Value(_) | Term::Variable(_) => term,
+        Term::Binary(operator, operands) => {
+            let [left, right] = operands.map(folded);
+            let is_constant = matches!((&left, &right), (Term::Value(_), Term::Value(_)));
+            let term = Term::binary(operator, left, right);
+            if is_constant { term.evaluate(&[]).map_or(term, Term::Value) } else { term }
+        }
+        Term::Choice(parts) => match parts.map(folded) {
+            [Term::Value(0), _, no] => no,
+            [Term::Value(_), yes, _] => yes,
+            [test, Term::Value(1), Term::Value(0)] => test,
+            [Term::Choice(negation), yes, no] if negation[1..] == [Term::FALSE, Term::TRUE] => {
+                let [test, ..] = *negation;
+                Term::choice(test, no, yes)
+            }
+            [test, yes, no] => Term::choice(test, yes, no),
+        },
     }
-    Ok((variable, names.expression(line)?.require(&domain)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::model::compose::Operator::{Add, Divide, Less, Modulo};
+
+    /// Terms over a number, the variable 0, and a Boolean, the variable 1.
+    fn terms() -> impl Strategy<Value = Term> {
+        let leaf = prop_oneof![(0..3_i64).prop_map(Term::Value), (0..2_usize).prop_map(Term::Variable)];
+        leaf.prop_recursive(5, 40, 3, |inner| {
+            let test = prop_oneof![
+                (0..2_i64).prop_map(Term::Value),
+                Just(Term::choice(Term::Variable(1), Term::FALSE, Term::TRUE)),
+                (inner.clone(), inner.clone()).prop_map(|(left, right)| Term::binary(Less, left, right)),
+            ];
+            prop_oneof![
+                (prop::sample::select(vec![Add, Divide, Modulo]), inner.clone(), inner.clone())
+                    .prop_map(|(operator, left, right)| Term::binary(operator, left, right)),
+                (test, inner.clone(), inner).prop_map(|(test, yes, no)| Term::choice(test, yes, no)),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn folding_changes_no_value_and_no_fault(term in terms()) {
+            let folded = folded(term.clone());
+            for state in [[0, 0], [0, 1], [2, 0], [2, 1]] {
+                prop_assert_eq!(folded.evaluate(&state).ok(), term.evaluate(&state).ok());
+            }
+            if term.variables().is_empty() && let Ok(value) = term.evaluate(&[]) {
+                prop_assert_eq!(folded, Term::Value(value));
+            }
+        }
+    }
 }

@@ -1,96 +1,132 @@
-//! The `features` and `constraint` lines of `.fam`.
+//! The feature model that the `features` and `constraint` lines declare.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::cursor::Cursor;
+use super::lexer::Line;
+use super::mistakes::Mistakes;
+use super::scope::{Scope, is_open};
+use super::tree::Features;
 use crate::features::feature_model::{Feature, Rule};
-use crate::features::parse::REFAM;
 use crate::features::{Expr, FeatureModel};
 use crate::formats::features::read_feature_model;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::source::beside;
-use crate::{Error, Location, Result, Setting, Warning};
+use crate::{Error, Result, Setting, Warning};
 
 /// What the lines have said so far. They may come in any order.
 #[derive(Default)]
-pub(crate) struct FeatureLines {
-    file: Option<(PathBuf, Location)>,
-    names: Vec<(String, Location)>,
-    constraints: Vec<(Expr, Location)>,
+pub(super) struct FeatureLines<'a> {
+    file: Option<Written<'a, PathBuf>>,
+    names: Vec<Written<'a, String>>,
+    constraints: Vec<(Expr, Line<'a>)>,
 }
 
-impl FeatureLines {
-    /// Reads the line if it is one of these, and says whether it was.
-    pub fn read(&mut self, mut line: Cursor, here: &Location, warnings: &mut Vec<Warning>) -> Result<bool> {
-        if line.eat("constraint") {
-            self.constraints.push((REFAM.parse_at(line.rest, here, warnings)?, here.clone()));
-        } else if line.eat("features") {
-            self.features(line, here)?;
-        } else {
-            return Ok(false);
-        }
-        Ok(true)
-    }
+struct Written<'a, T> {
+    value: T,
+    span: &'a str,
+    line: Line<'a>,
+}
 
-    fn features(&mut self, mut line: Cursor, here: &Location) -> Result<()> {
-        let help = "write `features Soda, \"Hot tea\"` or `features from \"file.uvl\"`";
-        let mut after_from = line;
-        if after_from.eat("from")
-            && let Some(name) = after_from.quoted()?
-        {
-            let path = beside(here, &name);
-            let (first, place) = self.file.get_or_insert_with(|| (path.clone(), here.clone()));
-            if first.canonicalize().ok() != path.canonicalize().ok() {
-                return Err(Error::input(format!(
-                    "a second feature model file; the first is named at {place}"
-                ))
-                .with_help("keep one, and add to it with `features` and `constraint` lines"));
+impl<'a> FeatureLines<'a> {
+    pub fn add(&mut self, line: &Line<'a>, statement: &Features<'a>, scope: &mut Scope) -> Result<()> {
+        match statement {
+            Features::List(names) => {
+                for name in names {
+                    for value in scope.spellings(name)? {
+                        scope.mistakes.lacks_features |= is_open(name, &value);
+                        self.names.push(Written { value, span: name.span, line: line.clone() });
+                    }
+                }
             }
-            line = after_from;
-        } else if !line.is_done() {
-            let names = line.list(Cursor::feature).map_err(|error| error.with_help(help))?;
-            self.names.extend(names.into_iter().map(|name| (name, here.clone())));
+            Features::File(name) => {
+                let path = beside(&line.here, &name.text);
+                let first = self.file.get_or_insert(Written {
+                    value: path.clone(),
+                    span: name.span,
+                    line: line.clone(),
+                });
+                if first.value.canonicalize().ok() != path.canonicalize().ok() {
+                    let message =
+                        format!("a second feature model file; the first is named at {}", first.line.here);
+                    return Err(Error::input(message)
+                        .with_help("keep one, and add to it with `features` and `constraint` lines")
+                        .about(name.span));
+                }
+            }
+            Features::Constraint(guard) => {
+                let formula = scope.guard(Some(guard), |_| None)?;
+                if !guard
+                    .features
+                    .iter()
+                    .zip(formula.features())
+                    .any(|(name, spelling)| is_open(name, spelling))
+                {
+                    self.constraints.push((formula, line.clone()));
+                }
+            }
         }
-        line.end().map_err(|error| error.with_help(help))
+        Ok(())
     }
 
-    /// The feature model that the lines declare, unless the reader has one to replace it.
-    pub fn finish(self, options: &Options, warnings: &mut Vec<Warning>) -> Result<Option<FeatureModel>> {
+    /// The feature model of the options, or else the one that the lines declare, if there is one and
+    /// no mistake leaves its features in doubt.
+    pub fn finish(
+        self,
+        options: &Options,
+        warnings: &mut Vec<Warning>,
+        mistakes: &mut Mistakes,
+    ) -> Result<Option<Arc<FeatureModel>>> {
         let declares = self.file.is_some() || !self.names.is_empty();
         if options.features.is_some() {
-            if let Some((_, place)) = self.constraints.first().filter(|_| !declares) {
+            if let Some((_, line)) = self.constraints.first().filter(|_| !declares) {
                 let note = format!(
                     "{} replaces the whole feature model, so `constraint` lines are not used",
                     Setting::Features
                 );
-                warnings.push(Warning::new(note).at(place.clone()));
+                warnings.push(Warning::new(note).at(line.here.clone()));
             }
-            return Ok(None);
+            return Ok(options.features.clone());
         }
         if !declares && self.constraints.is_empty() {
             return Ok(None);
         }
-        let mut model = match self.file {
-            Some((path, place)) if !path.exists() => {
-                return Err(Error::input(format!("there is no file `{}`", path.display()))
-                    .with_help(format!("give the path from this file's folder, or use {}", Setting::Features))
-                    .at(place));
-            }
-            Some((path, _)) => read_feature_model(&path)?,
+        let mut model = match &self.file {
+            Some(file) => mistakes.checked(&file.line, read_file(file))?.unwrap_or_default(),
             None => FeatureModel::default(),
         };
-        for (name, place) in self.names {
-            if model.helpers > 0 {
-                return Err(Error::input("features cannot be added to a file that has helper variables")
-                    .with_help(format!("declare `{name}` in that file"))
-                    .at(place));
-            }
-            let feature = Feature { name: name.into(), is_abstract: false, parent: None };
-            model.declare(feature).map_err(|error| error.at(place))?;
+        for Written { value, span, line } in self.names {
+            mistakes.checked(&line, declare(&mut model, value).map_err(|error| error.about(span)))?;
         }
-        self.constraints
-            .into_iter()
-            .try_for_each(|(expr, place)| model.constrain(Rule::Formula(expr), place))?;
-        Ok(Some(model))
+        if mistakes.lacks_features {
+            return Ok(None);
+        }
+        for (formula, line) in self.constraints {
+            let unknown =
+                formula.features().find_map(|name| Some((name.clone(), model.resolve(name).err()?)));
+            match unknown {
+                None => model.constrain(Rule::Formula(formula), line.here)?,
+                Some((name, _)) if mistakes.explain(&name) => {}
+                Some((_, error)) => mistakes.note(&line, error)?,
+            }
+        }
+        Ok(Some(Arc::new(model)))
     }
+}
+
+fn read_file(Written { value: path, span, .. }: &Written<PathBuf>) -> Result<FeatureModel> {
+    if path.exists() {
+        return read_feature_model(path);
+    }
+    Err(Error::input(format!("there is no file `{}`", path.display()))
+        .with_help(format!("give the path from this file's folder, or use {}", Setting::Features))
+        .about(span))
+}
+
+fn declare(model: &mut FeatureModel, name: String) -> Result<()> {
+    if model.helpers > 0 {
+        return Err(Error::input("features cannot be added to a file that has helper variables")
+            .with_help(format!("declare `{name}` in that file")));
+    }
+    model.declare(Feature { name: name.into(), is_abstract: false, parent: None }).map(drop)
 }

@@ -1,76 +1,82 @@
 //! The core of `.fam`: a list of transitions, which may be millions long.
 //!
-//! A transition in the usual spelling whose parts have all been seen before takes
-//! [`Parser::usual_line`]. Every other line takes [`Parser::any_line`], which defines the format.
+//! A transition in the usual spelling whose parts have all been seen before takes [`Reader::usual_line`].
+//! Every other line goes through the parser, in [`Reader::any_line`].
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::cursor::Cursor;
+use hashbrown::HashSet;
+
 use super::features::FeatureLines;
-use super::finals::FinalLines;
-use super::{COMPOSITION_KEYWORDS, INITIAL_HELP, Initial, TRANSITION_HELP, unknown_line};
-use crate::features::parse::REFAM;
+use super::lexer::{Level, Line};
+use super::parser::Parser;
+use super::scope::Scope;
+use super::states::{INITIAL_HELP, StateLines, stuck_at_start};
+use super::tree::{Guard, Member, Name, Statement};
+use crate::features::Expr;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::cache::Cache;
-use crate::limits::check_brackets;
+use crate::formats::syntax::source::has_extension;
 use crate::model::{ActionId, GuardId, Model, ModelBuilder, StateId};
 use crate::{Location, Result};
 
 /// `None` if the file goes beyond the core.
 pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Option<Model>> {
-    let mut parser = Parser {
-        name: name.into(),
+    let mut reader = Reader {
         builder: ModelBuilder::empty(name),
-        features: FeatureLines::default(),
-        initial: Initial::default(),
-        finals: FinalLines::default(),
+        scope: Scope::default(),
+        feature_lines: FeatureLines::default(),
+        state_lines: StateLines::default(),
+        first_uses: Vec::new(),
+        used_features: HashSet::new(),
         states: Cache::default(),
         labels: Cache::default(),
         line: 0,
     };
+    let (file, mut warnings) = (Arc::<str>::from(name), Vec::new());
+    // A file that no format recognises ends up here, and one error is enough to say that it is no `.fam`.
+    let mut is_surely_fam = has_extension(Path::new(name), "fam");
     let mut rest = text.as_bytes();
     while !rest.is_empty() {
-        parser.line += 1;
-        options.limits.tick(parser.line)?;
-        if let Some(after) = parser.usual_line(rest) {
+        reader.line += 1;
+        options.limits.tick(reader.line)?;
+        if let Some(after) = reader.usual_line(rest) {
             rest = after;
             continue;
         }
         let unread = &text[text.len() - rest.len()..];
-        let (line, after) = unread.split_once('\n').unwrap_or((unread, ""));
-        if goes_beyond_core(Cursor::new(line)) {
+        let (whole, after) = unread.split_once('\n').unwrap_or((unread, ""));
+        rest = after.as_bytes();
+        let line = Line::new(whole, Location::new(file.clone(), reader.line));
+        if line.code.is_empty() {
+            continue;
+        }
+        let mut parser = Parser::new(&line, Level::Core, &mut warnings);
+        let outcome = reader.any_line(whole, &line, &mut parser);
+        if parser.needs_full_level {
             return Ok(None);
         }
-        let here = Location::new(parser.name.clone(), parser.line);
-        parser.any_line(line, &here).map_err(|error| error.at(here))?;
-        rest = after.as_bytes();
+        is_surely_fam |= reader.scope.mistakes.parsed(&line, outcome)?.is_some();
+        if !is_surely_fam {
+            reader.scope.mistakes.finish()?;
+        }
     }
-    parser.finish(options).map(Some)
+    reader.builder.warnings = warnings;
+    reader
+        .finish(Line::new(text.lines().next().unwrap_or_default(), Location::new(file, 1)), options)
+        .map(Some)
 }
 
-/// Whether the line declares something new, fills in a name, or has data on a transition.
-fn goes_beyond_core(mut line: Cursor) -> bool {
-    if !line.is_transition() {
-        return COMPOSITION_KEYWORDS.iter().any(|keyword| { line }.eat(keyword))
-            || line.eat("features") && line.has_braces();
-    }
-    let _ = (line.state(), line.eat("->"), line.state(), line.eat(":"));
-    let is_bare = !line.rest.trim_start_matches(['?', '!']).starts_with('"');
-    let is_typed = |(_, after): (&str, &str)| {
-        after.contains("..") || after.contains('{') || after.trim_start().starts_with("bool")
-    };
-    let has_parameter =
-        line.action().is_ok_and(|action| is_bare && action.split_once(':').is_some_and(is_typed));
-    let _ = line.bracketed();
-    has_parameter || line.eat("when") || line.eat("do")
-}
-
-struct Parser {
-    name: Arc<str>,
+struct Reader<'a> {
     builder: ModelBuilder,
-    features: FeatureLines,
-    initial: Initial,
-    finals: FinalLines,
+    /// The core declares no names, so this only holds the mistakes.
+    scope: Scope,
+    feature_lines: FeatureLines<'a>,
+    state_lines: StateLines<'a>,
+    /// Where each feature is first named in a guard. It may be declared further down.
+    first_uses: Vec<(Name<'a>, Line<'a>)>,
+    used_features: HashSet<String>,
     /// By their spelling, quotes included.
     states: Cache<StateId>,
     /// By the whole rest of the line after `: `.
@@ -78,10 +84,10 @@ struct Parser {
     line: usize,
 }
 
-impl Parser {
+impl<'a> Reader<'a> {
     /// Reads `a -> b : label` with single blanks, and returns what follows.
     #[inline]
-    fn usual_line<'a>(&mut self, input: &'a [u8]) -> Option<&'a [u8]> {
+    fn usual_line<'t>(&mut self, input: &'t [u8]) -> Option<&'t [u8]> {
         let (source, rest) = self.states.take(input, b' ')?;
         let rest = rest.strip_prefix(b"-> ")?;
         let Some((target, rest)) = self.states.take(rest, b' ') else { return self.new_target(source, rest) };
@@ -91,7 +97,7 @@ impl Parser {
     }
 
     /// Reads the rest of a usual line whose target is new, if that has only letters and digits.
-    fn new_target<'a>(&mut self, source: StateId, input: &'a [u8]) -> Option<&'a [u8]> {
+    fn new_target<'t>(&mut self, source: StateId, input: &'t [u8]) -> Option<&'t [u8]> {
         let length = input.iter().position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
         let (name, rest) = input.split_at(length);
         let ((action, guard), rest) = self.labels.take(rest.strip_prefix(b" : ")?, b'\n')?;
@@ -101,46 +107,21 @@ impl Parser {
         Some(rest)
     }
 
-    fn any_line(&mut self, text: &str, here: &Location) -> Result<()> {
-        check_brackets(text)?;
-        let mut line = Cursor::new(text);
-        if line.is_transition() {
-            return self.transition(text, line, here);
-        }
-        if line.is_done()
-            || super::version(line)?
-            || self.features.read(line, here, &mut self.builder.warnings)?
-        {
-            return Ok(());
-        }
-        if line.eat("final") {
-            return self
-                .finals
-                .read(line, here, |text| REFAM.parse_at(text, here, &mut self.builder.warnings));
-        }
-        if !line.eat("initial") {
-            return Err(unknown_line(line));
-        }
-        self.builder.initial = self.builder.state(self.initial.read(line, here)?);
-        Ok(())
-    }
-
-    fn transition(&mut self, text: &str, mut line: Cursor, here: &Location) -> Result<()> {
-        let helped = |error: crate::Error| error.with_help(TRANSITION_HELP);
-        let source = self.state(&mut line)?;
-        let target = line.expect("->").and_then(|()| self.state(&mut line)).map_err(helped)?;
-        line.expect(":").map_err(helped)?;
-        // The line as written ends later than the cursor's, by its comment and its blanks.
-        let trailer = text.trim_start().len() - Cursor::new(text).rest.len();
-        let spelling = &text.as_bytes()[text.len() - trailer - line.rest.len()..];
+    /// Reads `line`, which is `whole` without its comment.
+    fn any_line(&mut self, whole: &'a str, line: &Line<'a>, parser: &mut Parser<'a, '_>) -> Result<()> {
+        let Some([source, target]) = parser.source_and_target()? else {
+            let declared = self.declaration(line, parser.declaration()?);
+            return self.scope.mistakes.checked(line, declared).map(drop);
+        };
+        let (source, target) = (self.state(&source), self.state(&target));
+        let trailer = whole.trim_start().len() - line.code.len();
+        let spelling = &whole.as_bytes()[whole.len() - trailer - parser.rest().len()..];
         let (action, guard) = match self.labels.get(spelling) {
             Some(known) => known,
             None => {
-                let action = self.builder.action(&line.action().map_err(helped)?);
-                let guard = line.bracketed().map_err(helped)?;
-                line.end().map_err(helped)?;
-                let guard =
-                    guard.map(|text| REFAM.parse_at(text, here, &mut self.builder.warnings)).transpose()?;
+                let step = parser.step()?;
+                let action = self.builder.action(&step.label.name.text);
+                let guard = step.guard.map(|guard| self.formula(guard, line));
                 let guard = guard.map_or(GuardId::TRUE, |guard| self.builder.guard(guard));
                 self.labels.insert(spelling, (action, guard));
                 (action, guard)
@@ -150,34 +131,64 @@ impl Parser {
         Ok(())
     }
 
-    fn state(&mut self, line: &mut Cursor) -> Result<StateId> {
-        let before = line.rest;
-        let state = self.builder.state(&line.state()?);
-        self.states.insert(before[..before.len() - line.rest.len()].trim_end().as_bytes(), state);
-        Ok(state)
+    fn declaration(&mut self, line: &Line<'a>, statement: Statement<'a>) -> Result<()> {
+        match statement {
+            Statement::Features(statement) => self.feature_lines.add(line, &statement, &mut self.scope),
+            Statement::Member(Member::Initial(state)) => {
+                self.builder.initial = self.builder.state(&state.text);
+                self.state_lines.set_initial(line, state.text.into())
+            }
+            Statement::Member(Member::Final(mut statement)) => {
+                let when = statement.guard.take().map_or(Expr::True, |guard| self.formula(guard, line));
+                self.state_lines.add_final(line, &statement, &when, &mut self.scope)
+            }
+            // `format 1` asks for nothing, and any other statement makes the parser ask for the full level.
+            _ => Ok(()),
+        }
     }
 
-    fn finish(mut self, options: &Options) -> Result<Model> {
-        if self.initial.0.is_none() {
-            let start = Location::new(self.name, 1);
-            options.start_as_given(&mut self.builder, INITIAL_HELP).map_err(|error| error.at(start))?;
+    fn state(&mut self, name: &Name) -> StateId {
+        let state = self.builder.state(&name.text);
+        self.states.insert(name.span.as_bytes(), state);
+        state
+    }
+
+    fn formula(&mut self, guard: Guard<'a>, line: &Line<'a>) -> Expr {
+        for name in guard.features {
+            if !self.used_features.contains(&*name.text) {
+                self.used_features.insert(name.text.to_string());
+                self.first_uses.push((name, line.clone()));
+            }
         }
-        if !self.finals.is_empty() {
-            for (state, when) in self.finals.among(&self.builder.state_names())? {
+        guard.formula
+    }
+
+    fn finish(mut self, first_line: Line, options: &Options) -> Result<Model> {
+        let mistakes = &mut self.scope.mistakes;
+        if let Some(features) = self.feature_lines.finish(options, &mut self.builder.warnings, mistakes)? {
+            for (name, line) in &self.first_uses {
+                mistakes
+                    .checked(line, features.resolve(&name.text).map_err(|error| error.about(name.span)))?;
+            }
+            self.builder.features(features);
+        }
+        if self.state_lines.has_finals() {
+            for (state, when) in self.state_lines.finals_among(&self.builder.state_names(), mistakes)? {
                 self.builder.mark_final(StateId::new(state), when);
             }
         }
-        if let Some(features) = self.features.finish(options, &mut self.builder.warnings)? {
-            self.builder.features(features);
+        if self.state_lines.initial.is_none() && !mistakes.lacks_lines {
+            mistakes.checked(&first_line, options.start_as_given(&mut self.builder, INITIAL_HELP))?;
         }
+        mistakes.finish()?;
         let initial = self.builder.initial;
-        if let Some((name, place)) = self.initial.0
+        if let Some((name, place)) = self.state_lines.initial
             && self.builder.transition_count() > 0
             && self.builder.ends().all(|(source, _)| source != initial)
         {
             let states = self.builder.state_names();
             let is_entered = self.builder.ends().any(|(_, target)| target == initial);
-            let warning = super::stuck_at_start(&name, is_entered, states.iter().map(|state| &**state));
+            let warning = stuck_at_start(&name, is_entered, states.iter().map(|state| &**state));
             self.builder.warnings.push(warning.at(place));
         }
         options.build(self.builder)

@@ -237,7 +237,7 @@ impl<'a> Configurations<'a> {
         }
         let expr = parse::REFAM.parse(text, &mut self.warnings);
         expr.and_then(|expr| features.check_names(&expr).map(|()| expr))
-            .map_err(|error| self.with_suggestion(error, text))
+            .map_err(|error| self.with_suggestion(error, text).within(text))
     }
 
     /// A `text` that is no expression may be meant as the name of a product, or as a list of features.

@@ -89,8 +89,10 @@ fn decisions(source: Source, model: &FeatureModel) -> Result<Expr> {
                 "unselected" => literals.push(Expr::literal(name.clone(), false)),
                 "undefined" => {}
                 _ => {
-                    return Err(here(Error::input(format!("unknown selection `{state}` of `{name}`")))
-                        .with_help("write selected, unselected or undefined"));
+                    return Err(here(
+                        Error::input(format!("unknown selection `{state}` of `{name}`")).about(state),
+                    )
+                    .with_help("write selected, unselected or undefined"));
                 }
             }
         }

@@ -74,9 +74,11 @@ fn read(source: Source) -> Result<FeatureModel> {
         let outcome = match line.strip_prefix(['c', 'C']) {
             Some(comment) => content.comment(comment.trim_start(), &place),
             None if line.starts_with(['p', 'P']) => content.header(line, &place, text.len()),
-            None => line.split_whitespace().try_for_each(|token| content.literal(token, &place)),
+            None => line
+                .split_whitespace()
+                .try_for_each(|token| content.literal(token, &place).map_err(|error| error.about(token))),
         };
-        outcome.map_err(|error| error.at(place))?;
+        outcome.map_err(|error| error.about(line).in_file(&file, &text))?;
     }
     if let Some((_, place)) = content.unfinished {
         return Err(Error::input("the last clause does not end with 0")

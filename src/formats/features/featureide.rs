@@ -104,6 +104,7 @@ impl Reader<'_> {
         let value = node.attribute(name).unwrap_or("false");
         value.trim().to_ascii_lowercase().parse().map_err(|_| {
             Error::input(format!("`{name}` is `{value}`"))
+                .about(value)
                 .with_help("write true or false")
                 .at(self.xml.place(node))
         })

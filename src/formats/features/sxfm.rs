@@ -6,6 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::FeatureSyntax;
 use super::tree::{self, Cardinality};
+use crate::error::Errors;
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
 use crate::formats::syntax::source::Source;
@@ -44,10 +45,13 @@ fn read(source: Source) -> Result<FeatureModel> {
         reader.node(line, place).map_err(|error| error.at(place.clone()))?;
     }
     reader.close(0)?;
+    let mut errors = Errors::default();
     for (line, place) in &constraints {
-        let clause = reader.clause(line).map_err(|error| error.at(place.clone()))?;
-        reader.model.constrain(Rule::Formula(clause), place.clone())?;
+        if let Some(clause) = errors.check(reader.clause(line).map_err(|error| error.at(place.clone())))? {
+            reader.model.constrain(Rule::Formula(clause), place.clone())?;
+        }
     }
+    errors.finish()?;
     if let Some((_, place)) = reader.renamed.first() {
         let names = listed(reader.renamed.iter().map(|(name, _)| name), 4);
         let message = format!("some names repeat, so their later features are called {names}");
@@ -191,6 +195,7 @@ impl<'a> Reader<'a> {
                 })?,
                 _ => {
                     return Err(Error::input(format!("`{id}` stands for several features"))
+                        .about(id)
                         .with_help("give each of them an id of its own, in parentheses after its name"));
                 }
             };
@@ -207,6 +212,7 @@ fn bounds(text: &str) -> Result<Cardinality> {
         .and_then(|(min, max)| Cardinality::between(min, if max.trim() == "-1" { "*" } else { max }))
         .ok_or_else(|| {
             Error::input(format!("expected a group's bounds, found `{text}`"))
+                .about(text)
                 .with_help("write `[1,1]` or `[1,*]`")
         })
 }

@@ -71,7 +71,7 @@ impl Parser<'_> {
             }
             let length = memchr::memchr(b'\n', unread).map_or(unread.len(), |at| at + 1);
             let line = &block[block.len() - unread.len()..][..length];
-            self.any_line(line.trim()).map_err(|error| error.at(self.here()))?;
+            self.any_line(line.trim()).map_err(|error| error.in_text(line, &self.here()))?;
             unread = &unread[length..];
         }
         self.options.limits.check()
@@ -133,7 +133,8 @@ impl Parser<'_> {
     fn state(&self, text: &str) -> Result<StateId> {
         if text.contains('/') {
             return Err(Error::input(format!("`{text:.60}` is a distribution: the file is probabilistic"))
-                .with_help("refam reads no probabilities; give each outcome a transition of its own"));
+                .with_help("refam reads no probabilities; give each outcome a transition of its own")
+                .about(text));
         }
         let (state, states) = (number(text)?, self.header.states);
         if state >= states {
@@ -141,7 +142,8 @@ impl Parser<'_> {
             return Err(Error::input(format!(
                 "state {state} is out of range: the header declares {declared}"
             ))
-            .with_help("states are numbered from 0, and the header's last number counts them"));
+            .with_help("states are numbered from 0, and the header's last number counts them")
+            .about(text));
         }
         Ok(StateId(state))
     }
@@ -156,7 +158,7 @@ impl Parser<'_> {
             self.builder.warnings.push(Warning::new(note).at(self.here()));
             (ActionId::TAU, GuardId::TRUE)
         } else if self.options.guards_in_labels {
-            let (action, guard) = merc::action_and_guard(label)?;
+            let (action, guard) = merc::action_and_guard(label).map_err(|error| error.within(label))?;
             (self.builder.action(&action), self.builder.guard(guard))
         } else {
             (self.builder.action(label), GuardId::TRUE)
@@ -223,6 +225,7 @@ fn unquoted(label: &str) -> Result<&str> {
     text.filter(|text| !holds_a_transition(text)).ok_or_else(|| {
         Error::input(format!("expected one label, found `{label:.60}`"))
             .with_help("put the label in double quotes, and each transition on a line of its own")
+            .about(label)
     })
 }
 
@@ -242,6 +245,7 @@ fn number(text: &str) -> Result<u32> {
     text.parse().map_err(|_| {
         Error::input(format!("expected a number, found `{text:.60}`"))
             .with_help(format!("states and counts are whole numbers up to {}", grouped(u32::MAX)))
+            .about(text)
     })
 }
 

@@ -108,7 +108,8 @@ impl<'a> Parser<'a> {
         }
         // A misspelt `fexpression` would otherwise put the transition in every product.
         if let Some(other) = element.attributes().find(|attribute| !ATTRIBUTES.contains(&attribute.name())) {
-            let error = Error::input(format!("the attribute `{}` is not supported", other.name()));
+            let error = Error::input(format!("the attribute `{}` is not supported", other.name()))
+                .about(other.name());
             return Err(error.with_help("a <transition> has `target`, `action` and `fexpression`").at(here));
         }
         let attribute = |name| element.attributes().find(|own| own.name() == name).map(|own| own.value());

@@ -1,13 +1,14 @@
 //! What all formats build on: an open input, scanning, XML, JSON, tables, and the options of reading.
 
 pub(super) mod cache;
-pub(super) mod data;
+pub(super) mod expression;
 pub(super) mod initial;
 pub(super) mod json;
 mod options;
 pub(super) mod scan;
 pub(super) mod source;
 pub(super) mod table;
+pub(super) mod typing;
 pub(crate) mod xml;
 
 pub(super) use options::{Options, combine_freely};

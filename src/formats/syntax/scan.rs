@@ -1,14 +1,19 @@
 //! What the scanners of several formats share.
 
-/// What follows a sign, or a keyword in any letter case, if that starts `text`.
-pub(in crate::formats) fn after_token<'a>(
+/// Splits `text` at `close`. A backslash is dropped before one of the `escaped` signs, which is then text.
+pub(in crate::formats) fn enclosed<'a>(
     text: &'a str,
-    token: &str,
-    is_name_char: fn(char) -> bool,
-) -> Option<&'a str> {
-    let (head, tail) = text.split_at_checked(token.len())?;
-    let runs_on = || token.ends_with(is_name_char) && tail.starts_with(is_name_char);
-    (head.eq_ignore_ascii_case(token) && !runs_on()).then_some(tail)
+    close: char,
+    escaped: &[char],
+) -> Option<(String, &'a str)> {
+    let (mut inside, mut chars) = (String::new(), text.char_indices().peekable());
+    loop {
+        match chars.next()? {
+            (_, '\\') => inside.push(chars.next_if(|(_, c)| escaped.contains(c)).map_or('\\', |(_, c)| c)),
+            (at, c) if c == close => return Some((inside, &text[at + c.len_utf8()..])),
+            (_, c) => inside.push(c),
+        }
+    }
 }
 
 /// What follows the blanks and the comments, as in C, that start `text`.

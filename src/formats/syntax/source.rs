@@ -5,9 +5,11 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::error::source_map;
 use crate::files::{
     decode_all, decode_in_pieces, preview, refuse_binary, require_content, require_line_feeds, unreadable,
 };
@@ -71,6 +73,9 @@ impl<'a> Source<'a> {
             require_content(&self.path, &head)?;
         }
         refuse_binary(&self.path, &head)?;
+        // A file may be refused for its start alone, and a stream is never held whole.
+        let head = Arc::new(head);
+        source_map::note(&self.path, &head);
         require_line_feeds(&self.path, head.as_bytes()).map(|()| self)
     }
 
@@ -99,7 +104,7 @@ impl<'a> Source<'a> {
     }
 
     /// All of the text, for a format whose lines carry meaning.
-    pub fn text(self) -> Result<String> {
+    pub fn text(self) -> Result<Arc<String>> {
         let path = self.path.clone();
         let text = self.text_in(UTF_8)?;
         refuse_binary(&path, &text)?;
@@ -108,7 +113,7 @@ impl<'a> Source<'a> {
     }
 
     /// All of the text, whatever characters it has, in the encoding that its format declares.
-    pub fn text_in(self, declared: &'static Encoding) -> Result<String> {
+    pub fn text_in(self, declared: &'static Encoding) -> Result<Arc<String>> {
         if self.is_folder {
             return Err(unreadable(&self.path, &std::io::ErrorKind::IsADirectory.into()));
         }

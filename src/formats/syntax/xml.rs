@@ -19,14 +19,12 @@ pub(crate) struct Xml<'a> {
 
 impl<'a> Xml<'a> {
     pub fn parse(file: &str, text: &'a str) -> Result<Self> {
-        let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let place = |offset| Location::new(file, line_ends.partition_point(|&end| end < offset) + 1);
         // The parser recurses, so it must not see a document that is too deep.
         let mut depth = 0;
-        for (offset, tag) in tags(text) {
+        for tag in tags(text) {
             match tag.starts_with('/') {
                 true => depth = usize::saturating_sub(depth, 1),
-                false if depth > MAX_DEPTH => return Err(too_deep().at(place(offset))),
+                false if depth > MAX_DEPTH => return Err(too_deep().about(tag).in_file(file, text)),
                 false => depth += usize::from(!tag.ends_with('/')),
             }
         }
@@ -36,19 +34,21 @@ impl<'a> Xml<'a> {
             if cause == roxmltree::Error::DtdDetected {
                 return Error::input("this XML has a DTD, and refam expands no entities")
                     .with_help("remove the `<!DOCTYPE ...>`, and write out what its entities stand for")
-                    .at(place(text.find("<!DOCTYPE").unwrap_or(0)));
+                    .about(text.matches("<!DOCTYPE").next().unwrap_or(text))
+                    .in_file(file, text);
             }
-            let line = match cause {
-                roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => {
-                    text.lines().count()
-                }
-                _ => cause.pos().row as usize + line_ends.partition_point(|&end| end < margin),
+            let end = &text[text.trim_end().len()..][..0];
+            let part = match cause {
+                roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode => end,
+                _ => character_at(&text[margin..], cause.pos()).unwrap_or(end),
             };
             Error::input(format!("malformed XML: {cause}"))
                 .with_help("repair the markup; if the file is cut short, get the whole of it")
-                .at(Location::new(file, line.max(1)))
+                .about(part)
+                .in_file(file, text)
         })?;
-        let line_ends = line_ends.iter().map(|end| (end + 1).saturating_sub(margin)).collect();
+        let line_ends =
+            memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| (end + 1).saturating_sub(margin)).collect();
         Ok(Self { document, file: file.into(), line_ends })
     }
 
@@ -66,6 +66,7 @@ impl<'a> Xml<'a> {
         element.attribute(name).ok_or_else(|| {
             Error::input(format!("<{}> has no attribute `{name}`", element.tag_name().name()))
                 .with_help("add it")
+                .about(element.tag_name().name())
                 .at(self.place(element))
         })
     }
@@ -79,6 +80,7 @@ impl<'a> Xml<'a> {
             {
                 return Err(Error::input(format!("unknown attribute `{name}`"))
                     .with_help(format!("did you mean `{near}`?"))
+                    .about(name)
                     .at(self.place(element)));
             }
         }
@@ -89,17 +91,24 @@ impl<'a> Xml<'a> {
     pub fn unknown(&self, element: Node, expected: &str) -> Error {
         Error::input(format!("the element <{}> is not supported here", element.tag_name().name()))
             .with_help(format!("expected {expected}"))
+            .about(element.tag_name().name())
             .at(self.place(element))
     }
 }
 
+fn character_at(text: &str, position: roxmltree::TextPos) -> Option<&str> {
+    let line = text.split_inclusive('\n').nth((position.row as usize).checked_sub(1)?)?;
+    line.split_inclusive(|_| true).nth((position.col as usize).checked_sub(1)?)
+}
+
 /// The text of a document, in the encoding that it declares.
-pub(in crate::formats) fn text(source: Source) -> Result<String> {
+pub(in crate::formats) fn text(source: Source) -> Result<Arc<String>> {
     let head = source.head();
     let label = declared_encoding(&head).unwrap_or("UTF-8");
     let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         Error::input(format!("the encoding `{label}` is not supported"))
             .with_help("save the file as UTF-8, and declare that")
+            .about(label)
             .at(Location::new(source.name(), 1))
     })?;
     // UTF-16 is told by its byte order mark. .NET also declares it in files that it writes as UTF-8.
@@ -199,12 +208,12 @@ pub(crate) fn elements<'n, 'a>(node: Node<'n, 'a>) -> impl Iterator<Item = Node<
 
 /// The local name of the root element, if `text` starts like XML.
 pub(crate) fn root_name(text: &str) -> Option<&str> {
-    let (_, tag) = tags(text).next().filter(|_| text.trim_start().starts_with('<'))?;
+    let tag = tags(text).next().filter(|_| text.trim_start().starts_with('<'))?;
     tag.split(|c: char| c.is_whitespace() || c == '/').next()?.rsplit(':').next()
 }
 
-/// The offset and the inside of each start or end tag.
-fn tags(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// The inside of each start or end tag.
+fn tags(text: &str) -> impl Iterator<Item = &str> {
     const SKIPPED: [(&str, &str); 4] = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>"), ("!", ">")];
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -224,7 +233,7 @@ fn tags(text: &str) -> impl Iterator<Item = (usize, &str)> {
             });
             let tag = &rest[..end.unwrap_or(rest.len())];
             at += tag.len();
-            return Some((at - tag.len(), tag));
+            return Some(tag);
         }
     })
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::answer::joined;
+use crate::error::Errors;
 use crate::features::Expr;
 use crate::features::parse::REFAM;
 use crate::formats::syntax::json::{self, FORMAT};
@@ -150,15 +151,17 @@ pub fn read_suite(path: impl AsRef<Path>) -> Result<Suite> {
 pub fn parse_suite(name: &str, text: &str) -> Result<Suite> {
     let file: File = json::document(name, text, "suite")?;
     let (mut tests, mut warnings, mut line, mut counted) = (Vec::new(), Vec::new(), 1, 0);
+    let mut errors = Errors::default();
     for entry in file.tests.iter().map(|raw| raw.get()) {
         let start = entry.as_ptr().addr() - text.as_ptr().addr();
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
         counted = start;
         let (place, mut own) = (Location::new(name, line), Vec::new());
-        let entry: Entry = json::part(name, line, entry)?;
-        tests.push(entry.into_test(&place, &mut own).map_err(|error| error.at(place.clone()))?);
+        let test = json::part::<Entry>(name, text, entry).and_then(|entry| entry.into_test(&place, &mut own));
+        tests.extend(errors.check(test.map_err(|error| error.at(place.clone())))?);
         warnings.extend(own.into_iter().map(|warning| warning.at(place.clone())));
     }
+    errors.finish()?;
     let mut suite = Suite::new(tests)?;
     suite.warnings = warnings;
     Ok(suite)

@@ -212,6 +212,7 @@ impl<'a> Layout<'a> {
             let Some(&row) = stray.filter(|_| !self.is_numbering(column)) else { return Ok(()) };
             let (cell, name) = (self.grid.cell(row, column), self.grid.cell(row, self.name_column));
             return Err(Error::input(format!("the cell `{cell}` of `{name}` has no heading"))
+                .about(cell)
                 .with_help(format!("give its {word} one, or remove it"))
                 .at(self.place(row, column)));
         }
@@ -234,6 +235,7 @@ impl<'a> Layout<'a> {
         let remedy = near.map_or(format!("remove the {word}."), |near| format!("did you mean `{near}`?"));
         let help = format!("{remedy} If it holds notes, call it `# {heading}`");
         Err(Error::input(format!("unknown {word} `{heading}`: it is no feature"))
+            .about(heading)
             .with_help(help)
             .at(self.place(self.header_row, column)))
     }

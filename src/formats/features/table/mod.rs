@@ -118,6 +118,7 @@ fn read<'a>(layout: &Layout<'a>, model: &FeatureModel) -> Result<Vec<Entry<'a>>>
         }
         if let Some(line) = lines.insert(name, grid.line(row, layout.name_column)) {
             return Err(Error::input(format!("the name `{name}` is repeated: line {line} has it too"))
+                .about(name)
                 .with_help("give each product a name of its own")
                 .at(location));
         }
@@ -141,6 +142,7 @@ fn read<'a>(layout: &Layout<'a>, model: &FeatureModel) -> Result<Vec<Entry<'a>>>
                 None if cell.is_empty() => choices.extend(is_ticked.then(|| feature.literal(false))),
                 None => {
                     return Err(Error::input(format!("unknown cell `{cell}` for `{heading}` of `{name}`"))
+                        .about(cell)
                         .with_help("write 1 or 0, yes or no, true or false; or only x and empty cells")
                         .at(layout.place(row, column)));
                 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::syntax::is_name_char;
+use crate::cursor::{Cursor, Lexicon};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result};
 
@@ -16,10 +17,10 @@ pub(super) struct Line {
 
 /// The lines of `text` that say something.
 pub(super) fn split(file: &Arc<str>, text: &str) -> Result<Vec<Line>> {
-    let mut scanner = Scanner { file, rest: text, number: 1 };
+    let mut cursor = Cursor::new(text, Lexicon::VERBATIM);
     let mut lines = Vec::new();
-    while !scanner.rest.is_empty() {
-        let line = scanner.line()?;
+    while !cursor.is_at_end() {
+        let line = line(file, &mut cursor).map_err(|error| error.in_file(file, text))?;
         if !line.text.is_empty() {
             lines.push(line);
         }
@@ -41,64 +42,46 @@ pub(super) fn quoted_length(before: &str, rest: &str) -> Option<Option<usize>> {
     Some(rest[1..].find([quote, '\n']).filter(|&end| rest[1 + end..].starts_with(quote)).map(|end| end + 2))
 }
 
-struct Scanner<'a> {
-    file: &'a Arc<str>,
-    rest: &'a str,
-    number: usize,
+fn unclosed(what: &str, opening: &str) -> Error {
+    Error::input(format!("{what} is never closed"))
+        .with_help("close it; if the file is cut short, get the whole of it")
+        .about(opening)
 }
 
-impl<'a> Scanner<'a> {
-    fn place(&self) -> Location {
-        Location::new(self.file.clone(), self.number)
-    }
-
-    fn take(&mut self, length: usize) -> &'a str {
-        let (taken, rest) = self.rest.split_at(length);
-        self.number += taken.bytes().filter(|&byte| byte == b'\n').count();
-        self.rest = rest;
-        taken
-    }
-
-    fn unclosed(what: &str, place: Location) -> Error {
-        Error::input(format!("{what} is never closed"))
-            .with_help("close it; if the file is cut short, get the whole of it")
-            .at(place)
-    }
-
-    fn line(&mut self) -> Result<Line> {
-        let blanks = self.rest.find(|c: char| !c.is_whitespace() || c == '\n').unwrap_or(self.rest.len());
-        let indent = self.take(blanks).chars().fold(0, |column, blank| match blank {
-            '\t' => (column / TAB_STOP + 1) * TAB_STOP,
-            _ => column + 1,
-        });
-        let (mut text, mut place, mut open) = (String::new(), self.place(), 0_usize);
-        while let Some(next) = self.rest.chars().next() {
-            if self.rest.starts_with("//") {
-                self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
-            } else if self.rest.starts_with("/*") {
-                let end = self.rest[2..].find("*/").ok_or_else(|| Self::unclosed("`/*`", self.place()))?;
-                self.take(end + 4);
-                text.push(' ');
-                if text.trim().is_empty() {
-                    place = self.place();
-                }
-            } else if let Some(length) = quoted_length(&text, self.rest) {
-                text.push_str(self.take(length.ok_or_else(|| Self::unclosed("a quote", self.place()))?));
-            } else {
-                self.take(next.len_utf8());
-                match next {
-                    '\n' if open == 0 => break,
-                    '(' | '[' | '{' if open == MAX_DEPTH => return Err(too_deep().at(place)),
-                    '(' | '[' | '{' => open += 1,
-                    ')' | ']' | '}' => open = open.saturating_sub(1),
-                    _ => {}
-                }
-                text.push(if next.is_whitespace() { ' ' } else { next });
+fn line(file: &Arc<str>, cursor: &mut Cursor) -> Result<Line> {
+    let blanks = cursor.take_while(|c| c.is_whitespace() && c != '\n');
+    let indent = blanks.chars().fold(0, |column, blank| match blank {
+        '\t' => (column / TAB_STOP + 1) * TAB_STOP,
+        _ => column + 1,
+    });
+    let (mut text, mut number, mut open_brackets) = (String::new(), cursor.line(), Vec::new());
+    while let Some(next) = cursor.rest().chars().next() {
+        let rest = cursor.rest();
+        if rest.starts_with("//") {
+            cursor.take_while(|c| c != '\n');
+        } else if let Some(comment) = rest.strip_prefix("/*") {
+            let (_, after) = comment.split_once("*/").ok_or_else(|| unclosed("`/*`", &rest[..2]))?;
+            cursor.take_up_to(after);
+            text.push(' ');
+            if text.trim().is_empty() {
+                number = cursor.line();
             }
+        } else if let Some(length) = quoted_length(&text, rest) {
+            text.push_str(cursor.take(length.ok_or_else(|| unclosed("a quote", &rest[..1]))?));
+        } else {
+            let sign = cursor.take(next.len_utf8());
+            match next {
+                '\n' if open_brackets.is_empty() => break,
+                '(' | '[' | '{' if open_brackets.len() == MAX_DEPTH => return Err(too_deep().about(sign)),
+                '(' | '[' | '{' => open_brackets.push(sign),
+                ')' | ']' | '}' => _ = open_brackets.pop(),
+                _ => {}
+            }
+            text.push(if next.is_whitespace() { ' ' } else { next });
         }
-        if open > 0 {
-            return Err(Self::unclosed("a bracket", place));
-        }
-        Ok(Line { indent, text: text.trim().to_owned(), place })
     }
+    if let Some(bracket) = open_brackets.first() {
+        return Err(unclosed("a bracket", bracket));
+    }
+    Ok(Line { indent, text: text.trim().to_owned(), place: Location::new(file.clone(), number) })
 }

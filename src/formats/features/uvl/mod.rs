@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use super::{FeatureSyntax, tree};
+use crate::error::Errors;
 use crate::features::feature_model::{Feature, Rule};
 use crate::features::{Expr, FeatureId, FeatureModel};
 use crate::files::read_text;
@@ -39,10 +40,11 @@ fn recognises(head: &str) -> bool {
 fn read(source: Source) -> Result<FeatureModel> {
     let (path, mut reader) = (source.path().to_owned(), Reader::default());
     reader.file(&path, &source.text()?, String::new(), None)?;
+    let mut errors = Errors::default();
     for (constraint, place) in reader.constraints {
-        reader.model.constrain(Rule::Formula(constraint), place)?;
+        errors.check(reader.model.constrain(Rule::Formula(constraint), place))?;
     }
-    Ok(reader.model)
+    errors.finish().map(|()| reader.model)
 }
 
 #[derive(Default)]
@@ -97,7 +99,11 @@ impl Reader {
                 ("imports", "") => {}
                 ("features", "") if root.is_none() => root = self.tree(body, &names, parent)?,
                 ("constraints", "") => {
-                    body.iter().try_for_each(|line| self.constraint(&line.text, &line.place, &names))?;
+                    let mut errors = Errors::default();
+                    for line in body {
+                        errors.check(self.constraint(&line.text, &line.place, &names))?;
+                    }
+                    errors.finish()?;
                 }
                 _ => {
                     return Err(Error::input(format!("expected a section of UVL, found `{}`", head.text))
@@ -200,6 +206,7 @@ impl Reader {
         let import = &declared.import;
         let path = names.imports.get(import).ok_or_else(|| {
             Error::input(format!("`{import}` is not imported"))
+                .about(import)
                 .with_help("list it below `imports`, above the tree")
         })?;
         self.imports.count()?;

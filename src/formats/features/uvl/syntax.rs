@@ -2,6 +2,7 @@
 
 use super::super::tree::Cardinality;
 use super::lines::quoted_length;
+use crate::cursor::{Cursor, Lexicon};
 use crate::features::Expr;
 use crate::features::parse::{Dialect, Operator, is_word_char};
 use crate::text::{normalise, quote};
@@ -19,6 +20,8 @@ const UVL: Dialect = Dialect {
     name_char: |c| is_name_char(c) || c == '.',
 };
 
+const WORDS: Lexicon = Lexicon { ignores_case: false, ..Lexicon::new(is_name_char) };
+
 pub(super) fn is_name_char(c: char) -> bool {
     is_word_char(c) || "#§%?\\';".contains(c)
 }
@@ -28,49 +31,53 @@ fn refuse(construct: &str, text: &str) -> Error {
         .with_help("refam reads UVL's Boolean level: say this with plain features and constraints")
 }
 
-/// Splits off a name such as `Size."Extra Large"`, as its parts.
-fn reference(text: &str) -> Result<(Vec<String>, &str)> {
-    let (mut parts, mut rest) = (Vec::new(), text);
+/// A name such as `Size."Extra Large"`, as its parts.
+fn reference(cursor: &mut Cursor) -> Result<Vec<String>> {
+    let mut parts = Vec::new();
     loop {
-        let (part, after) = match rest.strip_prefix('"').and_then(|inner| inner.split_once('"')) {
-            Some(quoted) => quoted,
-            None if rest.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
-                rest.split_at(rest.find(|c| !is_name_char(c)).unwrap_or(rest.len()))
-            }
-            None => ("", rest),
+        let rest = cursor.rest();
+        let (part, length) = match rest.strip_prefix('"').and_then(|inner| inner.split_once('"')) {
+            Some((quoted, _)) => (quoted, quoted.len() + 2),
+            None if rest.starts_with(starts_name) => (cursor.next_token(), cursor.next_token().len()),
+            None => ("", 0),
         };
-        if part.is_empty() {
-            return Err(Error::input(format!("expected a name, found `{text}`"))
+        if part.is_empty() || !parts.is_empty() && !cursor.gap().is_empty() {
+            return Err(cursor
+                .unexpected("a name")
                 .with_help("start a name with a letter, or put it in double quotes"));
         }
         if part.contains('.') {
             return Err(Error::input(format!("the name `{part}` has a dot, which UVL keeps for imports"))
-                .with_help("rename it"));
+                .with_help("rename it")
+                .about(part));
         }
         parts.push(normalise(part).into_owned());
-        match after.strip_prefix('.') {
-            Some(more) => rest = more,
-            None => return Ok((parts, after.trim_start())),
+        cursor.take(length);
+        if !(cursor.gap().is_empty() && cursor.eat(".")) {
+            return Ok(parts);
         }
     }
 }
 
+fn starts_name(c: char) -> bool {
+    c.is_alphabetic() || c == '_'
+}
+
 /// Splits off the leading run of name characters.
 pub(super) fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_at(text.find(|c| !is_name_char(c)).unwrap_or(text.len()));
-    (word, rest.trim_start())
+    let mut cursor = Cursor::new(text, WORDS);
+    (cursor.word(), cursor.rest())
 }
 
 /// The path of an import, and the name that it goes by.
 pub(super) fn import(text: &str) -> Result<(Vec<String>, String)> {
-    let (path, rest) = reference(text)?;
-    let (alias, rest) = match first_word(rest) {
-        ("as", alias) => reference(alias)?,
-        _ => (path.clone(), rest),
-    };
-    if !rest.is_empty() {
-        return Err(Error::input(format!("unexpected `{rest}` in an import"))
-            .with_help("write `folder.file` or `folder.file as name`"));
+    let mut cursor = Cursor::new(text, WORDS);
+    let path = reference(&mut cursor)?;
+    let alias = if cursor.eat("as") { reference(&mut cursor)? } else { path.clone() };
+    if !cursor.is_at_end() {
+        return Err(Error::input(format!("unexpected `{}` in an import", cursor.rest()))
+            .with_help("write `folder.file` or `folder.file as name`")
+            .about(cursor.rest()));
     }
     Ok((path, alias.join(".")))
 }
@@ -109,13 +116,15 @@ pub(super) fn feature(line: &str) -> Result<Declaration<'_>> {
     let (word, after) = first_word(line);
     let is_type =
         after.starts_with(|c: char| c == '"' || is_word_char(c)) && first_word(after).0 != "cardinality";
-    let (mut path, rest) = match word {
-        "Integer" | "Real" | "String" if is_type => return Err(refuse("typed features", line)),
-        "Boolean" if is_type => reference(after)?,
-        _ => reference(line)?,
+    let mut cursor = match word {
+        "Integer" | "Real" | "String" if is_type => return Err(refuse("typed features", line).about(word)),
+        "Boolean" if is_type => Cursor::new(after, WORDS),
+        _ => Cursor::new(line, WORDS),
     };
-    if first_word(rest).0 == "cardinality" {
-        return Err(refuse("feature cardinalities", line));
+    let mut path = reference(&mut cursor)?;
+    let rest = cursor.rest();
+    if cursor.sees("cardinality") {
+        return Err(refuse("feature cardinalities", line).about(rest));
     }
     let name = path.pop().unwrap_or_default();
     let mut declaration = Declaration { import: path.join("."), name, ..Declaration::default() };
@@ -123,7 +132,8 @@ pub(super) fn feature(line: &str) -> Result<Declaration<'_>> {
         declaration.read(&attributes)?;
     } else if !rest.is_empty() {
         return Err(Error::input(format!("unexpected `{rest}` after the feature `{}`", declaration.name))
-            .with_help("put a name with blanks or signs in double quotes, and attributes in braces"));
+            .with_help("put a name with blanks or signs in double quotes, and attributes in braces")
+            .about(rest));
     }
     Ok(declaration)
 }
@@ -135,6 +145,7 @@ impl<'a> Declaration<'a> {
             let malformed = || {
                 Error::input(format!("cannot read the attribute `{attribute}`"))
                     .with_help("write `abstract`, `constraint A => B` or `constraints [A => B, C]`")
+                    .about(attribute)
             };
             match first_word(attribute) {
                 ("abstract", "" | "true") => self.is_abstract = true,
@@ -174,27 +185,26 @@ fn items(text: &str, open: char, close: char) -> Option<Vec<&str>> {
 
 /// A Boolean constraint. A name from an import keeps its dots.
 pub(super) fn constraint(text: &str, warnings: &mut Vec<Warning>) -> Result<Expr> {
-    let (mut plain, mut rest) = (String::new(), text);
-    while let Some(next) = rest.chars().next() {
-        if next == '"' || next == '_' || next.is_alphabetic() {
-            let (path, after) = reference(rest)?;
-            let name = path.join(".");
-            if after.starts_with('(') && ["sum", "avg", "len", "floor", "ceil"].contains(&name.as_str()) {
-                return Err(refuse("arithmetic constraints and aggregate functions", text));
+    let (mut plain, mut cursor) = (String::new(), Cursor::new(text, WORDS));
+    while let Some(next) = cursor.rest().chars().next() {
+        let start = cursor.rest();
+        if next == '"' || starts_name(next) {
+            let name = reference(&mut cursor)?.join(".");
+            if cursor.sees("(") && ["sum", "avg", "len", "floor", "ceil"].contains(&name.as_str()) {
+                return Err(
+                    refuse("arithmetic constraints and aggregate functions", text).about(cursor.since(start))
+                );
             }
             let is_constant = next != '"' && (name == "true" || name == "false");
             plain.push_str(&if is_constant || UVL.is_bare(&name) { name } else { quote(&name) });
-            plain.push_str(if rest[..rest.len() - after.len()].ends_with(' ') { " " } else { "" });
-            rest = after;
-            continue;
+        } else if let Some(arrow) = cursor.eat_any(&["<=>", "=>"]) {
+            plain.push_str(arrow);
+        } else if cursor.sees("!=") || "=<>+-*/'0123456789".contains(next) {
+            return Err(refuse("arithmetic and string constraints", text).about(cursor.next_token()));
+        } else {
+            plain.push_str(cursor.take(next.len_utf8()));
         }
-        let operator = ["<=>", "=>"].into_iter().find(|operator| rest.starts_with(operator));
-        if operator.is_none() && (rest.starts_with("!=") || "=<>+-*/'0123456789".contains(next)) {
-            return Err(refuse("arithmetic and string constraints", text));
-        }
-        let (token, after) = rest.split_at(operator.map_or(next.len_utf8(), str::len));
-        plain.push_str(token);
-        rest = after;
+        plain.push_str(cursor.gap());
     }
     UVL.parse(&plain, warnings)
 }

@@ -45,9 +45,9 @@ impl MayTransitions {
             modality if modality.eq_ignore_ascii_case("may") => true,
             modality if modality.eq_ignore_ascii_case("must") => false,
             other => {
-                return Err(
-                    Error::input(format!("unknown modality `{other}`")).with_help("write `MAY` or `MUST`")
-                );
+                return Err(Error::input(format!("unknown modality `{other}`"))
+                    .about(other)
+                    .with_help("write `MAY` or `MUST`"));
             }
         };
         if !is_may {

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use hashbrown::{HashMap, HashSet};
 
 use super::attributes::{Attribute, Attributes, Owner};
-use super::scanner::Scanner;
+use super::scanner::{self, DOT};
+use crate::cursor::Cursor;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::normalise;
-use crate::{Error, Limit, Result, Warning};
+use crate::{Error, Limit, Location, Result, Warning};
 
 pub(super) struct Node<'a> {
     pub name: Cow<'a, str>,
@@ -33,26 +34,18 @@ pub(super) struct Graph<'a> {
 
 /// Whether `text` starts like a graph, directed or not.
 pub(super) fn starts_graph(text: &str) -> bool {
-    let mut scanner = Scanner::new("", text);
-    scanner.eat("strict");
-    (scanner.eat("digraph") || scanner.eat("graph"))
-        && (scanner.sees("{") || scanner.name().is_ok() && scanner.sees("{"))
+    let mut cursor = Cursor::new(text, DOT);
+    cursor.eat("strict");
+    cursor.eat_any(&["digraph", "graph"]).is_some()
+        && (cursor.sees("{") || scanner::name(&mut cursor).is_ok() && cursor.sees("{"))
 }
 
 pub(super) fn parse<'a>(file: &'a str, text: &'a str) -> Result<Graph<'a>> {
-    let mut scanner = Scanner::new(file, text);
-    let is_strict = scanner.eat("strict");
-    if scanner.sees("graph") {
-        return Err(Error::input("this graph is undirected, but a transition has a direction")
-            .with_help("write `digraph`, and `->` for each `--`")
-            .at(scanner.here()));
-    }
-    scanner.expect("digraph")?;
-    if !scanner.sees("{") {
-        scanner.name()?;
-    }
+    let mut cursor = Cursor::new(text, DOT);
+    let is_strict = cursor.eat("strict");
     let mut parser = Parser {
-        scanner,
+        file,
+        cursor,
         is_strict,
         graph: Graph::default(),
         subgraphs: vec![Subgraph::default()],
@@ -63,14 +56,14 @@ pub(super) fn parse<'a>(file: &'a str, text: &'a str) -> Result<Graph<'a>> {
         set_edges: 0,
         attribute_room: text.len() + Limit::CopiedAttributes.most(),
     };
-    parser.body(Scope { subgraph: ROOT, depth: 0, defaults: Defaults::default() })?;
-    parser.scanner.eat(";");
-    if !parser.scanner.is_at_end() {
-        return Err(parser
-            .scanner
-            .unexpected("the end of the file")
-            .with_help("a file holds one graph; look for a `}` too many before this"));
-    }
+    parser.file().map_err(|error| {
+        let help = if parser.cursor.is_at_end() {
+            "the file may be cut short"
+        } else {
+            "in a `digraph`, write each edge as `a -> b [label=\"action\"]`"
+        };
+        error.or_help(help).about(parser.cursor.next_token()).in_file(file, text)
+    })?;
     Ok(parser.graph)
 }
 
@@ -110,7 +103,8 @@ enum Operand {
 }
 
 struct Parser<'a> {
-    scanner: Scanner<'a>,
+    file: &'a str,
+    cursor: Cursor<'a>,
     is_strict: bool,
     graph: Graph<'a>,
     subgraphs: Vec<Subgraph<'a>>,
@@ -127,26 +121,41 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn file(&mut self) -> Result<()> {
+        if self.cursor.sees("graph") {
+            return Err(Error::input("this graph is undirected, but a transition has a direction")
+                .with_help("write `digraph`, and `->` for each `--`"));
+        }
+        self.cursor.expect("digraph")?;
+        if !self.cursor.sees("{") {
+            scanner::name(&mut self.cursor)?;
+        }
+        self.body(Scope { subgraph: ROOT, depth: 0, defaults: Defaults::default() })?;
+        self.cursor.eat(";");
+        let end = self.cursor.expect_end();
+        end.map_err(|error| error.with_help("a file holds one graph; look for a `}` too many before this"))
+    }
+
     /// Statements in braces.
     fn body(&mut self, mut scope: Scope<'a>) -> Result<()> {
         if scope.depth > MAX_DEPTH {
-            return Err(too_deep().at(self.scanner.here()));
+            return Err(too_deep());
         }
         let owner = if scope.subgraph == ROOT { Owner::Graph } else { Owner::Subgraph };
-        self.scanner.expect("{")?;
-        while !self.scanner.eat("}") {
-            if self.scanner.eat("graph") {
+        self.cursor.expect("{")?;
+        while !self.cursor.eat("}") {
+            if self.cursor.eat("graph") {
                 let attributes = self.attribute_lists(owner)?;
                 self.graph.attributes.set_all(&attributes);
-            } else if self.scanner.eat("node") {
+            } else if self.cursor.eat("node") {
                 let attributes = self.attribute_lists(Owner::Node)?;
                 scope.defaults.node.set_all(&attributes);
                 self.subgraphs[scope.subgraph].own_defaults.node.set_all(&attributes);
-            } else if self.scanner.eat("edge") {
+            } else if self.cursor.eat("edge") {
                 let attributes = self.attribute_lists(Owner::Edge)?;
                 scope.defaults.edge.set_all(&attributes);
                 self.subgraphs[scope.subgraph].own_defaults.edge.set_all(&attributes);
-            } else if !self.scanner.eat(";") {
+            } else if !self.cursor.eat(";") {
                 self.statement(&scope, owner)?;
             }
         }
@@ -155,12 +164,12 @@ impl<'a> Parser<'a> {
 
     /// `key = value`, nodes, a subgraph, or a chain of edges.
     fn statement(&mut self, scope: &Scope<'a>, owner: Owner) -> Result<()> {
-        let line = self.scanner.line;
+        let line = self.cursor.line();
         let first = if self.sees_subgraph() {
             self.subgraph(scope)?
         } else {
-            let name = self.scanner.name()?;
-            if self.scanner.eat("=") {
+            let name = scanner::name(&mut self.cursor)?;
+            if self.cursor.eat("=") {
                 if let Some(attribute) = self.attribute(owner, name)? {
                     self.graph.attributes.set(attribute);
                 }
@@ -168,7 +177,7 @@ impl<'a> Parser<'a> {
             }
             self.node_list(name, line, scope)?
         };
-        if self.scanner.sees("->") {
+        if self.cursor.sees("->") {
             return self.edges(first, line, scope);
         }
         let attributes = self.attribute_lists(Owner::Node)?;
@@ -184,11 +193,11 @@ impl<'a> Parser<'a> {
 
     fn edges(&mut self, first: Operand, line: usize, scope: &Scope<'a>) -> Result<()> {
         let mut chain = vec![first];
-        while self.scanner.eat("->") {
+        while self.cursor.eat("->") {
             chain.push(if self.sees_subgraph() {
                 self.subgraph(scope)?
             } else {
-                let name = self.scanner.name()?;
+                let name = scanner::name(&mut self.cursor)?;
                 self.node_list(name, line, scope)?
             });
         }
@@ -243,7 +252,7 @@ impl<'a> Parser<'a> {
             let cause = if self.is_strict { "the graph is `strict`" } else { "they have the same `key`" };
             let note =
                 format!("this edge and that of line {} are one, with one label, as {cause}", edge.line);
-            self.graph.warnings.push(Warning::new(note).at(self.scanner.at(line)));
+            self.graph.warnings.push(Warning::new(note).at(Location::new(self.file, line)));
         }
         // A strict graph ignores a second edge that asks for a key of its own.
         if later.get("key").is_none() || later.value("key") == edge.attributes.value("key") {
@@ -252,13 +261,13 @@ impl<'a> Parser<'a> {
     }
 
     fn sees_subgraph(&self) -> bool {
-        self.scanner.sees("{") || self.scanner.sees("subgraph")
+        self.cursor.sees("{") || self.cursor.sees("subgraph")
     }
 
     fn subgraph(&mut self, outer: &Scope<'a>) -> Result<Operand> {
         let next = self.subgraphs.len();
-        let subgraph = if self.scanner.eat("subgraph") && !self.scanner.sees("{") {
-            let name = self.scanner.name()?;
+        let subgraph = if self.cursor.eat("subgraph") && !self.cursor.sees("{") {
+            let name = scanner::name(&mut self.cursor)?;
             *self.subgraphs_by_name.entry((outer.subgraph, name)).or_insert(next)
         } else {
             next
@@ -276,12 +285,12 @@ impl<'a> Parser<'a> {
 
     fn node_list(&mut self, first: Cow<'a, str>, line: usize, scope: &Scope<'a>) -> Result<Operand> {
         let first = self.node(first, line, scope)?;
-        if !self.scanner.sees(",") {
+        if !self.cursor.sees(",") {
             return Ok(Operand::Node(first));
         }
         let mut nodes = vec![first];
-        while self.scanner.eat(",") {
-            let name = self.scanner.name()?;
+        while self.cursor.eat(",") {
+            let name = scanner::name(&mut self.cursor)?;
             nodes.push(self.node(name, line, scope)?);
         }
         Ok(Operand::List(nodes))
@@ -289,8 +298,8 @@ impl<'a> Parser<'a> {
 
     fn node(&mut self, name: Cow<'a, str>, line: usize, scope: &Scope<'a>) -> Result<usize> {
         // A port only says where the arrow touches the node.
-        while self.scanner.eat(":") {
-            self.scanner.name()?;
+        while self.cursor.eat(":") {
+            scanner::name(&mut self.cursor)?;
         }
         let next = self.graph.nodes.len();
         let node = *self.nodes_by_name.entry_ref(&*normalise(&name)).or_insert(next);
@@ -324,28 +333,28 @@ impl<'a> Parser<'a> {
     }
 
     fn count_set_edges(&mut self, more: usize) -> Result<()> {
-        Limit::SetEdges.spend(&mut self.set_edges, more).map_err(|limit| limit.at(self.scanner.here()))
+        Limit::SetEdges.spend(&mut self.set_edges, more)
     }
 
     fn count_copy(&mut self, attributes: &Attributes) -> Result<()> {
         self.attribute_room = self
             .attribute_room
             .checked_sub(attributes.bytes())
-            .ok_or_else(|| Limit::CopiedAttributes.reached().at(self.scanner.here()))?;
+            .ok_or_else(|| Limit::CopiedAttributes.reached())?;
         Ok(())
     }
 
     fn attribute_lists(&mut self, owner: Owner) -> Result<Attributes<'a>> {
         let mut attributes = Attributes::default();
-        while self.scanner.eat("[") {
-            while !self.scanner.eat("]") {
-                let key = self.scanner.name()?;
-                self.scanner.expect("=")?;
+        while self.cursor.eat("[") {
+            while !self.cursor.eat("]") {
+                let key = scanner::name(&mut self.cursor)?;
+                self.cursor.expect("=")?;
                 if let Some(attribute) = self.attribute(owner, key)? {
                     attributes.set(attribute);
                 }
-                if !self.scanner.eat(",") {
-                    self.scanner.eat(";");
+                if !self.cursor.eat(",") {
+                    self.cursor.eat(";");
                 }
             }
         }
@@ -354,14 +363,14 @@ impl<'a> Parser<'a> {
 
     /// Reads the value of `key`, and returns the attribute if it may have a meaning.
     fn attribute(&mut self, owner: Owner, key: Cow<'a, str>) -> Result<Option<Attribute<'a>>> {
-        let (line, is_html) = (self.scanner.line, self.scanner.sees("<"));
-        let value = self.scanner.name()?;
+        let (line, is_html) = (self.cursor.line(), self.cursor.sees("<"));
+        let value = scanner::name(&mut self.cursor)?;
         if let Some(key) = owner.meaningful_key(&key) {
             return Ok(Some(Attribute { key, value, is_html, line }));
         }
         if !value.is_empty() && self.judged.insert((owner, key.clone())) {
-            let here = self.scanner.at(line);
-            let warning = owner.judge_unread(&key).map_err(|error| error.at(here.clone()))?;
+            let here = Location::new(self.file, line);
+            let warning = owner.judge_unread(&key).map_err(|error| error.about(&key).at(here.clone()))?;
             self.graph.warnings.extend(warning.map(|warning| warning.at(here)));
         }
         Ok(None)

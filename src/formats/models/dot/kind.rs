@@ -172,6 +172,7 @@ fn require_no_lists(drawing: &Drawing) -> Result<()> {
     let mut plain = drawing.arrows.iter().filter(|arrow| !arrow.is_html);
     let Some(arrow) = plain.find(|arrow| arrow.label.lines().any(is_list)) else { return Ok(()) };
     Err(Error::input(format!("`{:.60}` may be one transition or several", arrow.label))
+        .about(&arrow.label)
         .with_help(format!(
             "part several with `\\n` in place of the comma; use {} if it is one",
             Setting::Format.set_to("mealy")

@@ -114,6 +114,7 @@ fn action_and_guard(label: &str) -> Result<Step> {
         Some(guard) if quoted.is_some() || !action.is_empty() => Ok(Step::new(action, Some(guard), "")),
         None if rest.is_empty() => Ok(Step::new(action, None, "")),
         _ => Err(Error::input(format!("expected `action | guard`, found `{label:.60}`"))
+            .about(label)
             .with_help("the guard is optional, and the internal action is `tau`")),
     }
 }

@@ -8,6 +8,7 @@ use crate::{Error, Result, Setting};
 
 fn refusal(drawing: &Drawing, arrow: &Arrow, what: &str) -> Error {
     Error::input(format!("the label `{:.60}` {what}, which is not read", arrow.label.trim()))
+        .about(arrow.label.trim())
         .with_help(format!(
             "if the label is just the name of an action, {} keeps it whole",
             Setting::Format.set_to("dot")

@@ -74,20 +74,20 @@ pub(super) fn parse(name: &str, text: &str, warnings: &mut Vec<Warning>) -> Resu
 
     json::check_depth(name, text)?;
     let line_ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-    let line_of = |part: &str| {
-        let offset = part.as_ptr().addr() - text.as_ptr().addr();
+    let line = |raw: &RawValue| {
+        let offset = raw.get().as_ptr().addr() - text.as_ptr().addr();
         line_ends.partition_point(|&end| end < offset) + 1
     };
     // GraphWalker accepts comments before the JSON, and its own files have their licence there.
-    let (line, body) = (|raw: &RawValue| line_of(raw.get()), after_comments(text));
+    let body = after_comments(text);
     let mut seen = HashSet::from(IGNORED.map(String::from));
     let mut element = |raw: &RawValue| {
-        let element = Element { line: line(raw), ..json::part(name, line(raw), raw.get())? };
+        let element = Element { line: line(raw), ..json::part(name, text, raw.get())? };
         check_keys(&element, name, &mut seen, warnings).map(|()| element)
     };
     let mut graphs = Vec::new();
-    for model in json::part::<Lists>(name, line_of(body), body)?.models {
-        let Lists { vertices, edges, .. } = json::part(name, line(model), model.get())?;
+    for model in json::part::<Lists>(name, text, body)?.models {
+        let Lists { vertices, edges, .. } = json::part(name, text, model.get())?;
         let own = element(model)?;
         let [vertices, edges] =
             [vertices, edges].map(|all| all.into_iter().flatten().map(&mut element).collect::<Result<_>>());
@@ -107,7 +107,7 @@ fn check_keys(
         let here = Location::new(file, element.line);
         if let Some(near) = nearest(key, READ) {
             let error = Error::input(format!("unknown key `{key}`"));
-            return Err(error.with_help(format!("did you mean `{near}`?")).at(here));
+            return Err(error.with_help(format!("did you mean `{near}`?")).about(key).at(here));
         }
         warnings
             .push(Warning::new(format!("the key `{key}` means nothing to refam, and is not used")).at(here));

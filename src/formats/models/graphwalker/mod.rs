@@ -181,6 +181,7 @@ impl<'a> Walk<'a> {
         let help =
             near.map_or("name an element of the same model".into(), |near| format!("did you mean `{near}`?"));
         Error::input(format!("`{}` names the unknown vertex `{id}`", title(user)))
+            .about(id)
             .with_help(help)
             .at(self.at(user))
     }

@@ -5,9 +5,12 @@
 
 use hashbrown::HashMap;
 
-use crate::formats::syntax::data::{Infix, Language, Parser, Symbols, Typed};
+use crate::cursor::{Cursor, Lexicon};
+use crate::features::parse::is_word_char;
+use crate::formats::syntax::expression::{self, Atom, Infix};
+use crate::formats::syntax::typing::{Environment, Symbols, Typed};
 use crate::model::compose::{Domain, Operator, Term, UNSET, Variable};
-use crate::text::nearest;
+use crate::text::{nearest, normalise};
 use crate::{Error, Result};
 
 const SUBSET: &str =
@@ -16,6 +19,47 @@ const STATEMENTS: [&str; 12] =
     ["if", "else", "for", "while", "do", "switch", "function", "return", "try", "throw", "delete", "new"];
 
 const GLOBAL: &str = "global.";
+
+const JAVASCRIPT: Lexicon = Lexicon {
+    ignores_case: false,
+    end: "nothing",
+    ..Lexicon::new(|c| is_word_char(c) || matches!(c, '.' | '$'))
+};
+
+enum Operand<'a> {
+    Number(i64),
+    Text(&'a str),
+    Variable(&'a str),
+}
+
+impl<'a> Atom<'a> for Operand<'a> {
+    const INFIX: &'static [(&'static str, Infix, u8)] = &[
+        ("===", Infix::Other(Operator::Equal), 3),
+        ("!==", Infix::Other(Operator::NotEqual), 3),
+        ("%", Infix::Other(Operator::Remainder), 6),
+    ];
+    const NOT: &'static [&'static str] = &["!"];
+
+    fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+        if let Some(quote) = ['"', '\''].into_iter().find(|&quote| cursor.rest().starts_with(quote)) {
+            let closed = cursor.rest()[1..].split_once(quote).filter(|(text, _)| !text.contains('\\'));
+            let (text, after) = closed.ok_or_else(|| cursor.unexpected("text with no escapes"))?;
+            cursor.take_up_to(after);
+            return Ok(Self::Text(text));
+        }
+        let word = cursor.word();
+        let error = match word.parse() {
+            _ if word.is_empty() => cursor.unexpected("a value"),
+            _ if !word.starts_with(|c: char| c.is_ascii_digit()) => return Ok(Self::Variable(word)),
+            Ok(_) if word.len() > 1 && word.starts_with('0') => {
+                Error::input(format!("`{word}` may be octal")).with_help("leave out the zeros in front")
+            }
+            Ok(number) => return Ok(Self::Number(number)),
+            Err(_) => Error::input(format!("`{word}` is not a whole number of at most 18 digits")),
+        };
+        Err(error.about(word))
+    }
+}
 
 /// Whose variables a script sees.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,19 +89,53 @@ pub(super) struct Script {
     is_learning: bool,
 }
 
-impl Language for Script {
-    const IS_JAVASCRIPT: bool = true;
-    const INFIX: &[(&str, Infix, u8)] = &[
-        ("===", Infix::Other(Operator::Equal), 3),
-        ("!==", Infix::Other(Operator::NotEqual), 3),
-        ("%", Infix::Other(Operator::Remainder), 6),
-    ];
-
-    fn meaning(&mut self, name: &str) -> Result<Typed> {
-        if name.starts_with('"') {
-            let value = self.symbols.value(name);
-            return Ok(Typed { term: Term::Value(value), domain: Domain::Symbols([].into()) });
+impl Environment<Operand<'_>> for Script {
+    fn atom(&mut self, operand: &Operand) -> Result<Typed> {
+        match *operand {
+            Operand::Number(value) => Ok(Typed::number(Term::Value(value))),
+            Operand::Text(text) => {
+                let value = self.symbols.value(&format!("\"{text}\""));
+                Ok(Typed { term: Term::Value(value), domain: Domain::Symbols([].into()) })
+            }
+            Operand::Variable(name) => self.variable(&normalise(name)),
         }
+    }
+
+    /// JavaScript takes a number for a condition.
+    fn truth(value: Typed) -> Result<Term> {
+        if value.domain.same_type(&Domain::INTEGERS) {
+            return Ok(Term::binary(Operator::NotEqual, value.term, Term::FALSE));
+        }
+        value.require(&Domain::Bool)
+    }
+}
+
+/// Says which script `error` is about.
+fn within(text: &str) -> impl Fn(Error) -> Error {
+    move |error| {
+        let message = format!("in the JavaScript `{:.80}`: {}", text.trim(), error.message());
+        error.with_message(message).or_help(SUBSET)
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::input(format!("`{what:.40}` is not supported")).about(what)
+}
+
+impl Script {
+    pub fn variable_count(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// The variables, none of which has a value yet, and all texts.
+    pub fn finish(mut self) -> (Vec<Variable>, Vec<String>) {
+        let texts = Domain::Symbols((0..self.symbols.names.len() as i64).collect());
+        let textual = self.variables.iter_mut().filter(|variable| variable.domain.same_type(&texts));
+        textual.for_each(|variable| variable.domain = texts.clone());
+        (self.variables, self.symbols.names)
+    }
+
+    fn variable(&self, name: &str) -> Result<Typed> {
         let full = self.full_name(name)?;
         let &at = self.ids.get(&full).ok_or_else(|| {
             let known = if self.is_learning { &[] } else { &self.variables[..] };
@@ -77,36 +155,6 @@ impl Language for Script {
         Ok(Typed { term: Term::Variable(at), domain: self.variables[at].domain.clone() })
     }
 
-    fn symbols(&self) -> &[String] {
-        &self.symbols.names
-    }
-}
-
-/// Says which script `error` is about.
-fn within(text: &str) -> impl Fn(Error) -> Error {
-    move |error| {
-        let message = format!("in the JavaScript `{:.80}`: {}", text.trim(), error.message());
-        Error::input(message).with_help(error.help().unwrap_or(SUBSET))
-    }
-}
-
-fn unsupported(what: &str) -> Error {
-    Error::input(format!("`{what:.40}` is not supported"))
-}
-
-impl Script {
-    pub fn variable_count(&self) -> usize {
-        self.variables.len()
-    }
-
-    /// The variables, none of which has a value yet, and all texts.
-    pub fn finish(mut self) -> (Vec<Variable>, Vec<String>) {
-        let texts = Domain::Symbols((0..self.symbols.names.len() as i64).collect());
-        let textual = self.variables.iter_mut().filter(|variable| variable.domain.same_type(&texts));
-        textual.for_each(|variable| variable.domain = texts.clone());
-        (self.variables, self.symbols.names)
-    }
-
     fn full_name(&self, name: &str) -> Result<String> {
         if name.contains('.') || ["null", "undefined", "typeof", "new", "this"].contains(&name) {
             return Err(unsupported(name));
@@ -118,9 +166,11 @@ impl Script {
         self.scope = Scope::of(text);
         let code = code_of(text);
         let code = code.trim().trim_end_matches(';');
-        let mut parser = Parser::new(if code.is_empty() { "true" } else { code }, self);
-        let condition = parser.condition().map_err(within(text))?;
-        if parser.rest.is_empty() { Ok(condition) } else { Err(within(text)(unsupported(parser.rest))) }
+        let mut cursor = Cursor::new(if code.is_empty() { "true" } else { code }, JAVASCRIPT);
+        let condition = expression::parse::<Operand>(&mut cursor).and_then(|condition| {
+            if cursor.is_at_end() { self.condition(&condition) } else { Err(unsupported(cursor.rest())) }
+        });
+        condition.map_err(|error| within(text)(error.within(code)))
     }
 
     /// Gives a type to what `statement` assigns, and says whether it could.
@@ -142,46 +192,46 @@ impl Script {
     fn statements(&mut self, text: &str, scope: Scope) -> Result<Vec<(usize, Term)>> {
         self.scope = scope;
         let (code, mut updates) = (code_of(text), Vec::new());
-        let mut rest = code.as_str();
-        while let Some(start) = rest.find(|c: char| !c.is_whitespace() && !matches!(c, ';' | ',')) {
-            rest = &rest[start..];
-            updates.push(self.statement(&mut rest)?);
+        let mut cursor = Cursor::new(&code, JAVASCRIPT);
+        while !cursor.is_at_end() {
+            if cursor.eat_any(&[";", ","]).is_none() {
+                updates.push(self.statement(&mut cursor).map_err(|error| error.within(&code))?);
+            }
         }
         Ok(updates)
     }
 
-    fn statement(&mut self, rest: &mut &str) -> Result<(usize, Term)> {
-        let mut parser = Parser::new(rest, self);
-        let _ = ["var", "let", "const"].iter().any(|word| parser.eat(word));
-        let before = ["++", "--"].into_iter().find(|sign| parser.eat(sign));
-        let name = parser.word();
-        let signs = ["++", "--", "+=", "-=", "*=", "="];
-        let sign = before.or_else(|| signs.into_iter().find(|sign| parser.eat(sign)));
+    fn statement(&mut self, cursor: &mut Cursor) -> Result<(usize, Term)> {
+        let start = cursor.rest();
+        cursor.eat_any(&["var", "let", "const"]);
+        let before = cursor.eat_any(&["++", "--"]);
+        let name = cursor.word();
+        let sign = before.or_else(|| cursor.eat_any(&["++", "--", "+=", "-=", "*=", "="]));
         let Some(sign) = sign.filter(|_| name.starts_with(|c: char| !c.is_ascii_digit())) else {
-            return Err(unsupported(if STATEMENTS.contains(&name) { name } else { rest }));
+            return Err(unsupported(if STATEMENTS.contains(&name) { name } else { start }));
         };
         let value =
-            if matches!(sign, "++" | "--") { Typed::number(Term::Value(1)) } else { parser.expression()? };
-        let (read, after) = rest.split_at(rest.len() - parser.rest.len());
-        if !(after.is_empty()
-            || after.starts_with([';', ','])
-            || read[read.trim_end().len()..].contains('\n') && after.starts_with(char::is_alphabetic))
-        {
-            return Err(unsupported(after));
+            if matches!(sign, "++" | "--") { None } else { Some(expression::parse::<Operand>(cursor)?) };
+        let starts_new_line = cursor.gap().contains('\n') && cursor.rest().starts_with(char::is_alphabetic);
+        if !(cursor.is_at_end() || cursor.sees(";") || cursor.sees(",") || starts_new_line) {
+            return Err(unsupported(cursor.rest()));
         }
-        *rest = after;
+        let value = match value {
+            Some(value) => self.value(&value)?,
+            None => Typed::number(Term::Value(1)),
+        };
         let operator = match &sign[..1] {
             "=" => return self.assign(name, value),
             "+" => Operator::Add,
             "-" => Operator::Subtract,
             _ => Operator::Multiply,
         };
-        let [old, value] = [self.meaning(name)?, value].map(|operand| operand.require(&Domain::INTEGERS));
+        let [old, value] = [self.variable(name)?, value].map(|operand| operand.require(&Domain::INTEGERS));
         self.assign(name, Typed::number(Term::binary(operator, old?, value?)))
     }
 
     fn assign(&mut self, name: &str, value: Typed) -> Result<(usize, Term)> {
-        let name = self.full_name(&crate::text::normalise(name))?;
+        let name = self.full_name(&normalise(name))?;
         let at = *self.ids.entry(name).or_insert_with_key(|name| {
             let (name, domain) = (name.clone(), value.domain.clone());
             self.variables.push(Variable { name, domain, initial: UNSET, saturates: false });

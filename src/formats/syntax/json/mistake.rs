@@ -13,34 +13,46 @@ use serde_json::value::RawValue;
 use crate::Error;
 use crate::text::{listed, nearest};
 
-/// What is wrong with `text` as a `T`, and on which of its lines, counted from 1.
-pub(super) fn explain<'a, T: Deserialize<'a>>(text: &'a str, cause: &serde_json::Error) -> (Error, usize) {
+/// What is wrong with `text` as a `T`.
+pub(super) fn explain<'a, T: Deserialize<'a>>(text: &'a str, cause: &serde_json::Error) -> Error {
     let root = match serde_json::from_str::<&RawValue>(text) {
         Ok(root) => root,
-        Err(cause) => return (malformed(text, &cause), cause.line().max(1)),
+        Err(cause) => return malformed(text, &cause),
     };
-    let Err(mistake) = T::deserialize(Node { text: root.get(), key: None }) else {
-        return (Error::input(format!("this JSON cannot be read: {cause}")), cause.line().max(1));
-    };
-    let offset = mistake.address.map_or(0, |address| address - text.as_ptr().addr());
-    (mistake.error, text[..offset].matches('\n').count() + 1)
+    match T::deserialize(Node { text: root.get(), key: None }) {
+        Err(Mistake(error)) => error,
+        Ok(_) => {
+            Error::input(format!("this JSON cannot be read: {cause}")).about(stopping_place(text, cause).1)
+        }
+    }
+}
+
+/// The text before the character at which the parser stopped, and that character.
+fn stopping_place<'a>(text: &'a str, cause: &serde_json::Error) -> (&'a str, &'a str) {
+    if cause.is_eof() {
+        return text.split_at(text.len());
+    }
+    let line_start: usize =
+        text.split_inclusive('\n').take(cause.line().saturating_sub(1)).map(str::len).sum();
+    // The parser counts columns in bytes, from 1.
+    let offset = (line_start + cause.column()).saturating_sub(1);
+    let (before, rest) = text.split_at((0..=offset).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0));
+    (before, &rest[..rest.chars().next().map_or(0, char::len_utf8)])
 }
 
 /// The error for a text that is not JSON at all, told from the character at which the parser stopped.
 fn malformed(text: &str, cause: &serde_json::Error) -> Error {
-    let refusal =
-        |why: &str, help: &str| Error::input(format!("this is not valid JSON: {why}")).with_help(help);
+    let (before, culprit) = stopping_place(text, cause);
+    let refusal = |why: &str, help: &str| {
+        Error::input(format!("this is not valid JSON: {why}")).with_help(help).about(culprit)
+    };
     if cause.is_eof() {
         return refusal(
             "it ends too early, so the file may be cut short",
             "get the whole file, or close its last quote or bracket",
         );
     }
-    let line_start: usize = text.split_inclusive('\n').take(cause.line() - 1).map(str::len).sum();
-    // The parser counts columns in bytes, from 1.
-    let offset = (line_start + cause.column()).saturating_sub(1);
-    let offset = (0..=offset).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
-    let (before, rest) = text.split_at(offset);
+    let rest = &text[before.len()..];
     let line_before = before.rsplit('\n').next().unwrap_or_default();
     let column = line_before.chars().count() + 1;
     let is_in_text = line_before.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
@@ -68,21 +80,17 @@ fn malformed(text: &str, cause: &serde_json::Error) -> Error {
 }
 
 #[derive(Debug)]
-struct Mistake {
-    error: Error,
-    /// Where in memory the innermost value that is to blame starts.
-    address: Option<usize>,
-}
+struct Mistake(Error);
 
 impl From<Error> for Mistake {
     fn from(error: Error) -> Self {
-        Self { error, address: None }
+        Self(error)
     }
 }
 
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.error.fmt(f)
+        self.0.fmt(f)
     }
 }
 
@@ -126,9 +134,8 @@ struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    fn blame(self, mut mistake: Mistake) -> Mistake {
-        mistake.address.get_or_insert(self.text.as_ptr().addr());
-        mistake
+    fn blame(self, Mistake(error): Mistake) -> Mistake {
+        Mistake(error.about(self.text))
     }
 
     fn parse<T: Deserialize<'a>>(self) -> Result<T, Mistake> {

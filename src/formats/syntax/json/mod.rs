@@ -48,9 +48,9 @@ pub(in crate::formats) fn document_up_to<'a, T: Deserialize<'a>>(
     }
     check_depth(name, text)?;
     // A newer format explains any other fault, so it is looked at first.
-    let format = part::<Head>(name, 1, text)?.format.unwrap_or(1);
+    let format = part::<Head>(name, text, text)?.format.unwrap_or(1);
     if (1..=newest).contains(&format) {
-        return part(name, 1, text);
+        return part(name, text, text);
     }
     Err(Error::input(format!("this {kind} has format {format}, and the newest that refam reads is {newest}"))
         .with_help(if format > newest { "use a newer version of refam" } else { "correct the number" })
@@ -59,14 +59,15 @@ pub(in crate::formats) fn document_up_to<'a, T: Deserialize<'a>>(
 
 /// The parser would pass over any depth under a key that is not read.
 pub(in crate::formats) fn check_depth(name: &str, text: &str) -> Result<()> {
-    let (mut depth, mut line, mut in_string, mut bytes) = (0_usize, 1, false, text.bytes());
-    while let Some(byte) = bytes.next() {
+    let (mut depth, mut in_string, mut bytes) = (0_usize, false, text.bytes().enumerate());
+    while let Some((at, byte)) = bytes.next() {
         match byte {
-            b'\n' => line += 1,
             b'"' => in_string = !in_string,
             b'\\' => _ = bytes.next(),
             _ if in_string => {}
-            b'[' | b'{' if depth == MAX_DEPTH => return Err(too_deep().at(Location::new(name, line))),
+            b'[' | b'{' if depth == MAX_DEPTH => {
+                return Err(too_deep().about(&text[at..=at]).in_file(name, text));
+            }
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
@@ -75,12 +76,10 @@ pub(in crate::formats) fn check_depth(name: &str, text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Parses a piece of the file `name` that starts on `line`.
-pub(in crate::formats) fn part<'a, T: Deserialize<'a>>(name: &str, line: usize, text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|cause| {
-        let (error, own_line) = mistake::explain::<T>(text, &cause);
-        error.at(Location::new(name, line + own_line - 1))
-    })
+/// Parses a `piece` of the `text` of the file `name`.
+pub(in crate::formats) fn part<'a, T: Deserialize<'a>>(name: &str, text: &str, piece: &'a str) -> Result<T> {
+    serde_json::from_str(piece)
+        .map_err(|cause| mistake::explain::<T>(piece, &cause).about(piece).in_file(name, text))
 }
 
 /// `value` as JSON in which only the outer `levels` of lists and objects take several lines.

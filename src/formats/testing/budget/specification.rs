@@ -182,7 +182,7 @@ fn unit_of(setting: &str, catalogue: &Catalogue) -> Result<Arc<str>> {
 pub fn update_specification(path: impl AsRef<Path>, design: &Design) -> Result<()> {
     let (path, file) = (path.as_ref(), path.as_ref().display().to_string());
     crate::overwrite::reserve(path)?;
-    let old = if path.exists() { read_any_text(path)? } else { String::new() };
+    let old = if path.exists() { read_any_text(path)?.to_string() } else { String::new() };
     require_line_feeds(path, old.as_bytes())?;
     let start = if old.trim().is_empty() { format!("{FORMAT}1\n{INTRODUCTION}\n") } else { old.clone() };
     tsl::categories(&file, &start, false, &mut Vec::new())?;

@@ -140,6 +140,7 @@ fn targets(
         pairs.filter(|pair| arcs.contains(pair)).map(|(parent, child)| (Some(parent), child)).collect();
     if found.is_empty() {
         return Err(Error::input(format!("`{child}` is no child of `{parent}`"))
+            .about(child)
             .with_help(format!("{} shows the trees", Setting::Trees)));
     }
     Ok(found)

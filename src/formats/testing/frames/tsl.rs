@@ -59,7 +59,9 @@ pub(crate) fn categories(
     };
     for (at, line) in text.lines().enumerate() {
         let here = Location::new(file, at + 1);
-        parser.line(line.split('#').next().unwrap_or(line), &here).map_err(|error| error.at(here))?;
+        parser
+            .line(line.split('#').next().unwrap_or(line), &here)
+            .map_err(|error| error.in_text(line, &here))?;
     }
     parser.check_properties(in_order)?;
     Ok(parser.categories)
@@ -94,9 +96,9 @@ impl Parser<'_> {
         while !rest.is_empty() {
             if let Some(inside) = rest.strip_prefix('[') {
                 let (constraint, after) = inside.split_once(']').ok_or_else(|| {
-                    Error::input("a `[` is never closed").with_help("close it on the same line")
+                    Error::input("a `[` is never closed").with_help("close it on the same line").about(rest)
                 })?;
-                self.constraint(constraint.trim(), here)?;
+                self.constraint(constraint.trim(), here).map_err(|error| error.about(constraint))?;
                 rest = after.trim_start();
                 continue;
             }
@@ -106,6 +108,7 @@ impl Parser<'_> {
                     rest.chars().take(60).collect::<String>()
                 ))
                 .with_help("end a category with `:`, and a choice with `.` before its constraints")
+                .about(rest)
             })?;
             let name: Arc<str> = normalise(rest[..end].trim_end()).into();
             if rest[end..].starts_with(':') {
@@ -197,6 +200,7 @@ impl Parser<'_> {
                 let help = nearest(name, declared).map(|near| format!("did you mean `{near}`?"));
                 return Err(Error::input(format!("unknown property `{name}`"))
                     .with_help(help.unwrap_or_else(|| format!("give [property {name}] to an earlier choice")))
+                    .about(name)
                     .at(place.clone()));
             }
             let sets_it = |(at, other): (usize, &Category)| {

@@ -7,8 +7,7 @@ use super::sheet::{after_any, after_word};
 use super::{Body, Diagram, Line, guard};
 use crate::design::Guard;
 use crate::features::FeatureModel;
-use crate::formats::fam::cursor::Cursor;
-use crate::formats::fam::features::FeatureLines;
+use crate::formats::fam::remarks::{feature_model, is_about_features};
 use crate::formats::syntax::Options;
 use crate::model::diagram::{Chart, Drawn};
 use crate::model::{DiagramKind, Model, ModelBuilder, TextGuard};
@@ -50,15 +49,10 @@ impl Declarations {
 
     /// The declarations among `all`, which are lines without their `refam:`.
     pub fn new(all: Vec<(Line, usize)>, mut warnings: Vec<Warning>, options: &Options) -> Result<Self> {
-        let (mut lines, mut remarks) = (FeatureLines::default(), Vec::new());
-        for (line, after) in all {
-            let known = lines.read(Cursor::new(&line.text), &line.location, &mut warnings);
-            if !known.map_err(|error| error.at(line.location.clone()))? {
-                remarks.push((line, after));
-            }
-        }
+        let (own, remarks): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|(line, _)| is_about_features(&line.text));
         let features =
-            lines.finish(options, &mut warnings)?.map(Arc::new).or_else(|| options.features.clone());
+            feature_model(own.iter().map(|(line, _)| (&*line.text, &line.location)), options, &mut warnings)?;
         Ok(Self {
             features,
             warnings,

@@ -260,6 +260,7 @@ impl<'a> Element<'a> {
         let resolve = |id: &str| {
             self.find(id).ok_or_else(|| {
                 Error::input(format!("the `{property}` of this element, `{id}`, is not in this file"))
+                    .about(id)
                     .with_help("export the whole model as one file")
                     .at(self.location())
             })

@@ -73,6 +73,7 @@ impl Diagram<'_, '_> {
         let id = self.xml.attribute(element, "id")?;
         if self.items.insert(id.into(), item).is_some() {
             return Err(Error::input(format!("the id `{id}` is used twice"))
+                .about(id)
                 .with_help("give each element its own")
                 .at(self.xml.place(element)));
         }
@@ -132,6 +133,7 @@ impl Diagram<'_, '_> {
             "invalid" | "notvalid" | "nonvalid" => false,
             other => {
                 return Err(Error::input(format!("`{other}` is no type of value"))
+                    .about(other)
                     .with_help("write `Valid` or `Invalid`"));
             }
         };
@@ -155,6 +157,7 @@ impl Diagram<'_, '_> {
             let id = self.xml.attribute(link, end)?;
             let unknown = || {
                 Error::input(format!("the {end} `{id}` is no element's id"))
+                    .about(id)
                     .with_help("correct it, or delete the connection")
             };
             self.items.get(id).copied().ok_or_else(unknown)

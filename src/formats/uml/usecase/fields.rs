@@ -232,6 +232,7 @@ fn slip(line: &Line) -> Option<Error> {
     let near = nearest(singular, NAMES.iter().flat_map(|(_, names)| names.iter().copied()))?;
     (near.len() > 4 && strsim::osa_distance(singular, near) <= 1 + near.len() / 10).then(|| {
         Error::input(format!("`{word}` is no field of a use case"))
+            .about(word)
             .with_help(format!("did you mean `{near}`? If it is text, start the line with `- `"))
             .at(line.location.clone())
     })

@@ -295,6 +295,7 @@ impl Flows<'_> {
             }
             None => {
                 return Err(Error::input(format!("there is no variation point `{label}`"))
+                    .about(label)
                     .with_help("define it under `Variability:`")
                     .at(here.clone()));
             }

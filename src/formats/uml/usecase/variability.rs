@@ -137,6 +137,7 @@ impl Points {
                         12,
                     );
                     Error::input(format!("`{word}` has no value `{value}`"))
+                        .about(value)
                         .with_help(format!("its values are {known}"))
                 })?;
             plain.extend([if after.trim_start().starts_with('!') { "!" } else { "" }, &quote(feature)]);

@@ -4,7 +4,6 @@ mod constraints;
 mod number;
 mod separator;
 mod terms;
-mod tokens;
 
 use crate::design::frames::{Parameter, Parameters, Submodel, Value};
 use crate::text::{nearest, normalise};
@@ -112,7 +111,9 @@ pub(super) fn parse(
             .at(Location::new(file, 1)));
     }
     separator::check(&lists, reader.warnings)?;
-    constraints::parse(&mut reader, &tokens::split(lines)?)?;
+    if let Some(first_line) = lines.next().and_then(|(here, _)| here.line()) {
+        constraints::parse(&mut reader, file, &text, first_line)?;
+    }
     Ok(reader.model)
 }
 
@@ -145,11 +146,11 @@ impl Reader<'_> {
     fn resolve(&self, name: &str) -> Result<usize> {
         self.position(name).ok_or_else(|| {
             let near = nearest(name.trim(), self.model.parameters.iter().map(|parameter| &*parameter.name));
-            Error::input(format!("unknown parameter `{}`", name.trim())).with_help(
-                near.map_or("define it at the top of the model".into(), |near| {
+            Error::input(format!("unknown parameter `{}`", name.trim()))
+                .with_help(near.map_or("define it at the top of the model".into(), |near| {
                     format!("did you mean `{near}`?")
-                }),
-            )
+                }))
+                .about(name.trim())
         })
     }
 

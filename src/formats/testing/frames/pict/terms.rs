@@ -57,14 +57,15 @@ pub(super) enum Relation {
 }
 
 impl Relation {
+    /// A longer sign comes before its prefixes.
     pub const SIGNS: [(&str, Self); 7] = [
         ("=", Self::Equal),
         ("<>", Self::Unequal),
         ("!=", Self::Unequal),
-        ("<", Self::Less),
         ("<=", Self::AtMost),
-        (">", Self::Greater),
+        ("<", Self::Less),
         (">=", Self::AtLeast),
+        (">", Self::Greater),
     ];
 
     fn holds(self, left: &Constant, right: &Constant) -> bool {

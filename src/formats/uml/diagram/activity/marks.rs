@@ -130,6 +130,7 @@ fn keyed(item: &str) -> Result<(&'static str, &str)> {
         let word = item.split(['=', ':', ' ']).next().unwrap_or_default();
         let near = nearest(word, KEYS.iter().copied()).filter(|near| *near != word);
         Error::input(format!("`{item}` is no mark"))
+            .about(item)
             .with_help(near.map_or(HELP.into(), |near| format!("did you mean `{near}`?")))
     })
 }
@@ -150,9 +151,9 @@ fn item(
         ("on", kind) if kind.eq_ignore_ascii_case("valid") => marks.on_valid = Some(true),
         ("on", kind) if kind.eq_ignore_ascii_case("invalid") => marks.on_valid = Some(false),
         ("on", _) => {
-            return Err(
-                Error::input(format!("`{text}` is no mark")).with_help("write `on valid` or `on invalid`")
-            );
+            return Err(Error::input(format!("`{text}` is no mark"))
+                .about(text)
+                .with_help("write `on valid` or `on invalid`"));
         }
         (kind, text) => classes.extend(data(text, kind == "valid")?),
     }
@@ -181,6 +182,7 @@ fn data(text: &str, valid: bool) -> Result<Vec<Class>> {
                 ("c" | "cost", text) => datum.cost = Some(cost(text)?),
                 _ => {
                     return Err(Error::input(format!("`{item}` cannot mark a value"))
+                        .about(item)
                         .with_help("give `p` and `cost`"));
                 }
             }
@@ -212,6 +214,7 @@ pub(crate) fn probability(text: &str) -> Result<f64> {
     let number = digits.trim().parse::<f64>().ok().map(|number| number / scale);
     number.filter(|number| (0.0..=1.0).contains(number)).map(f64::abs).ok_or_else(|| {
         Error::input(format!("`{text}` is no probability"))
+            .about(text)
             .with_help("write a number from 0 to 1, such as 0.25 or 25%")
     })
 }
@@ -220,6 +223,7 @@ pub(crate) fn cost(text: &str) -> Result<f64> {
     text.trim().parse::<f64>().ok().filter(|number| (0.0..=1e100).contains(number)).map(f64::abs).ok_or_else(
         || {
             Error::input(format!("`{text}` is no cost"))
+                .about(text)
                 .with_help("write a number that is not negative, such as 3 or 2.5")
         },
     )

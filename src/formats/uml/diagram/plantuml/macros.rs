@@ -32,6 +32,7 @@ struct Macro {
 
 pub(super) fn unsupported(what: &str) -> Error {
     Error::input(format!("PlantUML's `{what}` is not supported"))
+        .about(what)
         .with_help("write it out, or expand the file first with `plantuml -preproc`")
 }
 

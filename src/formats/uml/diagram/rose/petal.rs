@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
+use crate::cursor::{Cursor, Lexicon};
+use crate::formats::syntax::scan::enclosed;
 use crate::formats::syntax::source::Source;
 use crate::formats::uml::diagram::markup::Markup;
 use crate::limits::{MAX_DEPTH, too_deep};
@@ -53,7 +55,8 @@ fn declared_encoding(head: &str) -> &'static Encoding {
 pub(super) fn parse(source: Source) -> Result<Group> {
     let (file, encoding) = (source.name(), declared_encoding(&source.head()));
     let text = source.text_in(encoding)?;
-    let mut objects = groups(file.as_str().into(), &text)?.into_iter().filter_map(|value| match value {
+    let values = groups(file.as_str().into(), &text).map_err(|error| error.in_file(&file, &text))?;
+    let mut objects = values.into_iter().filter_map(|value| match value {
         Value::Group(group) => Some(group),
         _ => None,
     });
@@ -65,73 +68,60 @@ pub(super) fn parse(source: Source) -> Result<Group> {
     })
 }
 
+const PETAL: Lexicon = Lexicon {
+    skip: str::trim_ascii_start,
+    ..Lexicon::new(|c| !c.is_ascii_whitespace() && !matches!(c, '(' | ')' | '"'))
+};
+
 fn groups(file: Arc<str>, text: &str) -> Result<Vec<Value>> {
-    let (mut open, mut items, mut line) = (Vec::<Group>::new(), Vec::new(), 1);
-    let mut rest = text;
-    let broken = |what: &str, line| {
-        Error::input(what).with_help("save the model again in Rose").at(Location::new(file.clone(), line))
-    };
-    while let Some(first) = rest.chars().next() {
-        let length = match first {
-            '(' if open.len() >= MAX_DEPTH => return Err(too_deep().at(Location::new(file, line))),
+    let (mut open, mut items) = (Vec::<Group>::new(), Vec::new());
+    let mut cursor = Cursor::new(text, PETAL);
+    while let Some(first) = cursor.rest().chars().next() {
+        let before = cursor;
+        let broken = |what: &str| {
+            Error::input(what).with_help("save the model again in Rose").about(before.next_token())
+        };
+        match first {
+            '(' if open.len() >= MAX_DEPTH => return Err(too_deep().about(cursor.next_token())),
             '(' => {
-                open.push(Group {
-                    items: std::mem::take(&mut items),
-                    location: Location::new(file.clone(), line),
-                });
-                1
+                let location = Location::new(file.clone(), cursor.line());
+                open.push(Group { items: std::mem::take(&mut items), location });
+                cursor.take(1);
             }
             ')' => {
-                let mut group = open.pop().ok_or_else(|| broken("this `)` closes nothing", line))?;
+                let mut group = open.pop().ok_or_else(|| broken("this `)` closes nothing"))?;
                 std::mem::swap(&mut group.items, &mut items);
                 items.push(Value::Group(group));
-                1
+                cursor.take(1);
             }
             '"' => {
-                let (text, after) =
-                    string(&rest[1..]).ok_or_else(|| broken("this text is never closed", line))?;
+                let (text, after) = enclosed(&cursor.rest()[1..], '"', &['"', '\\'])
+                    .ok_or_else(|| broken("this text is never closed"))?;
                 items.push(Value::Text(text));
-                rest.len() - after.len()
+                cursor.take_up_to(after);
             }
             '|' => {
                 let is_part = |line: &&str| line.starts_with('|') || line.trim().is_empty();
-                let lines: Vec<_> = rest.split_inclusive('\n').take_while(is_part).collect();
+                let lines: Vec<_> = cursor.rest().split_inclusive('\n').take_while(is_part).collect();
                 let bare = lines.iter().filter_map(|line| line.strip_prefix('|')).map(str::trim_end);
                 items.push(Value::Text(bare.collect::<Vec<_>>().join("\n")));
-                lines.iter().map(|line| line.len()).sum()
+                cursor.take(lines.iter().map(|line| line.len()).sum());
             }
-            _ if first.is_ascii_whitespace() => rest.len() - rest.trim_ascii_start().len(),
             _ => {
-                let end =
-                    rest.find(|c: char| c.is_ascii_whitespace() || "()\"".contains(c)).unwrap_or(rest.len());
+                let word = cursor.word();
                 // A no-break space would join a key to its value, and so shift all that follow.
-                if !rest[..end].is_ascii() {
-                    return Err(broken("only text in quotes may have characters beyond ASCII", line));
+                if !word.is_ascii() {
+                    return Err(broken("only text in quotes may have characters beyond ASCII"));
                 }
-                items.push(Value::Word(rest[..end].into()));
-                end
+                items.push(Value::Word(word.into()));
             }
-        };
-        line += rest[..length].bytes().filter(|&byte| byte == b'\n').count();
-        rest = &rest[length..];
+        }
     }
     match open.pop() {
         Some(group) => Err(Error::input("this `(` is never closed, so the file may be cut short")
             .with_help("get the whole file, or save the model again in Rose")
             .at(group.location)),
         None => Ok(items),
-    }
-}
-
-/// Splits `text`, which follows an opening quote. Only quotes and backslashes are escaped.
-fn string(text: &str) -> Option<(String, &str)> {
-    let (mut plain, mut chars) = (String::new(), text.char_indices().peekable());
-    loop {
-        match chars.next()? {
-            (at, '"') => return Some((plain, &text[at + 1..])),
-            (_, '\\') => plain.push(chars.next_if(|(_, c)| matches!(c, '"' | '\\')).map_or('\\', |(_, c)| c)),
-            (_, c) => plain.push(c),
-        }
     }
 }
 

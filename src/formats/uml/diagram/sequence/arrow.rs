@@ -1,5 +1,6 @@
 //! PlantUML's participants and arrows, as in `"Long name" as A o-[#red]->> B ++ : label`.
 
+use crate::cursor::{Cursor, Lexicon};
 use crate::formats::uml::diagram::sheet::after_word;
 
 /// How a line names a lifeline.
@@ -46,76 +47,77 @@ pub(super) fn participant(text: &str) -> Option<(Participant<'_>, &str)> {
     })
 }
 
-/// Takes the first of `signs` that starts `text`.
-fn take<'s>(text: &mut &str, signs: &[&'s str]) -> Option<&'s str> {
-    let sign = signs.iter().find(|sign| text.starts_with(**sign))?;
-    *text = &text[sign.len()..];
-    Some(sign)
+fn take_participant<'a>(cursor: &mut Cursor<'a>) -> Option<Participant<'a>> {
+    let (participant, after) = participant(cursor.rest())?;
+    cursor.take_up_to(after);
+    Some(participant)
 }
 
-/// Takes what stands between `open` and `close` at the start of `text`.
-fn take_between<'a>(text: &mut &'a str, open: &str, close: &str) -> Option<&'a str> {
-    let (inside, rest) = text.trim_start().strip_prefix(open)?.split_once(close)?;
-    *text = rest;
+/// Takes what stands between `open` and `close`, if that comes next after any blanks.
+fn take_between<'a>(cursor: &mut Cursor<'a>, open: &str, close: &str) -> Option<&'a str> {
+    let (inside, after) = cursor.rest().trim_start().strip_prefix(open)?.split_once(close)?;
+    cursor.take_up_to(after);
     Some(inside)
 }
 
-pub(super) fn arrow(mut text: &str) -> Option<Arrow<'_>> {
-    let rest = &mut text;
-    take_between(rest, "{", "}");
-    *rest = rest.trim_start();
-    let left = match participant(rest) {
-        Some((left, after)) => {
-            *rest = after;
-            Some(left)
-        }
-        None => take(rest, &["[", "?", "]"]).and(None),
-    };
-    take_between(rest, "{", "}");
-    take_between(rest, "(", ")");
-    *rest = rest.trim_start();
-    let left_cross = take(rest, &["x", "X", "o", "O"]).filter(|sign| sign.eq_ignore_ascii_case("x"));
-    let tail = take(rest, &["<<", "<_", "<", "//", "/", "\\\\", "\\"]);
-    let dashes = |rest: &mut &str| std::iter::from_fn(|| take(rest, &["-"])).count();
-    let before = dashes(rest);
-    let style = if rest.starts_with('[') { take_between(rest, "[", "]").unwrap_or_default() } else { "" };
-    let length = before + dashes(rest);
-    let head = take(rest, &[">>", "_>", ">", "//", "/", "\\\\", "\\"]);
-    let is_marked =
-        rest.starts_with(['o', 'x', 'O', 'X']) && rest[1..].starts_with([' ', '\t', ']', '?', '"']);
-    let right_cross = is_marked
-        .then(|| take(rest, &["x", "X", "o", "O"]))
-        .flatten()
-        .filter(|sign| sign.eq_ignore_ascii_case("x"));
+/// Takes the circle or the cross at an end of an arrow, and gives it if it is a cross.
+fn take_cross(cursor: &mut Cursor) -> Option<&'static str> {
+    cursor.eat_any(&["x", "X", "o", "O"]).filter(|sign| sign.eq_ignore_ascii_case("x"))
+}
+
+pub(super) fn arrow(text: &str) -> Option<Arrow<'_>> {
+    // No blank may stand inside the arrow itself.
+    let cursor = &mut Cursor::new(text, Lexicon::VERBATIM);
+    take_between(cursor, "{", "}");
+    cursor.take_while(char::is_whitespace);
+    let left = take_participant(cursor);
+    if left.is_none() {
+        cursor.eat_any(&["[", "?", "]"]);
+    }
+    take_between(cursor, "{", "}");
+    take_between(cursor, "(", ")");
+    cursor.take_while(char::is_whitespace);
+    let left_cross = take_cross(cursor);
+    let tail = cursor.eat_any(&["<<", "<_", "<", "//", "/", "\\\\", "\\"]);
+    let dashes = cursor.take_while(|c| c == '-').len();
+    let style = if cursor.sees("[") { take_between(cursor, "[", "]").unwrap_or_default() } else { "" };
+    let length = dashes + cursor.take_while(|c| c == '-').len();
+    let head = cursor.eat_any(&[">>", "_>", ">", "//", "/", "\\\\", "\\"]);
+    let stands_apart =
+        cursor.rest().get(1..).is_some_and(|after| after.starts_with([' ', '\t', ']', '?', '"']));
+    let right_cross = if stands_apart { take_cross(cursor) } else { None };
     // A cross is a head if the arrow has no other.
     let head = head.or(right_cross.filter(|_| tail.is_none()));
     let tip = head.or(tail).or(left_cross).filter(|_| length > 0)?;
-    take_between(rest, "(", ")");
+    take_between(cursor, "(", ")");
     let mut right = Vec::new();
-    while let Some((one, after)) = participant(rest) {
+    while let Some(one) = take_participant(cursor) {
         right.push(Some(one));
-        *rest = after.trim_start();
-        take_between(rest, "{", "}");
-        if take(rest, &["&"]).is_none() {
+        cursor.take_while(char::is_whitespace);
+        take_between(cursor, "{", "}");
+        if !cursor.eat("&") {
             break;
         }
     }
     if right.is_empty() {
         left?;
-        *rest = rest.trim_start();
-        take(rest, &["]", "?", "["]);
+        cursor.take_while(char::is_whitespace);
+        cursor.eat_any(&["]", "?", "["]);
         right.push(None);
     }
-    *rest = rest.trim_start();
-    let (effects, after) = rest.split_at(rest.find(|c| !"+-*! ".contains(c)).unwrap_or(rest.len()));
-    *rest = after;
-    if rest.starts_with('#') {
-        *rest = rest.trim_start_matches(|c: char| !c.is_whitespace() && c != ':');
+    cursor.take_while(char::is_whitespace);
+    let effects = cursor.take_while(|c| "+-*! ".contains(c));
+    let after_effects = cursor.rest();
+    if cursor.sees("#") {
+        cursor.take_while(|c| !c.is_whitespace() && c != ':');
     }
-    let mut label = take_between(rest, "<<", ">>").map(|_| after);
-    take_between(rest, "[[", "]]");
-    *rest = rest.trim_start();
-    label = label.filter(|_| rest.is_empty()).or(rest.strip_prefix(':')).or(rest.is_empty().then_some(""));
+    let has_stereotype = take_between(cursor, "<<", ">>").is_some();
+    take_between(cursor, "[[", "]]");
+    let label = match cursor.rest().trim_start() {
+        "" if has_stereotype => after_effects,
+        "" => "",
+        rest => rest.strip_prefix(':')?,
+    };
     Some(Arrow {
         left,
         right,
@@ -124,7 +126,7 @@ pub(super) fn arrow(mut text: &str) -> Option<Arrow<'_>> {
         is_thin: ["<<", ">>", "//", "\\\\"].contains(&tip),
         is_hidden: style.contains("hidden"),
         effects,
-        label: label?.trim(),
+        label: label.trim(),
     })
 }
 

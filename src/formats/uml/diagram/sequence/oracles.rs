@@ -200,7 +200,9 @@ fn split_head(text: &str) -> (&str, &str) {
 }
 
 fn expected(what: &str, found: &str) -> Error {
-    Error::input(format!("`{}` is not understood here", found.trim())).with_help(format!("write {what}"))
+    Error::input(format!("`{}` is not understood here", found.trim()))
+        .about(found.trim())
+        .with_help(format!("write {what}"))
 }
 
 fn unknown(text: &str) -> Error {
@@ -209,5 +211,5 @@ fn unknown(text: &str) -> Error {
         Some(near) => format!("did you mean `{near}`?"),
         None => "start a state with `state NAME:`, and each of its conditions with `-`".into(),
     };
-    Error::input(format!("a line cannot start with `{word}`")).with_help(help)
+    Error::input(format!("a line cannot start with `{word}`")).about(&word).with_help(help)
 }

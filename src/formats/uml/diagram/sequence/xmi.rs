@@ -162,6 +162,7 @@ impl<'a> Reading<'a, '_> {
         let known = operator(word).or(["ignore", "consider"].contains(&word).then_some(Operator::Group));
         let mut operator = known.ok_or_else(|| {
             Error::input(format!("the operator `{word}` is not supported"))
+                .about(word)
                 .with_help("use one of UML's, such as `alt`, `opt`, `loop`, `par` or `break`")
         })?;
         let mut operands = fragment.children("operand").peekable();

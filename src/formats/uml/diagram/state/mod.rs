@@ -7,13 +7,13 @@ mod syntax;
 mod text;
 mod xmi;
 
+use std::sync::Arc;
+
 use super::markup::Markup;
 use super::{Body, Declarations, Diagram, Line};
 use crate::design::statechart::{Machine, Statechart};
 use crate::features::FeatureModel;
-use crate::features::parse::REFAM;
-use crate::formats::fam::cursor::Cursor;
-use crate::formats::fam::finals::FinalLines;
+use crate::formats::fam::remarks::final_states;
 use crate::formats::syntax::Options;
 use crate::model::{DiagramKind, Model, ModelBuilder};
 use crate::{Error, Result, Setting, Warning};
@@ -32,7 +32,7 @@ pub(super) fn compile(diagram: &Diagram, mut declarations: Declarations, options
     let final_lines = declarations.take_any(&["final"]);
     declarations.check_all_taken()?;
     let features = declarations.features.clone().unwrap_or_default();
-    declare_final_states(&mut chart, &final_lines, &features, &mut declarations.warnings)?;
+    declare_final_states(&mut chart, &final_lines, features.clone(), &mut declarations.warnings)?;
     let mut builder = ModelBuilder::empty(diagram.location.file());
     let mut machine = Machine::new(chart, &mut builder.warnings)?;
     if machine.entrance.is_none() {
@@ -58,21 +58,12 @@ fn no_start() -> Error {
 fn declare_final_states(
     chart: &mut Statechart,
     lines: &[(Line, usize)],
-    features: &FeatureModel,
+    features: Arc<FeatureModel>,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    let mut finals = FinalLines::default();
-    for (Line { text, location }, _) in lines {
-        let guard = |text: &str| {
-            let guard = REFAM.parse_at(text, location, warnings)?;
-            features.check_names(&guard).map(|()| guard)
-        };
-        let mut line = Cursor::new(text);
-        let read = line.expect("final").and_then(|()| finals.read(line, location, guard));
-        read.map_err(|error| error.at(location.clone()))?;
-    }
+    let remarks = lines.iter().map(|(line, _)| (&*line.text, &line.location));
     let (names, states): (Vec<_>, Vec<_>) = chart.named_states().unzip();
-    for (at, when) in finals.among(&names)? {
+    for (at, when) in final_states(remarks, &names, features, warnings)? {
         let state = &mut chart[states[at]];
         state.final_when = state.final_when.clone() | when;
     }

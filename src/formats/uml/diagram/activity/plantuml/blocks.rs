@@ -306,6 +306,7 @@ impl Parser<'_, '_> {
             self.places.iter().filter(|(_, (_, is_defined))| !is_defined).min_by_key(|(_, place)| place.0);
         unknown.map_or(Ok(()), |(name, &(node, _))| {
             Err(Error::input(format!("there is no label `{name}`"))
+                .about(name)
                 .with_help(format!("add `label {name}`"))
                 .at(place(node)))
         })

@@ -1,10 +1,19 @@
 //! Errors and warnings as values: a place, a cause and a way out.
 
+mod excerpt;
+mod several;
+pub(crate) mod source_map;
+
 use std::fmt;
+use std::num::NonZeroU32;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::Limit;
+use crate::text::printable;
+pub(crate) use excerpt::Excerpt;
+pub(crate) use several::{Errors, MAX_ERRORS};
+use source_map::SourceText;
 
 /// The result of anything in refam that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,17 +23,19 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Location {
     file: Arc<str>,
     line: Option<usize>,
+    #[serde(skip)]
+    column: Option<NonZeroU32>,
 }
 
 impl Location {
     /// A line of `file`, counted from 1.
     pub fn new(file: impl Into<Arc<str>>, line: usize) -> Self {
-        Self { file: file.into(), line: Some(line) }
+        Self { file: file.into(), line: Some(line), column: None }
     }
 
     /// A whole file.
     pub fn whole(file: impl Into<Arc<str>>) -> Self {
-        Self { file: file.into(), line: None }
+        Self { file: file.into(), line: None, column: None }
     }
 
     /// The value that the user gave to a setting.
@@ -40,6 +51,11 @@ impl Location {
     /// The line, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line
+    }
+
+    /// The column, counted in characters from 1. Only the place of an error has one, if its reader knows it.
+    pub fn column(&self) -> Option<usize> {
+        self.column.map(|column| column.get() as usize)
     }
 }
 
@@ -118,11 +134,24 @@ struct Details {
     message: String,
     help: Option<String>,
     is_sketch: bool,
+    excerpt: Option<Excerpt>,
+    /// The text of the location's file, if the source map has it.
+    source: Option<SourceText>,
+    further: Vec<Error>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, location: None, message, help: None, is_sketch: false }))
+        Self(Box::new(Details {
+            kind,
+            location: None,
+            message,
+            help: None,
+            is_sketch: false,
+            excerpt: None,
+            source: None,
+            further: Vec::new(),
+        }))
     }
 
     #[cold]
@@ -148,7 +177,10 @@ impl Error {
 
     /// Gives the error a place, unless it has one: the innermost place is the most exact.
     pub(crate) fn at(mut self, location: Location) -> Self {
-        self.0.location.get_or_insert(location);
+        if self.0.location.is_none() {
+            self.0.source = source_map::text_of(location.file());
+            self.0.location = Some(location);
+        }
         self
     }
 
@@ -202,22 +234,46 @@ impl Error {
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
+
+    /// The other mistakes that were found in the same input, and do not follow from this one.
+    /// Displaying an error leaves them out.
+    ///
+    /// ```
+    /// let text = "features Tea \ninitial idle \nidle -> idle : tea [Tae] \nidle -> : stop";
+    /// let error = refam::formats::Reader::new().parse("drinks.fam", text).unwrap_err();
+    /// let place = |error: &refam::Error| error.location().map(|at| (at.line(), at.column()));
+    /// assert_eq!(place(&error), Some((Some(3), Some(21))));
+    /// assert_eq!(place(&error.further()[0]), Some((Some(4), Some(9))));
+    /// ```
+    pub fn further(&self) -> &[Self] {
+        &self.0.further
+    }
+
+    /// The place and the cause.
+    pub(crate) fn headline(&self) -> String {
+        placed(self.location(), self.message())
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = self.location() {
-            write!(f, "{location}: ")?;
-        }
-        f.write_str(&abridged(self.message()))?;
+        f.write_str(&self.headline())?;
         self.help().map_or(Ok(()), |help| write!(f, "\n  help: {}", abridged(help)))
     }
 }
 
 impl std::error::Error for Error {}
 
-/// A message may quote input of any length. Of a line that would fill the screen, the ends are enough.
-fn abridged(message: &str) -> String {
+fn placed(location: Option<&Location>, message: &str) -> String {
+    match location {
+        Some(location) => format!("{}: {}", printable(&location.to_string()), abridged(message)),
+        None => abridged(message),
+    }
+}
+
+/// A message may quote any input. Of a line that would fill the screen, the ends are enough, and
+/// control characters are spelt out.
+pub(crate) fn abridged(message: &str) -> String {
     const KEPT: usize = 400;
     let shorten = |line: &str| {
         let mut starts = line.char_indices().map(|(at, _)| at);
@@ -226,7 +282,7 @@ fn abridged(message: &str) -> String {
             _ => line.to_owned(),
         }
     };
-    Vec::from_iter(message.split('\n').map(shorten)).join("\n")
+    Vec::from_iter(message.split('\n').map(|line| shorten(&printable(line)))).join("\n")
 }
 
 /// Something that the user should know, but that does not stop the work.
@@ -271,9 +327,6 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(location) = &self.location {
-            write!(f, "{location}: ")?;
-        }
-        f.write_str(&abridged(&self.message))
+        f.write_str(&placed(self.location(), &self.message))
     }
 }
