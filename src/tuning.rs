@@ -166,6 +166,15 @@ pub(crate) const STATES_OF_A_GLANCE: usize = 10_000;
 pub(crate) const STATES_OF_A_PICTURE: usize = 200_000;
 pub(crate) const STATES_OF_A_REPORT: usize = 5_000_000;
 
+/// Each product that is the example of a deadlock costs a search for its traces, so in a large graph only
+/// the first few get one.
+pub(crate) const TRANSITIONS_OF_A_LARGE_GRAPH: usize = 100_000;
+pub(crate) const TRACED_PRODUCTS_IN_A_LARGE_GRAPH: usize = 10;
+
+/// A worklist changes from breadth first to sweeps once its average item has had this many turns. Until
+/// then, breadth first is cheaper.
+pub(crate) const TURNS_BEFORE_SWEEPS: usize = 4;
+
 // Refinement
 
 // Suites

@@ -1,4 +1,4 @@
-//! The order in which product sets are spread over a graph.
+//! A worklist: the order in which product sets are spread over a graph.
 //!
 //! Breadth first is best while paths to a state are about equally long. Where they are not, as in a
 //! row of optional steps, the products arrive in waves: "those with just k of the features", for each
@@ -7,10 +7,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-/// Sweeps begin once the average item has had this many turns.
-const TURNS: usize = 4;
+use crate::tuning;
 
-/// Items that wait, each at a state. All are numbers.
+/// Items that wait for their turn, each at a state. The caller numbers both.
 #[derive(Default)]
 pub(crate) struct Agenda {
     queue: VecDeque<u32>,
@@ -21,8 +20,11 @@ pub(crate) struct Agenda {
     position: Position,
 }
 
-/// A sweep, and a rank.
-type Position = (u32, u32);
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    sweep: u32,
+    rank: u32,
+}
 
 impl Agenda {
     #[inline]
@@ -30,8 +32,9 @@ impl Agenda {
         match self.ranks.get(state as usize) {
             None => self.queue.push_back(item),
             Some(&rank) => {
-                let sweep = self.position.0 + u32::from(rank < self.position.1);
-                self.sweeps.push(Reverse(((sweep, rank), item)));
+                // An item behind the current position waits for the next sweep.
+                let sweep = self.position.sweep + u32::from(rank < self.position.rank);
+                self.sweeps.push(Reverse((Position { sweep, rank }, item)));
             }
         }
     }
@@ -53,7 +56,7 @@ impl Agenda {
 
     /// Whether it is time for [`Agenda::sweep`], when there have been this many different items.
     pub fn is_repetitive(&self, items: usize) -> bool {
-        self.ranks.is_empty() && self.turns > TURNS * items
+        self.ranks.is_empty() && self.turns > tuning::TURNS_BEFORE_SWEEPS * items
     }
 
     /// From now on, goes by the `ranks` of the items' states.
@@ -65,7 +68,7 @@ impl Agenda {
     }
 }
 
-/// Ranks that rise along every edge that closes no cycle.
+/// For each state, its rank in reverse postorder. Ranks rise along every edge that closes no cycle.
 pub(crate) fn ranks<I: Iterator<Item = u32>>(
     states: usize,
     initial: u32,

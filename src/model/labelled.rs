@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use either::Either;
 
-use super::{ActionId, ActionKind, StateGraph, StateId, Transition, TransitionId};
+use super::{ActionId, StateGraph, StateId, Transition, TransitionId};
 
-/// In a key, this bit puts an action after those that the system does by itself.
-const PROMPTED: u32 = 1 << 31;
+/// Transitions are sorted by a key: their action, with this bit if the environment starts it. So `tau` and
+/// the outputs come first.
+const REFUSABLE: u32 = 1 << 31;
 
 #[derive(Clone, Debug)]
 pub(super) struct ByAction {
@@ -21,10 +22,8 @@ pub(super) struct ByAction {
 
 impl ByAction {
     fn new(graph: &StateGraph) -> Self {
-        let key = |at: usize| match graph.actions()[at].kind() {
-            ActionKind::Internal | ActionKind::Output => at as u32,
-            _ => at as u32 | PROMPTED,
-        };
+        let key =
+            |at: usize| if graph.actions()[at].is_refusable() { at as u32 | REFUSABLE } else { at as u32 };
         let keys: Vec<_> = (0..graph.actions().len()).map(key).collect();
         let (mut starts, mut entries) = (vec![0], Vec::with_capacity(graph.transitions().len()));
         for state in graph.states() {
@@ -59,7 +58,7 @@ impl StateGraph {
 
     /// The transitions that leave `state` with `tau` or an output.
     pub(crate) fn spontaneous(&self, state: StateId) -> impl Iterator<Item = Transition> {
-        self.select(state, |_| 0..PROMPTED, |own| !self.action(own).is_refusable())
+        self.select(state, |_| 0..REFUSABLE, |own| !self.action(own).is_refusable())
     }
 
     /// The transitions from `state` with one of the `keys`, which are those of the `wanted` actions.

@@ -19,6 +19,9 @@ impl StateGraph {
     }
 
     /// `R(s)` for each state: those of `products` in which it is reachable.
+    ///
+    /// This is a least fixpoint. A product is added to a state only by a transition that it can take from
+    /// a state that has it, and a state is visited again whenever it has gained one.
     pub(crate) fn reachable(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<Vec<Set>> {
         let guards = self.guard_sets(space)?;
         let (mut reached, mut waits) =
@@ -38,10 +41,13 @@ impl StateGraph {
                 let target = transition.target.index();
                 let arriving = space.and(reached[state.index()], guards[transition.guard.index()])?;
                 let grown = space.or(reached[target], arriving)?;
-                found += usize::from(reached[target] == Set::FALSE && grown != Set::FALSE);
-                if std::mem::replace(&mut reached[target], grown) != grown
-                    && !std::mem::replace(&mut waits[target], true)
-                {
+                if grown == reached[target] {
+                    continue;
+                }
+                found += usize::from(reached[target] == Set::FALSE);
+                reached[target] = grown;
+                if !waits[target] {
+                    waits[target] = true;
                     agenda.push(transition.target.0, transition.target.0);
                 }
             }

@@ -10,7 +10,9 @@ impl Network {
     /// Bounds what it can, and says whether some variable is still unbounded.
     pub(super) fn bound_variables(&mut self) -> bool {
         let matters = self.relevant_variables();
-        self.rules.iter_mut().for_each(|rule| rule.updates.retain(|(variable, _)| matters[*variable]));
+        for rule in &mut self.rules {
+            rule.updates.retain(|(variable, _)| matters[*variable]);
+        }
         let mut is_unbounded = false;
         for (at, matters) in matters.into_iter().enumerate() {
             if self.variables[at].domain != Domain::INTEGERS {
@@ -56,6 +58,7 @@ impl Network {
     }
 }
 
+/// The terms of `rule` whose values can be seen: its arguments and its condition.
 fn observed(rule: &Rule) -> impl Iterator<Item = &Term> {
     rule.arguments.iter().map(|(term, _)| term).chain([&rule.condition])
 }
@@ -72,10 +75,12 @@ fn constant_beside(operands: &[Term; 2], counter: usize) -> Option<i64> {
     }
 }
 
+/// Whether `term` adds a constant to `counter` that is not negative.
 fn raises(term: &Term, counter: usize) -> bool {
     matches!(term, Term::Binary(Operator::Add, operands) if constant_beside(operands, counter).is_some_and(|step| step >= 0))
 }
 
+/// The largest constant that `term` compares `counter` with, or `None` if it reads it in another way.
 fn largest_in(term: &Term, counter: usize) -> Option<i64> {
     match term {
         Term::Variable(at) if *at == counter => None,

@@ -4,19 +4,15 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::faults::Search;
+use super::inspector::Inspector;
 use crate::features::{Expr, Product, Set};
 use crate::model::{Action, StateGraph, StateId};
-use crate::{Location, Result};
+use crate::{Location, Result, tuning};
 
 /// Of more deadlocks than this, the rest are only counted.
 const LISTED: usize = 1000;
 /// This many deadlocks of each list get a trace.
 const TRACED: usize = 100;
-/// Each product that is given as an example costs a search for its traces. In a model with more than
-/// `SMALL_MODEL` transitions, there are only `SEARCHES_IF_LARGE` of them.
-const SMALL_MODEL: usize = 100_000;
-const SEARCHES_IF_LARGE: usize = 10;
 
 /// A state in which some products are stuck.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -54,7 +50,7 @@ struct Stuck {
     products: Set,
 }
 
-impl Search<'_, '_> {
+impl Inspector<'_, '_> {
     pub fn deadlocks(&mut self) -> Result<Deadlocks> {
         let graph = self.graph;
         let first_transition = |state| match graph.outgoing(state).next() {
@@ -115,8 +111,9 @@ impl Search<'_, '_> {
     /// One search serves all the deadlocks that name the same product.
     fn add_traces<'d>(&self, deadlocks: impl Iterator<Item = &'d mut (StateId, Deadlock)>) -> Result<()> {
         let mut waiting: Vec<_> = deadlocks.collect();
-        let is_large = self.graph.transitions().len() > SMALL_MODEL;
-        for _ in 0..if is_large { SEARCHES_IF_LARGE } else { waiting.len() } {
+        let is_large = self.graph.transitions().len() > tuning::TRANSITIONS_OF_A_LARGE_GRAPH;
+        let searches = if is_large { tuning::TRACED_PRODUCTS_IN_A_LARGE_GRAPH } else { waiting.len() };
+        for _ in 0..searches {
             self.limits.check()?;
             let Some(product) = waiting.first().map(|(_, deadlock)| deadlock.product.clone()) else { break };
             let served: Vec<_> =
@@ -140,7 +137,9 @@ impl StateGraph {
             return places;
         }
         let mut is_wanted = vec![false; self.states().len()];
-        states.iter().for_each(|state| is_wanted[state.index()] = true);
+        for state in states {
+            is_wanted[state.index()] = true;
+        }
         for transition in self.transitions() {
             if std::mem::take(&mut is_wanted[transition.target.index()]) {
                 places.insert(transition.target, self.first_location(transition.id));

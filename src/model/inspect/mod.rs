@@ -1,15 +1,16 @@
-//! Modalities and faults of one model: dead and false-optional transitions, and deadlocks.
+//! The modalities of one model, its dead and false-optional transitions, and its deadlocks.
 //!
-//! The faults are the ambiguities that FTS4VMC reports, and plain deadlocks. All follow from `R(s)`,
+//! These are the ambiguities that FTS4VMC reports, and plain deadlocks. They follow from `R(s)`,
 //! the products in which a state is reachable.
 
 mod answer;
 mod deadlocks;
-mod faults;
+mod findings;
+mod inspector;
 mod modality;
 
 pub use deadlocks::Deadlock;
-pub use faults::Finding;
+pub use findings::Finding;
 pub use modality::Modality;
 
 use super::{DiagramKind, Model, StateGraph};
@@ -94,12 +95,12 @@ impl StateGraph {
         let guards = guards.chain(self.model.final_conditions());
         let mut space = Space::new(self.features(), scope, guards, limits)?;
         let products = space.scope();
-        let mut search = faults::Search::new(self, &mut space, limits)?;
-        let (dead, false_optional) = search.transitions()?;
+        let mut inspector = inspector::Inspector::new(self, &mut space, limits)?;
+        let findings::Findings { dead, false_optional, live_transitions } = inspector.findings()?;
         let mut modalities = self.modalities(scope, limits)?;
         modalities.truncate(self.drawn_counts().1);
-        let (reachable_states, reachable_transitions) = (search.reachable_states()?, search.live_transitions);
-        let deadlocks = search.deadlocks()?;
+        let reachable_states = inspector.reachable_states()?;
+        let deadlocks = inspector.deadlocks()?;
         let product_count = space.count(products)?;
         let deadlocking_count = match &product_count {
             _ if deadlocks.state_count == 0 => Some(BigUint::ZERO),
@@ -119,7 +120,7 @@ impl StateGraph {
             deadlock_states: deadlocks.state_count,
             deadlocking_count,
             reachable_states,
-            reachable_transitions,
+            reachable_transitions: live_transitions,
             product_count,
         })
     }
