@@ -32,6 +32,9 @@ pub(crate) const MEMORY_GRACE_DIVISOR: u64 = 16;
 /// [`PHYSICAL_ROOM_TO_DOUBLE`], where the machine is full.
 pub(crate) const MEMORY_OVERRUN: f64 = 1.6;
 
+/// What the text and the syntax tree of an XML, JSON or DOT file take at least, for each byte of the file.
+pub(crate) const SYNTAX_TREE_BYTES_PER_BYTE: usize = 5;
+
 /// More threads than this would only reserve address space.
 pub(crate) const MOST_THREADS: usize = 1024;
 

@@ -6,7 +6,7 @@ use crate::formats::syntax::{Options, Syntax};
 use crate::formats::uml::{diagram, requirements};
 use crate::formats::{fam, features};
 use crate::text::listed;
-use crate::{Error, Location, Result, Setting};
+use crate::{Error, Location, Result, Setting, tuning};
 
 /// The formats of models, in the order in which they are asked whether they recognise a file.
 pub(super) const SYNTAXES: &[Syntax] = &[
@@ -40,6 +40,17 @@ pub(super) fn detect(source: &Source, options: &Options) -> Result<&'static Synt
 pub(super) fn may_depend_on_peer(syntax: &Syntax) -> bool {
     let diagrams = [diagram::XMI, diagram::ROSE, diagram::PLANTUML, diagram::MERMAID];
     diagrams.iter().chain(&[requirements::AGAPE, requirements::TEMPLATE]).any(|uml| uml.name == syntax.name)
+}
+
+/// About how much memory the parser of a format takes for a file of `size` bytes, before it next looks at
+/// the limits.
+pub(super) fn bytes_to_parse(syntax: &Syntax, size: usize) -> usize {
+    match syntax.name {
+        // The file is read in blocks, but its header reserves room for all transitions.
+        name if name == aut::SYNTAX.name => size / 2,
+        name if name == fam::SYNTAX.name => size,
+        _ => size.saturating_mul(tuning::SYNTAX_TREE_BYTES_PER_BYTE),
+    }
 }
 
 fn named(name: &str) -> Result<&'static Syntax> {

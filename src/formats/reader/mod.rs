@@ -20,7 +20,7 @@ use crate::features::{Expr, FeatureModel};
 use crate::model::{Model, ModelBuilder};
 use crate::text::{listed, normalise};
 use crate::{Limits, Location, Result, Setting};
-use detect::{SYNTAXES, detect};
+use detect::{SYNTAXES, bytes_to_parse, detect};
 
 /// Reads models, and explores nothing. The format is told from a file's content, unless it is named.
 ///
@@ -161,6 +161,9 @@ impl Reader {
     fn draft(&self, source: Source) -> Result<Draft> {
         let whole = Location::whole(source.name());
         let syntax = detect(&source, &self.options)?;
+        let limits = &self.options.limits;
+        let _phase = limits.phase("reading");
+        limits.check_room(bytes_to_parse(syntax, source.size)).map_err(|limit| limit.at(whole.clone()))?;
         let mut model = (syntax.read)(source, &self.options).map_err(|error| error.at(whole))?;
         model.warnings.splice(..0, model.features.warnings().iter().cloned());
         Ok(Draft { model, syntax })
