@@ -9,15 +9,15 @@ pub(crate) fn normalise(name: &str) -> Cow<'_, str> {
     if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
 }
 
-/// The candidate that `name` is most likely a slip for.
+/// The candidate that `name` is most likely a typo for.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
-    let reach = name.chars().count().div_ceil(3).max(1);
+    let most_edits = name.chars().count().div_ceil(3).max(1);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * reach && name.len() < 400)
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 4 * most_edits && name.len() < 400)
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= reach)
+        .filter(|&(distance, _)| distance <= most_edits)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
 }
@@ -46,7 +46,7 @@ pub(crate) fn unquote(text: &str) -> Option<(String, &str)> {
     }
 }
 
-/// `text` with the characters spelt out that would move a terminal's cursor, or change what it shows.
+/// `text` with the characters escaped that would move a terminal's cursor, or change what it shows.
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
@@ -103,8 +103,8 @@ pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
 pub(crate) fn last_steps(trace: &[impl ToString]) -> String {
     const SHOWN: usize = 40;
     let skipped = trace.len().saturating_sub(SHOWN);
-    let start = (skipped > 0).then(|| format!("({})", counted(skipped, "earlier step")));
-    Vec::from_iter(start.into_iter().chain(trace[skipped..].iter().map(ToString::to_string))).join(" ")
+    let shown = Vec::from_iter(trace[skipped..].iter().map(ToString::to_string)).join(" ");
+    if skipped > 0 { format!("({}) {shown}", counted(skipped, "earlier step")) } else { shown }
 }
 
 /// Rounded down, so that 100 means all.

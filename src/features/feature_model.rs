@@ -40,7 +40,7 @@ impl FeatureTable {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Rule {
     Formula(Expr),
-    /// Over variables: first the features, then the file's own helpers.
+    /// Over variables: first the features, then the file's auxiliary variables.
     Clause(Vec<Lit>),
     /// If `parent` is selected, so are between `min` and `max` of the `members`.
     Group {
@@ -71,7 +71,7 @@ pub(crate) struct Constraint {
 pub struct FeatureModel {
     pub(crate) table: Arc<FeatureTable>,
     pub(crate) constraints: Vec<Constraint>,
-    /// Variables of [`Rule::Clause`] that are no features.
+    /// How many auxiliary variables there are: those of [`Rule::Clause`] that are no features.
     pub(crate) helpers: usize,
     pub(crate) warnings: Vec<Warning>,
     cnf: OnceLock<Cnf>,

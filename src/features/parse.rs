@@ -19,7 +19,7 @@ pub(crate) enum Operator {
 
 /// How one format writes expressions. Words match in any letter case.
 pub(crate) struct Dialect {
-    /// Spelling, operator and tightness; a longer spelling comes before its prefixes.
+    /// Spelling, operator and precedence; a longer spelling comes before its prefixes.
     pub binary: &'static [(&'static str, Operator, u8)],
     pub not: &'static [&'static str],
     /// Whether `a => b => c` is `(a => b) => c`.
@@ -125,32 +125,32 @@ impl Parser<'_, '_> {
         if self.cursor.is_at_end() { Ok(expr) } else { Err(self.cursor.unexpected("an operator")) }
     }
 
-    /// Operands joined by operators at least as tight as `least`, and the height of their tree.
+    /// Operands joined by operators whose precedence is at least `least`, and the height of their tree.
     fn chain(&mut self, least: u8, depth: usize) -> Result<(Expr, usize)> {
         let (mut left, mut height) = self.operand(depth)?;
         let mut last = None;
         loop {
             let next = self.dialect.binary.iter().find(|(word, ..)| self.cursor.sees(word));
-            let Some(&(word, operator, tightness)) = next.filter(|&&(.., tightness)| tightness >= least)
+            let Some(&(word, operator, precedence)) = next.filter(|&&(.., precedence)| precedence >= least)
             else {
                 return Ok((left, height));
             };
             self.cursor.take(word.len());
             let is_implies = operator == Operator::Implies;
             let (right, right_height) = if is_implies && !self.dialect.implies_left {
-                self.consequence(tightness, depth)?
+                self.consequence(precedence, depth)?
             } else {
-                self.chain(tightness + 1, depth)?
+                self.chain(precedence + 1, depth)?
             };
             self.ambiguous |=
-                last.is_some_and(|(op, level)| level == tightness && (op != operator || is_implies));
+                last.is_some_and(|(op, level)| level == precedence && (op != operator || is_implies));
             let extends =
                 matches!((&left, operator), (Expr::And(_), Operator::And) | (Expr::Or(_), Operator::Or));
             height = (height + usize::from(!extends)).max(right_height + 1);
             if height > MAX_DEPTH {
                 return Err(too_deep());
             }
-            last = Some((operator, tightness));
+            last = Some((operator, precedence));
             left = match operator {
                 Operator::And => left & right,
                 Operator::Or => left | right,
@@ -162,14 +162,14 @@ impl Parser<'_, '_> {
     }
 
     /// The right side of an implication that groups to the right.
-    fn consequence(&mut self, tightness: u8, depth: usize) -> Result<(Expr, usize)> {
-        let (first, height) = self.chain(tightness + 1, depth)?;
+    fn consequence(&mut self, precedence: u8, depth: usize) -> Result<(Expr, usize)> {
+        let (first, height) = self.chain(precedence + 1, depth)?;
         let mut arrows = self.dialect.binary.iter().filter(|entry| entry.1 == Operator::Implies);
         if !arrows.any(|(word, ..)| self.cursor.eat(word)) {
             return Ok((first, height));
         }
         self.ambiguous = true;
-        let (rest, rest_height) = self.consequence(tightness, depth + 1)?;
+        let (rest, rest_height) = self.consequence(precedence, depth + 1)?;
         Ok((first.implies(rest), height.max(rest_height) + 1))
     }
 

@@ -1,6 +1,7 @@
 //! Bounds on time, states, memory and threads, shared by all long work.
 
 mod memory;
+mod nesting;
 mod system;
 mod table;
 mod threads;
@@ -10,10 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::{Error, Result, Setting, tuning};
+pub(crate) use nesting::{MAX_DEPTH, check_brackets, too_deep};
 pub use table::Limit;
-
-/// The deepest nesting that any reader accepts.
-pub(crate) const MAX_DEPTH: usize = 1000;
 
 /// The stack of each thread: room for recursion over [`MAX_DEPTH`] levels, and over a decision diagram's
 /// variables.
@@ -249,8 +248,11 @@ impl Limits {
         self.shared.memory.check(bytes as u64, self.max_memory).map_err(|limit| self.with_advice(limit))
     }
 
-    /// For a thread that watches the work: fails if that is far beyond its memory, and has not noticed.
-    pub(crate) fn check_memory_overrun(&self) -> Result<()> {
+    /// For a thread that watches the work. Some work, such as parsing XML, cannot look at its limits.
+    ///
+    /// # Errors
+    /// If the process is so far beyond the limit on memory that it should be ended.
+    pub fn check_memory_overrun(&self) -> Result<()> {
         self.shared.memory.check_overrun(self.max_memory).map_err(|limit| self.with_advice(limit))
     }
 
@@ -282,22 +284,6 @@ impl Drop for Phase {
     fn drop(&mut self) {
         self.limits.activity().phase = self.outer;
     }
-}
-
-/// The error for input nested deeper than [`MAX_DEPTH`].
-pub(crate) fn too_deep() -> Error {
-    Error::input(format!("the input is nested more than {MAX_DEPTH} deep"))
-        .with_help("flatten it, or split it into several parts")
-}
-
-/// Refuses brackets nested deeper than [`MAX_DEPTH`], in text that is kept as it is or read many times.
-pub(crate) fn check_brackets(text: &str) -> Result<()> {
-    let step = |depth: usize, byte| match byte {
-        b'(' | b'[' | b'{' => (depth <= MAX_DEPTH).then_some(depth + 1),
-        b')' | b']' | b'}' => Some(depth.saturating_sub(1)),
-        _ => Some(depth),
-    };
-    if text.len() <= MAX_DEPTH || text.bytes().try_fold(0, step).is_some() { Ok(()) } else { Err(too_deep()) }
 }
 
 #[cfg(test)]

@@ -81,6 +81,7 @@ impl Requirements {
     /// # Errors
     /// If no product is in `scope`, or a limit is reached. A list is never cut short.
     pub fn scenarios(&self, criterion: &Criterion, scope: &Scope, limits: &Limits) -> Result<Scenarios<'_>> {
+        let _phase = limits.phase("listing scenarios");
         let space = Space::new(self.features(), scope, self.guards(), limits)?;
         let listed = scope.products().map_or(Expr::True, |all| Expr::any(all.iter().map(Product::condition)));
         let mut search = Search {

@@ -1,6 +1,8 @@
 //! Wherever in the work a limit is reached, no wrong answer comes of it.
 
 use proptest::prelude::*;
+use refam::design::Criterion;
+use refam::design::budget::{self, Request};
 use refam::features::{Expr, Product, Scope};
 use refam::formats::{Export, Reader};
 use refam::refine::{Check, Compare, FamilyVerdict, Order, Relation, Tuning};
@@ -80,10 +82,23 @@ proptest! {
 }
 
 #[test]
-fn sets_that_are_void_do_not_pass_for_a_trace_that_no_product_has() {
+fn running_out_of_nodes_does_not_pass_for_a_trace_that_no_product_has() {
     let text =
         "features A, B, C \n initial s \n t -> t : tau \n t -> t : a \n s -> t : b [A & B] \n s -> t : i?";
     let model = Reader::new().parse("void.fam", text).unwrap();
     let compare = Compare::new(&model, Expr::True, Expr::feature("C"));
     assert_all_or_nothing(Projection::Solver, |limits| compare.clone().limits(limits).run());
+}
+
+#[test]
+fn test_design_gives_its_answer_or_names_the_limit() {
+    let requirements = Reader::new().requirements("models/shop").unwrap();
+    assert_all_or_nothing(Projection::Whole, |limits| {
+        let scenarios = requirements.scenarios(&Criterion::default(), &Scope::all(), limits)?;
+        Ok(Vec::from_iter(scenarios.cases().iter().map(|case| format!("{} {}", case.id(), case.when()))))
+    });
+    let design = Reader::new().design(["models/game-server"]).unwrap();
+    assert_all_or_nothing(Projection::Whole, |limits| {
+        Ok(design.budget(&Request::new(budget::Strategy::Count(20)), limits)?.to_string())
+    });
 }
