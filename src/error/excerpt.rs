@@ -44,7 +44,7 @@ impl Error {
         self.at(location)
     }
 
-    /// Like [`Self::in_text`], with all the text of a file.
+    /// Like [`Self::in_text`], with all the text of a file. The wrong part must be a slice of it.
     pub(crate) fn in_file(self, file: &str, text: &str) -> Self {
         self.in_text(text, &Location::new(file, 1))
     }

@@ -65,7 +65,7 @@ fn every_text_format_shows_the_line_with_a_mark() {
         ("features f.xml", "<featureModel>\n<struct a=b/>\n</featureModel>", 2, "b"),
         ("features f.fd", "A\nnode(A, tt, maybe)", 2, "maybe"),
         ("frames f.tsl", "Size:\n  small. [singel]\n", 2, "singel"),
-        ("frames f.pict", "A: 1, 2\nIF [A] = 1 THEN [Q] = 2;\n", 2, "Q"),
+        ("frames f.pict", "A: 1, 2\nIF [A] = 1 THEN [Q] = 2;\n", 2, "[Q]"),
         ("inspect ok.fam --products f.csv", "name,A,B\np,1,perhaps\n", 2, "perhaps"),
         ("coverage ok.fam f.json", "{\"format\": 1, \"tests\": [\n{\"id\": \"t\", \"trace\": 55}]}", 2, "55"),
         (

@@ -195,6 +195,7 @@ impl<'a> Body<'a, '_, '_> {
         let (source, target) = (self.scope.spelling(source)?, self.scope.spelling(target)?);
         let (name, kind) = self.action(&step.label)?;
         let guard = self.guard(step.guard.as_ref())?;
+        let effects = effects(step, self.scope, members)?;
         let label = self.written_label(&name, kind, &step.label);
         let written = Written::new(&self.full_name(&source), &label, &self.full_name(&target));
         let written = Written { guard, presence: self.component.presence.clone(), ..written };
@@ -203,7 +204,7 @@ impl<'a> Body<'a, '_, '_> {
         let (component, source, target) =
             (self.lowering.network.components.len(), self.state(source), self.state(target));
         let kind = if name == "tau" { ActionKind::Internal } else { kind };
-        for effect in effects(step, self.scope, members)? {
+        for effect in effects {
             let channel = self
                 .lowering
                 .channel(&name, &effect, here)

@@ -148,7 +148,11 @@ impl Log {
         let length = self.file().metadata().map_err(|cause| self.unreadable(&cause))?.len();
         self.is_torn = false;
         if length <= self.offset {
-            return if length == self.offset { Ok(()) } else { Err(self.damaged("the file has shrunk")) };
+            return if length == self.offset {
+                Ok(())
+            } else {
+                Err(damaged("the file has shrunk").at(self.place()))
+            };
         }
         let rest = self.file().seek(SeekFrom::Start(self.offset)).and_then(|_| self.file().try_clone());
         let rest = rest.map_err(|cause| self.unreadable(&cause))?;
@@ -184,8 +188,9 @@ impl Log {
                     self.chain = Some(0);
                 }
                 Some(chain) => {
-                    let (record, chain) = checked(text, chain).map_err(|why| self.damaged(why))?;
-                    take(record).map_err(|why| self.damaged(&why))?;
+                    let (record, chain) =
+                        checked(text, chain).map_err(|why| self.in_record(damaged(why), text))?;
+                    take(record).map_err(|why| self.in_record(damaged(&why), text))?;
                     self.chain = Some(chain);
                 }
             }
@@ -223,13 +228,12 @@ impl Log {
             None => Error::input("this is not a file of refam's results, or its first line is damaged")
                 .with_help(format!("name a file that {} wrote, or a new one", Setting::RunResults)),
         };
-        Err(error.at(self.place()))
+        Err(self.in_record(error, text))
     }
 
-    fn damaged(&self, why: &str) -> Error {
-        Error::input(format!("the results are damaged, which may hide a failure: {why}"))
-            .at(self.place())
-            .with_help("restore the file or start a new one; to join files, use `refam results merge`")
+    /// Places `error` in the line that is being read, whose `text` it then shows.
+    fn in_record(&self, error: Error, text: &[u8]) -> Error {
+        error.in_text(&crate::files::decode_line(text).unwrap_or_default(), &self.place())
     }
 
     /// Appends records, and reads them as [`Log::read`] would. Needs an exclusive lock, under which
@@ -324,6 +328,11 @@ fn checksum(chain: u32, bytes: &[u8]) -> u32 {
     let mut hasher = crc32fast::Hasher::new_with_initial(chain);
     hasher.update(bytes);
     hasher.finalize()
+}
+
+fn damaged(why: &str) -> Error {
+    Error::input(format!("the results are damaged, which may hide a failure: {why}"))
+        .with_help("restore the file or start a new one; to join files, use `refam results merge`")
 }
 
 /// The line as text, and its checksum, if that follows from `chain`.

@@ -57,7 +57,9 @@ fn line(file: &Arc<str>, cursor: &mut Cursor) -> Result<Line> {
     let (mut text, mut number, mut open_brackets) = (String::new(), cursor.line(), Vec::new());
     while let Some(next) = cursor.rest().chars().next() {
         let rest = cursor.rest();
-        if rest.starts_with("//") {
+        if next.is_alphanumeric() {
+            text.push_str(cursor.take_while(char::is_alphanumeric));
+        } else if rest.starts_with("//") {
             cursor.take_while(|c| c != '\n');
         } else if let Some(comment) = rest.strip_prefix("/*") {
             let (_, after) = comment.split_once("*/").ok_or_else(|| unclosed("`/*`", &rest[..2]))?;

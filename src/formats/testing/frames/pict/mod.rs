@@ -146,11 +146,11 @@ impl Reader<'_> {
     fn resolve(&self, name: &str) -> Result<usize> {
         self.position(name).ok_or_else(|| {
             let near = nearest(name.trim(), self.model.parameters.iter().map(|parameter| &*parameter.name));
-            Error::input(format!("unknown parameter `{}`", name.trim()))
-                .with_help(near.map_or("define it at the top of the model".into(), |near| {
+            Error::input(format!("unknown parameter `{}`", name.trim())).with_help(
+                near.map_or("define it at the top of the model".into(), |near| {
                     format!("did you mean `{near}`?")
-                }))
-                .about(name.trim())
+                }),
+            )
         })
     }
 

@@ -4,24 +4,24 @@
 //! line was to declare. What depends on one is open too, and is checked only as far as it is known.
 //! A network is only made from a file with no wrong line, with values for all parameters, so it has none.
 
+mod guards;
+mod values;
+
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use super::mistakes::{Mistakes, may_be_equal};
-use super::parser::data_in_guard_help;
-use super::tree::{Declaration, Definition, Expression, Guard, Name, Values, ValuesKind};
-use crate::features::{Expr, FeatureModel};
-use crate::formats::syntax::expression::{self, Kind};
-use crate::formats::syntax::typing::{ANY_TYPE, Environment, Symbols, Typed};
+use super::tree::{Declaration, Definition, Expression, Name};
+use crate::features::FeatureModel;
+use crate::formats::syntax::typing::{ANY_TYPE, Symbols, Typed};
 use crate::model::compose::{Domain, Term, Variable};
 use crate::text::{nearest, normalise};
 use crate::{Error, Limit, Result};
+pub(super) use values::members;
 
 /// The variable that stands for an open value in a term.
 const OPEN: usize = usize::MAX;
-
-const TYPE_HELP: &str = "a type is `bool`, a range such as `0..3`, or `{red, green}`";
 
 #[derive(Clone)]
 enum Meaning {
@@ -30,12 +30,6 @@ enum Meaning {
     Type(Domain),
     /// It may be any of these.
     Open,
-}
-
-/// What [`Values`] turn out to be.
-enum Set {
-    Type(Domain),
-    Single(Typed),
 }
 
 #[derive(Default)]
@@ -61,15 +55,6 @@ pub(super) fn open(domain: Domain) -> Typed {
 /// Whether a hole of `name` is still there in its `spelling`, because its value is open.
 pub(super) fn is_open(name: &Name, spelling: &str) -> bool {
     !name.holes.is_empty() && spelling.contains('{')
-}
-
-/// Each value of `domain`, as a constant. A range with an open bound has just one, which is open.
-pub(super) fn members(domain: &Domain) -> Result<Vec<Typed>> {
-    if [ANY_TYPE, Domain::INTEGERS].contains(domain) {
-        return Ok(vec![open(domain.clone())]);
-    }
-    let values = domain.values(Limit::Choices.most()).ok_or_else(|| Limit::Choices.reached())?;
-    Ok(values.into_iter().map(|value| Typed { term: Term::Value(value), domain: domain.clone() }).collect())
 }
 
 /// Every way to take one item from each list.
@@ -178,7 +163,7 @@ impl Scope {
         let (mut pieces, mut done) = (Vec::new(), 0);
         for hole in &name.holes {
             pieces.push(vec![name.text[done..hole.range.start].to_owned()]);
-            let values = self.set(&hole.values)?.values()?;
+            let values = self.values(&hole.values)?;
             let shown = |value| self.show(value).unwrap_or_else(|| name.text[hole.range.clone()].into());
             pieces.push(values.iter().map(shown).collect());
             done = hole.range.end;
@@ -253,7 +238,7 @@ impl Scope {
         }
     }
 
-    pub fn value_named(&self, name: &str) -> Result<Typed> {
+    fn value_named(&self, name: &str) -> Result<Typed> {
         match self.meaning(name)? {
             Meaning::Constant(value) => Ok(value),
             Meaning::Variable(at) => {
@@ -273,172 +258,5 @@ fn number(digits: &str) -> Result<Typed> {
         Err(_) if digits.contains('{') => Ok(open(Domain::INTEGERS)),
         Err(_) => Err(Error::input(format!("`{digits}` is not a whole number of at most 18 digits"))
             .with_help("a name starts with a letter; put an action with free text in double quotes")),
-    }
-}
-
-/// Types and constants.
-impl Scope {
-    pub fn domain(&mut self, values: &Values) -> Result<Domain> {
-        let wrong = |message: &str| Err(Error::input(message).with_help(TYPE_HELP).about(values.span));
-        if values.span.eq_ignore_ascii_case("int") && !self.meanings.contains_key(values.span) {
-            return wrong("integers need bounds");
-        }
-        match self.set(values)? {
-            Set::Type(domain) => Ok(domain),
-            Set::Single(_) => wrong(&format!("expected a type, found `{}`", values.span)),
-        }
-    }
-
-    /// For each argument of an instance that `written` stands for, the values that it can have.
-    pub fn choices(&mut self, written: &Values) -> Result<Vec<Vec<Typed>>> {
-        let ValuesKind::Name(name) = &written.kind else { return Ok(vec![self.set(written)?.values()?]) };
-        let choices = self.spellings(name)?.into_iter().map(|spelling| self.set_named(&spelling)?.values());
-        choices.collect::<Result<_>>().map_err(|error| error.about(name.span))
-    }
-
-    fn set(&mut self, values: &Values) -> Result<Set> {
-        let set = match &values.kind {
-            ValuesKind::Bool => Ok(Set::Type(Domain::Bool)),
-            ValuesKind::Enumeration(names) => self.enumeration(names).map(Set::Type),
-            ValuesKind::Range(bounds) => self.range(bounds).map(Set::Type),
-            ValuesKind::Name(name) => self.spelling(name).and_then(|name| self.set_named(&name)),
-            ValuesKind::Value(value) => self.constant(value).map(Set::Single),
-        };
-        set.map_err(|error| error.about(values.span))
-    }
-
-    fn set_named(&self, name: &str) -> Result<Set> {
-        match self.meaning(name)? {
-            Meaning::Type(domain) => Ok(Set::Type(domain)),
-            Meaning::Open => Ok(Set::Type(ANY_TYPE)),
-            _ => self.evaluated(self.value_named(name)?).map(Set::Single),
-        }
-    }
-
-    fn enumeration(&mut self, names: &[Name]) -> Result<Domain> {
-        let (mut values, mut is_open) = (Vec::new(), false);
-        for name in names {
-            for spelling in self.spellings(name)? {
-                is_open |= spelling.contains('{');
-                values.push(self.symbol(spelling).map_err(|error| error.about(name.span))?);
-            }
-        }
-        values.dedup();
-        Ok(if is_open { ANY_TYPE } else { Domain::Symbols(values.into()) })
-    }
-
-    fn range(&mut self, [low, high]: &[Expression; 2]) -> Result<Domain> {
-        let mut bound =
-            |bound| self.constant(bound)?.require(&Domain::INTEGERS).map_err(|error| error.about(bound.span));
-        match (bound(low)?, bound(high)?) {
-            (Term::Value(low), Term::Value(high)) if low > high => {
-                Err(Error::input(format!("the range {low}..{high} is empty"))
-                    .with_help("write the smaller bound first"))
-            }
-            (Term::Value(low), Term::Value(high)) => Ok(Domain::Range(low, high)),
-            _ => Ok(Domain::INTEGERS),
-        }
-    }
-
-    fn constant(&mut self, expression: &Expression) -> Result<Typed> {
-        let value = self.value(expression)?;
-        self.evaluated(value).map_err(|error| error.about(expression.span))
-    }
-
-    fn evaluated(&self, Typed { term, domain }: Typed) -> Result<Typed> {
-        let variables = term.variables();
-        if let Some(&variable) = variables.iter().find(|&&variable| variable != OPEN) {
-            let message =
-                format!("expected a constant, found the variable `{}`", self.variables[variable].name);
-            return Err(Error::input(message).with_help("use numbers, and names from `const` lines"));
-        }
-        Ok(if variables.is_empty() {
-            Typed { term: Term::Value(term.evaluate(&[])?), domain }
-        } else {
-            open(domain)
-        })
-    }
-}
-
-impl Set {
-    fn values(self) -> Result<Vec<Typed>> {
-        match self {
-            Self::Type(domain) => members(&domain),
-            Self::Single(value) => Ok(vec![value]),
-        }
-    }
-}
-
-impl<'a> Environment<Name<'a>> for Scope {
-    fn atom(&mut self, name: &Name) -> Result<Typed> {
-        let spelling = self.spelling(name)?;
-        self.value_named(&spelling)
-    }
-
-    /// Here `x{1..3}` is three arguments.
-    fn arguments(&mut self, arguments: &[expression::Expression<Name<'a>>]) -> Result<Vec<Typed>> {
-        let mut values = Vec::new();
-        for argument in arguments {
-            let Kind::Atom(name) = &argument.kind else {
-                values.push(self.value(argument)?);
-                continue;
-            };
-            for spelling in self.spellings(name)? {
-                values.push(self.value_named(&spelling).map_err(|error| error.about(name.span))?);
-            }
-        }
-        Ok(values)
-    }
-
-    fn check_comparable(&self, left: &Domain, right: &Domain) -> Result<()> {
-        let (Domain::Symbols(first), Domain::Symbols(second)) = (left, right) else { return Ok(()) };
-        if first.iter().any(|value| second.contains(value)) {
-            return Ok(());
-        }
-        let [left, right] = [left, right].map(|side| side.describe(&self.symbols.names));
-        Err(Error::input(format!("{left} and {right} have no value in common"))
-            .with_help("compare a variable with one of its own values"))
-    }
-}
-
-/// Features.
-impl Scope {
-    /// The condition of a guard, if there is one. `renamed` gives the feature that a name stands for.
-    /// It gives `None` if that is not known yet, and the name then stays and is not checked.
-    pub fn guard(
-        &mut self,
-        guard: Option<&Guard>,
-        mut renamed: impl FnMut(&str) -> Option<String>,
-    ) -> Result<Expr> {
-        let Some(guard) = guard else { return Ok(Expr::True) };
-        let mut features = Vec::new();
-        for name in &guard.features {
-            let spelling = self.spelling(name)?;
-            let feature = renamed(&spelling);
-            if let Some(feature) = &feature {
-                self.check_feature(feature, is_open(name, feature), guard)
-                    .map_err(|error| error.about(name.span))?;
-            }
-            features.push(feature.unwrap_or(spelling));
-        }
-        Ok(guard.with_names(features))
-    }
-
-    /// Without a feature model, any name may yet be a feature, since another file can bring one.
-    fn check_feature(&self, name: &str, is_open: bool, guard: &Guard) -> Result<()> {
-        if self.features.as_ref().is_some_and(|features| features.id(name).is_some()) {
-            return Ok(());
-        }
-        if let Some(Meaning::Variable(_)) = self.meanings.get(name) {
-            return Err(Error::input(format!("`{name}` is a variable, and a guard names only features"))
-                .with_help(data_in_guard_help(guard.span)));
-        }
-        let Some(features) = &self.features else { return Ok(()) };
-        if self.mistakes.explain(name)
-            || is_open && features.names().any(|feature| may_be_equal(feature, name))
-        {
-            return Ok(());
-        }
-        features.resolve(name).map(drop)
     }
 }
