@@ -24,7 +24,7 @@ pub(super) fn bind(context: &Context, model: &Model, suite: Suite) -> Result<Sui
 
 /// As [`bind`], for a command that has no use for the tests' `when`.
 pub(super) fn bind_without_conditions(context: &Context, model: &Model, suite: Suite) -> Result<Suite> {
-    let suite = suite.held_against(model, false, &context.limits)?;
+    let suite = suite.bind_without_conditions(model, &context.limits)?;
     context.warn(suite.warnings()).map(|()| suite)
 }
 
@@ -59,8 +59,9 @@ impl GroundsArgs {
         input: &ModelArgs,
         path: &Path,
     ) -> Result<(Model, Option<Model>)> {
-        let Some(own) = &self.implementation else { return Ok((input.model(context, path)?, None)) };
-        let (model, own) = input.pair(context, (path, None), (own, self.impl_features.as_deref()))?;
+        let Some(own) = &self.implementation else { return Ok((input.unexplored(context, path)?, None)) };
+        let (model, own) =
+            input.unexplored_pair(context, (path, None), (own, self.impl_features.as_deref()))?;
         Ok((model, Some(own)))
     }
 }

@@ -35,6 +35,7 @@ pub struct Limits {
     max_memory: Option<u64>,
     pub(crate) max_nodes: usize,
     pub(crate) projection: Projection,
+    pub(crate) states_of_a_small_model: usize,
     threads: Option<usize>,
     shared: Arc<Shared>,
 }
@@ -99,6 +100,7 @@ impl Default for Limits {
             max_memory: None,
             max_nodes: Limit::BddNodes.most(),
             projection: Projection::Whole,
+            states_of_a_small_model: tuning::STATES_OF_A_SMALL_MODEL,
             threads: None,
             shared: Arc::default(),
         }
@@ -154,6 +156,13 @@ impl Limits {
     #[must_use]
     pub fn projection(self, projection: Projection) -> Self {
         Self { projection, ..self }
+    }
+
+    /// Takes no model for small, so that tests can reach the methods for large models with small ones.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_demand(self) -> Self {
+        Self { states_of_a_small_model: 0, ..self }
     }
 
     /// How far the work under these limits and their clones has come.

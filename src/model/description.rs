@@ -5,6 +5,7 @@
 //! states as a few machine words, and knows nothing of the states that were seen before: that is the
 //! job of the [`super::Explorer`].
 
+use super::control::{ControlGraph, Position};
 use super::step_text::StepText;
 use super::tables::LabelId;
 use super::{Action, OriginId};
@@ -65,6 +66,22 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     /// All that decides its behaviour, as texts for a digest. The names of states and the places in the
     /// file play no part. Stored plans depend on these texts.
     fn essentials(&self) -> Vec<String>;
+
+    /// Texts for its parts, each with the products that have that part. A product that has the same parts
+    /// in two descriptions behaves alike in both.
+    fn parts(&self) -> Vec<(String, Expr)> {
+        vec![(format!("{:?}", self.essentials()), Expr::True)]
+    }
+
+    /// Its control flow, if it has a list of written transitions.
+    fn control_graph(&self) -> ControlGraph {
+        ControlGraph::default()
+    }
+
+    /// Where `state` is in the control graph.
+    fn position(&self, _state: &[u64]) -> Position {
+        Position::default()
+    }
 
     /// How many states may be stored if the user sets no limit, where that is fewer than usual.
     fn default_max_states(&self) -> Option<usize> {

@@ -126,6 +126,33 @@ impl<'m> Explorer<'m> {
         &self.limits
     }
 
+    /// From now on, allows as many states as any search may have by default, or more if the user does.
+    pub(crate) fn allow_usual_max_states(&mut self) {
+        self.limits =
+            self.limits.clone().max_states(self.limits.max_states.max(Limits::default().max_states));
+    }
+
+    /// The position here of `state`, which another explorer of the same model has in its `graph`.
+    pub(crate) fn copy_state(&mut self, graph: &StateGraph, state: StateId) -> StateId {
+        let (Some(source), Some((_, words))) = (&mut self.source, graph.tables.described(state)) else {
+            return state;
+        };
+        let tables = Arc::make_mut(&mut self.graph.tables);
+        let (StateNames::Described(states), Some(BySource { spans, .. })) =
+            (&mut tables.state_names, tables.by_source.get_mut())
+        else {
+            unreachable!("an explorer with a source made these tables");
+        };
+        let new = StateId::new(spans.len());
+        let copy = source.index.find_or_insert(&states.words, words, new);
+        if copy == new {
+            states.words.push(words);
+            spans.push(UNEXPANDED);
+            tables.state_count = spans.len();
+        }
+        copy
+    }
+
     /// False if no transition is a `tau` step, neither one that is known nor one that is still to be found.
     #[inline]
     pub(crate) fn may_have_tau(&self) -> bool {

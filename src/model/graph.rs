@@ -103,6 +103,13 @@ impl StateGraph {
             .map_or(Vec::new(), |(description, words)| description.local_states(words))
     }
 
+    /// Whether `origin` leaves the state in which its component starts, or belongs to no component.
+    pub(crate) fn leaves_initial_local_state(&self, origin: OriginId) -> bool {
+        let source = self.model.outline.as_ref().and_then(|outline| *outline.sources.get(origin.index())?);
+        source
+            .is_none_or(|(component, state)| self.local_states(self.initial()).get(component) == Some(&state))
+    }
+
     /// The first written transition that leaves a component's state, be it enabled or not.
     pub(super) fn first_waiting(&self, state: StateId) -> Option<OriginId> {
         self.tables.described(state).and_then(|(description, words)| description.first_waiting(words))

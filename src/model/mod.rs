@@ -7,6 +7,7 @@ pub(crate) mod action;
 pub(crate) mod agenda;
 mod builder;
 pub(crate) mod compose;
+pub(crate) mod control;
 pub(crate) mod description;
 pub(crate) mod diagram;
 mod explorer;

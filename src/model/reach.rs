@@ -18,7 +18,8 @@ impl StateGraph {
         space.functions(self.guards())
     }
 
-    /// `R(s)` for each state: those of `products` in which it is reachable.
+    /// `R(s)` for each state: those of `products` in which it is reachable. Of an explorer's graph, only
+    /// the expanded states count.
     ///
     /// This is a least fixpoint. A product is added to a state only by a transition that it can take from
     /// a state that has it, and a state is visited again whenever it has gained one.
@@ -37,7 +38,7 @@ impl StateGraph {
             steps += 1;
             limits.tick(steps)?;
             waits[state.index()] = false;
-            for transition in self.known_outgoing(state) {
+            for transition in self.known_outgoing(state).filter(|step| self.is_expanded(step.target)) {
                 let target = transition.target.index();
                 let arriving = space.and(reached[state.index()], guards[transition.guard.index()])?;
                 let grown = space.or(reached[target], arriving)?;

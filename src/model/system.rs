@@ -87,6 +87,23 @@ impl Model {
         }
     }
 
+    /// Texts for the parts of a model that is not flat, each with the products that have that part. A product
+    /// that has the same parts in two models behaves alike in both.
+    pub(crate) fn parts(&self) -> Option<Vec<(String, Expr)>> {
+        let Behaviour::Described(Described { description, hidings, .. }) = &self.behaviour else {
+            return None;
+        };
+        let mut parts = description.parts();
+        parts.push((format!("{hidings:?}"), Expr::True));
+        Some(parts)
+    }
+
+    /// Whether models of its kind often have too many states, as state diagrams and unbounded data do, so
+    /// that an answer about a part of it is better than none.
+    pub(crate) fn is_explored_in_part(&self) -> bool {
+        matches!(&self.behaviour, Behaviour::Described(it) if it.description.default_max_states().is_some())
+    }
+
     /// The expressions of which all guards are made.
     pub(crate) fn conditions(&self) -> &[Expr] {
         match &self.behaviour {

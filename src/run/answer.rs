@@ -77,7 +77,11 @@ impl<'a> RunSummary<'a> {
     /// Says that the runs were one `shard` of a plan for `model` and `suite`.
     pub fn of_shard(self, shard: Shard, model: &Model, suite: &Suite) -> Self {
         let applies = |test: &Test| {
-            test.external.is_none() && self.runs.iter().any(|run| test.applies(model, run.product))
+            test.external.is_none()
+                && self
+                    .runs
+                    .iter()
+                    .any(|run| test.applies(model, run.product, &Default::default()).unwrap_or(false))
         };
         let is_spare_shard = self.outcomes().next().is_none() && suite.tests().iter().any(applies);
         Self { shard: Some(shard), is_spare_shard, ..self }

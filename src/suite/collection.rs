@@ -6,10 +6,11 @@ use hashbrown::HashSet;
 
 use super::Test;
 use super::case::QUIESCENCE;
+use super::conditions::Conditions;
 use super::digest::Digest;
 use super::script::Script;
-use super::symbolic::{Spellings, Walker};
-use crate::features::{Expr, Scope, Set, Space};
+use crate::features::{Expr, Scope, Space};
+use crate::model::walker::FamilyExplorer;
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest};
 use crate::{Error, Limits, Location, Result, Setting, Warning};
@@ -36,6 +37,13 @@ pub struct Suite {
     pub(crate) warnings: Vec<Warning>,
     /// The ids of the tests that apply to no valid product of the model that the suite was bound to.
     obsolete: HashSet<Arc<str>>,
+}
+
+/// Which of the conditions that are out of date binding writes anew.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rewrite {
+    All,
+    Narrowed,
 }
 
 impl Suite {
@@ -93,34 +101,40 @@ impl Suite {
     /// # Errors
     /// If a test names an action or a feature that `model` lacks, or a limit is reached.
     pub fn bind(self, model: &Model, limits: &Limits) -> Result<Self> {
-        self.held_against(model, true, limits)
+        self.bind_with(model, Rewrite::All, limits)
     }
 
-    /// As [`Suite::bind`]. Spelling conditions is most of its work, so unless it `spells` them, a
-    /// `when` that is missing or has widened is left out.
-    pub(crate) fn held_against(mut self, model: &Model, spells: bool, limits: &Limits) -> Result<Self> {
+    /// As [`Suite::bind`], for work that has no use for the tests' `when`. Writing conditions is most of
+    /// the cost of binding, so a `when` that is missing or has widened is left out.
+    pub(crate) fn bind_without_conditions(self, model: &Model, limits: &Limits) -> Result<Self> {
+        self.bind_with(model, Rewrite::Narrowed, limits)
+    }
+
+    fn bind_with(mut self, model: &Model, rewrite: Rewrite, limits: &Limits) -> Result<Self> {
         self.check_names(&[model])?;
         let stated = self.tests.iter().flat_map(|test| test.when.iter().chain(&test.only_when));
-        let mut space =
-            Space::new(model.features(), &Scope::all(), model.guards().iter().chain(stated), limits)?;
-        let walker = Walker::new(model, &mut space, limits)?;
-        let (valid, mut spellings) = (space.valid(), Spellings::among(space.valid()));
+        let named = model.conditions().iter().chain(stated);
+        let mut space = Space::new(model.features(), &Scope::all(), named, limits)?;
+        let mut family = FamilyExplorer::new(model, &mut space, limits)?;
+        let (valid, mut conditions) = (space.valid(), Conditions::among(space.valid()));
         for test in &mut self.tests {
-            let shown = walker.condition(&mut space, &Script::new(test, model), valid)?;
+            let script = Script::compile(test, &mut family.explorer);
+            let shown = family.walker(&mut space).condition(&script, valid)?;
             let stated = test.when.as_ref().map(|when| space.of(when)).transpose()?;
-            let allowed = test.only_when.as_ref().map_or(Ok(Set::TRUE), |only| space.function(only))?;
-            let narrowed = stated.map_or(Ok(false), |stated| space.meet(stated, !shown))?;
-            let before = test.when.clone().filter(|_| narrowed);
+            let has_narrowed = stated.map_or(Ok(false), |stated| space.meet(stated, !shown))?;
+            let wider = if has_narrowed { test.when.clone() } else { None };
             if stated != Some(shown) && test.external.is_none() {
-                test.when = (spells || narrowed).then(|| spellings.of(&mut space, shown)).transpose()?;
+                let is_wanted = rewrite == Rewrite::All || has_narrowed;
+                test.when = if is_wanted { Some(conditions.of(&mut space, shown)?) } else { None };
             }
-            let change = match before.zip(test.when.as_ref()) {
-                _ if !space.meet(shown, allowed)? => {
-                    self.obsolete.insert(test.id.clone());
-                    "applies to no product".to_owned()
-                }
-                Some((before, now)) => format!("has narrowed from `{before}` to `{now}`"),
-                None => continue,
+            let applying = test.allowed_among(&mut space, shown)?;
+            let change = if space.is_empty(applying)? {
+                self.obsolete.insert(test.id.clone());
+                "applies to no product".to_owned()
+            } else if let Some((before, now)) = wider.zip(test.when.as_ref()) {
+                format!("has narrowed from `{before}` to `{now}`")
+            } else {
+                continue;
             };
             self.warnings.push(Warning::new(format!("test `{}` {change}", test.id)).at(test.place()));
         }
@@ -164,7 +178,7 @@ impl Suite {
 
 /// Fails if a test could not tell an action of `model` from quiescence.
 pub(super) fn check_reserved(model: &Model) -> Result<()> {
-    if model.find_action(QUIESCENCE).is_none() {
+    if !model.may_have(&Action::new(QUIESCENCE)) {
         return Ok(());
     }
     Err(Error::input(format!(
@@ -175,9 +189,10 @@ pub(super) fn check_reserved(model: &Model) -> Result<()> {
 }
 
 pub(super) fn check_actions(test: &Test, models: &[&Model]) -> Result<()> {
-    let is_known = |action: &&Action| models.iter().any(|model| model.action_id(action).is_some());
+    let is_known = |action: &&Action| models.iter().any(|model| model.may_have(action));
     let Some(unknown) = test.actions().find(|action| !is_known(action)) else { return Ok(()) };
-    let labels = models.iter().flat_map(|model| &model.actions()[1..]).map(Action::label);
+    let actions = models.iter().flat_map(|model| model.written_actions());
+    let labels = actions.filter(|action| action.kind() != ActionKind::Internal).map(Action::label);
     let help = match nearest(unknown.label(), labels.chain([QUIESCENCE])) {
         Some(near) if near != unknown.label() => format!("did you mean `{near}`? Or {}", advice_to_prune()),
         _ => format!("delete the test; {}", advice_to_prune()),

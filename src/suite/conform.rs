@@ -3,11 +3,10 @@
 
 use super::case::QUIESCENCE;
 use super::script::Script;
-use super::symbolic::{Walker, allowed};
-use super::view::View;
 use super::{Ending, Suite, Test};
 use crate::features::{Product, Scope, Set, Space};
-use crate::model::{Action, Model};
+use crate::model::walker::{FamilyExplorer, FamilyWalker, Modal, OneProduct, Reading, Walker};
+use crate::model::{Action, Explorer};
 use crate::refine::family::{Family, ends_search};
 use crate::refine::{
     Check, Compare, Comparison, Counterexample, Evidence, Failing, FamilyVerdict, Relation, Semantics,
@@ -40,22 +39,21 @@ impl Suite {
         self.check_names(&check.models)?;
         let mut family = Family::naming(check, &Vec::from_iter(self.restrictions()))?;
         let space = &mut family.space;
-        let walkers = [
-            Walker::new(check.models[0], space, &check.limits)?,
-            Walker::new(check.models[1], space, &check.limits)?,
-        ];
+        let mut implementation = FamilyExplorer::new(check.models[0], space, &check.limits)?;
+        let mut specification = FamilyExplorer::new(check.models[1], space, &check.limits)?;
         // Whether the implementation shows some test, and whether either side does.
         let (mut failing, mut some_shown, mut some_apply) = (Set::FALSE, false, false);
         let outcome = self.traced().try_for_each(|test| {
             if failing == Set::FALSE { check.limits.check() } else { check.limits.check_reserve() }?;
-            let own = walkers[0].applies(space, test, family.pairs)?;
-            let other =
-                walkers[1].applies(space, test, if check.equivalence { family.pairs } else { own })?;
+            let own = implementation.walker(space).applies(test, family.pairs)?;
+            let other = specification
+                .walker(space)
+                .applies(test, if check.equivalence { family.pairs } else { own })?;
             let disagreeing = space.bdd.choice(own, !other, other)?;
             failing = space.or(failing, disagreeing)?;
             some_shown = some_shown || !space.is_empty(own)?;
             if !some_apply {
-                let specified = walkers[1].applies(space, test, family.pairs)?;
+                let specified = specification.walker(space).applies(test, family.pairs)?;
                 some_apply = some_shown || !space.is_empty(specified)?;
             }
             Ok(())
@@ -65,18 +63,7 @@ impl Suite {
             outcome => Failing { products: failing, limit: outcome.err() },
         };
         let mut verdict = family.verdict_by(RELATION, failing, check.counterexamples, |_, products| {
-            let views = [0, 1].map(|side| View::of(check.models[side], products[side]));
-            let is_allowed = |test: &&Test| {
-                let has = |name: &str| products.iter().any(|product| product.has(name));
-                test.only_when.as_ref().is_none_or(|only| only.evaluate(&has))
-            };
-            let refuting = |test: &Test| {
-                let reversed = check.equivalence.then(|| refutation(test, &views[1], &views[0])).flatten();
-                refutation(test, &views[0], &views[1])
-                    .or(reversed.map(|found| Counterexample { reversed: true, ..found }))
-            };
-            let found =
-                self.traced().filter(is_allowed).filter_map(refuting).min_by_key(|found| found.trace.len());
+            let found = self.shortest_counterexample(check, products)?;
             Ok(found.map(|found| found.on(check.models, products)))
         })?;
         if verdict.holds && !some_apply {
@@ -104,29 +91,35 @@ impl Suite {
     pub fn compare(&self, compare: &Compare) -> Result<Comparison> {
         let Compare { model, configurations, semantics, limits, .. } = compare;
         self.check_names(&[model])?;
-        let reading = |side: usize| View::reading(model, &configurations[side], *semantics, limits);
-        let (left, right) = (reading(0)?, reading(1)?);
-        let named = model.guards().iter().chain(configurations).chain(self.restrictions());
+        let reading = |side: usize| match semantics {
+            Semantics::Must => Modal::must(model.features(), &configurations[side], limits),
+            _ => Modal::may(model.features(), &configurations[side], limits),
+        };
+        let (mut left, mut right) = (reading(0)?, reading(1)?);
+        let named = model.conditions().iter().chain(configurations).chain(self.restrictions());
         let mut space = Space::new(model.features(), &Scope::all(), named, limits)?;
-        let walker = Walker::new(model, &mut space, limits)?;
+        let mut family = FamilyExplorer::new(model, &mut space, limits)?;
         let sides = [space.of(&configurations[0])?, space.of(&configurations[1])?];
         let mut tests: Vec<_> = self.traced().collect();
         tests.sort_by_key(|test| test.trace.len());
         let (mut found, mut some_apply) = (None, false);
         for test in &tests {
             limits.check()?;
-            let products = allowed(&mut space, test, sides[0])?;
+            let products = test.allowed_among(&mut space, sides[0])?;
             found = match semantics {
                 _ if space.is_empty(products)? => None,
-                Semantics::Fm => in_some_product(&walker, &mut space, test, [products, sides[1]])?,
-                _ => refutation(test, &left, &right),
+                Semantics::Fm => in_some_product(&mut family.walker(&mut space), test, [products, sides[1]])?,
+                _ => {
+                    let own = Progress::of(test, &mut left.walker(&mut family.explorer))?;
+                    own.refutes(Progress::of(test, &mut right.walker(&mut family.explorer))?, test)
+                }
             };
             if found.is_some() {
                 break;
             }
             if !some_apply {
                 let either = space.or(sides[0], sides[1])?;
-                let applying = walker.applies(&mut space, test, either)?;
+                let applying = family.walker(&mut space).applies(test, either)?;
                 some_apply = !space.is_empty(applying)?;
             }
         }
@@ -143,6 +136,30 @@ impl Suite {
             ),
             warnings: Vec::new(),
         })
+    }
+
+    /// The shortest counterexample to `check` that a test gives in one product of each side.
+    fn shortest_counterexample(
+        &self,
+        check: &Check,
+        products: [&Product; 2],
+    ) -> Result<Option<Counterexample>> {
+        let explorer = |side: usize| Explorer::new(check.models[side], &Scope::all(), &check.limits);
+        let (mut explorers, mut readings) = ([explorer(0)?, explorer(1)?], products.map(OneProduct::new));
+        let either_has = |name: &str| products.iter().any(|product| product.has(name));
+        let mut found = Vec::new();
+        for test in
+            self.traced().filter(|test| test.only_when.as_ref().is_none_or(|it| it.evaluate(&either_has)))
+        {
+            let mut progress =
+                |side: usize| Progress::of(test, &mut readings[side].walker(&mut explorers[side]));
+            let (own, other) = (progress(0)?, progress(1)?);
+            found.extend(own.refutes(other, test));
+            if check.equivalence {
+                found.extend(other.refutes(own, test).map(|it| Counterexample { reversed: true, ..it }));
+            }
+        }
+        Ok(found.into_iter().min_by_key(|found| found.trace.len()))
     }
 
     /// Why there is no verdict when neither side shows a test: any two models would have passed.
@@ -164,33 +181,44 @@ impl Suite {
 
 /// The test as a counterexample, if some product of the first set shows it and none of the second.
 fn in_some_product(
-    walker: &Walker,
-    space: &mut Space,
+    walker: &mut FamilyWalker,
     test: &Test,
     sides: [Set; 2],
 ) -> Result<Option<Counterexample>> {
-    let script = Script::new(test, walker.model);
-    let [own, other] = sides.map(|side| walker.condition(space, &script, side));
-    if !space.is_empty(other?)? {
+    let (script, mut layers) = (Script::compile(test, walker.explorer), Vec::new());
+    let other = walker.follow(&script, sides[1], |_, _, states| layers.push(states.clone()))?;
+    if !walker.reading.space.is_empty(other)? {
         return Ok(None);
     }
-    let product: Option<Product> = space.pick(own?)?;
-    let mut reached = Vec::new();
-    walker
-        .walk(space, &script, sides[1], |layer| reached.push(layer.iter().map(|entry| entry.1).collect()))?;
+    let own = walker.condition(&script, sides[0])?;
+    let Some(product) = walker.reading.space.pick(own)? else { return Ok(None) };
     let mut steps = 0;
-    for sets in reached.into_iter().skip(1) {
-        let somewhere = space.bdd.any(sets)?;
-        steps += usize::from(!space.is_empty(somewhere)?);
+    for states in layers.iter().skip(1) {
+        let there = walker.products(states)?;
+        steps += usize::from(!walker.reading.space.is_empty(there)?);
     }
-    Ok(product.map(|product| Counterexample { product: Some(product), ..counterexample(test, steps) }))
+    Ok(Some(Counterexample { product: Some(product), ..counterexample(test, steps) }))
 }
 
-/// The test as a counterexample, if `own` shows it and `other` does not.
-fn refutation(test: &Test, own: &View, other: &View) -> Option<Counterexample> {
-    let (mut steps, script) = (0, |model: &Model| Script::new(test, model));
-    let refutes = own.shows(&script(own.model)) && !other.walk(&script(other.model), |done, _| steps = done);
-    refutes.then(|| counterexample(test, steps))
+/// How far one side gets with a test.
+#[derive(Clone, Copy)]
+struct Progress {
+    shows_test: bool,
+    /// The steps of the trace that it can follow.
+    steps: usize,
+}
+
+impl Progress {
+    fn of<R: Reading<Set = bool>>(test: &Test, walker: &mut Walker<R>) -> Result<Self> {
+        let (script, mut steps) = (Script::compile(test, walker.explorer), 0);
+        let shows_test = walker.follow(&script, true, |_, done, _| steps = done)?;
+        Ok(Self { shows_test, steps })
+    }
+
+    /// `test` as a counterexample, if this side shows it and the `other` does not.
+    fn refutes(self, other: Self, test: &Test) -> Option<Counterexample> {
+        (self.shows_test && !other.shows_test).then(|| counterexample(test, other.steps))
+    }
 }
 
 /// As much of the test as it takes, if the other side can follow so many of its `steps`.

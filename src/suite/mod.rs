@@ -2,6 +2,7 @@
 
 mod case;
 mod collection;
+mod conditions;
 mod conform;
 mod cover;
 mod derive;

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::Test;
 use super::script::{End, Move, Script, is_spontaneous};
-use crate::features::{Expr, Set, Space};
+use crate::features::{Set, Space};
 use crate::model::{ActionId, Model, StateId, Transition};
 use crate::{Limits, Result};
 
@@ -172,22 +172,4 @@ pub(super) fn allowed(space: &mut Space, test: &Test, products: Set) -> Result<S
     space.and(products, only)
 }
 
-/// Conditions for sets, each worked out once.
-pub(super) struct Spellings {
-    among: Set,
-    known: HashMap<Set, Expr>,
-}
-
-impl Spellings {
-    /// Conditions that tell a set's members from the other products of `among`.
-    pub fn among(among: Set) -> Self {
-        Self { among, known: HashMap::new() }
-    }
-
-    pub fn of(&mut self, space: &mut Space, set: Set) -> Result<Expr> {
-        if !self.known.contains_key(&set) {
-            self.known.insert(set, space.condition_among(set, self.among)?);
-        }
-        Ok(self.known[&set].clone())
-    }
-}
+pub(super) use super::conditions::Conditions as Spellings;

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::Test;
 use super::script::{End, Move, Script, is_spontaneous};
 use crate::features::{Expr, FeatureId, Product};
 use crate::model::{ActionId, Model, StateId, Transition};
@@ -137,34 +136,5 @@ impl<'a> View<'a> {
             .filter_map(|name| self.model.features().id(name))
             .chain(self.written_footprint(script))
             .collect()
-    }
-}
-
-impl Test {
-    /// Whether the test is an observation of `model` in `product`, and `only_when` holds there.
-    pub fn applies(&self, model: &Model, product: &Product) -> bool {
-        self.is_allowed(product) && View::of(model, product).shows(&Script::new(self, model))
-    }
-
-    /// Whether `only_when` holds in `product`.
-    pub(crate) fn is_allowed(&self, product: &Product) -> bool {
-        self.only_when.as_ref().is_none_or(|only| product.satisfies(only))
-    }
-
-    /// The features named in the guards of the transitions that the test can meet in `product`,
-    /// enabled or not and whether or not their `when` holds, in the order of the feature model.
-    ///
-    /// ```
-    /// use refam::suite::{Ending, Step, Test};
-    ///
-    /// let text = "features Tea, Free \n initial s \n s -> s : tea [Tea] \n s -> s : pay [!Free]";
-    /// let model = refam::formats::Reader::new().parse("drinks.fam", text)?;
-    /// let test = Test::new([Step::new("tea")], Ending::Open);
-    /// assert_eq!(test.footprint(&model, &model.features().product(["Tea"])?), ["Tea"]);
-    /// # Ok::<(), refam::Error>(())
-    /// ```
-    pub fn footprint<'m>(&self, model: &'m Model, product: &Product) -> Vec<&'m str> {
-        let features = View::of(model, product).footprint(&Script::new(self, model));
-        features.into_iter().map(|feature| &**model.features().name(feature)).collect()
     }
 }

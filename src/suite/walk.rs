@@ -4,10 +4,10 @@ use hashbrown::HashSet;
 
 use super::Test;
 use super::script::{End, Script};
-use crate::Result;
-use crate::features::{FeatureId, Set, Space};
-use crate::model::walker::{FamilyWalker, ProductWalker, Reading, StateSet, Walker};
-use crate::model::{GuardId, Model, OriginId, StateGraph, StateId};
+use crate::features::{FeatureId, Product, Scope, Set, Space};
+use crate::model::walker::{FamilyWalker, OneProduct, ProductWalker, Reading, StateSet, Walker};
+use crate::model::{Explorer, GuardId, Model, OriginId, StateGraph, StateId};
+use crate::{Limits, Result};
 
 impl<R: Reading> Walker<'_, '_, R> {
     /// The part of `states` that shows `end`.
@@ -141,6 +141,48 @@ pub(super) fn written_features(model: &Model, origin: OriginId) -> impl Iterator
 }
 
 impl Test {
+    /// Whether the test is an observation of `model` in `product`, and `only_when` holds there.
+    ///
+    /// # Errors
+    /// If a limit is reached, or a step on the test's way takes a variable out of its range.
+    pub fn applies(&self, model: &Model, product: &Product, limits: &Limits) -> Result<bool> {
+        let mut explorer = Explorer::new(model, &Scope::all(), limits)?;
+        OneProduct::new(product).walker(&mut explorer).applies(self)
+    }
+
+    /// The features named in the guards of the transitions that the test can meet in `product`,
+    /// enabled or not and whether or not their `when` holds, in the order of the feature model.
+    ///
+    /// ```
+    /// use refam::suite::{Ending, Step, Test};
+    ///
+    /// let text = "features Tea, Free \n initial s \n s -> s : tea [Tea] \n s -> s : pay [!Free]";
+    /// let model = refam::formats::Reader::new().parse("drinks.fam", text)?;
+    /// let test = Test::new([Step::new("tea")], Ending::Open);
+    /// let product = model.features().product(["Tea"])?;
+    /// assert_eq!(test.footprint(&model, &product, &Default::default())?, ["Tea"]);
+    /// # Ok::<(), refam::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Test::applies`].
+    pub fn footprint<'m>(
+        &self,
+        model: &'m Model,
+        product: &Product,
+        limits: &Limits,
+    ) -> Result<Vec<&'m str>> {
+        let mut explorer = Explorer::new(model, &Scope::all(), limits)?;
+        let script = Script::compile(self, &mut explorer);
+        let features = OneProduct::new(product).walker(&mut explorer).footprint(&script)?;
+        Ok(features.into_iter().map(|feature| &**model.features().name(feature)).collect())
+    }
+
+    /// Whether `only_when` holds in `product`.
+    pub(crate) fn is_allowed(&self, product: &Product) -> bool {
+        self.only_when.as_ref().is_none_or(|only| product.satisfies(only))
+    }
+
     /// Those of `products` in which `only_when` holds.
     pub(crate) fn allowed_among(&self, space: &mut Space, products: Set) -> Result<Set> {
         let Some(only) = &self.only_when else { return Ok(products) };

@@ -215,7 +215,10 @@ fn a_footprint_has_the_presence_of_a_listener_that_is_absent() {
         component Logger [Log] {\n initial s \n s -> t : go? \n }
         component Aside [Other] {\n initial s \n s -> s : poke? \n }";
     let (model, test) = (read("m.fam", text), Test::new([Step::new("go!")], Ending::Open));
-    assert_eq!(test.footprint(&model, &model.features().product(["Other"]).unwrap()), ["Log"]);
+    assert_eq!(
+        test.footprint(&model, &model.features().product(["Other"]).unwrap(), &Default::default()).unwrap(),
+        ["Log"]
+    );
 }
 
 /// Only `Turbo` drives `n` out of its range.

@@ -58,7 +58,9 @@ fn suite() -> Suite {
         tests.extend(steps().map(|second| Test::new([first.clone(), second], Ending::Open)));
     }
     tests.push(Test::new(rows(&"a c ".repeat(300))[0][..600].iter().copied().map(Step::new), Ending::Open));
-    tests.retain(|test| products.iter().any(|product| test.applies(&model, product)));
+    tests.retain(|test| {
+        products.iter().any(|product| test.applies(&model, product, &Default::default()).unwrap())
+    });
     for (test, (_, label)) in tests.iter_mut().zip(LABELS) {
         (test.id, test.name, test.tags) =
             (label.into(), Some(format!("{label}\n{label}")), vec![label.into()]);

@@ -43,10 +43,16 @@ fn every_value_stays_valid_as_it_shrinks() {
         let is_valid = |product: &Product| model.features().product(product.features()).is_ok();
         assert!(shrinking(property::products(model.features()), runner).iter().all(is_valid));
         for (product, trace) in shrinking(property::traces(model, 6), runner) {
-            assert!(is_valid(&product) && Test::new(trace, Ending::Open).applies(model, &product));
+            assert!(
+                is_valid(&product)
+                    && Test::new(trace, Ending::Open).applies(model, &product, &Default::default()).unwrap()
+            );
         }
         for (product, test) in shrinking(property::tests(model, 6), runner) {
-            assert!(is_valid(&product) && test.applies(model, &product), "{test}");
+            assert!(
+                is_valid(&product) && test.applies(model, &product, &Default::default()).unwrap(),
+                "{test}"
+            );
         }
     }
 }

@@ -9,6 +9,7 @@ use super::start::Start;
 use super::state::State;
 use super::{Effect, Link, Vertex, VertexId, VertexKind};
 use crate::features::{Expr, FeatureModel, Scope, Set, Space};
+use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, KnownLabels, Label, Request, Steps, Successors};
 use crate::model::diagram::Chart;
 use crate::model::outline::{Outline, Written};
@@ -174,6 +175,18 @@ impl Description for Behaviour {
             }
         }
         texts
+    }
+
+    fn control_graph(&self) -> ControlGraph {
+        self.machine.control_flow()
+    }
+
+    fn position(&self, state: &[u64]) -> Position {
+        let vertices = match State::from_words(state) {
+            Some(state) => state.situation.active,
+            None => self.machine.starts_in(VertexId::ROOT).chain(self.machine.entrance).collect(),
+        };
+        Position { places: vertices.into_iter().map(VertexId::index).collect(), values: Vec::new() }
     }
 
     fn default_max_states(&self) -> Option<usize> {

@@ -5,6 +5,7 @@
 //! `machine` prepares the chart, `select` chooses the transitions that an action fires, `run`
 //! follows them to their end, and `description` makes the steps of a model of them.
 
+mod control;
 mod description;
 mod machine;
 mod names;

@@ -8,6 +8,7 @@ use super::steps::Stepper;
 use super::{Network, Rule, UNSET, Variable, WrittenSteps};
 use crate::Result;
 use crate::features::Expr;
+use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
 use crate::model::outline::Outline;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
@@ -219,6 +220,18 @@ impl Description for Composition {
             texts.extend(rule.updates.iter().map(|(variable, term)| format!("do {variable} = {term}")));
         }
         texts
+    }
+
+    fn parts(&self) -> Vec<(String, Expr)> {
+        self.parts_by_product()
+    }
+
+    fn control_graph(&self) -> ControlGraph {
+        self.control_flow()
+    }
+
+    fn position(&self, state: &[u64]) -> Position {
+        self.position_of(state)
     }
 
     fn default_max_states(&self) -> Option<usize> {

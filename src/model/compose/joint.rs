@@ -154,6 +154,10 @@ impl<'a> Joiner<'a> {
 
     fn new_label(&mut self, parts: &[Part], arguments: &[i64], steps: &mut Steps) -> Result<LabelId> {
         Limit::JointActions.check(steps.label_count() + 1)?;
+        if parts.len() > 1 {
+            // One state can have more joint steps than a small budget of states is meant to pay for.
+            self.limits.check_states(steps.list.len() * parts.len())?;
+        }
         let network = &self.composition.network;
         let rules = Vec::from_iter(parts.iter().filter_map(|part| Some(&network.rules[part.rule()?])));
         let origins = rules.iter().filter_map(|rule| rule.origin).collect();

@@ -4,8 +4,10 @@
 
 mod channels;
 mod composition;
+mod control;
 mod joint;
 mod layout;
+mod parts;
 mod steps;
 mod term;
 mod unbounded;

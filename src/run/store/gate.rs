@@ -65,7 +65,7 @@ impl<'a> Gate<'a> {
         let (plan, index) = (self.plan, &store.index);
         plan.check_inputs(self.model, self.suite)?;
         if !plan.is_sealed {
-            plan.check_pairs(self.model, self.suite)?;
+            plan.check_pairs(self.model, self.suite, &crate::Limits::default())?;
         }
         let present = CurrentModel::new(self.model, plan.inputs.model.clone());
         let evidence = Evidence { index, build: index.build(build, self.simulated), present: &present };

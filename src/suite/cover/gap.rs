@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use super::items::{Item, ItemId, Items};
+use super::Cover;
+use super::items::{Item, ItemId};
+use super::survey::{Survey, allowed};
 use crate::features::{Expr, Product, Set, Space};
-use crate::model::{Model, OriginId, TransitionId};
-use crate::suite::symbolic::{Spellings, Walker};
+use crate::model::{OriginId, StateGraph, TransitionId};
+use crate::suite::conditions::Conditions;
 use crate::{Location, Result, Setting};
 
 /// Why no test can cover an item.
@@ -17,7 +19,7 @@ pub enum Obstacle {
     Infeasible,
     /// Only products outside the scope can get there.
     OutOfScope,
-    /// The model was explored only in part, and not as far as this.
+    /// The model is too large to explore whole, and no way there was found. There may be one.
     NotReached,
     /// It lies beyond the greatest length of a test.
     TooFar,
@@ -75,12 +77,6 @@ pub struct Gap {
 }
 
 impl Gap {
-    /// What lies beyond the explored part of a model, where not even the items are known.
-    pub(super) fn unexplored(kind: &'static str) -> Self {
-        let item = format!("each further {}", kind.replace('-', " "));
-        Self { kind, item, location: None, when: None, reason: Some(Obstacle::NotReached), product: None }
-    }
-
     /// The item, and what keeps a test from covering it.
     pub(crate) fn with_obstacle(&self) -> String {
         match (&self.product, self.reason) {
@@ -100,60 +96,82 @@ impl fmt::Display for Gap {
     }
 }
 
-fn show(model: &Model, origin: OriginId) -> String {
-    match model.written(origin) {
+fn show(graph: &StateGraph, origin: OriginId) -> String {
+    match graph.model().written(origin) {
         Some(written) => written.show(),
-        None => model.show(model.transition(TransitionId(origin.0))),
+        None => graph.show(graph.transition(TransitionId(origin.0))),
     }
 }
 
-impl Items {
-    pub fn gap(&self, model: &Model, item: ItemId, when: Option<Expr>, reason: Option<Obstacle>) -> Gap {
-        let (kind, item, origin) = match self.list[item.index()] {
-            Item::State(state) => ("state", format!("state {}", model.describe(state)), None),
-            Item::Transition(origin) => ("transition", show(model, origin), Some(origin)),
-            Item::Pair(first, second) => (
-                "transition-pair",
-                format!("{}, then {}", show(model, first), show(model, second)),
-                Some(first),
-            ),
+impl Survey<'_> {
+    pub fn gap(&self, item: ItemId, reason: Option<Obstacle>) -> Gap {
+        let graph = self.graph();
+        let (kind, item, origin) = match self.items.get(item) {
+            Item::State(state) => ("state", format!("state {}", graph.describe(state)), None),
+            Item::Transition(origin) => ("transition", show(graph, origin), Some(origin)),
+            Item::Pair(first, second) => {
+                let text = format!("{}, then {}", show(graph, first), show(graph, second));
+                ("transition-pair", text, Some(first))
+            }
             Item::Refusal(state, action) => {
-                let step = model.outgoing(state).find(|step| step.action == action);
-                let text = format!("no {} in {}", model.action(action), model.describe(state));
-                ("refusal", text, step.and_then(|step| model.origins(step.id).next()))
+                let step = graph.outgoing(state).find(|step| step.action == action);
+                let text = format!("no {} in {}", graph.action(action), graph.describe(state));
+                ("refusal", text, step.and_then(|step| graph.origins(step.id).next()))
             }
             Item::Absence(origin) => {
-                ("refusal", format!("the absence of {}", show(model, origin)), Some(origin))
+                ("refusal", format!("the absence of {}", show(graph, origin)), Some(origin))
             }
         };
-        Gap { kind, item, location: origin.map(|origin| model.location(origin)), when, reason, product: None }
+        let location = origin.map(|origin| graph.location(origin));
+        Gap { kind, item, location, when: None, reason, product: None }
     }
 
-    /// The items that no product in the scope is known to cover, by the answer of [`Items::coverable`].
-    pub fn uncoverable(&self, walker: &Walker, space: &mut Space, coverable: &[Set]) -> Result<Vec<Gap>> {
-        let model = walker.model;
-        let unreached = self.unreached(walker, space, coverable)?;
-        let is_lost = |item: usize| coverable[item] == Set::FALSE;
-        let mut elsewhere = None;
-        let (mut gaps, mut spellings) = (Vec::new(), Spellings::among(space.valid()));
-        for item in self.ids().filter(|item| is_lost(item.index())) {
-            let reason = match self.list[item.index()] {
-                Item::Pair(first, second) if is_lost(first.index()) || is_lost(second.index()) => continue,
-                _ if self.inputs.binary_search(&item).is_ok() => Obstacle::Input,
-                kind if kind.is_refusal() => Obstacle::Unstable,
-                _ if unreached[item.index()] != Set::FALSE => Obstacle::NotReached,
-                _ => Obstacle::Infeasible,
-            };
-            let mut gap = self.gap(model, item, None, Some(reason));
+    /// One gap for all that lies beyond the explored region, if not even the items are known there.
+    pub fn unknown_items(&self) -> Option<Gap> {
+        let criteria = &self.items.criteria;
+        if self.items.is_whole() || criteria.counts_only_written_transitions() {
+            return None;
+        }
+        let kind = match criteria.cover {
+            Cover::States => "state",
+            Cover::TransitionPairs => "transition-pair",
+            Cover::Transitions => "refusal",
+        };
+        let item = format!("each further {}", kind.replace('-', " "));
+        Some(Gap {
+            kind,
+            item,
+            location: None,
+            when: None,
+            reason: Some(Obstacle::NotReached),
+            product: None,
+        })
+    }
+
+    /// The items that no product in the scope is known to be able to cover, each with the reason.
+    pub fn uncoverable(&self, space: &mut Space) -> Result<Vec<Gap>> {
+        let (mut gaps, mut conditions) = (Vec::new(), Conditions::among(space.valid()));
+        let mut in_all_products = None;
+        for item in self.items.ids().filter(|item| self.coverable[item.index()] == Set::FALSE) {
+            let Some(reason) = self.obstacle(item) else { continue };
+            let mut gap = self.gap(item, Some(reason));
             if reason == Obstacle::Infeasible && space.scope() != space.valid() {
-                let products = match &mut elsewhere {
-                    Some(known) => known,
-                    None => elsewhere.insert(self.coverable_by_any(walker, space)?),
-                }[item.index()];
-                if products != Set::FALSE {
-                    gap.reason = Some(Obstacle::OutOfScope);
-                    gap.when = Some(spellings.of(space, products)?);
-                    gap.product = space.pick(products)?;
+                if self.items.is_whole() {
+                    let products = match &mut in_all_products {
+                        Some(known) => known,
+                        None => in_all_products.insert(self.coverable_in_all_products(space)?),
+                    }[item.index()];
+                    if products != Set::FALSE {
+                        gap.reason = Some(Obstacle::OutOfScope);
+                        gap.when = Some(conditions.of(space, products)?);
+                        gap.product = space.pick(products)?;
+                    }
+                } else {
+                    // The other products were not searched, so only its guard can rule them out.
+                    let allowed = allowed(self.graph(), space, self.items.get(item))?;
+                    if space.meet(allowed, space.valid())? {
+                        gap.reason = Some(Obstacle::OutOfScope);
+                    }
                 }
             }
             gaps.push(gap);
@@ -161,51 +179,24 @@ impl Items {
         Ok(gaps)
     }
 
-    /// For each item, the valid products that can cover it, in the scope or not, or may do so in a part
-    /// of the model that was not explored.
-    fn coverable_by_any(&self, walker: &Walker, space: &mut Space) -> Result<Vec<Set>> {
-        let reached = walker.model.reachable(space, space.valid(), &walker.limits)?;
-        let mut coverable = self.coverable(walker, space, |state, _| reached[state.index()])?;
-        let unreached = self.unreached_from(&reached, walker, space, &coverable)?;
-        for (known, possible) in coverable.iter_mut().zip(unreached) {
-            *known = space.or(*known, possible)?;
+    /// Why the products in the scope do not cover `item`. `None` if it is not worth a mention.
+    fn obstacle(&self, item: ItemId) -> Option<Obstacle> {
+        let is_uncoverable = |origin: OriginId| self.coverable[origin.index()] == Set::FALSE;
+        match self.items.get(item) {
+            _ if self.items.is_absent_input(item) => Some(Obstacle::Input),
+            _ if self.possible[item.index()] != Set::FALSE => Some(Obstacle::NotReached),
+            Item::Transition(_) => Some(Obstacle::Infeasible),
+            // A region also lists states at its edge, and absences that turned out not to occur.
+            _ if !self.items.is_whole() => None,
+            Item::Pair(first, second) if is_uncoverable(first) || is_uncoverable(second) => None,
+            Item::State(_) | Item::Pair(..) => Some(Obstacle::Infeasible),
+            Item::Refusal(..) | Item::Absence(_) => Some(Obstacle::Unstable),
         }
-        Ok(coverable)
     }
 
-    /// For each transition that no product is known to cover, the products that may yet do so in a part
-    /// of the model that was not explored. For other items, no product.
-    pub fn unreached(&self, walker: &Walker, space: &mut Space, coverable: &[Set]) -> Result<Vec<Set>> {
-        self.unreached_from(&self.reached, walker, space, coverable)
+    /// For each item of a whole graph, the valid products that can cover it, in the scope or not.
+    fn coverable_in_all_products(&self, space: &mut Space) -> Result<Vec<Set>> {
+        let reached = self.graph().reachable(space, space.valid(), self.family.explorer.limits())?;
+        self.items.coverable(&self.family, space, |state, _| reached[state.index()])
     }
-
-    fn unreached_from(
-        &self,
-        reached: &[Set],
-        walker: &Walker,
-        space: &mut Space,
-        coverable: &[Set],
-    ) -> Result<Vec<Set>> {
-        let (model, mut sets) = (walker.model, vec![Set::FALSE; self.list.len()]);
-        let going_on = at_frontier(model, space, reached)?;
-        for (at, item) in self.list.iter().enumerate() {
-            let (&Item::Transition(origin), Set::FALSE) = (item, coverable[at]) else { continue };
-            let guard = model.written(origin).map(|written| written.guard.clone() & written.presence.clone());
-            let allowed =
-                guard.filter(|guard| space.knows(guard)).map_or(Ok(Set::TRUE), |it| space.function(&it))?;
-            if space.meet(going_on, allowed)? {
-                sets[at] = space.and(going_on, allowed)?;
-            }
-        }
-        Ok(sets)
-    }
-}
-
-/// The products that get to a state whose successors were not explored.
-pub(super) fn at_frontier(model: &Model, space: &mut Space, reached: &[Set]) -> Result<Set> {
-    if model.is_whole() {
-        return Ok(Set::FALSE);
-    }
-    let mut frontier = model.states().filter(|&state| model.require_explored(state).is_err());
-    frontier.try_fold(Set::FALSE, |any, state| space.or(any, reached[state.index()]))
 }

@@ -1,6 +1,6 @@
 //! The things to cover, and the products in which each can be covered.
 //!
-//! An item is named as the user wrote it, so a compiled model may offer it at many sites.
+//! An item is named as the user wrote it, so a model with components or data may have it in many states.
 
 use hashbrown::HashMap;
 
@@ -8,8 +8,8 @@ use super::{Cover, Criteria, Refusals};
 use crate::Result;
 use crate::features::{Expr, Set, Space};
 use crate::index::index;
-use crate::model::{ActionId, ActionKind, GuardId, OriginId, StateId, Transition};
-use crate::suite::symbolic::Walker;
+use crate::model::walker::FamilyExplorer;
+use crate::model::{ActionId, ActionKind, GuardId, OriginId, StateGraph, StateId, Transition};
 
 index! {
     /// An item's position among its [`Items`].
@@ -23,7 +23,7 @@ pub(crate) enum Item {
     Pair(OriginId, OriginId),
     /// The state does not enable the action.
     Refusal(StateId, ActionId),
-    /// A written transition of a compiled model is switched off, in any state that has it.
+    /// In a model with an outline, a written transition is switched off, in any state that has it.
     Absence(OriginId),
 }
 
@@ -33,50 +33,92 @@ impl Item {
     }
 }
 
-/// A place at which a refusal can be seen.
+/// A refusal that can be seen in one state.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Site {
+pub(crate) struct Refusal {
     pub action: ActionId,
     pub item: ItemId,
     /// The assignments in which the state is stable and lacks the action.
-    pub refuses: Set,
+    pub products: Set,
+}
+
+/// How much of a model the items are taken from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// The states that were expanded when the items were made. Long paths through a large model have
+    /// unrelated conditions, whose union can have a huge decision diagram. So beyond the first way to
+    /// cover an item, only the products of `exact_in` are kept.
+    Region {
+        exact_in: Set,
+    },
 }
 
 /// First the states or the written transitions, by their own indices; then pairs; then refusals.
 pub(crate) struct Items {
-    pub list: Vec<Item>,
-    pub cover: Cover,
-    /// `R(s)` within the scope.
-    pub reached: Vec<Set>,
-    /// The refusals of inputs, if those cannot be tested.
-    pub inputs: Vec<ItemId>,
+    list: Vec<Item>,
     ids: HashMap<Item, ItemId>,
-    sites: Vec<Site>,
-    /// By state: where its sites start.
+    pub criteria: Criteria,
+    pub extent: Extent,
+    /// By state: the products in the scope that reach it within the extent.
+    reached: Vec<Set>,
+    /// By origin: the products that have its component. Empty for a whole graph, whose guards say that.
+    presences: Vec<Set>,
+    /// The refusals of inputs, in order, if those cannot be tested.
+    absent_inputs: Vec<ItemId>,
+    /// In the order of their states.
+    refusals: Vec<Refusal>,
+    /// By state: where its refusals start.
     starts: Vec<u32>,
+    /// For each state in which an output can be absent, the assignments in which it is quiescent.
+    quiescent: HashMap<StateId, Set>,
 }
 
 impl Items {
-    pub fn new(walker: &Walker, space: &mut Space, criteria: &Criteria) -> Result<Self> {
-        let model = walker.model;
-        let list = match criteria.cover {
-            Cover::States => model.states().map(Item::State).collect(),
-            _ => (0..model.origin_count()).map(|at| Item::Transition(OriginId::new(at))).collect(),
+    pub fn new(
+        family: &mut FamilyExplorer,
+        space: &mut Space,
+        criteria: &Criteria,
+        extent: Extent,
+    ) -> Result<Self> {
+        let graph = family.graph();
+        let origins = (0..graph.origin_count()).map(OriginId::new);
+        let mut items = Self {
+            list: match criteria.cover {
+                Cover::States => graph.states().map(Item::State).collect(),
+                _ => origins.clone().map(Item::Transition).collect(),
+            },
+            ids: HashMap::new(),
+            criteria: *criteria,
+            extent,
+            reached: graph.reachable(space, space.scope(), family.explorer.limits())?,
+            presences: Vec::new(),
+            absent_inputs: Vec::new(),
+            refusals: Vec::new(),
+            starts: vec![0],
+            quiescent: HashMap::new(),
         };
-        let reached = model.reachable(space, space.scope(), &walker.limits)?;
-        let (inputs, ids, sites, starts) = (Vec::new(), HashMap::new(), Vec::new(), vec![0]);
-        let mut items = Self { list, cover: criteria.cover, reached, inputs, ids, sites, starts };
         if criteria.cover == Cover::TransitionPairs {
-            items.add_pairs(walker)?;
+            items.add_pairs(family)?;
         }
-        for state in model.states() {
-            if items.reached[state.index()] != Set::FALSE && model.require_explored(state).is_ok() {
-                items.add_refusals(walker, space, state, criteria)?;
+        if extent != Extent::Whole {
+            let written = origins.clone().filter_map(|origin| graph.model().written(origin));
+            items.presences = space.functions(written.map(|written| &written.presence))?;
+            // The region may show none of these, and a search must know what to look for.
+            for origin in
+                origins.filter(|&it| criteria.refusals == Refusals::Optional && is_optional(graph, it))
+            {
+                items.add(Item::Absence(origin));
             }
-            items.starts.push(items.sites.len() as u32);
         }
-        items.inputs.sort_unstable();
-        items.inputs.dedup();
+        for state in graph.states() {
+            if items.reached(state) != Set::FALSE {
+                items.add_refusals(family, space, state)?;
+            }
+            items.starts.push(items.refusals.len() as u32);
+        }
+        items.absent_inputs.sort_unstable();
+        items.absent_inputs.dedup();
         Ok(items)
     }
 
@@ -87,163 +129,253 @@ impl Items {
         })
     }
 
-    fn add_pairs(&mut self, walker: &Walker) -> Result<()> {
-        let model = walker.model;
-        for first in model.transitions() {
-            if self.reached[first.source.index()] != Set::FALSE {
-                let pairs = model.outgoing(first.target).flat_map(|second| pairs(walker, first, second));
-                pairs.for_each(|pair| _ = self.add(pair));
+    fn add_pairs(&mut self, family: &FamilyExplorer) -> Result<()> {
+        let (graph, limits) = (family.graph(), family.explorer.limits());
+        for first in graph.transitions() {
+            if self.reached(first.source) != Set::FALSE && self.includes(first.target) {
+                for pair in graph.outgoing(first.target).flat_map(|second| pairs(graph, first, second)) {
+                    self.add(pair);
+                }
             }
-            walker.limits.check_states(self.list.len())?;
-            walker.limits.tick(first.id.index())?;
+            limits.check_states(self.list.len())?;
+            limits.tick(first.id.index())?;
         }
         Ok(())
     }
 
-    fn add_refusals(
-        &mut self,
-        walker: &Walker,
-        space: &mut Space,
-        state: StateId,
-        criteria: &Criteria,
-    ) -> Result<()> {
-        let candidates = candidates(walker, state, criteria.refusals);
+    fn add_refusals(&mut self, family: &mut FamilyExplorer, space: &mut Space, state: StateId) -> Result<()> {
+        let graph = family.graph();
+        let candidates = candidates(graph, state, self.criteria.refusals);
         if candidates.is_empty() {
             return Ok(());
         }
         let mut enabled = HashMap::new();
-        for step in walker.model.outgoing(state) {
+        for step in graph.outgoing(state) {
             let known = enabled.entry(step.action).or_insert(Set::FALSE);
-            *known = space.or(*known, walker.guard(step))?;
+            *known = space.or(*known, family.guard(step))?;
         }
         let lacks = |action| !enabled.get(&action).copied().unwrap_or(Set::FALSE);
+        let stable = lacks(ActionId::TAU);
         // Every state with a `tau` lacks most actions, and nobody expects those to be tested.
-        let excused = if criteria.refusals == Refusals::All { lacks(ActionId::TAU) } else { Set::TRUE };
-        let there = space.and(self.reached[state.index()], excused)?;
+        let expected = if self.criteria.refusals == Refusals::All { stable } else { Set::TRUE };
+        let there = space.and(self.reached(state), expected)?;
+        let mut lacks_an_output = false;
         for (action, item) in candidates {
-            if !space.meet(there, lacks(action))? {
+            let lacking = space.and(lacks(action), self.really_at_source(graph, item))?;
+            if !space.meet(there, lacking)? {
                 continue;
             }
-            let item = self.add(item);
-            if walker.model.action(action).kind() == ActionKind::Input && !criteria.ignored_inputs {
-                self.inputs.push(item);
+            let (item, kind) = (self.add(item), graph.action(action).kind());
+            if kind == ActionKind::Input && !self.criteria.ignored_inputs {
+                self.absent_inputs.push(item);
             } else {
-                self.sites.push(Site {
-                    action,
-                    item,
-                    refuses: space.and(lacks(action), lacks(ActionId::TAU))?,
-                });
+                self.refusals.push(Refusal { action, item, products: space.and(lacking, stable)? });
+                lacks_an_output |= kind == ActionKind::Output;
             }
         }
-        walker.limits.check_states(self.list.len().max(self.sites.len()))
+        if lacks_an_output {
+            let mut walker = family.walker(space);
+            let alone = walker.gather(vec![(state, Set::TRUE)])?;
+            self.quiescent.insert(state, walker.quiescent(&alone)?.get(state).unwrap_or(Set::FALSE));
+        }
+        family.explorer.limits().check_states(self.list.len().max(self.refusals.len()))
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = ItemId> + use<> {
+    /// The products for which a state counts that has the transition of `item`. A component that has only
+    /// moved along is really still in its initial state.
+    fn really_at_source(&self, graph: &StateGraph, item: Item) -> Set {
+        match item {
+            Item::Absence(origin)
+                if self.presence(origin) != Set::TRUE && !graph.leaves_initial_local_state(origin) =>
+            {
+                self.presence(origin)
+            }
+            _ => Set::TRUE,
+        }
+    }
+
+    fn presence(&self, origin: OriginId) -> Set {
+        self.presences.get(origin.index()).copied().unwrap_or(Set::TRUE)
+    }
+
+    /// The sets on which it depends, beside the guards, what a step covers.
+    pub fn presences(&self) -> &[Set] {
+        &self.presences
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ItemId> + use<> {
         (0..self.list.len()).map(ItemId::new)
     }
 
-    pub fn sites(&self, state: StateId) -> &[Site] {
-        &self.sites[self.starts[state.index()] as usize..self.starts[state.index() + 1] as usize]
+    pub fn get(&self, item: ItemId) -> Item {
+        self.list[item.index()]
+    }
+
+    /// Derivation for pairs covers single transitions too, but they are not what was asked for.
+    pub fn counts(&self, item: ItemId) -> bool {
+        self.criteria.cover != Cover::TransitionPairs || !matches!(self.get(item), Item::Transition(_))
+    }
+
+    pub fn is_absent_input(&self, item: ItemId) -> bool {
+        self.absent_inputs.binary_search(&item).is_ok()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.extent == Extent::Whole
+    }
+
+    /// Whether `state` lies within the extent.
+    #[inline]
+    pub fn includes(&self, state: StateId) -> bool {
+        self.is_whole() || self.reached(state) != Set::FALSE
+    }
+
+    /// The products in the scope that reach `state` within the extent.
+    #[inline]
+    pub fn reached(&self, state: StateId) -> Set {
+        self.reached.get(state.index()).copied().unwrap_or(Set::FALSE)
+    }
+
+    pub fn refusals(&self, state: StateId) -> &[Refusal] {
+        match self.starts.get(state.index()..state.index() + 2) {
+            Some(&[start, end]) => &self.refusals[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    /// The assignments in which `state` is quiescent, if one of its [`Self::refusals`] is of an output.
+    pub fn quiescent(&self, state: StateId) -> Set {
+        self.quiescent.get(&state).copied().unwrap_or(Set::FALSE)
     }
 
     /// What being in `state` covers.
     pub fn of_state(&self, state: StateId) -> Option<ItemId> {
-        (self.cover == Cover::States).then_some(ItemId(state.0))
+        (self.criteria.cover == Cover::States && self.includes(state)).then_some(ItemId(state.0))
     }
 
-    /// What taking `step` covers, whatever came before.
-    pub fn of_step(&self, walker: &Walker, step: Transition) -> impl Iterator<Item = ItemId> {
+    /// The written transitions of `step`, each with the products that have its component.
+    pub fn of_origins(&self, graph: &StateGraph, step: Transition) -> impl Iterator<Item = (ItemId, Set)> {
+        graph.origins(step.id).map(|origin| (ItemId(origin.0), self.presence(origin)))
+    }
+
+    /// What taking `step` covers, whatever came before, each with the products in which it does.
+    pub fn of_step(&self, graph: &StateGraph, step: Transition) -> impl Iterator<Item = (ItemId, Set)> {
         // A diagram's transition is covered by its last output, so that tests check them all.
-        let counts = self.cover != Cover::States && !walker.model.owes_output(step.target);
-        let origins = walker.model.origins(step.id).filter(move |_| counts);
-        origins.map(|origin| ItemId(origin.0)).chain(self.of_state(step.target))
+        let counts = self.criteria.cover != Cover::States && !graph.owes_output(step.target);
+        let transitions = self.of_origins(graph, step).filter(move |_| counts);
+        transitions.chain(self.of_state(step.target).map(|item| (item, Set::TRUE)))
     }
 
     pub fn of_pair(
         &self,
-        walker: &Walker,
+        graph: &StateGraph,
         first: Transition,
         second: Transition,
     ) -> impl Iterator<Item = ItemId> {
-        pairs(walker, first, second).filter_map(|pair| self.ids.get(&pair).copied())
+        pairs(graph, first, second).filter_map(|pair| self.ids.get(&pair).copied())
     }
 
-    /// For each item, the products in which a test can cover it, if `before(s, n)` is the products
-    /// that can reach `s` with `n` steps to spare.
+    /// Adds `more` to the products that are `known` to cover an item, as far as the extent keeps them.
+    #[inline]
+    pub fn add_products(&self, space: &mut Space, known: &mut Set, mut more: Set) -> Result<()> {
+        if let Extent::Region { exact_in } = self.extent
+            && !space.is_empty(*known)?
+        {
+            more = space.and(more, exact_in)?;
+        }
+        *known = space.or(*known, more)?;
+        Ok(())
+    }
+
+    /// For each item, the products in which a test can cover it within the extent, if `before(s, n)` is the
+    /// products that can reach `s` with `n` steps to spare.
     pub fn coverable(
         &self,
-        walker: &Walker,
+        family: &FamilyExplorer,
         space: &mut Space,
         before: impl Fn(StateId, usize) -> Set,
     ) -> Result<Vec<Set>> {
-        let model = walker.model;
+        let graph = family.graph();
         let mut sets = vec![Set::FALSE; self.list.len()];
-        let mut note = |space: &mut Space, item: ItemId, products| -> Result<()> {
-            sets[item.index()] = space.or(sets[item.index()], products)?;
-            Ok(())
+        let mut add = |space: &mut Space, item: ItemId, there: Set, condition: Set| {
+            let products = space.and(there, condition)?;
+            self.add_products(space, &mut sets[item.index()], products)
         };
-        let cost = |step: Transition| usize::from(step.action != ActionId::TAU);
-        for state in model.states() {
+        for state in graph.states().filter(|&state| self.includes(state)) {
             if let Some(item) = self.of_state(state) {
-                note(space, item, before(state, 0))?;
+                add(space, item, before(state, 0), Set::TRUE)?;
             }
-            for site in self.sites(state) {
-                let observing = usize::from(model.action(site.action).kind() == ActionKind::Output);
-                let products = space.and(before(state, observing), site.refuses)?;
-                note(space, site.item, products)?;
+            for refusal in self.refusals(state) {
+                let steps = usize::from(graph.action(refusal.action).kind() == ActionKind::Output);
+                add(space, refusal.item, before(state, steps), refusal.products)?;
             }
         }
-        for step in model.transitions() {
-            let products = space.and(before(step.source, cost(step)), walker.guard(step))?;
-            for item in self.of_step(walker, step) {
-                note(space, item, products)?;
+        for step in
+            graph.transitions().filter(|step| self.includes(step.source) && self.includes(step.target))
+        {
+            let products = space.and(before(step.source, cost(step)), family.guard(step))?;
+            for (item, presence) in self.of_step(graph, step) {
+                add(space, item, products, presence)?;
             }
-            if self.cover == Cover::TransitionPairs && products != Set::FALSE {
-                for second in model.outgoing(step.target) {
-                    let guards = space.and(walker.guard(step), walker.guard(second))?;
-                    let products = space.and(before(step.source, cost(step) + cost(second)), guards)?;
-                    for item in self.of_pair(walker, step, second) {
-                        note(space, item, products)?;
+            if self.criteria.cover == Cover::TransitionPairs && products != Set::FALSE {
+                for second in graph.outgoing(step.target).filter(|second| self.includes(second.target)) {
+                    let guards = space.and(family.guard(step), family.guard(second))?;
+                    for item in self.of_pair(graph, step, second) {
+                        add(space, item, before(step.source, cost(step) + cost(second)), guards)?;
                     }
                 }
             }
-            walker.limits.tick(step.id.index())?;
+            family.explorer.limits().tick(step.id.index())?;
         }
-        // Without a diagram of the valid products, a set may be empty without looking it.
-        let mut empty = HashMap::new();
+        // Without a diagram of the valid products, only the solver can tell that a set is empty.
+        let mut is_empty = HashMap::new();
         for set in &mut sets {
-            if !empty.contains_key(set) {
-                empty.insert(*set, space.is_empty(*set)?);
+            if !is_empty.contains_key(set) {
+                is_empty.insert(*set, space.is_empty(*set)?);
             }
-            *set = if empty[set] { Set::FALSE } else { *set };
+            if is_empty[set] {
+                *set = Set::FALSE;
+            }
         }
         Ok(sets)
     }
 }
 
-fn pairs(walker: &Walker, first: Transition, second: Transition) -> impl Iterator<Item = Item> {
-    let model = walker.model;
+/// What `step` adds to the length of a test.
+pub(crate) fn cost(step: Transition) -> usize {
+    usize::from(step.action != ActionId::TAU)
+}
+
+fn pairs(graph: &StateGraph, first: Transition, second: Transition) -> impl Iterator<Item = Item> {
     // A diagram's transition is no pair with its own outputs, and starting is no step.
-    let counts = move |origin: &OriginId| !model.owes_output(first.target) && !model.is_start(*origin);
-    let origins = move |step: Transition| model.origins(step.id).filter(counts);
+    let counts =
+        move |origin: &OriginId| !graph.owes_output(first.target) && !graph.model().is_start(*origin);
+    let origins = move |step: Transition| graph.origins(step.id).filter(counts);
     origins(first).flat_map(move |a| origins(second).map(move |b| Item::Pair(a, b)))
 }
 
+/// Whether `origin` is in the model's outline, and some assignments switch it off.
+fn is_optional(graph: &StateGraph, origin: OriginId) -> bool {
+    graph.model().written(origin).is_some_and(|it| it.guard != Expr::True || it.presence != Expr::True)
+}
+
 /// The actions whose absence from `state` would be an item.
-fn candidates(walker: &Walker, state: StateId, refusals: Refusals) -> Vec<(ActionId, Item)> {
-    let model = walker.model;
-    let mut found = Vec::new();
-    if refusals == Refusals::All {
-        let actions = (1..model.actions().len()).map(ActionId::new);
-        found.extend(actions.map(|action| (action, Item::Refusal(state, action))));
+fn candidates(graph: &StateGraph, state: StateId, refusals: Refusals) -> Vec<(ActionId, Item)> {
+    let refusal = |action| (action, Item::Refusal(state, action));
+    let is_guarded = |step: &Transition| step.guard != GuardId::TRUE && step.action != ActionId::TAU;
+    let guarded = graph.outgoing(state).filter(is_guarded);
+    match refusals {
+        Refusals::None => Vec::new(),
+        Refusals::All => (1..graph.actions().len()).map(ActionId::new).map(refusal).collect(),
+        Refusals::Optional if graph.model().outline.is_none() => {
+            guarded.map(|step| refusal(step.action)).collect()
+        }
+        Refusals::Optional => {
+            let absences = |step: Transition| {
+                let optional = graph.origins(step.id).filter(|&origin| is_optional(graph, origin));
+                optional.map(move |origin| (step.action, Item::Absence(origin)))
+            };
+            guarded.flat_map(absences).collect()
+        }
     }
-    let optional = |step: &Transition| step.guard != GuardId::TRUE && step.action != ActionId::TAU;
-    for step in model.outgoing(state).filter(|step| refusals == Refusals::Optional && optional(step)) {
-        found.extend(model.origins(step.id).filter_map(|origin| match model.written(origin) {
-            None => Some((step.action, Item::Refusal(state, step.action))),
-            Some(written) if written.guard == Expr::True && written.presence == Expr::True => None,
-            Some(_) => Some((step.action, Item::Absence(origin))),
-        }));
-    }
-    found
 }

@@ -1,86 +1,128 @@
 //! What derivation aims at: for each item, the products in which a test is wanted and possible.
 
-use hashbrown::HashMap;
+use std::collections::VecDeque;
+
+use hashbrown::{HashMap, HashSet};
 
 use super::Deriver;
 use crate::features::{Expr, Set, Space};
-use crate::model::{ActionId, StateId};
-use crate::suite::cover::items::Items;
+use crate::model::ActionId;
+use crate::suite::conditions::Conditions;
+use crate::suite::cover::items::ItemId;
+use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::cover::{Gap, Obstacle};
-use crate::suite::symbolic::{Spellings, Walker};
 use crate::{Error, Result, Setting};
 
 pub(super) struct Goals {
     /// By item.
     pub wanted: Vec<Set>,
     pub uncoverable: Vec<Gap>,
+    /// The items that are wanted in each product, and were reached only in some.
+    pub partly_reached: HashSet<ItemId>,
 }
 
 impl Goals {
-    pub fn new(
-        deriver: &Deriver,
-        walker: &Walker,
-        space: &mut Space,
-        items: &Items,
-        each: bool,
-    ) -> Result<Self> {
-        let mut wanted = items.coverable(walker, space, |state, _| items.reached[state.index()])?;
-        let mut uncoverable = items.uncoverable(walker, space, &wanted)?;
-        if let Some(unit) = Unit::of(deriver, space)? {
-            let mut telling = HashMap::new();
-            for set in &mut wanted {
-                if !telling.contains_key(set) {
-                    telling.insert(*set, unit.telling(space, *set)?);
-                }
-                *set = telling[set];
-            }
-            uncoverable
-                .retain(|gap| !matches!(gap.reason, Some(Obstacle::Infeasible | Obstacle::OutOfScope)));
+    pub fn new(survey: &Survey, space: &mut Space, unit: Option<Unit>, question: &Question) -> Result<Self> {
+        let mut goals = Self {
+            wanted: survey.coverable.clone(),
+            uncoverable: survey.uncoverable(space)?,
+            partly_reached: HashSet::new(),
+        };
+        goals.uncoverable.extend(survey.unknown_items());
+        if question.each {
+            goals.note_partly_reached(survey, space)?;
         }
-        let Some(longest) = deriver.max_length else { return Ok(Self { wanted, uncoverable }) };
-        let within = within(walker, space, longest)?;
-        let near = items.coverable(walker, space, |state, spare| within[spare][state.index()])?;
-        let mut spellings = Spellings::among(space.scope());
-        for item in items.ids() {
-            let (all, near) = (wanted[item.index()], near[item.index()]);
-            let (possible, too_far) = (space.and(all, near)?, space.minus(all, near)?);
-            let is_lost = space.is_empty(possible)?;
+        if let Some(unit) = unit {
+            goals.keep_unit(unit, space)?;
+        }
+        if let Some(longest) = question.max_length {
+            goals.keep_near(survey, space, longest, question.each)?;
+        }
+        Ok(goals)
+    }
+
+    fn note_partly_reached(&mut self, survey: &Survey, space: &mut Space) -> Result<()> {
+        let mut conditions = Conditions::among(space.scope());
+        for item in survey.items.ids().filter(|item| self.wanted[item.index()] != Set::FALSE) {
+            if survey.is_not_reached(space, item, Set::TRUE, true)? {
+                let unknown = space.minus(survey.possible[item.index()], survey.coverable[item.index()])?;
+                let when = Some(conditions.of(space, unknown)?);
+                self.uncoverable.push(Gap { when, ..survey.gap(item, Some(Obstacle::NotReached)) });
+                self.partly_reached.insert(item);
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the goals that have to do with the feature of `unit`.
+    fn keep_unit(&mut self, unit: Unit, space: &mut Space) -> Result<()> {
+        let mut known = HashMap::new();
+        for set in &mut self.wanted {
+            if !known.contains_key(set) {
+                known.insert(*set, unit.depending(space, *set)?);
+            }
+            *set = known[set];
+        }
+        self.uncoverable
+            .retain(|gap| !matches!(gap.reason, Some(Obstacle::Infeasible | Obstacle::OutOfScope)));
+        Ok(())
+    }
+
+    /// Keeps the goals that a test of at most `longest` steps can reach.
+    fn keep_near(&mut self, survey: &Survey, space: &mut Space, longest: usize, each: bool) -> Result<()> {
+        let within = within(survey, space, longest)?;
+        let near =
+            survey.items.coverable(&survey.family, space, |state, spare| within[spare][state.index()])?;
+        // Outside the explored region there may be a shorter way.
+        let reason = if survey.items.is_whole() { Obstacle::TooFar } else { Obstacle::NotReached };
+        let mut conditions = Conditions::among(space.scope());
+        for item in survey.items.ids() {
+            let (all, near) = (self.wanted[item.index()], near[item.index()]);
+            let (kept, too_far) = (space.and(all, near)?, space.minus(all, near)?);
+            let is_lost = space.is_empty(kept)?;
             if (each || is_lost) && !space.is_empty(too_far)? {
-                let when = spellings.of(space, too_far)?;
-                uncoverable.push(items.gap(walker.model, item, Some(when), Some(Obstacle::TooFar)));
+                let when = Some(conditions.of(space, too_far)?);
+                self.uncoverable.push(Gap { when, ..survey.gap(item, Some(reason)) });
             }
-            wanted[item.index()] = if is_lost { Set::FALSE } else { possible };
+            self.wanted[item.index()] = if is_lost { Set::FALSE } else { kept };
         }
-        Ok(Self { wanted, uncoverable })
+        Ok(())
     }
 }
 
 /// By state: the products that reach it in at most `longest` visible steps, in one less, and in two less.
-fn within(walker: &Walker, space: &mut Space, longest: usize) -> Result<[Vec<Set>; 3]> {
-    let mut reached = vec![Set::FALSE; walker.model.states().len()];
-    let mut snapshots = [(); 3].map(|()| reached.clone());
-    let mut layer = walker.start(space, space.scope())?;
-    for length in 0..=longest {
-        let mut next: Vec<(StateId, Set)> = Vec::new();
-        for (state, products) in layer {
+///
+/// This is a breadth-first search, in which a product goes on from a state only when it first gets there.
+fn within(survey: &Survey, space: &mut Space, longest: usize) -> Result<[Vec<Set>; 3]> {
+    let (graph, limits) = (survey.graph(), survey.family.explorer.limits());
+    let mut reached = vec![Set::FALSE; graph.states().len()];
+    let mut by_spare_steps = [(); 3].map(|()| reached.clone());
+    let mut arrivals = VecDeque::from([(graph.initial(), space.scope())]);
+    for steps_left in (0..=longest).rev() {
+        let mut later = VecDeque::new();
+        while let Some((state, products)) = arrivals.pop_front() {
             let new = space.minus(products, reached[state.index()])?;
+            if new == Set::FALSE {
+                continue;
+            }
             reached[state.index()] = space.or(reached[state.index()], new)?;
-            for step in walker.model.outgoing(state).filter(|step| step.action != ActionId::TAU) {
-                next.push((step.target, space.and(new, walker.guard(step))?));
+            for step in graph.outgoing(state).filter(|step| survey.items.includes(step.target)) {
+                let queue = if step.action == ActionId::TAU { &mut arrivals } else { &mut later };
+                queue.push_back((step.target, space.and(new, survey.family.guard(step))?));
             }
         }
-        layer = walker.closed(space, next)?;
-        walker.limits.check()?;
-        for (spare, snapshot) in snapshots.iter_mut().enumerate() {
-            if spare == longest - length || layer.is_empty() && spare < longest - length {
+        limits.check()?;
+        for (spare, snapshot) in by_spare_steps.iter_mut().enumerate() {
+            if spare == steps_left || later.is_empty() && spare < steps_left {
                 snapshot.clone_from(&reached);
             }
         }
-        if layer.is_empty() {
+        if later.is_empty() {
             break;
         }
+        arrivals = later;
     }
-    Ok(snapshots)
+    Ok(by_spare_steps)
 }
 
 /// A feature whose unit tests are wanted (Lochau, slide 49).
@@ -106,9 +148,9 @@ impl Unit {
         Ok(Some(Self(with)))
     }
 
-    /// The products in which membership of `set` says something about the feature: all of them if
+    /// The products of `set` whose membership depends on the feature: all of them if
     /// they agree on it, and else those that leave the set when just that feature is switched.
-    pub fn telling(self, space: &mut Space, set: Set) -> Result<Set> {
+    pub fn depending(self, space: &mut Space, set: Set) -> Result<Set> {
         if !space.meet(set, self.0)? || !space.meet(set, !self.0)? {
             return Ok(set);
         }
@@ -116,7 +158,7 @@ impl Unit {
         let mut outside_with = |value| space.bdd.restrict(outside, |other| (other == var).then_some(value));
         let (on, off) = (outside_with(true)?, outside_with(false)?);
         let switched = space.bdd.choice(self.0, off, on)?;
-        let telling = space.and(set, switched)?;
-        Ok(if space.is_empty(telling)? { Set::FALSE } else { telling })
+        let depending = space.and(set, switched)?;
+        Ok(if space.is_empty(depending)? { Set::FALSE } else { depending })
     }
 }

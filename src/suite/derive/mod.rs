@@ -1,11 +1,11 @@
 //! Deriving one small suite for a whole family.
 
 mod answer;
-mod arena;
 mod goals;
 mod prune;
 mod requirements;
 mod rounds;
+mod tour_graph;
 mod update;
 
 use std::sync::Arc;
@@ -13,19 +13,16 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::collection::check_reserved;
-use super::cover::items::Items;
-use super::symbolic::{Spellings, Walker};
-use super::{Criteria, Gap, Obstacle, Suite};
+use super::conditions::Conditions;
+use super::cover::items::ItemId;
+use super::cover::survey::{Question, Survey};
+use super::{Criteria, Gap, Obstacle, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
-use crate::{Limits, Result};
+use crate::{Limits, Result, tuning};
 use goals::{Goals, Unit};
 use prune::{Draft, Standing, steps};
 use rounds::{Rounds, Strategy};
-
-/// Bound the further attempts at a shorter suite, and the transitions that they have between them.
-const MAX_RETRIES: usize = 16;
-const RETRY_WORK: usize = 20_000;
 
 /// Derives suites.
 ///
@@ -110,39 +107,18 @@ impl Deriver {
     /// If the feature is unknown or does not vary, or a limit is reached.
     pub fn derive(&self, model: &Model, scope: &Scope, limits: &Limits) -> Result<Derived> {
         check_reserved(model)?;
-        // The limit has already cut such a model short, and its tours have more steps than it has states.
-        let roomy = limits.clone().max_states(limits.max_states.max(Limits::default().max_states));
-        let limits = if model.is_whole() { limits } else { &roomy };
-        let feature = self.feature.as_deref().map(Expr::feature);
-        let restrictions = self.old.restrictions().filter(|only| model.features().check_names(only).is_ok());
-        let named = model.guards().iter().chain(&feature).chain(restrictions);
-        let mut space = Space::new(model.features(), scope, named, limits)?;
-        let (walker, each) = (Walker::new(model, &mut space, limits)?, self.criteria.is_for_each(scope));
-        let items = Items::new(&walker, &mut space, &self.criteria)?;
-        let Goals { wanted, uncoverable } = Goals::new(self, &walker, &mut space, &items, each)?;
-        let (unit, spellings) = (Unit::of(self, &mut space)?, Spellings::among(space.valid()));
-        let rounds = Rounds {
-            walker: &walker,
-            space: &mut space,
-            items: &items,
-            goals: &wanted,
-            each,
-            max_length: self.max_length,
-            random: fastrand::Rng::with_seed(self.seed),
-            work: 0,
-            densities: HashMap::new(),
-        };
-        let mut job = Job { rounds, unit, spellings };
-        let mut drafts = job.shortest(Vec::new())?;
+        let mut derivation = Derivation::new(self, model, scope, limits)?;
+        let mut drafts = derivation.shortest(Vec::new())?;
         if !self.prune && !self.old.tests().is_empty() {
-            drafts = job.building_on(self, &self.old, drafts)?;
+            drafts = derivation.building_on(&self.old, drafts)?;
         }
-        let (mut suite, old) = (job.merge(&self.old, &drafts, self.prune)?, &self.old);
-        job.add_requirements(&mut suite)?;
+        let (mut suite, old) = (derivation.merge(&self.old, &drafts, self.prune)?, &self.old);
+        derivation.add_requirements(&mut suite)?;
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
         let asked = answer::Asked::new(self, model, scope, &dropped);
-        let mut derived = Derived { suite, covered: 0, refusals: 0, uncoverable, added, dropped, asked };
-        job.account(&drafts, &mut derived);
+        let mut derived =
+            Derived { suite, covered: 0, refusals: 0, uncoverable: Vec::new(), added, dropped, asked };
+        derivation.account(&drafts, &mut derived);
         Ok(derived)
     }
 }
@@ -152,25 +128,67 @@ fn only_in(suite: &Suite, other: &Suite) -> Vec<Arc<str>> {
     suite.tests().iter().map(|test| test.id.clone()).filter(|id| !known.contains(id)).collect()
 }
 
-struct Job<'r, 'a> {
-    rounds: Rounds<'r, 'a>,
+/// The work of one call of [`Deriver::derive`].
+struct Derivation<'a> {
+    model: &'a Model,
+    rounds: Rounds<'a>,
     unit: Option<Unit>,
-    spellings: Spellings,
+    uncoverable: Vec<Gap>,
+    partly_reached: HashSet<ItemId>,
+    conditions: Conditions,
 }
 
-impl Job<'_, '_> {
+impl<'a> Derivation<'a> {
+    fn new(deriver: &Deriver, model: &'a Model, scope: &Scope, limits: &Limits) -> Result<Self> {
+        let Deriver { criteria, old, max_length, .. } = deriver;
+        let feature = deriver.feature.as_deref().map(Expr::feature);
+        let restrictions = old.restrictions().filter(|only| model.features().check_names(only).is_ok());
+        let named = model.conditions().iter().chain(&feature).chain(restrictions);
+        let mut space = Space::new(model.features(), scope, named, limits)?;
+        let unit = Unit::of(deriver, &mut space)?;
+
+        let mut question = Question::new(criteria, scope, &space);
+        (question.max_length, question.exact_in) = (*max_length, Set::TRUE);
+        question.wants_wide_paths |= unit.is_some();
+        let is_usable =
+            |test: &&Test| test.fits(model) && max_length.is_none_or(|most| test.trace.len() <= most);
+        let old_tests = old.tests().iter().filter(|test| !deriver.prune && is_usable(test));
+        let mut survey = Survey::new(model, &mut space, &question, old_tests, limits)?;
+        if !survey.items.is_whole() {
+            // The limit has already bounded the region, whose tours can have more steps than it has states.
+            survey.family.explorer.allow_usual_max_states();
+        }
+
+        let Goals { wanted, uncoverable, partly_reached } = Goals::new(&survey, &mut space, unit, &question)?;
+        let conditions = Conditions::among(space.valid());
+        let rounds = Rounds {
+            survey,
+            space,
+            goals: wanted,
+            each: question.each,
+            max_length: *max_length,
+            random: fastrand::Rng::with_seed(deriver.seed),
+            work: 0,
+            densities: HashMap::new(),
+        };
+        Ok(Self { model, rounds, unit, uncoverable, partly_reached, conditions })
+    }
+
     /// The shortest completion of `seeds` that the strategies find.
     fn shortest(&mut self, seeds: Vec<Draft>) -> Result<Vec<Draft>> {
         let first = if self.rounds.each || self.unit.is_some() { Strategy::Broad } else { Strategy::Narrow };
         let mut best = self.attempt(&seeds, first, usize::MAX)?.unwrap_or_default();
-        let varies = self.rounds.walker.guards.iter().any(|guard| !guard.is_constant());
-        if self.unit.is_some() || !varies {
+        let family = &self.rounds.survey.family;
+        if self.unit.is_some() || family.guards().iter().all(|guard| guard.is_constant()) {
             return Ok(best);
         }
-        let retries =
-            (RETRY_WORK / self.rounds.walker.model.transitions().len().max(steps(&best))).min(MAX_RETRIES);
-        let narrow = (first == Strategy::Broad).then_some(Strategy::Narrow);
-        for strategy in narrow.into_iter().chain(std::iter::repeat_n(Strategy::Shuffled, retries)) {
+        let size = family.graph().transitions().len().max(steps(&best));
+        let retries = (tuning::TRANSITIONS_OF_ALL_RETRIES / size).min(tuning::MOST_RETRIES_OF_A_SUITE);
+        let mut strategies = vec![Strategy::Shuffled; retries];
+        if first == Strategy::Broad {
+            strategies.insert(0, Strategy::Narrow);
+        }
+        for strategy in strategies {
             match self.attempt(&seeds, strategy, steps(&best) * 3 / 2)? {
                 Some(other) if steps(&other) < steps(&best) => best = other,
                 None if self.rounds.each => break,
@@ -182,36 +200,43 @@ impl Job<'_, '_> {
 
     fn attempt(&mut self, seeds: &[Draft], strategy: Strategy, budget: usize) -> Result<Option<Vec<Draft>>> {
         let Some(drafts) = self.rounds.complete(seeds.to_vec(), strategy, budget)? else { return Ok(None) };
-        let drafts = self.telling(drafts)?;
+        let drafts = self.unit_tests(drafts)?;
         let drafts = self.rounds.prune(drafts)?;
-        self.telling(drafts).map(Some)
+        self.unit_tests(drafts).map(Some)
     }
 
-    /// The unit tests among `drafts`. With nondeterminism, a test of a feature's own transition may
-    /// also have runs that need no such feature.
-    fn telling(&mut self, drafts: Vec<Draft>) -> Result<Vec<Draft>> {
+    /// The unit tests among `drafts`, if only those are wanted. With nondeterminism, a test of a feature's
+    /// own transition may also have runs that need no such feature.
+    fn unit_tests(&mut self, drafts: Vec<Draft>) -> Result<Vec<Draft>> {
         let Some(unit) = self.unit else { return Ok(drafts) };
-        let (walker, space, mut kept) = (self.rounds.walker, &mut *self.rounds.space, Vec::new());
+        let (family, space) = (&mut self.rounds.survey.family, &mut self.rounds.space);
+        let (scope, mut kept) = (space.scope(), Vec::new());
         for draft in drafts {
-            let shown = walker.walk(space, &draft.script, space.scope(), |_| {})?;
-            if draft.standing == Standing::Pinned || unit.telling(space, shown)? != Set::FALSE {
+            let shown = family.walker(space).condition(&draft.script, scope)?;
+            if draft.standing == Standing::Pinned || unit.depending(space, shown)? != Set::FALSE {
                 kept.push(draft);
             }
         }
         Ok(kept)
     }
 
-    fn account(&self, drafts: &[Draft], derived: &mut Derived) {
-        let Rounds { items, goals, walker, .. } = self.rounds;
+    /// Counts what `drafts` cover, and lists what they do not.
+    fn account(self, drafts: &[Draft], derived: &mut Derived) {
+        let Rounds { survey, goals, .. } = &self.rounds;
         let mut is_hit = vec![false; goals.len()];
-        drafts.iter().flat_map(|draft| &draft.hits).for_each(|hit| is_hit[hit.item.index()] = true);
-        for item in items.ids().filter(|&item| goals[item.index()] != Set::FALSE && items.counts(item)) {
+        for hit in drafts.iter().flat_map(|draft| &draft.hits) {
+            is_hit[hit.item.index()] = true;
+        }
+        derived.uncoverable = self.uncoverable;
+        for item in
+            survey.items.ids().filter(|&item| goals[item.index()] != Set::FALSE && survey.items.counts(item))
+        {
             if !is_hit[item.index()] {
-                derived.uncoverable.push(items.gap(walker.model, item, None, Some(Obstacle::Indifferent)));
-            } else if items.list[item.index()].is_refusal() {
-                derived.refusals += 1;
-            } else {
-                derived.covered += 1;
+                derived.uncoverable.push(survey.gap(item, Some(Obstacle::Indifferent)));
+            } else if !self.partly_reached.contains(&item) {
+                let is_refusal = survey.items.get(item).is_refusal();
+                let count = if is_refusal { &mut derived.refusals } else { &mut derived.covered };
+                *count += 1;
             }
         }
         derived.uncoverable.sort_by_key(|gap| gap.reason);

@@ -44,7 +44,7 @@ pub(super) fn steps(drafts: &[Draft]) -> usize {
     drafts.iter().map(|draft| draft.script.moves.len() + 1).sum()
 }
 
-impl Rounds<'_, '_> {
+impl Rounds<'_> {
     /// `drafts` with the same coverage, in the same order, and without a test that can be spared.
     pub fn prune(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Draft>> {
         // A shorter test applies more widely, so it may make one redundant that was not.
@@ -52,43 +52,61 @@ impl Rounds<'_, '_> {
         Ok(drafts)
     }
 
-    /// Holds each test against those that stay and those still to come. Says whether one was shortened.
+    /// Compares each test with those that stay and those still to come. Says whether one was shortened.
     fn sweep(&mut self, drafts: &mut Vec<Draft>) -> Result<bool> {
-        let mut order: Vec<_> = (0..drafts.len()).collect();
+        let mut order = Vec::from_iter(0..drafts.len());
         order.sort_by_key(|&at| (drafts[at].standing, Reverse(drafts[at].length())));
-        let (mut union, mut to_come) = (vec![Set::FALSE; self.goals.len()], Vec::new());
+        // For each hit, last first: the products in which the tests after it cover its item.
+        let mut covered_later = Vec::new();
+        let mut covered = vec![Set::FALSE; self.goals.len()];
         for hit in order.iter().rev().flat_map(|&at| drafts[at].hits.iter().rev()) {
-            to_come.push(union[hit.item.index()]);
-            union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products)?;
+            covered_later.push(covered[hit.item.index()]);
+            covered[hit.item.index()] = self.space.or(covered[hit.item.index()], hit.products)?;
         }
-        union.fill(Set::FALSE);
-        let (mut stays, mut shortened) = (vec![true; drafts.len()], false);
+
+        covered.fill(Set::FALSE);
+        let (mut stays, mut has_shortened) = (vec![true; drafts.len()], false);
         for at in order {
-            let (draft, mut needed) = (&mut drafts[at], None);
-            for (hit, later) in draft.hits.iter().zip(std::iter::from_fn(|| to_come.pop())) {
-                if Some(hit.steps) > needed && later != Set::TRUE {
-                    let own = self.space.minus(hit.products, later)?;
-                    needed = if self.space.meet(own, !union[hit.item.index()])? {
-                        Some(hit.steps)
-                    } else {
-                        needed
-                    };
+            let draft = &mut drafts[at];
+            let later = covered_later.drain(covered_later.len() - draft.hits.len()..).rev();
+            match self.needed_steps(draft, &covered, later)? {
+                None if draft.standing != Standing::Pinned => {
+                    stays[at] = false;
+                    continue;
                 }
-            }
-            match needed.map(|steps| steps as usize) {
-                None if draft.standing != Standing::Pinned => stays[at] = false,
                 Some(steps) if steps < draft.length() && draft.standing == Standing::New => {
                     let script = Script { moves: draft.script.moves[..steps].to_vec(), end: End::Open };
-                    (*draft, shortened) = (self.draft(script, self.space.scope())?, true);
+                    *draft = self.draft(script, self.space.scope())?;
+                    has_shortened = true;
                 }
                 _ => {}
             }
-            for hit in draft.hits.iter().filter(|_| stays[at]) {
-                union[hit.item.index()] = self.space.or(union[hit.item.index()], hit.products)?;
+            for hit in &draft.hits {
+                covered[hit.item.index()] = self.space.or(covered[hit.item.index()], hit.products)?;
             }
         }
         let mut stays = stays.into_iter();
         drafts.retain(|_| stays.next() == Some(true));
-        Ok(shortened)
+        Ok(has_shortened)
+    }
+
+    /// How much of `draft` covers something that no other test does, if any of it does. The others cover
+    /// each item `earlier` in some products, and that of each hit `later`.
+    fn needed_steps(
+        &mut self,
+        draft: &Draft,
+        earlier: &[Set],
+        later: impl Iterator<Item = Set>,
+    ) -> Result<Option<usize>> {
+        let mut needed = None;
+        for (hit, later) in draft.hits.iter().zip(later) {
+            if Some(hit.steps as usize) > needed && later != Set::TRUE {
+                let own = self.space.minus(hit.products, later)?;
+                if self.space.meet(own, !earlier[hit.item.index()])? {
+                    needed = Some(hit.steps as usize);
+                }
+            }
+        }
+        Ok(needed)
     }
 }

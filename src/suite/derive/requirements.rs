@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Job;
+use super::Derivation;
 use crate::Result;
 use crate::model::{Model, OriginId};
 use crate::suite::cover::items::Items;
@@ -15,17 +15,18 @@ pub(super) fn of_model(model: &Model) -> BTreeSet<&String> {
     written.flat_map(|written| &written.requirements).collect()
 }
 
-impl Job<'_, '_> {
+impl Derivation<'_> {
     /// Adds to each test the requirements of the transitions that it covers.
     pub(super) fn add_requirements(&mut self, suite: &mut Suite) -> Result<()> {
-        let (walker, space) = (self.rounds.walker, &mut *self.rounds.space);
-        let model = walker.model;
+        let (model, survey, space) = (self.model, &mut self.rounds.survey, &mut self.rounds.space);
         if of_model(model).is_empty() {
             return Ok(());
         }
-        let items = Items::new(walker, space, &Criteria::new(Cover::Transitions, Refusals::None))?;
+        let criteria = Criteria::new(Cover::Transitions, Refusals::None);
+        let items = Items::new(&mut survey.family, space, &criteria, survey.items.extent)?;
         for test in suite.tests.iter_mut().filter(|test| test.external.is_none() && test.fits(model)) {
-            let hits = items.hits(walker, space, &Script::new(test, model), space.scope())?;
+            let script = Script::compile(test, &mut survey.family.explorer);
+            let hits = items.hits(&mut survey.family, space, &script, space.scope())?;
             let written = hits.iter().filter_map(|hit| model.written(OriginId::new(hit.item.index())));
             let mut new: BTreeSet<_> = written.flat_map(|written| &written.requirements).collect();
             new.retain(|requirement| !test.requirements.contains(requirement));

@@ -1,5 +1,8 @@
-//! Covering a family in rounds: choose a set of products, tour what all of them can do, and strike
-//! off what those tests cover in any product. No product is ever enumerated.
+//! Covering a family in rounds: choose a set of products, tour what all of them can do, and cross off
+//! what those tests cover in any product. No product is ever enumerated.
+//!
+//! Each round chooses products that agree on all guards along a way to an item that is left for them. So
+//! its tour covers that item in them, and fewer goals are left after every round.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,17 +10,14 @@ use std::collections::BinaryHeap;
 use fastrand::Rng;
 use hashbrown::HashMap;
 
-use super::arena::Arena;
 use super::prune::Draft;
+use super::tour_graph::TourGraph;
 use crate::features::{Set, Space};
-use crate::suite::cover::items::{ItemId, Items};
+use crate::suite::cover::items::ItemId;
+use crate::suite::cover::survey::Survey;
 use crate::suite::postman::Postman;
 use crate::suite::script::Script;
-use crate::suite::symbolic::Walker;
-use crate::{Limit, Result};
-
-/// About how many arcs the first round may look at to shorten its tour. Later ones get less.
-const EFFORT: usize = 1_000_000;
+use crate::{Limit, Result, tuning};
 
 /// How a round chooses its products.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,37 +30,38 @@ pub(super) enum Strategy {
     Broad,
 }
 
-pub(super) struct Rounds<'r, 'a> {
-    pub walker: &'r Walker<'r>,
-    pub space: &'r mut Space<'a>,
-    pub items: &'r Items,
+pub(super) struct Rounds<'a> {
+    pub survey: Survey<'a>,
+    pub space: Space<'a>,
     /// By item: the products in which it should be covered.
-    pub goals: &'r [Set],
+    pub goals: Vec<Set>,
     /// Whether in each of those, or in just one.
     pub each: bool,
     pub max_length: Option<usize>,
     pub random: Rng,
     /// The arcs that all rounds so far have had.
     pub work: usize,
+    /// For each set, the share of all assignments that it has.
     pub densities: HashMap<Set, f64>,
 }
 
-impl Rounds<'_, '_> {
+impl Rounds<'_> {
     /// The script, with what it contributes to the goals when it runs on `products`.
     pub fn draft(&mut self, script: Script, products: Set) -> Result<Draft> {
-        let mut hits = self.items.hits(self.walker, self.space, &script, products)?;
-        let mut useful = HashMap::new();
+        let Survey { family, items, .. } = &mut self.survey;
+        let mut hits = items.hits(family, &mut self.space, &script, products)?;
+        let mut gains = HashMap::new();
         for hit in &mut hits {
-            let sets = (hit.products, self.goals[hit.item.index()]);
-            if !useful.contains_key(&sets) {
-                let gain = match self.space.meet(sets.0, sets.1)? {
+            let (covered, goal) = (hit.products, self.goals[hit.item.index()]);
+            if !gains.contains_key(&(covered, goal)) {
+                let gain = match self.space.meet(covered, goal)? {
                     false => Set::FALSE,
-                    true if self.each => self.space.and(sets.0, sets.1)?,
+                    true if self.each => self.space.and(covered, goal)?,
                     true => Set::TRUE,
                 };
-                useful.insert(sets, gain);
+                gains.insert((covered, goal), gain);
             }
-            hit.products = useful[&sets];
+            hit.products = gains[&(covered, goal)];
         }
         hits.retain(|hit| hit.products != Set::FALSE);
         Ok(Draft::new(script, hits))
@@ -73,25 +74,28 @@ impl Rounds<'_, '_> {
         strategy: Strategy,
         budget: usize,
     ) -> Result<Option<Vec<Draft>>> {
-        let mut left = self.goals.to_vec();
-        drafts.iter().try_for_each(|draft| self.strike(&mut left, draft))?;
-        let open = self.items.ids().filter(|_| strategy == Strategy::Broad);
-        let mut queue: BinaryHeap<_> =
-            open.map(|item| (self.rank(left[item.index()]), Reverse(item))).collect();
+        let mut left = self.goals.clone();
+        for draft in &drafts {
+            self.cross_off(&mut left, draft)?;
+        }
+        let mut queue = BinaryHeap::new();
+        if strategy == Strategy::Broad {
+            queue.extend(self.survey.items.ids().map(|item| (self.rank(left[item.index()]), Reverse(item))));
+        }
         let mut steps = 0;
         for round in 1..=Limit::Tours.most() {
-            let arena = match strategy {
+            let tour_graph = match strategy {
                 Strategy::Broad => self.broad(&left, &mut queue)?,
-                _ => self.narrow(&left, strategy == Strategy::Shuffled)?,
+                _ => self.narrow(&left, strategy)?,
             };
-            let Some(arena) = arena else { return Ok(Some(drafts)) };
-            for script in self.tour(&arena, round)? {
+            let Some(tour_graph) = tour_graph else { return Ok(Some(drafts)) };
+            for script in self.tour(&tour_graph, round)? {
                 steps += script.moves.len() + 1;
                 let draft = self.draft(script, self.space.scope())?;
-                self.strike(&mut left, &draft)?;
+                self.cross_off(&mut left, &draft)?;
                 drafts.push(draft);
             }
-            self.walker.limits.check_states(steps)?;
+            self.survey.family.explorer.limits().check_states(steps)?;
             if steps > budget {
                 return Ok(None);
             }
@@ -99,16 +103,16 @@ impl Rounds<'_, '_> {
         Err(Limit::Tours.reached())
     }
 
-    fn tour(&mut self, arena: &Arena, round: usize) -> Result<Vec<Script>> {
-        let (graph, limits) = (&arena.graph, &self.walker.limits);
-        let effort = EFFORT.saturating_sub(self.work) / round.saturating_mul(round);
+    fn tour(&mut self, tour_graph: &TourGraph, round: usize) -> Result<Vec<Script>> {
+        let (graph, limits) = (&tour_graph.graph, self.survey.family.explorer.limits());
+        let effort = tuning::EFFORT_FOR_SHORTER_TOURS.saturating_sub(self.work) / round.saturating_mul(round);
         self.work += graph.arcs.len() + effort / 4;
         let longest = self.max_length.map(|steps| steps.saturating_add(1));
         let tour = Postman { graph, longest, effort, random: &mut self.random, limits }.tour()?;
-        Ok(arena.scripts(self.walker, &tour))
+        Ok(tour_graph.scripts(self.survey.graph(), &tour))
     }
 
-    fn strike(&mut self, left: &mut [Set], draft: &Draft) -> Result<()> {
+    fn cross_off(&mut self, left: &mut [Set], draft: &Draft) -> Result<()> {
         for hit in &draft.hits {
             let rest = self.space.minus(left[hit.item.index()], hit.products)?;
             left[hit.item.index()] = if self.space.is_empty(rest)? { Set::FALSE } else { rest };
@@ -116,47 +120,43 @@ impl Rounds<'_, '_> {
         Ok(())
     }
 
-    /// Narrows `products` to those in each of `sets`, for as long as some remain.
-    fn squeeze(&mut self, mut products: Set, sets: impl IntoIterator<Item = Set>) -> Result<Set> {
-        for set in sets {
-            if self.space.meet(products, set)? {
-                products = self.space.and(products, set)?;
-            }
-        }
-        Ok(products)
-    }
-
     /// Some of `products` that agree on every guard, and enable many.
     fn settled(&mut self, products: Set) -> Result<Set> {
-        let guards = &self.walker.guards;
-        self.squeeze(products, guards.iter().copied())
+        let guards = self.survey.family.guards().iter().chain(self.survey.items.presences());
+        narrow_greedily(&mut self.space, products, guards.copied())
     }
 
-    fn narrow(&mut self, left: &[Set], shuffled: bool) -> Result<Option<Arena>> {
+    fn narrow(&mut self, left: &[Set], strategy: Strategy) -> Result<Option<TourGraph>> {
+        // For each set, how many items are left for just those products, and the first of them.
         let mut groups = HashMap::<Set, (usize, usize)>::new();
-        for (at, &set) in left.iter().enumerate().filter(|entry| *entry.1 != Set::FALSE) {
-            groups.entry(set).or_insert((0, at)).0 += 1;
+        for (item, &set) in left.iter().enumerate().filter(|&(_, &set)| set != Set::FALSE) {
+            let (size, _) = groups.entry(set).or_insert((0, item));
+            *size += 1;
         }
-        let mut order: Vec<_> =
-            groups.into_iter().map(|(set, (size, first))| (Reverse(size), first, set)).collect();
-        order.sort_unstable();
-        if shuffled {
-            self.random.shuffle(&mut order);
-        }
-        if order.is_empty() {
+        if groups.is_empty() {
             return Ok(None);
         }
-        let products = self.squeeze(self.space.scope(), order.iter().map(|group| group.2))?;
+        let mut sets = Vec::from_iter(groups.keys().copied());
+        sets.sort_by_cached_key(|set| {
+            let (size, first) = groups[set];
+            (Reverse(size), first)
+        });
+        if strategy == Strategy::Shuffled {
+            self.random.shuffle(&mut sets);
+        }
+        let scope = self.space.scope();
+        let products = narrow_greedily(&mut self.space, scope, sets)?;
         let products = self.settled(products)?;
-        Arena::new(self.walker, self.items, self.space, products, &|item| left[item.index()] != Set::FALSE)
+        TourGraph::new(&self.survey, &mut self.space, products, &|item| left[item.index()] != Set::FALSE)
             .map(Some)
     }
 
+    /// `queue` has each item that is left, under a rank that may be too high by now.
     fn broad(
         &mut self,
         left: &[Set],
         queue: &mut BinaryHeap<(u64, Reverse<ItemId>)>,
-    ) -> Result<Option<Arena>> {
+    ) -> Result<Option<TourGraph>> {
         let seed = loop {
             let Some((rank, Reverse(item))) = queue.pop() else { return Ok(None) };
             let now = self.rank(left[item.index()]);
@@ -176,26 +176,28 @@ impl Rounds<'_, '_> {
                 fits.insert(set, self.space.is_subset(set, products)?);
             }
         }
-        Arena::new(self.walker, self.items, self.space, products, &|item| fits[&left[item.index()]]).map(Some)
+        TourGraph::new(&self.survey, &mut self.space, products, &|item| fits[&left[item.index()]]).map(Some)
     }
 
     /// Many of `products` that have one way to `item` in common.
     fn sharing_a_way(&mut self, item: ItemId, products: Set) -> Result<Set> {
-        let (walker, mut narrows) = (self.walker, Vec::new());
-        for &guard in &walker.guards {
+        // By guard: whether some of the products lack it.
+        let mut narrows = Vec::new();
+        for &guard in self.survey.family.guards() {
             narrows.push(self.space.meet(products, !guard)?);
         }
-        let one = self.settled(products)?;
-        if one == products {
-            return Ok(one);
+        let alike = self.settled(products)?;
+        if alike == products {
+            return Ok(products);
         }
-        let arena = Arena::new(walker, self.items, self.space, one, &|other| other == item)?;
-        let mut path = arena.path_to_item(|step| narrows[walker.model.transition(step).guard.index()]);
-        if self.max_length.is_some_and(|steps| arena.graph.cost(&path) > steps.saturating_add(1)) {
-            path = arena.path_to_item(|_| false);
+        let (survey, space) = (&self.survey, &mut self.space);
+        let graph = TourGraph::new(survey, space, alike, &|other| other == item)?;
+        let mut path = graph.path_to_item(|step| narrows[survey.graph().transition(step).guard.index()]);
+        if self.max_length.is_some_and(|steps| graph.graph.cost(&path) > steps.saturating_add(1)) {
+            path = graph.path_to_item(|_| false);
         }
         let conditions =
-            path.into_iter().map(|arc| arena.condition(walker, self.space, arc)).collect::<Result<_>>()?;
+            path.into_iter().map(|arc| graph.condition(survey, space, arc)).collect::<Result<_>>()?;
         let way = self.space.bdd.all(conditions)?;
         self.space.and(products, way)
     }
@@ -217,4 +219,14 @@ impl Rounds<'_, '_> {
         self.densities.insert(set, density);
         density
     }
+}
+
+/// Narrows `products` to those in each of `sets` in turn, and skips a set that would leave none.
+fn narrow_greedily(space: &mut Space, mut products: Set, sets: impl IntoIterator<Item = Set>) -> Result<Set> {
+    for set in sets {
+        if space.meet(products, set)? {
+            products = space.and(products, set)?;
+        }
+    }
+    Ok(products)
 }

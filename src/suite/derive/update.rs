@@ -2,20 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::prune::{Draft, Standing, steps};
-use super::{Deriver, Job, requirements};
+use super::{Derivation, requirements};
 use crate::features::{Expr, Set};
 use crate::model::Model;
 use crate::suite::collection::check_actions;
 use crate::suite::script::Script;
-use crate::suite::symbolic::allowed;
 use crate::suite::{Suite, Test};
-use crate::{Result, Setting, Warning};
-
-/// Old tests have stored results and familiar ids, which is worth one more step in this many.
-const PATIENCE: usize = 4;
+use crate::{Result, Setting, Warning, tuning};
 
 impl Test {
     /// Whether the user wrote the test, or added to it.
@@ -32,70 +28,78 @@ impl Test {
     }
 }
 
-impl Job<'_, '_> {
+impl Derivation<'_> {
     /// The `fresh` drafts, unless completing the `old` suite is nearly as short.
-    pub(super) fn building_on(
-        &mut self,
-        deriver: &Deriver,
-        old: &Suite,
-        fresh: Vec<Draft>,
-    ) -> Result<Vec<Draft>> {
-        let model = self.rounds.walker.model;
-        let usable = || old.tests().iter().filter(|test| test.external.is_none() && test.fits(model));
-        let known: HashSet<_> = usable().map(|test| Script::new(test, model)).collect();
+    pub(super) fn building_on(&mut self, old: &Suite, fresh: Vec<Draft>) -> Result<Vec<Draft>> {
+        let model = self.model;
+        let usable = old.tests().iter().filter(|test| test.external.is_none() && test.fits(model));
+        let usable = Vec::from_iter(usable.map(|test| (test, self.compile(test))));
+        let known = HashSet::<_>::from_iter(usable.iter().map(|(_, script)| script));
         if fresh.iter().all(|draft| known.contains(&draft.script)) {
             return Ok(fresh);
         }
         let (mut seeds, modelled) = (Vec::new(), requirements::of_model(model));
-        for test in usable().filter(|test| deriver.max_length.is_none_or(|steps| test.trace.len() <= steps)) {
-            let scope = self.rounds.space.scope();
-            let products = allowed(self.rounds.space, test, scope)?;
-            let draft = self.rounds.draft(Script::new(test, model), products)?;
-            seeds.push(Draft {
-                standing: if test.is_pinned(&modelled) { Standing::Pinned } else { Standing::Old },
-                ..draft
-            });
+        for (test, script) in &usable {
+            if self.rounds.max_length.is_none_or(|steps| test.trace.len() <= steps) {
+                let products = self.allowed(test)?;
+                let standing = if test.is_pinned(&modelled) { Standing::Pinned } else { Standing::Old };
+                seeds.push(Draft { standing, ..self.rounds.draft(script.clone(), products)? });
+            }
         }
-        let pinned: Vec<_> =
-            seeds.iter().filter(|draft| draft.standing == Standing::Pinned).cloned().collect();
+        let pinned = Vec::from_iter(seeds.iter().filter(|draft| draft.standing == Standing::Pinned).cloned());
         let (completed, fresh) = (self.shortest(seeds)?, self.rounds.prune([pinned, fresh].concat())?);
-        Ok(if steps(&completed) <= steps(&fresh) + steps(&fresh) / PATIENCE { completed } else { fresh })
+        let most = steps(&fresh) + steps(&fresh) / tuning::STEPS_PER_STEP_FOR_OLD_TESTS;
+        Ok(if steps(&completed) <= most { completed } else { fresh })
     }
 
     /// The old tests that stay, in their order, and then the new ones.
     pub(super) fn merge(&mut self, old: &Suite, drafts: &[Draft], prune: bool) -> Result<Suite> {
-        let (model, mut suite) = (self.rounds.walker.model, Suite::default());
+        let (model, mut suite) = (self.model, Suite::default());
         let modelled = requirements::of_model(model);
-        let drafts = Vec::from_iter(drafts.iter().filter(|draft| draft.standing != Standing::Pinned));
-        let mut is_new: HashMap<_, _> = drafts.iter().map(|draft| (&draft.script, true)).collect();
+        let derived =
+            drafts.iter().filter(|draft| draft.standing != Standing::Pinned).map(|draft| &draft.script);
+        let (wanted, mut in_suite) = (HashSet::<_>::from_iter(derived.clone()), HashSet::new());
         for test in old.tests() {
-            let script = Script::new(test, model);
-            let is_derived = test.external.is_none() && test.fits(model) && is_new.contains_key(&script);
+            let script = self.compile(test);
+            let is_derived = test.external.is_none() && test.fits(model) && wanted.contains(&script);
             if is_derived || test.is_pinned(&modelled) && !prune {
-                is_new.get_mut(&script).filter(|_| is_derived).into_iter().for_each(|new| *new = false);
-                suite.tests.push(self.rebound(test, &script, &mut suite.warnings)?);
-                if is_derived && self.is_held_back(test, &script)? {
+                suite.tests.push(self.with_condition(test, &script, &mut suite.warnings)?);
+            }
+            if is_derived {
+                if self.is_held_back(test, &script)? {
                     let message = format!(
                         "test `{}` covers less than is counted here, because of its only_when; see `refam coverage`",
                         test.id
                     );
                     suite.warnings.push(Warning::new(message).at(test.place()));
                 }
+                in_suite.insert(script);
             }
         }
         let mut ids: HashSet<_> = suite.tests.iter().map(|test| test.id.clone()).collect();
-        for draft in drafts.iter().filter(|draft| is_new.insert(&draft.script, false) == Some(true)) {
-            let test = draft.script.test(model).avoiding(&ids);
-            ids.insert(test.id.clone());
-            suite.tests.push(self.rebound(&test, &draft.script, &mut suite.warnings)?);
+        for script in derived {
+            if in_suite.insert(script.clone()) {
+                let test = script.test(self.rounds.survey.graph()).avoiding(&ids);
+                ids.insert(test.id.clone());
+                suite.tests.push(self.with_condition(&test, script, &mut suite.warnings)?);
+            }
         }
         Ok(suite)
     }
 
-    /// Whether the user's condition keeps `test` from some goal. An unrestricted twin would defeat it.
-    fn is_held_back(&mut self, test: &Test, script: &Script) -> Result<bool> {
+    fn compile(&mut self, test: &Test) -> Script {
+        Script::compile(test, &mut self.rounds.survey.family.explorer)
+    }
+
+    /// The products of the scope in which the `only_when` of `test` holds.
+    fn allowed(&mut self, test: &Test) -> Result<Set> {
         let scope = self.rounds.space.scope();
-        let products = allowed(self.rounds.space, test, scope)?;
+        test.allowed_among(&mut self.rounds.space, scope)
+    }
+
+    /// Whether the user's condition keeps `test` from some goal. A copy without it would defeat its purpose.
+    fn is_held_back(&mut self, test: &Test, script: &Script) -> Result<bool> {
+        let (scope, products) = (self.rounds.space.scope(), self.allowed(test)?);
         let mut gains = |products| -> Result<HashSet<_>> {
             let hits = self.rounds.draft(script.clone(), products)?.hits;
             Ok(hits.iter().map(|hit| (hit.item, hit.products)).collect())
@@ -104,10 +108,10 @@ impl Job<'_, '_> {
     }
 
     /// The test with its condition in today's model, and a warning if it is obsolete.
-    fn rebound(&mut self, test: &Test, script: &Script, warnings: &mut Vec<Warning>) -> Result<Test> {
-        let (walker, space) = (self.rounds.walker, &mut *self.rounds.space);
-        let fits = test.fits(walker.model);
-        let shown = if fits { walker.walk(space, script, space.valid(), |_| {})? } else { Set::FALSE };
+    fn with_condition(&mut self, test: &Test, script: &Script, warnings: &mut Vec<Warning>) -> Result<Test> {
+        let (family, space) = (&mut self.rounds.survey.family, &mut self.rounds.space);
+        let (fits, valid) = (test.fits(self.model), space.valid());
+        let shown = if fits { family.walker(space).condition(script, valid)? } else { Set::FALSE };
         if space.is_empty(shown)? {
             let why =
                 if fits { "applies to no product" } else { "names an action or a feature that is gone" };
@@ -118,7 +122,7 @@ impl Job<'_, '_> {
             );
             warnings.push(Warning::new(message).at(test.place()));
         }
-        let when = test.external.is_none().then(|| self.spellings.of(space, shown)).transpose()?;
+        let when = test.external.is_none().then(|| self.conditions.of(space, shown)).transpose()?;
         Ok(Test { when, ..test.clone() })
     }
 }

@@ -18,7 +18,8 @@ impl Impact {
         let count = self.product_count.as_ref().map(|count| format!(" ({} now)", grouped(count)));
         let mut text = format!("Products{}:\n", count.unwrap_or_default());
         for (word, affected) in self.groups() {
-            text += &format!("  {word}: {}\n", products(affected));
+            let bound = if word == "changed" && !self.is_changed_exact { "at most " } else { "" };
+            text += &format!("  {word}: {bound}{}\n", products(affected));
         }
         let is_affected = |it: &&TestImpact| [&it.obsolete, &it.new, &it.rerun] != [&Expr::False; 3];
         let affected = self.tests.iter().filter(is_affected).count();
@@ -68,6 +69,9 @@ impl Serialize for Impact {
             if let Some(products) = &affected.listed {
                 keys[format!("{word}_products")] = products.iter().map(Product::name).collect();
             }
+        }
+        if !self.is_changed_exact {
+            keys["changed_is_upper_bound"] = json!(true);
         }
         keys["tests"] = json!(self.tests);
         keys.serialize(serializer)

@@ -1,19 +1,24 @@
 //! What a change of the model means for its products and its tests (Lochau, slide 49).
 
+mod along;
 mod answer;
-mod delta;
+mod matching;
+mod text;
 
 use std::sync::Arc;
 
-use super::script::Script;
-use super::symbolic::{Spellings, Walker};
+use hashbrown::HashMap;
+
+use super::conditions::Conditions;
 use super::{Suite, Test};
 use crate::features::{Expr, Product, Scope, Set, Space};
-use crate::model::Model;
+use crate::model::walker::FamilyExplorer;
+use crate::model::{Explored, Explorer, Model, StateGraph};
 use crate::refine::family::unmatched;
 use crate::refine::spelling::require_same_spelling;
 use crate::{BigUint, Limits, Result};
-use delta::{Difference, differences};
+use along::{differing, differing_along};
+use matching::Differences;
 
 /// What a change from one version of a model to the next means.
 #[derive(Clone, Debug)]
@@ -23,6 +28,9 @@ pub struct Impact {
     pub product_count: Option<BigUint>,
     /// Its products that can reach other transitions than one of their counterparts.
     pub changed: Affected,
+    /// False if a version is too large to explore whole. Then `changed` has every product in which something
+    /// that is written differs, and some of them may never reach it.
+    pub is_changed_exact: bool,
     /// Its products that have no counterpart in the old version.
     pub added: Affected,
     /// The old version's products that have no counterpart in the new one.
@@ -35,7 +43,7 @@ pub struct Impact {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Affected {
-    /// Exactly those products.
+    /// Those products.
     pub when: Expr,
     /// How many they are, unless that is too costly to count.
     pub count: Option<BigUint>,
@@ -83,24 +91,27 @@ impl Suite {
     pub fn impact(&self, old: &Model, new: &Model, scope: &Scope, limits: &Limits) -> Result<Impact> {
         require_same_spelling([old, new])?;
         self.check_names(&[new, old])?;
-        old.require_whole().and(new.require_whole())?;
-        let named = old.guards().iter().chain(new.guards()).chain(self.restrictions());
+        let named = old.conditions().iter().chain(new.conditions()).chain(self.restrictions());
         let (mut space, pairs) = Space::joint(new.features(), old.features(), scope, named, limits)?;
-        let walkers = [Walker::new(old, &mut space, limits)?, Walker::new(new, &mut space, limits)?];
-        let (pairs, spellings) = (space.and(pairs, space.scope())?, Spellings::among(space.valid()));
-        let differences = differences(&walkers, &mut space)?;
-        let (changed, matched) =
-            (changed(&walkers[0], &mut space, pairs, &differences)?, space.firsts(pairs)?);
-        let mut change = Change { space, walkers, pairs, differences, changed, spellings };
+        let pairs = space.and(pairs, space.scope())?;
+        let mut change = Change::new([old, new], space, pairs, limits)?;
         let tests = self.tests().iter().map(|test| change.test(test)).collect::<Result<_>>()?;
-        let space = &mut change.space;
+
+        let Change { space, differences, changed, .. } = &mut change;
+        let (changed, matched) = (space.firsts(*changed)?, space.firsts(pairs)?);
         let added = space.minus(space.scope(), matched)?;
         let removed = match unmatched(old.features(), new.features(), scope.condition(), limits)? {
             Some(removed) => Affected { when: removed.when, count: removed.product_count, listed: None },
             None => Affected { when: Expr::False, count: Some(BigUint::ZERO), listed: None },
         };
-        let (changed, added) = (affected(space, changed)?, affected(space, added)?);
-        Ok(Impact { product_count: space.count(space.scope())?, changed, added, removed, tests })
+        Ok(Impact {
+            product_count: space.count(space.scope())?,
+            is_changed_exact: differences.is_some() || space.is_empty(changed)?,
+            changed: affected(space, changed)?,
+            added: affected(space, added)?,
+            removed,
+            tests,
+        })
     }
 }
 
@@ -108,77 +119,104 @@ fn affected(space: &mut Space, set: Set) -> Result<Affected> {
     Ok(Affected { when: space.condition(set)?, count: space.count(set)?, listed: space.listed(set)? })
 }
 
-/// The products that reach a difference from one of their counterparts in `pairs`.
-fn changed(old: &Walker, space: &mut Space, pairs: Set, differences: &[Vec<Difference>]) -> Result<Set> {
-    let (reached, mut changed) = (old.model.reachable(space, pairs, &old.limits)?, Set::FALSE);
-    for (&there, differences) in reached.iter().zip(differences) {
-        for difference in differences {
-            let meeting = space.and(there, difference.products)?;
-            changed = space.or(changed, meeting)?;
+/// The whole graph of `model`, if it is flat or small, or within a limit that the user has given.
+fn whole_graph(model: &Model, limits: &Limits) -> Result<Option<StateGraph>> {
+    let budget = limits.given_max_states().unwrap_or(limits.states_of_a_small_model);
+    Ok(match model.explore_up_to(budget, &Scope::all(), limits)? {
+        Explored::Whole(graph) => Some(graph),
+        Explored::Part(..) => None,
+    })
+}
+
+/// The assignments in which the two `models` are not written alike.
+fn written_differently(models: [&Model; 2], space: &mut Space) -> Result<Set> {
+    let mut parts = HashMap::<String, [Set; 2]>::new();
+    for (side, model) in models.into_iter().enumerate() {
+        let Some(own) = model.parts() else { return Ok(Set::TRUE) };
+        for (text, condition) in own {
+            let having = space.function(&condition)?;
+            let known = &mut parts.entry(text).or_insert([Set::FALSE; 2])[side];
+            *known = space.or(*known, having)?;
         }
     }
-    space.firsts(changed)
+    differing(space, parts.into_values())
 }
 
 struct Change<'a> {
     space: Space<'a>,
     /// The old model, and the new one.
-    walkers: [Walker<'a>; 2],
+    versions: [FamilyExplorer<'a>; 2],
     /// Each new product in the scope, with each of its counterparts.
     pairs: Set,
-    differences: Vec<Vec<Difference>>,
+    /// `None` unless both versions are explored whole.
+    differences: Option<Differences>,
+    /// Those of `pairs` that reach a difference, or without `differences` those that may.
     changed: Set,
-    spellings: Spellings,
+    conditions: Conditions,
 }
 
-impl Change<'_> {
-    /// Those of `pairs` in which the test can meet a difference. Up to the first one, the versions
-    /// are in the same states, so it is enough to walk the old one.
-    fn meeting(&mut self, test: &Test, pairs: Set) -> Result<Set> {
-        let scripts = self.walkers.each_ref().map(|walker| Script::new(test, walker.model));
-        let (mut met, mut done) = (Vec::new(), 0);
-        self.walkers[0].walk(&mut self.space, &scripts[0], pairs, |layer| {
-            for &(state, there) in layer {
-                let meets =
-                    |it: &&Difference| scripts[it.side].meets(self.walkers[it.side].model, done, it.step);
-                met.extend(
-                    self.differences[state.index()].iter().filter(meets).map(|it| (there, it.products)),
-                );
+impl<'a> Change<'a> {
+    fn new(models: [&'a Model; 2], mut space: Space<'a>, pairs: Set, limits: &Limits) -> Result<Self> {
+        let conditions = Conditions::among(space.valid());
+        if let Some(old) = whole_graph(models[0], limits)?
+            && let Some(new) = whole_graph(models[1], limits)?
+        {
+            let mut version = |graph| FamilyExplorer::with(Explorer::of_graph(graph, limits), &mut space);
+            let versions = [version(old)?, version(new)?];
+            let differences = Differences::new(&versions, &mut space)?;
+            let changed = differences.reached_by(&versions[0], &mut space, pairs)?;
+            return Ok(Self { space, versions, pairs, differences: Some(differences), changed, conditions });
+        }
+        let mut version = |model| FamilyExplorer::new(model, &mut space, limits);
+        let versions = [version(models[0])?, version(models[1])?];
+        let different = written_differently(models, &mut space)?;
+        let changed = space.and(pairs, different)?;
+        Ok(Self { space, versions, pairs, differences: None, changed, conditions })
+    }
+
+    /// Those of `pairs`, to both of which `test` applies, in which it can meet other transitions now.
+    fn meeting_a_difference(&mut self, test: &Test, pairs: Set) -> Result<Set> {
+        let Self { space, versions, changed, .. } = self;
+        // The model says nothing of an external test, so any change of its product may matter to it.
+        if test.external.is_some() {
+            return Ok(*changed);
+        }
+        match &self.differences {
+            Some(differences) => differences.met_by(versions, space, test, pairs),
+            None => {
+                let suspects = space.and(pairs, *changed)?;
+                differing_along(versions, space, test, suspects)
             }
-            done += 1;
-        })?;
-        let met = met
-            .into_iter()
-            .map(|(there, products)| self.space.and(there, products))
-            .collect::<Result<_>>()?;
-        self.space.bdd.any(met)
+        }
     }
 
     fn test(&mut self, test: &Test) -> Result<TestImpact> {
-        let (space, [old, new]) = (&mut self.space, &self.walkers);
-        old.limits.check()?;
+        let (space, [old, new]) = (&mut self.space, &mut self.versions);
+        old.explorer.limits().check()?;
         let was_known =
-            test.only_when.as_ref().is_none_or(|only| old.model.features().check_names(only).is_ok());
-        let before = old.applies(space, test, if was_known { self.pairs } else { Set::FALSE })?;
-        let now = new.applies(space, test, if test.fits(new.model) { space.scope() } else { Set::FALSE })?;
-        let (in_both, fresh) = (space.and(before, now)?, space.minus(self.pairs, before)?);
-        // The model says nothing of an external test, so any change of its product may matter to it.
-        let disturbed = if test.external.is_some() { self.changed } else { self.meeting(test, in_both)? };
+            test.only_when.as_ref().is_none_or(|only| old.graph().features().check_names(only).is_ok());
+        let before = if was_known { old.walker(space).applies(test, self.pairs)? } else { Set::FALSE };
+        let scope = space.scope();
+        let now =
+            if test.fits(new.graph().model()) { new.walker(space).applies(test, scope)? } else { Set::FALSE };
+        let (in_both, only_now) = (space.and(before, now)?, space.minus(self.pairs, before)?);
+        let meeting = self.meeting_a_difference(test, in_both)?;
+
+        // From here on, sets are of the new version's products, and no longer of pairs.
         let space = &mut self.space;
-        let disturbed = space.or(disturbed, fresh)?;
-        let (applied, disturbed) = (space.firsts(before)?, space.firsts(disturbed)?);
-        let kept = space.and(applied, now)?;
-        let sets = [(applied, !now), (now, !applied), (kept, disturbed), (kept, !disturbed)];
-        let [obsolete, new, rerun, unaffected] = sets.map(|(products, among)| {
-            let set = space.and(products, among)?;
-            self.spellings.of(space, set)
-        });
+        let differing = space.or(meeting, only_now)?;
+        let (applied, differing) = (space.firsts(before)?, space.firsts(differing)?);
+        let still_applies = space.and(applied, now)?;
+        let mut condition = |products, among| {
+            let both = space.and(products, among)?;
+            self.conditions.of(space, both)
+        };
         Ok(TestImpact {
             id: test.id.clone(),
-            obsolete: obsolete?,
-            new: new?,
-            rerun: rerun?,
-            unaffected: unaffected?,
+            obsolete: condition(applied, !now)?,
+            new: condition(now, !applied)?,
+            rerun: condition(still_applies, differing)?,
+            unaffected: condition(still_applies, !differing)?,
         })
     }
 }

@@ -4,10 +4,7 @@ use hashbrown::HashSet;
 
 use crate::features::covering::{Covering, Setting};
 use crate::features::{FeatureModel, Product, Set, Space};
-use crate::{Limits, Result};
-
-/// The work for doing with fewer products, in about nanoseconds.
-const EFFORT: u64 = 200_000_000;
+use crate::{Limits, Result, tuning};
 
 /// `chosen` and as few more products of the scope as give each of the nonempty `sets` a member.
 pub(super) fn choose(
@@ -20,11 +17,15 @@ pub(super) fn choose(
 ) -> Result<Vec<Product>> {
     let (given, scope) = (space.like_any(&chosen)?, space.scope());
     let (mut seen, mut open) = (HashSet::from([scope]), Vec::new());
-    for set in sets.into_iter().filter(|&set| HashSet::<Set>::insert(&mut seen, set)) {
-        open.extend((!space.meet(set, given)? && !space.is_empty(set)?).then_some(set));
+    for set in sets {
+        if HashSet::<Set>::insert(&mut seen, set) && !space.meet(set, given)? && !space.is_empty(set)? {
+            open.push(set);
+        }
     }
     if open.is_empty() {
-        chosen.extend(if chosen.is_empty() { space.pick(scope)? } else { None });
+        if chosen.is_empty() {
+            chosen.extend(space.pick(scope)?);
+        }
         return Ok(chosen);
     }
     let mut cnf = features.cnf().clone();
@@ -34,7 +35,7 @@ pub(super) fn choose(
     let is_member = |settings: &[Setting]| settings[0].1 == 1;
     let mut covering = Covering::of_variables(cnf, members);
     covering.filter = Some(&is_member);
-    (covering.effort, covering.seed) = (EFFORT, seed);
+    (covering.effort, covering.seed) = (tuning::EFFORT_FOR_FEWER_PRODUCTS, seed);
     for row in covering.rows(1, limits)? {
         let mut served = open.iter().zip(row).filter(|&(_, value)| value == 1).map(|(&set, _)| set);
         let products = served.try_fold(scope, |products, set| space.and(products, set))?;

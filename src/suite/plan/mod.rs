@@ -14,10 +14,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::script::Script;
-use super::view::View;
 use super::{Suite, digest};
-use crate::features::Product;
-use crate::model::Model;
+use crate::features::{Product, Scope};
+use crate::model::walker::OneProduct;
+use crate::model::{Explorer, Model};
 use crate::{Error, Limits, Result};
 
 /// The names of some features, shared by all that mention the same ones.
@@ -255,15 +255,18 @@ impl Plan {
 
     /// Confirms that each product is planned with just the tests that apply to it, as a plan that
     /// nobody has edited is.
-    pub(crate) fn check_pairs(&self, model: &Model, suite: &Suite) -> Result<()> {
-        let scripts = Vec::from_iter(suite.tests().iter().map(|test| Script::new(test, model)));
+    pub(crate) fn check_pairs(&self, model: &Model, suite: &Suite, limits: &Limits) -> Result<()> {
+        let mut explorer = Explorer::new(model, &Scope::all(), limits)?;
+        let scripts = Vec::from_iter(suite.tests().iter().map(|test| Script::compile(test, &mut explorer)));
         let mut unplanned = hashbrown::HashSet::<_>::from_iter(suite.tests().iter().map(|test| &test.id));
         for planned in &self.products {
             let product = model.features().product(planned.product.iter())?;
-            let view = View::of(model, &product);
-            let tests = suite.tests().iter().zip(&scripts);
-            let applying = tests.filter(|(test, script)| test.is_allowed(&product) && view.shows(script));
-            let applying = hashbrown::HashSet::<_>::from_iter(applying.map(|(test, _)| &test.id));
+            let (mut guards, mut applying) = (OneProduct::new(&product), hashbrown::HashSet::new());
+            for (test, script) in suite.tests().iter().zip(&scripts) {
+                if test.is_allowed(&product) && guards.walker(&mut explorer).condition(script, true)? {
+                    applying.insert(&test.id);
+                }
+            }
             let listed = planned.run.iter().chain(planned.reuse.iter().map(|skip| &skip.test));
             if applying != listed.collect() {
                 return Err(was_edited());

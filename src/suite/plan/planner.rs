@@ -10,9 +10,9 @@ use super::choose::choose;
 use super::{Grounds, Inputs, Plan, PlannedProduct, Sources};
 use crate::features::{Product, Sampling, Scope, Space};
 use crate::model::Model;
-use crate::suite::cover::Ledger;
+use crate::suite::cover::covered::{Covered, PlanScope};
+use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::reuse::basis::Basis;
-use crate::suite::symbolic::Walker;
 use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite};
 use crate::{Error, Limits, Result};
 
@@ -105,17 +105,29 @@ impl<'a> Planner<'a> {
         let Self { model, suite, limits, .. } = self;
         suite.check_names(&[model])?;
         let family = Scope::all().when(scope.condition().clone());
-        let named = model.guards().iter().chain(suite.restrictions());
+        let named = model.conditions().iter().chain(suite.restrictions());
         let mut space = Space::new(model.features(), &family, named, limits)?;
-        let (walker, all) = (Walker::new(model, &mut space, limits)?, space.scope());
-        let conditions: Vec<_> =
-            suite.tests().iter().map(|test| walker.applies(&mut space, test, all)).collect::<Result<_>>()?;
-        let ledger = Ledger::new(&walker, &mut space, suite, &self.criteria, all)?;
-        let products = match scope.products() {
+        let all = space.scope();
+        let listed = match scope.products() {
             Some([]) => return Err(Error::input("none of the listed products is in the scope")),
-            Some(listed) => listed.iter().map(|product| product.onto(model.features())).collect(),
+            Some(listed) => Some(Vec::from_iter(listed.iter().map(|it| it.onto(model.features())))),
+            None => None,
+        };
+        let mut question = Question::new(&self.criteria, &family, &space);
+        // A team answers for the products that it lists. A choice of ours must hide no gap of the family.
+        if let Some(listed) = &listed {
+            let alike = space.like_any(listed)?;
+            (question.products, question.exact_in, question.wants_wide_paths) = (alike, alike, false);
+        }
+        let mut survey = Survey::new(model, &mut space, &question, suite.tests(), limits)?;
+        let mut walker = survey.family.walker(&mut space);
+        let conditions: Vec<_> =
+            suite.tests().iter().map(|test| walker.applies(test, all)).collect::<Result<_>>()?;
+        let mut covered = Covered::new(survey, &mut space, suite)?;
+        let products = match listed {
+            Some(listed) => listed,
             None => {
-                let wanted = conditions.iter().chain(&ledger.covered).copied();
+                let wanted = conditions.iter().chain(&covered.products).copied();
                 choose(&mut space, model.features(), wanted, self.sample(scope)?, self.seed, limits)?
             }
         };
@@ -129,12 +141,11 @@ impl<'a> Planner<'a> {
         }
         let mut plan = self.assigned(&products, conditions.iter().map(|set| &members[set]))?;
         let planned = space.like_any(&products)?;
-        // A team answers for the products that it lists. A choice of ours must hide no gap of the family.
-        let relevant = if scope.products().is_some() { planned } else { all };
-        let gaps =
-            ledger.left_out(model, &mut space, [planned, relevant], self.criteria.is_for_each(&family))?;
+        covered.complete_for(&mut space, suite, planned)?;
+        let gaps = covered
+            .left_out(&mut space, &PlanScope { planned, relevant: question.products, each: question.each })?;
         plan.uncovered = gaps.iter().map(Gap::with_obstacle).collect();
-        for (planned, own) in plan.products.iter_mut().zip(ledger.by_product(&space, &products)?) {
+        for (planned, own) in plan.products.iter_mut().zip(covered.by_product(&space, &products)?) {
             planned.coverage = Some((own.covered, own.total));
         }
         Ok(NewPlan {
@@ -154,29 +165,32 @@ impl<'a> Planner<'a> {
 
     /// The plan in which each test runs or is reused on the products to which it applies.
     fn assigned<'m>(&self, products: &[Product], applies: impl Iterator<Item = &'m BitVec>) -> Result<Plan> {
-        let basis = Basis::new(self.model, self.implementation, &self.sensitive)?;
+        let mut basis = Basis::new(self.model, self.implementation, &self.sensitive, &self.limits)?;
         let skips = self.grounds != Grounds::None;
         if skips {
-            basis.require_fit(products, &self.limits)?;
+            basis.require_products(products, &self.limits)?;
         }
         let (mut planned, mut unrunnable) = (unplanned(products)?, Vec::new());
-        let mut assigner = Assigner::new(&basis, products);
+        let mut assigner = Assigner::new(&mut basis, products);
         for (test, applies) in self.suite.tests().iter().zip(applies) {
             self.limits.check()?;
-            unrunnable.extend(applies.not_any().then(|| test.id.clone()));
-            if skips && test.is_reusable() {
-                assigner.assign(test, applies.clone(), &mut planned);
+            if applies.not_any() {
+                unrunnable.push(test.id.clone());
+            } else if skips && test.is_reusable() {
+                assigner.assign(test, applies.clone(), &mut planned)?;
             } else {
-                applies.iter_ones().for_each(|at| planned[at].run.push(test.id.clone()));
+                for at in applies.iter_ones() {
+                    planned[at].run.push(test.id.clone());
+                }
             }
         }
+        let skips_across = assigner.skips_across;
         Ok(Plan {
             inputs: Inputs::new(self.model, self.suite, self.implementation),
             grounds: self.grounds,
             hypothesis: skips.then(|| basis.hypothesis()),
             sensitive: basis.names(basis.sensitive.iter().copied()),
-            unmodelled: basis
-                .unmodelled(self.model.features().ids().filter(|id| assigner.crossed[id.index()])),
+            unmodelled: basis.unmodelled(self.model.features().ids().filter(|id| skips_across[id.index()])),
             products: planned,
             unrunnable,
             uncovered: Vec::new(),

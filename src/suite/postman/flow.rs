@@ -13,7 +13,7 @@ const UNSEEN: u32 = u32::MAX;
 
 /// An arc of the residual graph: one of the graph's, forwards or backwards.
 #[derive(Clone, Copy, Default)]
-struct Way {
+struct Residual {
     arc: u32,
     to: u32,
     cost: i8,
@@ -22,7 +22,8 @@ struct Way {
 
 pub(super) struct Network<'a> {
     graph: &'a Graph,
-    ways: Vec<Way>,
+    residuals: Vec<Residual>,
+    /// By node: where the residual arcs that leave it start.
     starts: Vec<usize>,
     flow: Vec<u32>,
     /// How much more often each node is entered than left.
@@ -33,18 +34,22 @@ pub(super) struct Network<'a> {
 impl<'a> Network<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut starts = vec![0; graph.node_count() + 1];
-        let ends = || graph.arcs.iter().flat_map(|arc| [arc.from, arc.to]);
-        ends().for_each(|node| starts[node as usize] += 1);
-        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut ways = vec![Way::default(); 2 * graph.arcs.len()];
+        for arc in &graph.arcs {
+            starts[arc.from as usize] += 1;
+            starts[arc.to as usize] += 1;
+        }
+        for node in 1..starts.len() {
+            starts[node] += starts[node - 1];
+        }
+        let mut residuals = vec![Residual::default(); 2 * graph.arcs.len()];
         for (at, arc) in graph.arcs.iter().enumerate().rev() {
             for (from, to, backwards) in [(arc.from, arc.to, false), (arc.to, arc.from, true)] {
                 starts[from as usize] -= 1;
                 let cost = if backwards { -(arc.cost as i8) } else { arc.cost as i8 };
-                ways[starts[from as usize]] = Way { arc: at as u32, to, cost, backwards };
+                residuals[starts[from as usize]] = Residual { arc: at as u32, to, cost, backwards };
             }
         }
-        Self { graph, ways, starts, flow: Vec::new(), excess: Vec::new(), potential: Vec::new() }
+        Self { graph, residuals, starts, flow: Vec::new(), excess: Vec::new(), potential: Vec::new() }
     }
 
     /// How often to take each arc, if each must be taken at least `required` times.
@@ -69,46 +74,53 @@ impl<'a> Network<'a> {
         (0..self.excess.len()).filter(|&node| self.excess[node] > 0)
     }
 
-    /// The reduced cost of a way that has room.
-    fn price(&self, from: usize, way: Way) -> Option<i64> {
-        (!way.backwards || self.flow[way.arc as usize] > 0)
-            .then(|| i64::from(way.cost) + self.potential[from] - self.potential[way.to as usize])
+    /// The reduced cost of a residual arc that has room.
+    fn reduced_cost(&self, from: usize, residual: Residual) -> Option<i64> {
+        (!residual.backwards || self.flow[residual.arc as usize] > 0)
+            .then(|| i64::from(residual.cost) + self.potential[from] - self.potential[residual.to as usize])
     }
 
-    fn leaving(&self, node: usize) -> &[Way] {
-        &self.ways[self.starts[node]..self.starts[node + 1]]
+    fn leaving(&self, node: usize) -> &[Residual] {
+        &self.residuals[self.starts[node]..self.starts[node + 1]]
     }
 
-    /// Gives every node a free path from its nearest source, by Dijkstra's algorithm.
+    /// Gives every node a path of reduced cost 0 from its nearest source, by Dijkstra's algorithm.
     fn update_potentials(&mut self) {
         let mut distance = vec![i64::MAX; self.excess.len()];
         let mut heap: BinaryHeap<_> = self.sources().map(|node| Reverse((0, node))).collect();
-        self.sources().for_each(|node| distance[node] = 0);
+        for node in self.sources() {
+            distance[node] = 0;
+        }
         while let Some(Reverse((far, node))) = heap.pop() {
             if far > distance[node] {
                 continue;
             }
-            for &way in self.leaving(node) {
-                let further = self.price(node, way).map_or(i64::MAX, |price| far + price);
-                if further < distance[way.to as usize] {
-                    distance[way.to as usize] = further;
-                    heap.push(Reverse((further, way.to as usize)));
+            for &residual in self.leaving(node) {
+                let further =
+                    self.reduced_cost(node, residual).map_or(i64::MAX, |reduced_cost| far + reduced_cost);
+                if further < distance[residual.to as usize] {
+                    distance[residual.to as usize] = further;
+                    heap.push(Reverse((further, residual.to as usize)));
                 }
             }
         }
-        self.potential.iter_mut().zip(distance).for_each(|(potential, far)| *potential += far);
+        for (potential, far) in self.potential.iter_mut().zip(distance) {
+            *potential += far;
+        }
     }
 
-    /// By node: the fewest free ways that lead to it from a source.
+    /// By node: the fewest residual arcs of reduced cost 0 that lead to it from a source.
     fn levels(&self) -> Vec<u32> {
         let (mut level, mut queue) = (vec![UNSEEN; self.excess.len()], Vec::from_iter(self.sources()));
-        queue.iter().for_each(|&node| level[node] = 0);
+        for &node in &queue {
+            level[node] = 0;
+        }
         let mut at = 0;
         while let Some(&node) = queue.get(at) {
-            for &way in self.leaving(node) {
-                if level[way.to as usize] == UNSEEN && self.price(node, way) == Some(0) {
-                    level[way.to as usize] = level[node] + 1;
-                    queue.push(way.to as usize);
+            for &residual in self.leaving(node) {
+                if level[residual.to as usize] == UNSEEN && self.reduced_cost(node, residual) == Some(0) {
+                    level[residual.to as usize] = level[node] + 1;
+                    queue.push(residual.to as usize);
                 }
             }
             at += 1;
@@ -116,46 +128,57 @@ impl<'a> Network<'a> {
         level
     }
 
-    /// Sends a blocking flow along free ways, and says whether there was any.
+    /// Sends a blocking flow along residual arcs of reduced cost 0, and says whether there was any.
     fn fill(&mut self) -> bool {
         let (level, mut next, mut sent) = (self.levels(), self.starts.clone(), false);
         for source in Vec::from_iter(self.sources()) {
             let mut path = vec![source];
-            while let Some(&node) = path.last().filter(|_| self.excess[source] > 0) {
+            while self.excess[source] > 0
+                && let Some(&node) = path.last()
+            {
                 if self.excess[node] < 0 {
-                    let ways: Vec<_> =
-                        path[..path.len() - 1].iter().map(|&node| self.ways[next[node]]).collect();
-                    let usable = self.send(source, &ways, node);
+                    let residuals: Vec<_> =
+                        path[..path.len() - 1].iter().map(|&node| self.residuals[next[node]]).collect();
+                    let usable = self.send(source, &residuals, node);
                     path.truncate(usable + 1);
                     sent = true;
                     continue;
                 }
-                let leads_on = |way: &Way| {
-                    level[way.to as usize] == level[node] + 1 && self.price(node, *way) == Some(0)
+                let leads_on = |residual: &Residual| {
+                    level[residual.to as usize] == level[node] + 1
+                        && self.reduced_cost(node, *residual) == Some(0)
                 };
-                let rest = &self.ways[next[node]..self.starts[node + 1]];
+                let rest = &self.residuals[next[node]..self.starts[node + 1]];
                 next[node] += rest.iter().position(leads_on).unwrap_or(rest.len());
                 if next[node] < self.starts[node + 1] {
-                    path.push(self.ways[next[node]].to as usize);
+                    path.push(self.residuals[next[node]].to as usize);
                 } else {
                     path.pop();
-                    path.last().into_iter().for_each(|&before| next[before] += 1);
+                    if let Some(&before) = path.last() {
+                        next[before] += 1;
+                    }
                 }
             }
         }
         sent
     }
 
-    /// Sends as much as fits along `ways`, and says how many of the first still have room.
-    fn send(&mut self, source: usize, ways: &[Way], sink: usize) -> usize {
-        let rooms = ways.iter().filter(|way| way.backwards).map(|way| i64::from(self.flow[way.arc as usize]));
+    /// Sends as much as fits along `residuals`, and says how many of the first still have room.
+    fn send(&mut self, source: usize, residuals: &[Residual], sink: usize) -> usize {
+        let rooms = residuals
+            .iter()
+            .filter(|residual| residual.backwards)
+            .map(|residual| i64::from(self.flow[residual.arc as usize]));
         let amount = rooms.fold(self.excess[source].min(-self.excess[sink]), i64::min);
-        for way in ways {
-            let flow = &mut self.flow[way.arc as usize];
-            *flow = if way.backwards { *flow - amount as u32 } else { *flow + amount as u32 };
+        for residual in residuals {
+            let flow = &mut self.flow[residual.arc as usize];
+            *flow = if residual.backwards { *flow - amount as u32 } else { *flow + amount as u32 };
         }
         self.excess[source] -= amount;
         self.excess[sink] += amount;
-        ways.iter().position(|way| way.backwards && self.flow[way.arc as usize] == 0).unwrap_or(ways.len())
+        residuals
+            .iter()
+            .position(|residual| residual.backwards && self.flow[residual.arc as usize] == 0)
+            .unwrap_or(residuals.len())
     }
 }

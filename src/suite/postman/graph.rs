@@ -51,8 +51,8 @@ impl Graph {
     }
 
     pub fn items(&self, arc: u32) -> &[u32] {
-        &self.items
-            [arc.checked_sub(1).map_or(0, |before| self.arc(before).end) as usize..self.arc(arc).end as usize]
+        let start = arc.checked_sub(1).map_or(0, |before| self.arc(before).end);
+        &self.items[start as usize..self.arc(arc).end as usize]
     }
 
     pub fn cost(&self, arcs: &[u32]) -> usize {
@@ -62,7 +62,9 @@ impl Graph {
     /// On how many of `arcs` each item lies.
     pub(super) fn tally(&self, arcs: &[u32]) -> Vec<u32> {
         let mut counts = vec![0; self.item_count];
-        arcs.iter().flat_map(|&arc| self.items(arc)).for_each(|&item| counts[item as usize] += 1);
+        for &item in arcs.iter().flat_map(|&arc| self.items(arc)) {
+            counts[item as usize] += 1;
+        }
         counts
     }
 }

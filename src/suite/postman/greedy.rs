@@ -6,12 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::{Graph, HUB};
-use crate::{Limits, Result};
-
-/// The searches of a walk may look at each arc this often, and at this many more for each item.
-/// That keeps a walk linear, where the last few items would each cost a search of the whole graph.
-const PASSES: usize = 50;
-const ALLOWANCE: usize = 2000;
+use crate::{Limits, Result, tuning};
 
 /// The cheapest paths from the hub.
 pub(super) struct Tree {
@@ -68,10 +63,11 @@ pub(super) struct Walk<'a> {
     spent: usize,
     collected: Vec<bool>,
     /// By node: its arcs from the first that may still have something new.
-    hopeful: Vec<Range<u32>>,
+    unspent_arcs: Vec<Range<u32>>,
     /// By node: the last search that saw it, and how.
     seen: Vec<usize>,
     parent: Vec<u32>,
+    /// How many more arcs its searches may look at.
     allowance: usize,
 }
 
@@ -86,10 +82,10 @@ impl<'a> Walk<'a> {
             here: HUB,
             spent: 0,
             collected: vec![false; graph.item_count],
-            hopeful: (0..nodes as u32).map(|node| graph.leaving(node)).collect(),
+            unspent_arcs: (0..nodes as u32).map(|node| graph.leaving(node)).collect(),
             seen: vec![usize::MAX; nodes],
             parent: vec![0; nodes],
-            allowance: PASSES * graph.arcs.len(),
+            allowance: tuning::PASSES_OF_A_GREEDY_WALK * graph.arcs.len(),
         }
     }
 
@@ -100,7 +96,9 @@ impl<'a> Walk<'a> {
     fn take(&mut self, arcs: &[u32]) {
         for &at in arcs {
             let arc = self.graph.arc(at);
-            self.graph.items(at).iter().for_each(|&item| self.collected[item as usize] = true);
+            for &item in self.graph.items(at) {
+                self.collected[item as usize] = true;
+            }
             self.spent = if arc.to == HUB { 0 } else { self.spent + usize::from(arc.cost) };
             self.here = arc.to;
         }
@@ -158,12 +156,12 @@ impl<'a> Walk<'a> {
         let (graph, search) = (self.graph, self.arcs.len());
         let mut queue = VecDeque::from([(self.here, 0)]);
         self.seen[self.here as usize] = search;
-        self.allowance += ALLOWANCE;
-        while let Some((node, far)) = queue.pop_front() {
-            let fits = |arc: u32| far + usize::from(graph.arc(arc).cost) <= bound;
-            let arcs = self.hopeful[node as usize].clone();
+        self.allowance += tuning::ARCS_FOR_EACH_ITEM;
+        while let Some((node, distance)) = queue.pop_front() {
+            let fits = |arc: u32| distance + usize::from(graph.arc(arc).cost) <= bound;
+            let arcs = self.unspent_arcs[node as usize].clone();
             let first = arcs.clone().find(|&arc| self.is_new(arc)).unwrap_or(arcs.end);
-            self.hopeful[node as usize].start = first;
+            self.unspent_arcs[node as usize].start = first;
             let mut new = (first..arcs.end).filter(|&arc| fits(arc) && self.is_new(arc));
             let found = match &mut random {
                 Some(random) => random.choice(Vec::from_iter(new)),
@@ -175,9 +173,10 @@ impl<'a> Walk<'a> {
             self.allowance = self.allowance.checked_sub(graph.leaving(node).len())?;
             for at in graph.leaving(node).filter(|&arc| fits(arc) && graph.arc(arc).to != HUB) {
                 let arc = graph.arc(at);
-                if std::mem::replace(&mut self.seen[arc.to as usize], search) != search {
+                if self.seen[arc.to as usize] != search {
+                    self.seen[arc.to as usize] = search;
                     self.parent[arc.to as usize] = at;
-                    queue.push_back((arc.to, far + usize::from(arc.cost)));
+                    queue.push_back((arc.to, distance + usize::from(arc.cost)));
                 }
             }
         }

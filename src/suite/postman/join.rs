@@ -5,10 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::flow::Network;
 use super::{Graph, HUB};
-use crate::{Limits, Result};
-
-/// A new flow may leave out the arcs that a link starts from. After this many, it must keep them.
-const FREE_ROUNDS: usize = 3;
+use crate::{Limits, Result, tuning};
 
 pub(super) struct Joined {
     pub arcs: Vec<u32>,
@@ -16,9 +13,12 @@ pub(super) struct Joined {
     pub is_optimal: bool,
 }
 
+/// A closed walk from the hub that takes each of `arcs`.
 pub(super) fn tour(graph: &Graph, arcs: &[u32], limits: &Limits) -> Result<Joined> {
     let (mut network, mut required) = (Network::new(graph), vec![0; graph.arcs.len()]);
-    graph.leaving(HUB).chain(arcs.iter().copied()).for_each(|arc| required[arc as usize] = 1);
+    for arc in graph.leaving(HUB).chain(arcs.iter().copied()) {
+        required[arc as usize] = 1;
+    }
     let mut round = 0;
     loop {
         let uses = network.balance(&required, limits)?;
@@ -27,21 +27,27 @@ pub(super) fn tour(graph: &Graph, arcs: &[u32], limits: &Limits) -> Result<Joine
             return Ok(Joined { arcs: euler(graph, uses), is_optimal: round == 0 });
         }
         round += 1;
-        if round > FREE_ROUNDS {
+        if round > tuning::FREE_FLOWS {
             required = uses;
         }
-        links.into_iter().for_each(|arc| required[arc as usize] += 1);
+        for arc in links {
+            required[arc as usize] += 1;
+        }
     }
 }
 
 /// Short paths that lead from the hub's part of the used arcs to every other part, nearest first.
+///
+/// This is Dijkstra's algorithm, in which each part that is reached joins the sources, at distance 0.
 fn links(graph: &Graph, uses: &[u32]) -> Vec<u32> {
     let used = |node| graph.leaving(node).filter(|&arc| uses[arc as usize] > 0);
     let nodes = graph.node_count();
     let (mut joined, mut distance, mut parent) = (vec![false; nodes], vec![u32::MAX; nodes], vec![0; nodes]);
     let (mut links, mut heap) = (Vec::new(), BinaryHeap::from([Reverse((0, HUB))]));
     let mut waiting = (0..nodes as u32).filter(|&node| used(node).next().is_some()).count();
-    while let Some(Reverse((far, node))) = heap.pop().filter(|_| waiting > 0) {
+    while waiting > 0
+        && let Some(Reverse((far, node))) = heap.pop()
+    {
         if !joined[node as usize] && used(node).next().is_some() {
             let mut members = vec![node];
             while let Some(&last) = members.last().filter(|&&last| last != HUB && !joined[last as usize]) {

@@ -14,11 +14,8 @@ pub(super) use graph::{Graph, HUB};
 
 use fastrand::Rng;
 
-use crate::{Limits, Result};
+use crate::{Limits, Result, tuning};
 use greedy::{Tree, Walk};
-
-/// The most greedy walks that one tour starts from.
-const MAX_STARTS: usize = 200;
 
 pub(super) struct Postman<'a> {
     pub graph: &'a Graph,
@@ -47,15 +44,17 @@ impl Postman<'_> {
 
     /// How many attempts the effort allows, if each looks at every arc `passes` times.
     fn starts(&self, passes: usize) -> usize {
-        (self.effort / passes / self.graph.arcs.len()).clamp(1, MAX_STARTS)
+        (self.effort / passes / self.graph.arcs.len()).clamp(1, tuning::MOST_GREEDY_WALKS)
     }
 
+    /// A tour that pays no heed to `longest`.
     fn unbounded(&mut self, tree: &Tree) -> Result<Vec<u32>> {
         let graph = self.graph;
         let all: Vec<_> = (0..graph.arcs.len() as u32).collect();
-        let sites = graph.tally(&all);
+        let arcs_by_item = graph.tally(&all);
+        let has_several_items = arcs_by_item.len() > 1;
         let mut best = None;
-        if sites.len() > 1 && sites.iter().all(|&count| count == 1) {
+        if has_several_items && arcs_by_item.iter().all(|&count| count == 1) {
             let required: Vec<_> = all.into_iter().filter(|&arc| !graph.items(arc).is_empty()).collect();
             let joined = join::tour(graph, &required, self.limits)?;
             if joined.is_optimal {
@@ -63,10 +62,11 @@ impl Postman<'_> {
             }
             best = Some(joined.arcs);
         }
-        for start in 0..if sites.len() > 1 { self.starts(40) } else { 1 } {
+        let starts = if has_several_items { self.starts(40) } else { 1 };
+        for start in 0..starts {
             let random = (start > 0).then_some(&mut *self.random);
             let mut tour = Walk::new(graph, tree, usize::MAX).finish(random, self.limits)?;
-            while sites.len() > 1 && graph.arcs.len() < self.effort {
+            while has_several_items && graph.arcs.len() < self.effort {
                 let joined = join::tour(graph, &self.essential(&tour), self.limits)?.arcs;
                 if graph.cost(&joined) >= graph.cost(&tour) {
                     break;
@@ -84,13 +84,18 @@ impl Postman<'_> {
         arcs.sort_unstable();
         arcs.dedup();
         self.random.shuffle(&mut arcs);
-        let mut sites = self.graph.tally(&arcs);
-        arcs.retain(|&arc| {
+        let mut counts = self.graph.tally(&arcs);
+        let mut needed = Vec::new();
+        for arc in arcs {
             let items = self.graph.items(arc);
-            let needed = items.iter().any(|&item| sites[item as usize] == 1);
-            items.iter().for_each(|&item| sites[item as usize] -= u32::from(!needed));
-            needed
-        });
-        arcs
+            if items.iter().any(|&item| counts[item as usize] == 1) {
+                needed.push(arc);
+            } else {
+                for &item in items {
+                    counts[item as usize] -= 1;
+                }
+            }
+        }
+        needed
     }
 }

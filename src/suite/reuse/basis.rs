@@ -1,42 +1,51 @@
 //! What the reuse of a result rests on: footprints or a model of the implementation, and the
 //! sensitive features.
 
-use super::footprint::written_features;
+use hashbrown::HashSet;
+
 use super::verdicts::Verdicts;
-use crate::features::{FeatureId, Product, Scope};
-use crate::model::{ActionKind, Model, OriginId};
+use crate::features::{Expr, FeatureId, Product, Scope};
+use crate::model::walker::{OneProduct, ProductWalker};
+use crate::model::{ActionKind, Explorer, Model};
 use crate::refine::spelling::require_same_spelling;
 use crate::suite::script::Script;
-use crate::suite::view::View;
 use crate::suite::{Names, Test};
 use crate::text::{listed, normalise};
 use crate::{Error, Limits, Location, Result, Setting};
 
 pub(in crate::suite) struct Basis<'a> {
     pub model: &'a Model,
-    pub implementation: Option<&'a Model>,
+    implementation: Option<&'a Model>,
     /// With their subtrees, in order.
     pub sensitive: Vec<FeatureId>,
-    /// By guard of the model, and of the implementation: the features that it names.
-    named: [Vec<Vec<FeatureId>>; 2],
+    /// All products share these, since a footprint also names the guards of steps that a product lacks.
+    pub explorer: Explorer<'a>,
+    implementation_explorer: Option<Explorer<'a>>,
 }
 
-/// One product of the model, and of the implementation.
-pub(in crate::suite) struct Site<'a> {
-    pub view: View<'a>,
-    implementation: Option<View<'a>>,
+/// One product, in the model and in the implementation.
+pub(in crate::suite) struct Candidate {
+    in_model: OneProduct,
+    in_implementation: OneProduct,
 }
 
-/// One test in the terms of the model, and of the implementation.
-pub(in crate::suite) struct Probe {
-    pub script: Script,
-    implementation: Option<Script>,
-    /// Whether it gives an input that is to be ignored. What follows if it is not lies past its trace.
-    overshoots: bool,
+impl Candidate {
+    pub fn new(product: &Product) -> Self {
+        Self { in_model: OneProduct::new(product), in_implementation: OneProduct::new(product) }
+    }
+
+    pub fn product(&self) -> &Product {
+        &self.in_model.product
+    }
 }
 
 impl<'a> Basis<'a> {
-    pub fn new(model: &'a Model, implementation: Option<&'a Model>, sensitive: &[String]) -> Result<Self> {
+    pub fn new(
+        model: &'a Model,
+        implementation: Option<&'a Model>,
+        sensitive: &[String],
+        limits: &Limits,
+    ) -> Result<Self> {
         let features = model.features();
         if let Some(implementation) = implementation {
             require_same_spelling([implementation, model])?;
@@ -47,17 +56,18 @@ impl<'a> Basis<'a> {
         let roots = roots.map_err(|error| error.at(Location::of(Setting::Sensitive)))?;
         let ancestors =
             |id| std::iter::successors(Some(id), |id: &FeatureId| features.features()[id.index()].parent);
-        let sensitive = features.ids().filter(|&id| ancestors(id).any(|id| roots.contains(&id))).collect();
-        let named = [Some(model), implementation].map(|side| {
-            let guards = side.into_iter().flat_map(|side| side.guards());
-            guards.map(|guard| guard.features().filter_map(|name| features.id(name)).collect()).collect()
-        });
-        Ok(Self { model, implementation, sensitive, named })
+        let explorer = |model| Explorer::new(model, &Scope::all(), limits);
+        Ok(Self {
+            model,
+            implementation,
+            sensitive: features.ids().filter(|&id| ancestors(id).any(|id| roots.contains(&id))).collect(),
+            explorer: explorer(model)?,
+            implementation_explorer: implementation.map(explorer).transpose()?,
+        })
     }
 
-    /// Fails unless the models say all that can happen in each of `products`.
-    pub fn require_fit(&self, products: &[Product], limits: &Limits) -> Result<()> {
-        self.implementation.into_iter().chain([self.model]).try_for_each(Model::require_whole)?;
+    /// Fails unless the implementation, if there is one, has each of `products`.
+    pub fn require_products(&self, products: &[Product], limits: &Limits) -> Result<()> {
         let features = self.model.features();
         let own =
             self.implementation.filter(|own| own.declares_features && !own.features().same_as(features));
@@ -72,57 +82,54 @@ impl<'a> Basis<'a> {
         }
     }
 
-    pub fn site(&self, product: &Product) -> Site<'a> {
-        let implementation = self.implementation.map(|model| View::of(model, product));
-        Site { view: View::of(self.model, product), implementation }
+    /// A walker of the model.
+    pub fn walker<'w>(&'w mut self, candidate: &'w mut Candidate) -> ProductWalker<'w, 'a> {
+        candidate.in_model.walker(&mut self.explorer)
     }
 
-    pub fn probe(&self, test: &Test) -> Probe {
-        Probe {
-            script: Script::new(test, self.model),
-            implementation: self.implementation.map(|model| Script::new(test, model)),
-            overshoots: test.ending.actions().iter().any(|action| action.kind() == ActionKind::Input),
-        }
-    }
-
-    /// The test's footprint at `site` with the sensitive features, in order.
-    pub fn footprint(&self, site: &Site, probe: &Probe) -> Vec<FeatureId> {
-        let mut features = self.met(0, &site.view, &probe.script);
-        features.extend(site.view.written_footprint(&probe.script));
-        features.sort_unstable();
-        features.dedup();
-        features
+    /// The footprint of `script` with the sensitive features, in order.
+    pub fn footprint(&mut self, candidate: &mut Candidate, script: &Script) -> Result<Vec<FeatureId>> {
+        let footprint = self.walker(candidate).footprint(script)?;
+        Ok(union(footprint, &self.sensitive))
     }
 
     /// More features, on which two products must also agree for the implementation to act alike.
-    pub fn implementation_footprint(&self, site: &Site, probe: &Probe) -> Vec<FeatureId> {
-        match site.implementation.as_ref().zip(probe.implementation.as_ref()) {
-            Some(_) if probe.overshoots => self.named[1].concat(),
-            Some((view, script)) => self.met(1, view, script),
-            None => Vec::new(),
+    pub fn implementation_footprint(
+        &mut self,
+        candidate: &mut Candidate,
+        test: &Test,
+    ) -> Result<Vec<FeatureId>> {
+        let Some((implementation, explorer)) = self.implementation.zip(self.implementation_explorer.as_mut())
+        else {
+            return Ok(Vec::new());
+        };
+        // If an input is not ignored as the test expects, the system goes where the test's trace does not.
+        if test.ending.actions().iter().any(|action| action.kind() == ActionKind::Input) {
+            return Ok(self.named_by(implementation.conditions()));
         }
+        let script = Script::compile(test, explorer);
+        let footprint = candidate.in_implementation.walker(explorer).footprint(&script)?;
+        let names = footprint.into_iter().map(|feature| implementation.features().name(feature));
+        Ok(names.filter_map(|name| self.model.features().id(name)).collect())
     }
 
-    fn met(&self, side: usize, view: &View, script: &Script) -> Vec<FeatureId> {
-        let mut features = self.sensitive.clone();
-        view.meet(script, |step| features.extend(&self.named[side][step.guard.index()]));
-        features.sort_unstable();
-        features.dedup();
-        features
+    /// The verdicts that `test` can have, if there is a model of the implementation. It must apply.
+    pub fn verdicts(&mut self, candidate: &mut Candidate, test: &Test) -> Result<Option<Verdicts>> {
+        let Some(implementation) = self.implementation else { return Ok(None) };
+        let view = |model| crate::suite::view::View::of(model, candidate.product());
+        Ok(Some(Verdicts::of(&view(self.model), &view(implementation), &Script::new(test, self.model))))
     }
 
-    /// What the test can yield at `site`, if there is a model of the implementation. It must apply there.
-    pub fn verdicts(&self, site: &Site, probe: &Probe) -> Option<Verdicts> {
-        site.implementation.as_ref().map(|system| Verdicts::of(&site.view, system, &probe.script))
+    /// The features that `conditions` name, in order.
+    pub fn named_by<'e>(&self, conditions: impl IntoIterator<Item = &'e Expr>) -> Vec<FeatureId> {
+        let names = conditions.into_iter().flat_map(Expr::features);
+        union(names.filter_map(|name| self.model.features().id(name)).collect(), &[])
     }
 
     /// Those of `features` that no guard names.
     pub fn unmodelled(&self, features: impl IntoIterator<Item = FeatureId>) -> Names {
-        let mut named: hashbrown::HashSet<_> = self.named.iter().flatten().flatten().copied().collect();
-        if self.model.has_written_steps() {
-            let origins = (0..self.model.origin_count()).map(OriginId::new);
-            named.extend(origins.flat_map(|origin| written_features(self.model, origin)));
-        }
+        let conditions = self.implementation.into_iter().chain([self.model]).flat_map(Model::conditions);
+        let named = HashSet::<_>::from_iter(self.named_by(conditions));
         self.names(features.into_iter().filter(|feature| !named.contains(feature)))
     }
 
@@ -138,13 +145,21 @@ impl<'a> Basis<'a> {
     pub fn hypothesis(&self) -> String {
         let sensitive = listed(self.names(self.sensitive.iter().copied()).iter(), 12);
         let claim = match self.implementation {
-            Some(model) => format!("While it runs a test, each product of the system behaves as {} says", model.name()),
-            None => "While it runs a test, the system's responses depend only on the features in that test's footprint".into(),
+            Some(model) => format!("each product of the system behaves as {} says", model.name()),
+            None => "the system's responses depend only on the features in that test's footprint".into(),
         };
         match (sensitive.is_empty(), self.implementation) {
-            (true, _) => format!("{claim}."),
-            (false, None) => format!("{claim}, and on {sensitive}."),
-            (false, Some(_)) => format!("{claim}, but for the effects of {sensitive}."),
+            (true, _) => format!("While it runs a test, {claim}."),
+            (false, None) => format!("While it runs a test, {claim}, and on {sensitive}."),
+            (false, Some(_)) => format!("While it runs a test, {claim}, but for the effects of {sensitive}."),
         }
     }
+}
+
+/// The features of both lists, in order and without repeats.
+pub(super) fn union(mut features: Vec<FeatureId>, more: &[FeatureId]) -> Vec<FeatureId> {
+    features.extend(more);
+    features.sort_unstable();
+    features.dedup();
+    features
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::footprint::written_features;
-use crate::features::FeatureId;
-use crate::model::{ActionId, GuardId, Model, OriginId, Transition};
+use crate::Result;
+use crate::features::{Expr, FeatureId, Product};
+use crate::model::walker::{ProductWalker, Reading, Walker};
+use crate::model::{ActionId, GuardId, OriginId, StateGraph, Transition};
 use crate::suite::script::{Script, is_spontaneous};
-use crate::suite::view::View;
+use crate::suite::walk::written_features;
 
 /// The most transitions that one reason names.
 const SHOWN: usize = 3;
@@ -59,58 +60,87 @@ impl Cause {
     }
 }
 
-/// The transitions whose absence or presence keeps `view` from showing the script. If `other`
+/// The transitions whose absence or presence keeps `walker` from showing `script`. If the `other` product
 /// shows it, they are ones that it treats otherwise.
-pub(super) fn culprits(view: &View, other: Option<&View>, script: &Script) -> Vec<Transition> {
-    let (model, mut last) = (view.model, (0, Vec::new()));
-    view.walk(script, |done, states| last = (done, states.to_vec()));
-    let (done, states) = last;
-    let stands_in_the_way = |step: &Transition| match script.moves.get(done) {
-        Some(&Some(next)) => !view.follows(*step) && [next, ActionId::TAU].contains(&step.action),
-        Some(None) => view.blocks(*step) && is_spontaneous(model, step.action),
-        None if script.end.forbids(step.action) => view.blocks(*step),
-        None => !view.follows(*step) && script.end.demands().contains(&step.action),
+pub(super) fn obstructing<R: Reading<Set = bool>>(
+    walker: &mut Walker<R>,
+    other: Option<&Product>,
+    script: &Script,
+) -> Result<Vec<Transition>> {
+    let (mut moves_made, mut last_states, mut met) = (0, Vec::new(), Vec::new());
+    walker.follow(script, true, |graph, done, states| {
+        (moves_made, last_states) = (done, states.states().collect());
+        for state in states.states() {
+            script.met(graph, done, state, &mut |step| met.push(step));
+        }
+    })?;
+    let (graph, reading) = (walker.graph(), &walker.reading);
+    let is_in_the_way = |step: Transition| match script.moves.get(moves_made) {
+        Some(&Some(next)) => !reading.follows(step) && [next, ActionId::TAU].contains(&step.action),
+        Some(None) => reading.blocks(step) && is_spontaneous(graph, step.action),
+        None if script.end.forbids(step.action) => reading.blocks(step),
+        None => !reading.follows(step) && script.end.demands().contains(&step.action),
     };
-    let mut steps: Vec<_> =
-        states.iter().flat_map(|&state| model.outgoing(state)).filter(stands_in_the_way).collect();
-    let is_telling = |step: Transition| match other {
-        Some(other) => view.follows(step) != other.follows(step) || view.blocks(step) != other.blocks(step),
+    let makes_a_difference = |step: Transition| match other {
+        Some(other) => {
+            let other_has_it = other.satisfies(graph.guard(step));
+            reading.follows(step) != other_has_it || reading.blocks(step) != other_has_it
+        }
         None => step.guard != GuardId::TRUE,
     };
-    steps.retain(|&step| is_telling(step));
-    if steps.is_empty() {
-        // The run that would have shown it was cut off earlier: a step is missing, or spoils a quiescence.
-        view.meet(script, |step| steps.extend(is_telling(step).then_some(step)));
-        if other.is_none() || steps.iter().any(|&step| !view.follows(step)) {
-            steps.retain(|&step| !view.follows(step));
-        }
-        steps.reverse();
+    let last_steps = last_states.iter().flat_map(|&state| graph.outgoing(state));
+    let steps = Vec::from_iter(last_steps.filter(|&step| is_in_the_way(step) && makes_a_difference(step)));
+    if !steps.is_empty() {
+        return Ok(steps);
     }
-    steps
+    // The run that would have shown it was cut off earlier: a step is missing, or rules out a quiescence.
+    met.retain(|&step| makes_a_difference(step));
+    if other.is_none() || met.iter().any(|&step| !reading.follows(step)) {
+        met.retain(|&step| !reading.follows(step));
+    }
+    met.reverse();
+    Ok(met)
 }
 
-/// Some written transitions that the script can meet, and whose guards name one of `features`.
-pub(super) fn naming(view: &View, script: &Script, features: &[FeatureId]) -> Vec<OriginId> {
-    let (model, mut steps) = (view.model, Vec::new());
-    let is_named = |name: &Arc<str>| features.iter().any(|&feature| model.features().name(feature) == name);
-    view.meet(script, |step| {
-        if steps.len() < SHOWN && !steps.contains(&step) && model.guard(step).features().any(is_named) {
-            steps.push(step);
+/// Some written transitions that `script` can meet, and that put one of `features` in its footprint.
+pub(super) fn naming(
+    walker: &mut ProductWalker,
+    script: &Script,
+    features: &[FeatureId],
+) -> Result<Vec<OriginId>> {
+    let (mut steps, mut written) = (Vec::new(), std::collections::BTreeSet::new());
+    walker.follow(script, true, |graph, done, states| {
+        let names_one = |condition: &Expr| {
+            condition.features().any(|name| features.iter().any(|&id| graph.features().name(id) == name))
+        };
+        for state in states.states() {
+            script.met(graph, done, state, &mut |step| {
+                if steps.len() < SHOWN && !steps.contains(&step) && names_one(graph.guard(step)) {
+                    steps.push(step);
+                }
+                if graph.model().outline.is_some() {
+                    written.extend(graph.origins(step.id));
+                }
+            });
+            written.extend(script.met_as_written(graph, done, state));
         }
-    });
-    let written = view.meet_written(script).into_iter();
-    let written = written.filter(|&origin| written_features(model, origin).any(|it| features.contains(&it)));
-    steps.iter().flat_map(|step| model.origins(step.id)).chain(written).collect()
+    })?;
+    let graph = walker.graph();
+    written.retain(|&origin| written_features(graph.model(), origin).any(|it| features.contains(&it)));
+    // Of the components in a joint step, those come first whose own lines name a feature.
+    let mut origins = Vec::from_iter(steps.iter().flat_map(|step| graph.origins(step.id)));
+    origins.sort_by_key(|origin| !written.contains(origin));
+    origins.extend(written);
+    Ok(origins)
 }
 
-/// The first few distinct `origins`, as they were written.
-pub(super) fn written(model: &Model, origins: &[OriginId]) -> Vec<String> {
+/// The first few distinct `origins`, each after its place.
+pub(super) fn as_written(graph: &StateGraph, origins: &[OriginId]) -> Vec<String> {
     let mut shown = Vec::new();
-    for origin in origins {
-        if shown.len() < SHOWN && !shown.contains(origin) {
-            shown.push(*origin);
+    for &origin in origins {
+        if shown.len() < SHOWN && !shown.contains(&origin) {
+            shown.push(origin);
         }
     }
-    let written = shown.into_iter().map(|origin| (model.location(origin), model.as_written(origin)));
-    written.map(|(place, written)| format!("{place}: {}", written.show())).collect()
+    shown.into_iter().map(|it| format!("{}: {}", graph.location(it), graph.as_written(it).show())).collect()
 }

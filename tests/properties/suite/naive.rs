@@ -56,6 +56,13 @@ impl<'a> Lts<'a> {
         !self.has(state, ActionKind::Internal)
     }
 
+    /// It is stable and has no output, or its `tau` steps lead neither to a stable state nor to an output.
+    fn is_quiescent(&self, state: StateId) -> bool {
+        let is_silent = |state| !self.has(state, ActionKind::Output);
+        self.is_stable(state) && is_silent(state)
+            || self.closure([state].into()).into_iter().all(|it| !self.is_stable(it) && is_silent(it))
+    }
+
     fn reach(&self, mut states: States, by: impl Fn(&Action) -> bool) -> States {
         while let Some(step) = self.steps.iter().find(|step| {
             states.contains(&step.source)
@@ -81,7 +88,7 @@ impl<'a> Lts<'a> {
             Some(wanted) => {
                 self.from(state).filter(|(_, own)| *own == wanted).map(|(step, _)| step.target).collect()
             }
-            None if self.is_stable(state) && !self.has(state, ActionKind::Output) => [state].into(),
+            None if self.is_quiescent(state) => [state].into(),
             None => States::new(),
         }
     }

@@ -66,7 +66,7 @@ proptest! {
         let is_case = |test: &Test| from.applies(test) && to.applies(test);
         let is_result = |test: &Test| test.reuse && agree(products, from.footprint(test, family.network.as_ref())) && agree(products, &sensitive);
         prop_assert_eq!(&exact.cases, &ids(&suite, is_case));
-        prop_assert_eq!(ids(&suite, |test| test.applies(&family.model, products[0])), ids(&suite, |test| from.applies(test)));
+        prop_assert_eq!(ids(&suite, |test| test.applies(&family.model, products[0], &Default::default()).unwrap()), ids(&suite, |test| from.applies(test)));
         prop_assert_eq!(&exact.results, &ids(&suite, |test| is_case(test) && is_result(test)));
         prop_assert_eq!(exact.results.len() + exact.blocked.len(), suite.tests().len());
         for blocked in &exact.blocked {
@@ -89,7 +89,7 @@ proptest! {
         let product = pick.get(&family.products);
         let lts = Lts::new(&family.model, product);
         for test in suite(&family, &dice).tests() {
-            let found = BTreeSet::from_iter(test.footprint(&family.model, product).into_iter().map(String::from));
+            let found = BTreeSet::from_iter(test.footprint(&family.model, product, &Default::default()).unwrap().into_iter().map(String::from));
             prop_assert_eq!(found, lts.footprint(test, family.network.as_ref()), "{}", test);
         }
     }
@@ -105,7 +105,7 @@ proptest! {
             for test in suite.tests().iter().filter(|test| results.contains(&test.id)) {
                 // A system that sees the features of the footprint, and fixed values for the others.
                 let run = |product: &Product| {
-                    let footprint = test.footprint(model, product);
+                    let footprint = test.footprint(model, product, &Default::default()).unwrap();
                     let seen = FEATURES.into_iter().zip(rest).filter(|&(name, fixed)| {
                         if footprint.contains(&name) { product.has(name) } else { fixed }
                     });
