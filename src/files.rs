@@ -13,6 +13,15 @@ use encoding_rs::{Decoder, Encoding, UTF_8};
 use crate::error::source_map;
 use crate::{Error, Location, Result};
 
+/// Starts a record of the files that this process reads and writes, for a program that does one job.
+///
+/// From then on, writing over an input or over another output is an error, and every error with a line has
+/// an [`excerpt`](Error::excerpt). Each call starts the record anew.
+pub fn track_files() {
+    crate::overwrite::start();
+    crate::error::source_map::start();
+}
+
 /// The bytes that are decoded at once: few enough to stay in the processor's cache.
 const BLOCK: usize = 64 << 10;
 

@@ -55,10 +55,12 @@ pub mod formats;
 
 pub mod report;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
-pub use error::{Error, ErrorKind, Inconclusive, Location, Result, Warning};
+pub use error::{Error, ErrorKind, Excerpt, Inconclusive, Location, Result, Warning};
+pub use files::track_files;
 #[doc(hidden)]
 pub use limits::Projection;
 pub use limits::{Limit, Limits, Progress};

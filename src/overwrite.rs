@@ -1,8 +1,8 @@
 //! Keeps a command from writing over one of its inputs, or over another of its outputs.
 //!
 //! Imports and includes are opened deep inside the readers, so only the places that open files know all
-//! inputs. They report here, to one record for the whole process. It is kept only once the command-line
-//! tool has asked for it: a program that uses the library may write whatever it likes.
+//! inputs. They report here, to one record for the whole process. It is kept only once the program has
+//! called [`crate::track_files`]: any other may write whatever it likes.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -55,7 +55,7 @@ fn files() -> MutexGuard<'static, Option<Files>> {
 }
 
 /// Starts the record for a command.
-pub(crate) fn guard() {
+pub(crate) fn start() {
     *files() = Some(Files::default());
 }
 

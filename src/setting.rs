@@ -24,6 +24,9 @@ macro_rules! settings {
         }
 
         impl Setting {
+            #[cfg(all(test, feature = "cli"))]
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant,)*];
+
             /// What the library calls the setting.
             pub fn library_name(self) -> &'static str {
                 match self {
@@ -43,6 +46,7 @@ settings! {
     Features => "`Reader::features`",
     Format => "`Reader::format`",
     Model => "`InputFiles::model`",
+    SuiteFile => "`InputFiles::suite`",
     Impl => "`InputFiles::implementation`",
     ImplFeatures => "`InputFiles::implementation_features`",
     WhereFile => "`InputFiles::condition`",
@@ -57,7 +61,7 @@ settings! {
     // Choosing products
     Where => "`Scope::when`",
     Products => "`Scope::listed`",
-    Product => "a chosen `Product`",
+    Product => "the setting `product`",
     // Checking
     Equivalence => "`Check::equivalence`",
     Suite => "the suite",
@@ -65,7 +69,7 @@ settings! {
     CheckShard => "`Check::run_shard`",
     Merge => "`Check::merge_files`",
     // Deriving and planning tests
-    Strength => "the strength",
+    Strength => "`strength`",
     MaxLength => "`Deriver::max_length`",
     IgnoredInputs => "`Criteria::ignored_inputs`",
     Prune => "`Deriver::replacing`",
@@ -110,7 +114,7 @@ settings! {
     All => "the alternate form `{:#}`",
     AllFaults => "`Inspection::in_full`",
     SampleFile => "`Sample::csv`",
-    To => "`Export`",
+    To => "the output format",
     Around => "`View::around`",
     Plan => "`Report::plan`",
     Results => "`Report::results`",

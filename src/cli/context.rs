@@ -103,8 +103,7 @@ pub(super) struct Context {
 impl Context {
     pub fn new(options: Options) -> Self {
         crate::Setting::use_names(super::flags::flag);
-        crate::overwrite::guard();
-        crate::error::source_map::start();
+        crate::track_files();
         let mut limits = Limits::default();
         if let Some(timeout) = options.timeout {
             limits = limits.timeout(timeout);

@@ -17,6 +17,7 @@ pub(super) fn flag(setting: Setting) -> &'static str {
         Setting::Features => "--features",
         Setting::Format => "--format",
         Setting::Model => "--model",
+        Setting::SuiteFile => "--suite",
         Setting::Impl => "--impl",
         Setting::ImplFeatures => "--impl-features",
         Setting::WhereFile => "--where @FILE",
@@ -141,3 +142,25 @@ values!(ScenarioFormat {
     Suite = "suite": "A refam suite for the same requirements as a model",
     Agape = "agape" | "xml": "AGAPE's XML",
 });
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn has_flag(command: &clap::Command, long: &str) -> bool {
+        command.get_arguments().any(|argument| argument.get_long() == Some(long))
+            || command.get_subcommands().any(|subcommand| has_flag(subcommand, long))
+    }
+
+    #[test]
+    fn messages_name_only_flags_that_exist() {
+        let command = crate::cli::Cli::command();
+        for &setting in Setting::ALL {
+            for long in flag(setting).split([' ', '`']).filter_map(|word| word.strip_prefix("--")) {
+                assert!(has_flag(&command, long), "{setting:?} is called --{long}");
+            }
+        }
+    }
+}

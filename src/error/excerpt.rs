@@ -50,7 +50,8 @@ impl Error {
     }
 
     /// The line to show with the error. If no part of it is known to be wrong, all of it is marked.
-    pub(crate) fn excerpt(&self) -> Option<Excerpt> {
+    /// Without [`track_files`](crate::track_files), only errors with an exact mark have one.
+    pub fn excerpt(&self) -> Option<Excerpt> {
         let own = self.0.excerpt.as_ref();
         let excerpt = match self.0.location {
             // That is a finding about the model, and its line is not wrong.
@@ -66,12 +67,14 @@ impl Error {
     }
 }
 
+/// A line of the input, with a mark on the part that is wrong.
 #[derive(Clone, Debug)]
-pub(crate) struct Excerpt {
+pub struct Excerpt {
+    /// The line.
     pub text: String,
     /// The bytes of `text` that are wrong. It is empty where something is missing.
     pub mark: Range<usize>,
-    /// Which line of a text this is, counted from 1. It is `None` as long as this is just the wrong part.
+    /// Which line of a text this is, counted from 1. It is `None` if that is not known, or the text is no file.
     pub line: Option<usize>,
     /// Where in memory `text` was copied from. That tells the position of a slice in its text.
     address: usize,

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use crate::Limit;
 use crate::text::printable;
-pub(crate) use excerpt::Excerpt;
+pub use excerpt::Excerpt;
 pub(crate) use several::{Errors, MAX_ERRORS};
 use source_map::SourceText;
 

@@ -2,7 +2,7 @@
 //!
 //! No file is read a second time, since it may be a pipe, and many mistakes come to light long after
 //! their reader has returned. So the one place that decodes files reports here, to one record for the
-//! whole process. It is kept only once the command-line tool has asked for it.
+//! whole process. It is kept only once the program has called [`crate::track_files`].
 
 use std::collections::HashMap;
 use std::fmt;

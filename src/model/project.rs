@@ -58,7 +58,10 @@ impl Model {
     }
 
     /// The same model, with a feature model that allows just the products in `scope`.
-    pub(crate) fn narrowed(self, scope: &Scope) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If `scope` names an unknown feature.
+    pub fn narrowed(self, scope: &Scope) -> Result<Self> {
         let mut features = self.features().clone();
         features.constrain(Rule::Formula(scope.as_condition()), Location::whole("the chosen products"))?;
         self.with_features(features)

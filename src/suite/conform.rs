@@ -169,8 +169,9 @@ impl Suite {
             None => "the suite has no test with a trace",
             Some(_) => "no test of the suite applies to either side, in the chosen products",
         };
-        Error::inconclusive(Inconclusive::NoTests, format!("{message}, so nothing was checked"))
-            .with_help("derive tests with `refam tests`, or drop --suite to check a relation")
+        Error::inconclusive(Inconclusive::NoTests, format!("{message}, so nothing was checked")).with_help(
+            format!("derive tests with `refam tests`, or drop {} to check a relation", Setting::Suite),
+        )
     }
 
     /// The tests that a model can show.

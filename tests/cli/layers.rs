@@ -1,4 +1,5 @@
 //! Each folder of `src/` uses only those above it, and so does each folder of `src/formats/`.
+//! Only `src/cli/` knows the command line, and it knows no JSON key.
 
 use std::path::{Path, PathBuf};
 
@@ -12,10 +13,15 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
     files.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect()
 }
 
+/// The lines of the file, without those that are comments.
+fn code_lines(path: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(path).unwrap();
+    text.lines().filter(|line| !line.trim_start().starts_with("//")).map(String::from).collect()
+}
+
 /// The first name of each path that starts with `prefix` in the file's code, also within braces.
 fn names_after(prefix: &str, path: &Path) -> Vec<String> {
-    let text = std::fs::read_to_string(path).unwrap();
-    let code = String::from_iter(text.lines().filter(|line| !line.trim_start().starts_with("//")));
+    let code = code_lines(path).concat();
     let first_name =
         |path: &str| path.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from);
     let paths = code.split(prefix).skip(1).flat_map(|rest| match rest.strip_prefix('{') {
@@ -53,6 +59,38 @@ fn the_folders_of_formats_form_no_circle() {
         for name in ["crate::formats::", &upwards].into_iter().flat_map(|prefix| names_after(prefix, &path)) {
             let used = FORMATS.iter().position(|folder| *folder == name);
             assert!(used.is_some() && used <= own, "{relative:?} uses {name}");
+        }
+    }
+}
+
+/// Whether `line` has a word such as `--where`. The arrows of diagrams, such as `--o` and `-->`, are none.
+fn names_a_flag(line: &str) -> bool {
+    let starts_with_a_word = |text: &str| text.bytes().take_while(u8::is_ascii_lowercase).count() >= 2;
+    line.split([' ', '"', '`', '(']).filter_map(|word| word.strip_prefix("--")).any(starts_with_a_word)
+}
+
+#[test]
+fn the_library_knows_neither_clap_nor_flags() {
+    /// It quotes the command line of another tool.
+    const FOREIGN: &str = "formats/models/foreign.rs";
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for path in rust_files(&source).into_iter().filter(|path| !path.starts_with(source.join("cli"))) {
+        for line in code_lines(&path) {
+            assert!(!line.contains("clap::"), "{path:?} uses clap: {line}");
+            assert!(
+                !names_a_flag(&line) || path.ends_with(FOREIGN),
+                "{path:?} should name a `Setting`: {line}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_command_line_holds_no_schema() {
+    for path in rust_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/cli")) {
+        for line in code_lines(&path) {
+            let derives = line.contains("#[derive(") && line.contains("Serialize");
+            assert!(!line.contains("json!") && !derives, "{path:?} should get this from the library: {line}");
         }
     }
 }

@@ -4,6 +4,7 @@
 mod common;
 
 mod action_names;
+mod answers;
 mod automata;
 mod budget;
 mod check;

@@ -10,7 +10,7 @@ use crate::design::usecase::{Extension, Flow, FlowEnd, Heading, Place, Step, Use
 use crate::features::Expr;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::text::{listed, nearest};
-use crate::{Error, Limit, Limits, Location, Result, Warning};
+use crate::{Error, Limit, Limits, Location, Result, Setting, Warning};
 
 /// A node with its edge takes as much memory as so many states of a search.
 const STATES_PER_NODE: usize = 30;
@@ -223,7 +223,10 @@ impl Linker<'_> {
         self.limits.check()?;
         self.limits.check_states(self.nodes.saturating_mul(STATES_PER_NODE)).map_err(|limit| {
             limit
-                .with_help("read one subsystem at a time, include fewer use cases, or raise --max-states")
+                .with_help(format!(
+                    "read one subsystem at a time, include fewer use cases, or raise {}",
+                    Setting::MaxStates
+                ))
                 .at(requirement.heading.location.clone())
         })?;
         activity.nodes.shrink_to_fit();

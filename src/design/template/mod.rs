@@ -3,22 +3,23 @@
 //! The line's template has a call for each message that enters one lifeline (figure 3). A product's
 //! template follows from it (figure 4), and its tests from combining the test values.
 
+mod answer;
 mod build;
 mod cases;
 mod framework;
 mod groups;
 mod oracles;
-mod overview;
+
 mod show;
 
 use std::sync::Arc;
 
+pub use answer::TemplateOverview;
 pub(crate) use cases::Case;
 pub use cases::Combination;
 pub use framework::Framework;
 pub(crate) use groups::Group;
 pub(crate) use oracles::{Conventions, Oracles, Value};
-pub use overview::TemplateOverview;
 
 use super::Guard;
 use super::interaction::{Fragment, Operand, Step};

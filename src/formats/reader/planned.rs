@@ -123,7 +123,8 @@ impl InputFiles {
     ) -> Result<PlanInputs> {
         let sources = &plan.sources;
         let path = Input::new("model", Setting::Model, &self.model, &sources.model).require()?;
-        let suite = read_suite(Input::new("suite", Setting::Suite, &self.suite, &sources.suite).require()?)?;
+        let suite =
+            read_suite(Input::new("suite", Setting::SuiteFile, &self.suite, &sources.suite).require()?)?;
         let mut options = self.options.or_recorded(&sources.options)?;
         let features =
             Input::new("feature model", Setting::Features, &self.options.features, &sources.features);
@@ -204,7 +205,7 @@ impl<'a> Input<'a> {
     fn require(self) -> Result<&'a Path> {
         self.find()?.ok_or_else(|| {
             let settings = match self.setting {
-                Setting::Model => format!("{}, and the suite with {}", Setting::Model, Setting::Suite),
+                Setting::Model => format!("{}, and the suite with {}", Setting::Model, Setting::SuiteFile),
                 setting => setting.to_string(),
             };
             Error::input(format!("the plan does not say where its {} is", self.what))

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::{Part, canonical, is_text_compared};
 use crate::features::Scope;
 use crate::model::{ActionId, Model, StateGraph, TransitionId};
-use crate::{Error, Inconclusive, Limits, Location, Result};
+use crate::{Error, Inconclusive, Limits, Location, Result, Setting};
 
 /// Something that one diagram has and the other lacks, and where it is written.
 type Difference = (String, Location);
@@ -91,8 +91,10 @@ fn refuse(difference: Option<Difference>, lacking: &Model) -> Result<()> {
 }
 
 pub(crate) fn no_verdict_on_text(message: String) -> Error {
-    Error::inconclusive(Inconclusive::Text, message)
-        .with_help("write the same text in both diagrams, or leave all text out with --ignore-text")
+    Error::inconclusive(Inconclusive::Text, message).with_help(format!(
+        "write the same text in both diagrams, or leave all text out with {}",
+        Setting::IgnoreText
+    ))
 }
 
 fn lacking_step_text(implementation: &StateGraph, specification: &StateGraph) -> Option<Difference> {
