@@ -57,12 +57,23 @@ pub(super) struct Options {
     /// Give up with exit 3 when a search stores more states [default: 50000000; less for state diagrams and unbounded data]
     #[arg(long, global = true, value_name = "N")]
     max_states: Option<usize>,
+    /// Give up with exit 3 beyond this much memory, on Linux [default: what safely fits the machine, the cgroup and ulimit]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
+    max_memory: Option<u64>,
     /// Use at most this many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<std::num::NonZeroUsize>,
     /// The seed of every random choice [default: 0]
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
+}
+
+/// Parses a size. It needs a unit, since other tools take a bare number for bytes, kilobytes or megabytes.
+fn bytes(text: &str) -> Result<u64, String> {
+    match text.trim().parse::<bytesize::ByteSize>() {
+        Ok(size) if text.contains(char::is_alphabetic) => Ok(size.as_u64()),
+        _ => Err("expected a size with its unit, such as 4GB or 500MiB".into()),
+    }
 }
 
 /// Parses a number of seconds, which may have a fraction.
@@ -110,6 +121,9 @@ impl Context {
         }
         if let Some(states) = options.max_states {
             limits = limits.max_states(states);
+        }
+        if let Some(bytes) = options.max_memory {
+            limits = limits.max_memory(bytes);
         }
         if let Some(threads) = options.threads {
             limits = limits.threads(threads.get());

@@ -193,3 +193,19 @@ fn running_out_of_memory_is_a_named_limit() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failure_survives_the_limit_on_memory() {
+    let samples = Samples::new();
+    let variables: String = (0..500).map(|at| format!("var v{at} : 0..4000000000 = 0\n")).collect();
+    samples.write(
+        "big.fam",
+        format!("features A\n{variables}initial s\ns -> s : a do v0 = v0 + 1\ns -> s : b [A]\n"),
+    );
+    samples.write("small.fam", "initial s\ns -> s : a\n");
+    let check = "exec refam check big.fam small.fam --relation trace --max-memory 100MB";
+    let output = samples.run(check).expect(1);
+    assert!(output.stdout.contains("--max-memory 100 MB") && output.stdout.contains("{A}"), "{output:?}");
+    assert!(samples.run("exec refam inspect small.fam --max-memory 100").expect(2).stderr.contains("unit"));
+}
