@@ -122,6 +122,7 @@ impl Args {
             // The first product has nothing to rely on.
             Some((path, _)) if !path.exists() => Vec::new(),
             Some((path, build)) => Journal::new(&mut read_store(context, path)?, model, suite, build)
+                .limits(&context.limits)
                 .plan(&plan)?
                 .reused(&product, tests.iter().copied())?,
         };

@@ -26,7 +26,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.partial_model(context, &self.model)?;
+        let model = self.input.unexplored(context, &self.model)?;
         let target = self
             .product
             .map(|text| self.scope.read(context, model.features(), |all| all.target(&text, &[&model], None)));
@@ -36,6 +36,7 @@ impl Args {
             &model,
             product,
             context.seed(),
+            &context.limits,
             std::io::stdin().lock(),
             std::io::stdout().lock(),
         )?;

@@ -31,6 +31,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     /// The actions that it names, without their arguments. Some may never occur.
     fn actions(&self) -> Vec<Action>;
 
+    /// The actions that it spells out in full, with their arguments. Some may never occur.
+    fn constant_actions(&self) -> Vec<Action> {
+        self.actions()
+    }
+
     /// False if no step can have `action`, with just these arguments.
     fn may_have(&self, action: &Action) -> bool;
 

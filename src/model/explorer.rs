@@ -5,6 +5,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashSet;
+
 use super::description::{Absent, Label, Request, Steps, Successors, Target};
 use super::states::{StateIndex, StateWords};
 use super::step_text::StepText;
@@ -15,7 +17,7 @@ use super::tables::{
 use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition, TransitionId};
 use crate::features::{Product, Scope, Space};
 use crate::text::last_steps;
-use crate::{Error, ErrorKind, Limit, Limits, Location, Result, Setting};
+use crate::{Error, ErrorKind, Limit, Limits, Location, Result, Setting, tuning};
 
 /// Transitions are limited too: to this many for each state that may be stored.
 const TRANSITIONS_PER_STATE: usize = 4;
@@ -56,6 +58,10 @@ struct Source<'m> {
     error_state: Option<StateId>,
     errors: Vec<(TransitionId, Error)>,
     expansions: usize,
+    /// The actions that were given a position before they occurred, perhaps in another spelling.
+    foreseen: HashSet<ActionId>,
+    /// The states that were taken over from another explorer, without the way to them.
+    adopted: Vec<StateId>,
 }
 
 impl<'m> Explorer<'m> {
@@ -98,6 +104,8 @@ impl<'m> Explorer<'m> {
             error_state: None,
             errors: Vec::new(),
             expansions: 0,
+            foreseen: HashSet::new(),
+            adopted: Vec::new(),
         };
         let (initial, mut words) = (description.initial(), StateWords::new(description.width()));
         source.index.find_or_insert(&words, &initial, StateId(0));
@@ -178,10 +186,52 @@ impl<'m> Explorer<'m> {
     /// The position that `action` has, or will have when it occurs. `None` if it cannot occur.
     pub(crate) fn action_id(&mut self, action: &Action) -> Option<ActionId> {
         let known = self.graph.action_id(action);
-        if known.is_none() && self.source.is_some() && self.graph.model.may_have(action) {
-            return Some(Arc::make_mut(&mut self.graph.tables).alphabet.intern(action));
+        if known.is_none()
+            && let Some(source) = &mut self.source
+            && self.graph.model.may_have(action)
+        {
+            let id = Arc::make_mut(&mut self.graph.tables).alphabet.intern(action);
+            source.foreseen.insert(id);
+            return Some(id);
         }
         known
+    }
+
+    /// Gives a position to each action that the model spells out in full, also if no product in the
+    /// scope has it.
+    pub(crate) fn add_constant_actions(&mut self) {
+        let Some(source) = &self.source else { return };
+        for action in source.described.description.constant_actions() {
+            self.action_id(&action);
+        }
+    }
+
+    /// Whether it holds so much that a caller who only walks should go on with a new explorer.
+    #[inline]
+    pub(crate) fn is_large(&self) -> bool {
+        let tables = &self.graph.tables;
+        let size =
+            tables.state_count + tables.transitions.len() + tables.labels.len() * tuning::SIZE_OF_A_LABEL;
+        self.source.is_some()
+            && (size > tuning::LARGE_EXPLORER || tables.state_count > self.limits.max_states / 2)
+    }
+
+    /// Gives the actions the positions that they have in `old`. Nothing may have been expanded yet.
+    pub(crate) fn adopt_actions(&mut self, old: &Self) {
+        if let (Some(source), Some(old_source)) = (&mut self.source, &old.source) {
+            source.foreseen.clone_from(&old_source.foreseen);
+            Arc::make_mut(&mut self.graph.tables).alphabet.clone_from(&old.graph.tables.alphabet);
+        }
+    }
+
+    /// Copies a `state` that the one product of both explorers has reached in `old`, so that a walk can go on
+    /// from there. A step that goes wrong after it is still reported, with the trace from that state.
+    pub(crate) fn adopt_state(&mut self, old: &Self, state: StateId) -> StateId {
+        let copy = self.copy_state(&old.graph, state);
+        if let Some(source) = &mut self.source {
+            source.adopted.push(copy);
+        }
+        copy
     }
 
     /// The transitions that leave `state`, which is expanded if need be.
@@ -212,7 +262,16 @@ impl<'m> Explorer<'m> {
         let has_outline = self.graph.model.outline.is_some();
         if source.error_state == Some(state) {
             // A caller's set of products may hold invalid ones, which can come here without harm.
-            return first_error(&self.graph, &source.errors, &self.scope, &self.limits)?.map_or(Ok(()), Err);
+            let mut graph = self.graph.clone();
+            for start in std::iter::once(graph.initial()).chain(source.adopted.iter().copied()) {
+                if start != graph.initial() {
+                    Arc::make_mut(&mut graph.tables).initial = start;
+                }
+                if let Some(error) = first_error(&graph, &source.errors, &self.scope, &self.limits)? {
+                    return Err(error);
+                }
+            }
+            return Ok(());
         }
         let tables = Arc::make_mut(&mut self.graph.tables);
         source.expansions += 1;
@@ -285,6 +344,9 @@ impl Source<'_> {
             self.described.hidings.iter().fold(written.clone(), |action, hiding| hiding.of(&action));
         let (action, guard) = (tables.alphabet.intern(&visible), tables.intern_guard(label.guard));
         let is_hidden = action == ActionId::TAU && visible != written;
+        if self.foreseen.remove(&action) {
+            tables.alphabet.actions[action.index()] = visible;
+        }
         let text = (!is_hidden && label.text != StepText::default()).then(|| label.text.into());
         tables.add_label(StoredLabel { action, guard, origins: label.origins.into(), text });
         self.lines.push(label.line);
@@ -301,7 +363,8 @@ fn check_size(tables: &Tables, limits: &Limits) -> Result<()> {
     limits.check_states(tables.state_count)
 }
 
-/// The first of `errors` whose transition a product in `scope` can take, with that product's way to it.
+/// The first of `errors` whose transition a product in `scope` can take, with that product's way to it
+/// from the graph's start, which may be an adopted state.
 fn first_error(
     graph: &StateGraph,
     errors: &[(TransitionId, Error)],
@@ -319,7 +382,8 @@ fn first_error(
 
         let mut trace = graph.traces_to(&product, &[transition.source]).concat();
         trace.push(graph.action(transition.action).clone());
-        let mut details = format!("\n  trace:   {}", last_steps(&trace));
+        let earlier = if graph.initial() == StateId(0) { "" } else { "... " };
+        let mut details = format!("\n  trace:   {earlier}{}", last_steps(&trace));
         details += &format!("\n  state:   {}", graph.describe(transition.source));
         if graph.features().len() > 0 {
             details += &format!("\n  product: {product}");

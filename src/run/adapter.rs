@@ -103,7 +103,8 @@ impl Adapter {
     }
 
     /// Lets the adapter's product differ in the features that the user left `open`.
-    pub(crate) fn leaving_open(mut self, open: &[String]) -> Self {
+    #[must_use]
+    pub fn leaving_open(mut self, open: &[String]) -> Self {
         let open = BTreeSet::from_iter(open);
         self.compared.retain(|feature| !open.contains(feature));
         self

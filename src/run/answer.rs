@@ -12,7 +12,7 @@ use crate::features::Product;
 use crate::model::Model;
 use crate::suite::{Suite, Test};
 use crate::text::{counted, grouped};
-use crate::{Setting, Shard, Warning};
+use crate::{Limits, Setting, Shard, Warning};
 
 /// What came of testing one product. Its `Display` gives the totals.
 #[derive(Clone, Debug)]
@@ -75,14 +75,12 @@ impl<'a> RunSummary<'a> {
     }
 
     /// Says that the runs were one `shard` of a plan for `model` and `suite`.
-    pub fn of_shard(self, shard: Shard, model: &Model, suite: &Suite) -> Self {
-        let applies = |test: &Test| {
-            test.external.is_none()
-                && self
-                    .runs
-                    .iter()
-                    .any(|run| test.applies(model, run.product, &Default::default()).unwrap_or(false))
-        };
+    pub fn of_shard(self, shard: Shard, model: &Model, suite: &Suite, limits: &Limits) -> Self {
+        // In doubt a test does not apply, so that the shard has no verdict.
+        let applies_to =
+            |test: &Test, run: &ProductRun| test.applies(model, run.product, limits).unwrap_or(false);
+        let applies =
+            |test: &Test| test.external.is_none() && self.runs.iter().any(|run| applies_to(test, run));
         let is_spare_shard = self.outcomes().next().is_none() && suite.tests().iter().any(applies);
         Self { shard: Some(shard), is_spare_shard, ..self }
     }

@@ -42,6 +42,16 @@ impl Default for Timeouts {
     }
 }
 
+impl Timeouts {
+    /// Bounds each test by `test`, and starting by ten times that, within 10 s and the present bound.
+    /// Whoever expects short tests does not want to wait a minute for an adapter that hangs.
+    #[must_use]
+    pub fn for_tests_within(self, test: Duration) -> Self {
+        let start = test.saturating_mul(10).max(Duration::from_secs(10)).min(self.start);
+        Self { test: Some(test), start, ..self }
+    }
+}
+
 /// Ends a run early. The tests that it has not finished are then not run.
 #[derive(Clone, Debug, Default)]
 pub struct Stop {

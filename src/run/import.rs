@@ -146,7 +146,7 @@ impl Journal<'_> {
     /// failure or error: all of that, or nothing. A test with several cases gets the worst of their verdicts.
     ///
     /// # Errors
-    /// If the plan lacks the product, or the store cannot be written.
+    /// If the plan lacks the product, the store cannot be written, or a limit is reached.
     pub fn import(&mut self, product: &Product, cases: &[Reported]) -> Result<Imported> {
         let mut session = self.session(product)?.importing();
         let (tests, mut imported) = (session.suite().tests(), Imported::default());
@@ -158,7 +158,7 @@ impl Journal<'_> {
                 _ if is_of_other_build => "it is from another build",
                 _ if session.is_of_other_product(&case.provenance) => "it is from another product",
                 [] => "no test has this id or `external`",
-                [at] if session.applies(&tests[at]) => {
+                [at] if session.applies(&tests[at])? => {
                     let known = worst.entry((at, case.provenance.simulated)).or_insert(case);
                     *known = std::cmp::max_by_key(case, *known, |case| severity(case.verdict));
                     continue;
@@ -175,7 +175,7 @@ impl Journal<'_> {
                     message += &format!("\n{said}");
                 }
                 let outcome = Outcome::new(&name.as_str().into(), case.verdict, Some(message));
-                session.record(Attempted::Unmatched, &outcome, case.provenance.simulated);
+                session.record(Attempted::Unmatched, &outcome, case.provenance.simulated)?;
             }
             let (verdict, location) = (case.verdict, case.location.clone());
             imported.unmatched.push(UnmatchedCase { name, verdict, reason, recorded, location });
@@ -186,7 +186,7 @@ impl Journal<'_> {
                 if case.verdict == Verdict::NotRun { session.reused(test, simulated)? } else { None };
             let outcome =
                 reused.unwrap_or_else(|| Outcome::new(&test.id, case.verdict, case.message.clone()));
-            session.record(Attempted::Test(test), &outcome, simulated);
+            session.record(Attempted::Test(test), &outcome, simulated)?;
             imported.outcomes.push(outcome);
         }
         session.commit_atomically()?;

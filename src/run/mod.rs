@@ -3,13 +3,15 @@
 mod adapter;
 mod answer;
 mod control;
+mod driver;
+mod explain;
 pub(crate) mod import;
-mod judge;
 mod observation;
 mod oracle;
 mod outcome;
 mod perform;
 mod process;
+mod product;
 #[cfg(feature = "proptest")]
 pub mod property;
 mod protocol;
@@ -27,8 +29,7 @@ pub use import::{Imported, Reported, UnmatchedCase};
 pub use outcome::{Deviation, Origin, Outcome, Tally, Verdict};
 pub use runner::Runner;
 pub use shard::Share;
-pub use simulate::Simulator;
-pub(crate) use simulate::serve;
+pub use simulate::{Simulator, serve};
 pub use store::{BuildResults, Cell, Conflict, Decision, Gate, Journal, Matrix, Merged, Objection, Store};
 pub use system::{Reply, System};
 pub use walk::{Walk, WalkReport};

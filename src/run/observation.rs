@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::oracle::{NodeId, Oracle, QUIESCENCE};
+use super::driver::ready_for;
 use crate::Result;
-use crate::model::ActionId;
+use crate::model::Action;
+use crate::model::walker::{ProductWalker, StateSet};
+use crate::suite::procedure::Reaction;
 
 /// What a system did in one step. Actions are given by their labels, which outlast a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,38 +24,48 @@ pub(crate) enum Observation {
     Ready(Vec<String>),
 }
 
-impl Oracle<'_> {
-    /// Whether a system that does all of `steps` after a reset would not fail.
-    pub fn allows(&mut self, steps: &[Observation]) -> Result<bool> {
-        let model = self.variant.model;
-        let mut at = NodeId::START;
-        // Refusals in a row must all be those of one stable state.
-        let mut refused: Vec<ActionId> = Vec::new();
-        for step in steps {
-            self.node(at).known.clone()?;
-            let moved = match step {
-                Observation::Quiescence => Some(QUIESCENCE),
-                Observation::Did(label) => model.find_action(label),
-                Observation::Given(label) => match model.find_action(label) {
-                    Some(input) if self.node(at).allows(input) => Some(input),
-                    _ => continue,
-                },
-                Observation::Refused(label) => {
-                    refused.extend(model.find_action(label));
-                    let refuses_all = |ready: &Vec<_>| !ready.iter().any(|action| refused.contains(action));
-                    if self.node(at).readies.iter().any(refuses_all) {
-                        continue;
-                    }
+/// Whether the product allows a system to do all of `steps` after a reset.
+pub(super) fn allows(walker: &mut ProductWalker, steps: &[Observation]) -> Result<bool> {
+    let mut states = walker.start(true)?;
+    // Refusals in a row must all be those of one state, but say nothing about the steps after them.
+    let mut refusing = states.clone();
+    for step in steps {
+        let find = |label: &str| walker.graph().action_id(&Action::new(label));
+        states = match step {
+            Observation::Quiescence => walker.after(&states, None)?,
+            Observation::Did(label) => match find(label) {
+                Some(action) => walker.after(&states, Some(action))?,
+                None => StateSet::default(),
+            },
+            Observation::Given(label) => {
+                let Some(input) = find(label) else { continue };
+                let taken = walker.after(&states, Some(input))?;
+                if taken.is_empty() {
+                    continue;
+                }
+                let ignored = walker.after_reaction(&states, &Reaction::Refused(input))?;
+                walker.gather(taken.iter().chain(ignored.iter()).collect())?
+            }
+            Observation::Refused(label) => {
+                let refused = find(label);
+                refusing = walker.resting_without(&refusing, |action| Some(action) == refused)?;
+                if refusing.is_empty() {
                     return Ok(false);
                 }
-                Observation::Ready(labels) if self.ready_set(at, labels).is_some() => continue,
-                Observation::Ready(_) => return Ok(false),
-            };
-            let Some(moved) = moved else { return Ok(false) };
-            let Some(next) = self.after(at, moved)? else { return Ok(false) };
-            at = next;
-            refused.clear();
+                continue;
+            }
+            Observation::Ready(names) => {
+                let ready = ready_for(names, walker.graph());
+                if walker.after_reaction(&states, &ready)?.is_empty() {
+                    return Ok(false);
+                }
+                continue;
+            }
+        };
+        if states.is_empty() {
+            return Ok(false);
         }
-        Ok(true)
+        refusing.clone_from(&states);
     }
+    Ok(true)
 }

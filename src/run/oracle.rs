@@ -1,21 +1,19 @@
-//! What one product's model allows after each trace: the subset construction, built on demand.
-
-use std::collections::BTreeSet;
+//! What one product allows after each trace: the subset construction, built on demand.
+//!
+//! A random walk comes through the same sets of states again and again, so this remembers what the
+//! walker has said about them. It starts again whenever it has grown large.
 
 use hashbrown::HashMap;
 
-use crate::features::Product;
+use super::product::ProductModel;
 use crate::index::index;
-use crate::model::replay::{States, Variant};
-use crate::model::{ActionId, ActionKind, Model, Transition};
-use crate::suite::{Ending, Step, Test};
-use crate::{Limits, Result};
-
-/// Among observations, "no output came". Nobody can observe `tau`, so its number is free.
-pub(super) const QUIESCENCE: ActionId = ActionId::TAU;
+use crate::model::walker::{Move, StateSet};
+use crate::model::{StateGraph, Transition};
+use crate::suite::Step;
+use crate::{Result, tuning};
 
 index! {
-    /// A set of states that the model can be in after some trace.
+    /// A set of states that the model can be in after some trace. It is valid for one generation.
     pub(super) NodeId
 }
 
@@ -25,162 +23,168 @@ impl NodeId {
 
 pub(super) struct Node {
     /// Closed under `tau`.
-    pub states: States,
-    /// What can be observed next, in order, and where it leads once that is known.
-    pub edges: Vec<(ActionId, Option<NodeId>)>,
-    /// The distinct ready sets of the stable states, each in order.
-    pub readies: Vec<Vec<ActionId>>,
-    pub allows_output: bool,
-    /// An error if the model was explored only in part, and what follows here is not known.
-    pub known: Result<()>,
+    pub states: StateSet,
+    /// The moves that are allowed here, in order.
+    pub edges: Vec<Edge>,
+    /// Whether a system may come to rest here, and so may refuse an action.
+    pub can_rest: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Edge {
+    pub label: Move,
+    /// `None` until it is needed.
+    pub target: Option<NodeId>,
+    /// Whether the system has made this move here.
+    pub was_taken: bool,
 }
 
 impl Node {
-    pub fn allows(&self, observation: ActionId) -> bool {
-        self.edges.binary_search_by_key(&observation, |edge| edge.0).is_ok()
+    /// The position of the edge with this label, if there is one.
+    #[inline]
+    pub fn edge(&self, label: Move) -> Option<usize> {
+        self.edges.binary_search_by_key(&label, |edge| edge.label).ok()
+    }
+
+    #[inline]
+    pub fn allows(&self, next: Move) -> bool {
+        self.edge(next).is_some()
+    }
+
+    pub fn moves(&self) -> impl Iterator<Item = Move> {
+        self.edges.iter().map(|edge| edge.label)
     }
 }
 
-pub(super) struct Oracle<'a> {
-    pub variant: Variant<'a>,
+pub(super) struct Oracle<'m> {
+    pub product: ProductModel<'m>,
     pub nodes: Vec<Node>,
-    pub outputs: HashMap<&'a str, ActionId>,
-    ids: HashMap<States, NodeId>,
-    stored: usize,
-    limits: Limits,
+    ids: HashMap<StateSet, NodeId>,
+    /// How often it has started again.
+    pub generation: usize,
+    /// The room that the nodes take and may take, counted in transitions.
+    size: usize,
+    max_size: usize,
 }
 
-/// The actions of one kind, by the names that the protocol gives them.
-pub(super) fn by_name(model: &Model, kind: ActionKind) -> HashMap<&str, ActionId> {
-    let actions = model.actions().iter().enumerate().filter(|(_, action)| action.kind() == kind);
-    actions.map(|(at, action)| (action.name(), ActionId::new(at))).collect()
-}
-
-impl<'a> Oracle<'a> {
-    pub fn new(model: &'a Model, product: &Product, limits: &Limits) -> Self {
-        let mut oracle = Self {
-            variant: Variant::new(model, product),
-            nodes: Vec::new(),
-            outputs: by_name(model, ActionKind::Output),
-            ids: HashMap::new(),
-            stored: 0,
-            limits: limits.clone(),
-        };
-        oracle.intern(oracle.variant.closure(States::from([model.initial()])));
-        oracle
+impl<'m> Oracle<'m> {
+    pub fn new(product: ProductModel<'m>) -> Result<Self> {
+        // A flat model is in memory anyway, so there is room for a few nodes for each of its states.
+        let listed = product.graph().states().len() + product.graph().transitions().len();
+        let max_size = tuning::LARGE_EXPLORER + 2 * tuning::SIZE_OF_A_NODE * listed;
+        let mut oracle =
+            Self { product, nodes: Vec::new(), ids: HashMap::new(), generation: 0, size: 0, max_size };
+        oracle.add_start()?;
+        Ok(oracle)
     }
 
+    #[inline]
+    pub fn graph(&self) -> &StateGraph {
+        self.product.graph()
+    }
+
+    #[inline]
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.index()]
     }
 
-    /// [`QUIESCENCE`] is of the internal kind.
-    pub fn kind(&self, action: ActionId) -> ActionKind {
-        self.variant.model.action(action).kind()
-    }
-
-    pub fn step(&self, observation: ActionId) -> Step {
-        if observation == QUIESCENCE {
-            Step::Quiescence
-        } else {
-            Step::Action(self.variant.model.action(observation).clone())
+    /// `next` as a step of a test.
+    pub fn step(&self, next: Move) -> Step {
+        match next {
+            Some(action) => Step::Action(self.graph().action(action).clone()),
+            None => Step::Quiescence,
         }
     }
 
-    /// Whether `observation` is an output or quiescence.
-    pub fn is_response(&self, observation: ActionId) -> bool {
-        matches!(self.kind(observation), ActionKind::Output | ActionKind::Internal)
-    }
-
-    /// The outputs that are allowed at `node`, after quiescence if that is.
-    pub fn responses(&self, node: NodeId) -> impl Iterator<Item = ActionId> {
-        self.node(node).edges.iter().map(|edge| edge.0).filter(|&observation| self.is_response(observation))
-    }
-
-    /// Every transition that leaves a state of `node`, enabled or not.
+    /// Every transition that leaves a state of `node`, whether the product has it or not.
     pub fn leaving(&self, node: NodeId) -> impl Iterator<Item = Transition> {
-        self.node(node).states.iter().flat_map(|&state| self.variant.model.outgoing(state))
+        self.node(node).states.states().flat_map(|state| self.graph().outgoing(state))
     }
 
-    /// The actions that an adapter calls `labels`, in order, if they are a ready set at `node`.
-    pub fn ready_set(&self, node: NodeId, labels: &[String]) -> Option<Vec<ActionId>> {
-        let find = |label: &String| {
-            let mut spellings = ["", "?", "!"].into_iter().map(|mark| format!("{label}{mark}"));
-            spellings.find_map(|label| self.variant.model.find_action(&label))
-        };
-        let ready: Option<BTreeSet<_>> = labels.iter().map(find).collect();
-        ready.map(Vec::from_iter).filter(|ready| self.node(node).readies.contains(ready))
+    /// The product's transitions that leave a state of `node`.
+    pub fn enabled(&self, node: NodeId) -> impl Iterator<Item = Transition> {
+        self.leaving(node).filter(|&step| self.product.enables(step))
     }
 
-    /// Whether a correct system can leave `test` inconclusive: it has a choice somewhere on the way,
-    /// an input races with an output, or the test needs the optional query for a ready set.
-    pub fn leaves_choice(&mut self, test: &Test) -> Result<bool> {
-        let model = self.variant.model;
-        let mut at = NodeId::START;
-        for step in &test.trace {
-            let wanted = step.action().and_then(|action| model.action_id(action)).unwrap_or(QUIESCENCE);
-            let node = self.node(at);
-            let may_refuse = node.readies.iter().any(|ready| !ready.contains(&wanted));
-            let has_choice = match self.kind(wanted) {
-                ActionKind::Plain => may_refuse,
-                ActionKind::Input => may_refuse || node.allows_output,
-                ActionKind::Output | ActionKind::Internal => self.responses(at).count() > 1,
-            };
-            match self.after(at, wanted)? {
-                Some(next) if !has_choice => at = next,
-                _ => return Ok(has_choice),
-            }
+    /// Where `next` leads from `from`, if the model allows it.
+    pub fn after(&mut self, from: NodeId, next: Move) -> Result<Option<NodeId>> {
+        match self.node(from).edge(next) {
+            Some(edge) => self.target(from, edge).map(Some),
+            None => Ok(None),
         }
-        Ok(match &test.ending {
-            Ending::Open => false,
-            Ending::Ready(_) => true,
-            Ending::Refuses(actions) => {
-                let mut refused = actions.iter().filter_map(|action| model.action_id(action));
-                self.responses(at).count() > 1 || refused.any(|action| self.node(at).allows(action))
-            }
-        })
     }
 
-    /// Where `observation` leads from `from`, if the model allows it.
-    pub fn after(&mut self, from: NodeId, observation: ActionId) -> Result<Option<NodeId>> {
-        let node = self.node(from);
-        let Ok(at) = node.edges.binary_search_by_key(&observation, |edge| edge.0) else { return Ok(None) };
-        if let Some(known) = node.edges[at].1 {
-            return Ok(Some(known));
+    /// Where the edge at position `edge` leads from `from`.
+    #[inline]
+    pub fn target(&mut self, from: NodeId, edge: usize) -> Result<NodeId> {
+        let node = &self.nodes[from.index()];
+        if let Some(known) = node.edges[edge].target {
+            return Ok(known);
         }
-        let states = if observation == QUIESCENCE {
-            node.states.iter().copied().filter(|&state| self.variant.is_quiescent(state)).collect()
-        } else {
-            self.variant.closure(self.variant.after(&node.states, observation))
-        };
-        let target = Some(self.intern(states));
-        self.nodes[from.index()].edges[at].1 = target;
-        self.limits.check_states(self.stored).map(|()| target)
+        let states = self.product.walker().after(&node.states, node.edges[edge].label)?;
+        let target = self.intern(states)?;
+        self.nodes[from.index()].edges[edge].target = Some(target);
+        Ok(target)
     }
 
-    fn intern(&mut self, states: States) -> NodeId {
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.size > self.max_size || self.product.has_many_states()
+    }
+
+    /// Begins a new generation if the oracle is large, with just the start and the `current` node, whose
+    /// index it returns. Actions keep theirs.
+    #[inline]
+    pub fn restart_if_large(&mut self, current: NodeId) -> Result<NodeId> {
+        if self.is_large() { self.restart(current) } else { Ok(current) }
+    }
+
+    #[cold]
+    fn restart(&mut self, current: NodeId) -> Result<NodeId> {
+        let kept = self.product.forget_states_but(self.nodes[current.index()].states.states())?;
+        self.begin_generation()?;
+        let states = self.product.walker().gather(kept.into_iter().map(|state| (state, true)).collect())?;
+        self.intern(states)
+    }
+
+    /// Begins a new generation in which not even the actions keep their indices.
+    pub fn forget_everything(&mut self) -> Result<()> {
+        self.product = self.product.unexplored()?;
+        self.begin_generation()
+    }
+
+    fn begin_generation(&mut self) -> Result<()> {
+        self.nodes.clear();
+        self.ids.clear();
+        self.size = 0;
+        self.generation += 1;
+        self.add_start()
+    }
+
+    fn add_start(&mut self) -> Result<()> {
+        let states = self.product.walker().start(true)?;
+        self.intern(states)?;
+        Ok(())
+    }
+
+    fn intern(&mut self, states: StateSet) -> Result<NodeId> {
         if let Some(&id) = self.ids.get(&states) {
-            return id;
+            return Ok(id);
         }
-        let (mut observations, mut readies) = (BTreeSet::new(), BTreeSet::new());
-        for &state in &states {
-            let mut enabled = self.variant.enabled(state);
-            if !enabled.remove(&ActionId::TAU) {
-                readies.insert(Vec::from_iter(enabled.iter().copied()));
-            }
-            observations.extend(enabled);
-            observations.extend(self.variant.is_quiescent(state).then_some(QUIESCENCE));
+        let mut walker = self.product.walker();
+        let mut moves = Vec::new();
+        if !walker.quiescent(&states)?.is_empty() {
+            moves.push(None);
         }
+        moves.extend(walker.enabled(&states)?.into_keys().map(Some));
+        let edges =
+            Vec::from_iter(moves.into_iter().map(|label| Edge { label, target: None, was_taken: false }));
+        let can_rest = !walker.resting_without(&states, |_| false)?.is_empty();
+
         let id = NodeId::new(self.nodes.len());
-        self.stored += states.len();
+        self.size += tuning::SIZE_OF_A_NODE + states.len() + edges.len();
         self.ids.insert(states.clone(), id);
-        self.nodes.push(Node {
-            known: states.iter().try_for_each(|&state| self.variant.model.require_explored(state)),
-            states,
-            allows_output: observations.iter().any(|&action| self.kind(action) == ActionKind::Output),
-            edges: observations.into_iter().map(|observation| (observation, None)).collect(),
-            readies: readies.into_iter().collect(),
-        });
-        id
+        self.nodes.push(Node { states, edges, can_rest });
+        Ok(id)
     }
 }

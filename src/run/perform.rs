@@ -1,116 +1,91 @@
-//! Taking a system through one test, as "Running a test" in `docs/running.md` defines it.
+//! Taking a real system through the [`Procedure`] of one test.
 
-use super::judge::{Event, Halt, Judge};
-use super::oracle::QUIESCENCE;
-use super::{Deviation, Verdict};
-use crate::model::{Action, ActionId, ActionKind};
-use crate::suite::{Ending, Test};
+use super::Verdict;
+use super::driver::{Driver, Event, Halt};
+use super::explain::{Violation, spell, spell_event};
+use super::product::ProductModel;
+use crate::model::StateGraph;
+use crate::model::walker::Move;
+use crate::suite::procedure::{Doubt, Instruction, Judgement, Position, Procedure, Reaction, Stimulus};
 
-impl Judge<'_, '_> {
-    /// Runs a test that applies, on a system that was just reset. `Ok` is a pass.
-    pub fn perform(&mut self, test: &Test) -> Result<(), Halt> {
-        let mut last = QUIESCENCE;
-        for step in &test.trace {
-            last = step.action().and_then(|action| self.id(action)).unwrap_or(QUIESCENCE);
-            self.step(last)?;
+impl Driver<'_> {
+    /// Resets the system and runs `procedure`, which was made with `product`. `Ok` is a pass.
+    pub fn perform(&mut self, procedure: &Procedure, product: &mut ProductModel) -> Result<(), Halt> {
+        self.reset()?;
+        if let Some(limit) = self.timeouts.test {
+            self.system.finish_within(limit);
         }
-        let mut named: Vec<_> = test.ending.actions().iter().filter_map(|action| self.id(action)).collect();
-        named.sort_unstable();
-        named.dedup();
-        let has_observed = match test.ending {
-            Ending::Open => false,
-            Ending::Refuses(_) => self.refusal(&named)?,
-            Ending::Ready(_) => self.readiness(&named).map(|()| false)?,
-        };
-        if !has_observed && self.oracle.kind(last) == ActionKind::Input {
-            self.observe()?;
+        let mut position = Position::START;
+        while let Some(instruction) = procedure.instruction(position) {
+            let stimulus = instruction.stimulus();
+            let reaction = self.apply(stimulus, product, allowed_responses(instruction))?;
+            let violation = || violation(procedure, position, stimulus, &reaction);
+            match (procedure.judge(position, &reaction), instruction) {
+                (Judgement::Continue(next), _) => position = next,
+                (Judgement::Fail, _) => return Err(self.failure(product, &violation())?),
+                (Judgement::Inconclusive(Doubt::InputNotIgnored), _) => {
+                    return Err(excused(self.failure(product, &violation())?));
+                }
+                (Judgement::Inconclusive(Doubt::InputNotTaken), &Instruction::GiveInput { input }) => {
+                    return Err(self.not_taken(product.graph(), input));
+                }
+                (Judgement::Inconclusive(_), _) => {
+                    let needed = spell_needed(procedure, position, product.graph());
+                    return Err(self.also_allowed(product.graph(), needed, &reaction));
+                }
+            }
+            if let Some(event) = event(instruction, &reaction) {
+                self.events.push(event);
+            }
         }
         Ok(())
     }
+}
 
-    fn id(&self, action: &Action) -> Option<ActionId> {
-        self.oracle.variant.model.action_id(action)
+fn allowed_responses(instruction: &Instruction<bool>) -> impl Iterator<Item = Move> {
+    let allowed = match instruction {
+        Instruction::ExpectResponse { allowed, .. } => allowed.keys(),
+        _ => Default::default(),
+    };
+    allowed.copied()
+}
+
+fn event(instruction: &Instruction<bool>, reaction: &Reaction) -> Option<Event> {
+    match (instruction, reaction) {
+        (&Instruction::GiveIgnoredInput { input, .. }, Reaction::Did(_)) => Some(Event::Ignored(input)),
+        (&Instruction::GiveIgnoredInput { input, .. }, _) => Some(Event::NotTaken(input)),
+        (_, &Reaction::Did(next)) => Some(Event::Did(next)),
+        (_, &Reaction::Refused(action)) => Some(Event::Refused(action)),
+        (_, Reaction::Ready(_) | Reaction::Unknown) => None,
     }
+}
 
-    fn step(&mut self, wanted: ActionId) -> Result<(), Halt> {
-        match self.oracle.kind(wanted) {
-            ActionKind::Plain if self.offer(wanted)? => Ok(()),
-            ActionKind::Input if self.input(wanted)? => Ok(()),
-            ActionKind::Input => Err(self.not_taken(wanted)),
-            ActionKind::Output | ActionKind::Internal if self.observe()? == wanted => Ok(()),
-            _ => Err(self.strayed(self.spell(wanted))),
+fn violation<'a>(
+    procedure: &'a Procedure,
+    position: Position,
+    stimulus: Stimulus,
+    reaction: &'a Reaction,
+) -> Violation<'a> {
+    let done = &procedure.moves[..procedure.moves_before(position)];
+    let last_action =
+        done.iter().zip(&procedure.states).rev().find_map(|(&next, before)| Some((next?, before)));
+    Violation { stimulus, reaction, states: procedure.states_at(position), last_action }
+}
+
+/// What would have been a `failure`, had the system surely ignored an input.
+fn excused(failure: Halt) -> Halt {
+    let Halt::Verdict { deviation, .. } = failure else { return failure };
+    let message = "the system did not ignore an input, and the model also lets it take that".into();
+    Halt::Verdict { verdict: Verdict::Inconclusive, message, deviation }
+}
+
+/// What the test needs at `position`, in words.
+fn spell_needed(procedure: &Procedure, position: Position, graph: &StateGraph) -> String {
+    match (procedure.moves.get(procedure.moves_before(position)), procedure.instruction(position)) {
+        (Some(&next), _) => spell(next, graph),
+        (None, Some(&Instruction::ExpectRefusal { action, .. })) => {
+            spell_event(Event::Refused(action), graph)
         }
-    }
-
-    /// Offers the plain actions, then gives the inputs, then observes if there are inputs or
-    /// outputs. Says whether it observed.
-    fn refusal(&mut self, refused: &[ActionId]) -> Result<bool, Halt> {
-        let (plain, mut marked): (Vec<_>, Vec<_>) =
-            refused.iter().partition(|&&action| self.oracle.kind(action) == ActionKind::Plain);
-        for action in plain {
-            if self.offer(action)? {
-                return Err(self.strayed(self.spell_event(Event::Refused(action))));
-            }
-        }
-        if marked.is_empty() {
-            return Ok(false);
-        }
-        let (node, mut may_have_moved) = (self.node, false);
-        marked.retain(|&action| self.oracle.kind(action) == ActionKind::Input);
-        for input in marked {
-            let taken = self.system.input(self.action(input).name())?;
-            may_have_moved |= taken && self.oracle.node(node).allows(input);
-            self.events.push(if taken { Event::Ignored(input) } else { Event::NotTaken(input) });
-        }
-        let response = match self.observe() {
-            Err(Halt::Verdict(Verdict::Failed, _, deviation)) if may_have_moved => {
-                let message = "the system did not ignore an input, and the model also lets it take that";
-                return Err(Halt::Verdict(Verdict::Inconclusive, message.into(), deviation));
-            }
-            response => response?,
-        };
-        let shows = |ready: &Vec<ActionId>| {
-            let is_quiet = || !ready.iter().any(|&action| self.oracle.is_response(action));
-            let responds = if response == QUIESCENCE { is_quiet() } else { ready.contains(&response) };
-            responds && !ready.iter().any(|action| refused.contains(action))
-        };
-        if self.oracle.node(node).readies.iter().any(shows) {
-            return Ok(true);
-        }
-        Err(self.strayed("a refusal".into()))
-    }
-
-    fn readiness(&mut self, wanted: &[ActionId]) -> Result<(), Halt> {
-        let message = match self.ready()? {
-            Some(ready) if ready == wanted => return Ok(()),
-            Some(ready) => format!("the system is {}, which the model also allows", self.spell_ready(&ready)),
-            None => "the test ends in a ready set, and the adapter does not support `enabled`".into(),
-        };
-        Err(Halt::Verdict(Verdict::Inconclusive, message, None))
-    }
-
-    /// The last event is one that the model allows, but not the `wanted` one.
-    fn strayed(&self, wanted: String) -> Halt {
-        let deviation = self.last_event(wanted.clone());
-        let message = format!("the test needs {wanted}, but the model also allows {}", deviation.observed);
-        Halt::Verdict(Verdict::Inconclusive, message, Some(deviation))
-    }
-
-    pub fn not_taken(&self, input: ActionId) -> Halt {
-        let message = format!("the system could not take the input {}", self.action(input));
-        let mut deviation = self.last_event(self.spell(input));
-        deviation.allowed.truncate(1);
-        Halt::Verdict(Verdict::Inconclusive, message, Some(deviation))
-    }
-
-    fn last_event(&self, wanted: String) -> Box<Deviation> {
-        let mut steps: Vec<_> = self.events.iter().map(|&event| self.spell_event(event)).collect();
-        let observed = steps.pop().unwrap_or_default();
-        Box::new(Deviation {
-            steps,
-            allowed: vec![wanted, observed.clone()],
-            observed,
-            ..Deviation::default()
-        })
+        (None, _) => "a refusal".into(),
     }
 }

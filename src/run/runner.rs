@@ -1,17 +1,17 @@
 //! Running tests on one product.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::judge::{Halt, Judge};
-use super::oracle::Oracle;
+use super::driver::{Driver, Halt};
+use super::product::ProductModel;
 use super::store::{Attempted, Session};
 use super::{Journal, Outcome, Stop, System, Timeouts, Verdict};
 use crate::features::Product;
 use crate::model::Model;
 use crate::suite::Test;
-use crate::suite::script::Script;
-use crate::suite::view::View;
-use crate::{Limits, Result, Setting};
+use crate::suite::procedure::Procedure;
+use crate::{ErrorKind, Limit, Limits, Result, Setting};
 
 /// Runs tests on one product of a system, and judges every step against the model.
 ///
@@ -36,6 +36,7 @@ pub struct Runner<'a> {
     session: Option<Session<'a>>,
     max_errors: usize,
     errors: usize,
+    has_failure: bool,
     listener: Box<dyn FnMut(&Outcome) + 'a>,
 }
 
@@ -51,6 +52,7 @@ impl<'a> Runner<'a> {
             session: None,
             max_errors: 3,
             errors: 0,
+            has_failure: false,
             listener: Box::new(|_| {}),
         }
     }
@@ -104,59 +106,93 @@ impl<'a> Runner<'a> {
     ///
     /// # Errors
     /// If the adapter cannot be started or drives another product or build, if the journal's
-    /// file cannot be used, or if a limit on states is reached.
+    /// file cannot be used, if a step of the model goes wrong, or if a limit is reached before any failure.
     pub fn run<'t>(
         &mut self,
         tests: impl IntoIterator<Item = &'t Test>,
         system: &mut dyn System,
     ) -> Result<Vec<Outcome>> {
-        let view = View::of(self.model, self.product);
-        let mut oracle = Oracle::new(self.model, self.product, &self.limits);
+        let mut product = ProductModel::new(self.model, self.product, &self.limits);
         let mut outcomes = Vec::new();
-        for test in tests.into_iter().filter(|test| test.external.is_none()) {
-            if test.is_allowed(self.product) && view.shows(&Script::new(test, self.model)) {
-                let start = Instant::now();
-                let outcome = self.decide(test, &mut oracle, system)?;
-                outcomes.push(self.conclude(Some(Attempted::Test(test)), outcome, start, system)?);
+        for test in tests {
+            if test.external.is_some() || !test.is_allowed(self.product) {
+                continue;
             }
+            let start = Instant::now();
+            let applicable = product.as_mut().map_err(|error| error.clone()).and_then(|product| {
+                product.forget_if_large()?;
+                Ok(product.walker().applies(test)?.then_some(product))
+            });
+            let (attempted, ending) = match applicable {
+                Ok(Some(product)) => (Some(Attempted::Test(test)), self.decide(test, product, system)),
+                Ok(None) => continue,
+                // Only a test that is known to apply can be recorded.
+                Err(error) => (None, Err(error.into())),
+            };
+            let outcome = ending.or_else(|halt| self.outcome_of(&test.id, halt))?;
+            outcomes.push(self.conclude(attempted, outcome, start, system)?);
         }
         // A shard that had nothing left to record must not look as if it were missing.
-        if let Some(session) =
-            self.session.as_mut().filter(|session| session.is_shard() && !self.stop.is_due())
-        {
-            match if outcomes.is_empty() { system.start().map_err(Halt::from) } else { Ok(()) } {
-                Ok(()) => session.begin(system.is_simulated()),
-                Err(halt) => outcomes.push(halt.outcome(&"start".into(), || self.stop.reason())?),
+        if self.session.as_ref().is_some_and(Session::is_shard) && !self.stop.is_due() {
+            if outcomes.is_empty()
+                && let Err(cause) = system.start()
+            {
+                outcomes.push(self.outcome_of(&"start".into(), cause.into())?);
+            } else if let Some(session) = &mut self.session {
+                session.begin(system.is_simulated());
             }
         }
-        self.session.as_mut().map_or(Ok(()), Session::commit).map(|()| outcomes)
+        if let Some(session) = &mut self.session {
+            session.commit()?;
+        }
+        Ok(outcomes)
     }
 
-    fn decide(&mut self, test: &Test, oracle: &mut Oracle, system: &mut dyn System) -> Result<Outcome> {
-        if let Some(reason) = self.reason_to_end() {
-            let earlier = self.session.as_mut().map(|session| session.resumed(test, system.is_simulated()));
-            let not_run = || Outcome::new(&test.id, Verdict::NotRun, Some(reason));
-            return Ok(earlier.transpose()?.flatten().unwrap_or_else(not_run));
+    /// The outcome of a test that applies: a stored one if that stands, and else that of running it.
+    fn decide(
+        &mut self,
+        test: &Test,
+        product: &mut ProductModel,
+        system: &mut dyn System,
+    ) -> Result<Outcome, Halt> {
+        let reason_to_end = self.reason_to_end();
+        if reason_to_end.is_none() {
+            system.start()?;
         }
-        if let Err(cause) = system.start() {
-            return Halt::from(cause).outcome(&test.id, || self.stop.reason());
+        if let Some(session) = &mut self.session
+            && let Some(earlier) = session.resumed(test, system.is_simulated())?
+        {
+            return Ok(earlier);
+        }
+        if let Some(reason) = reason_to_end {
+            return Err(Halt::because(Verdict::NotRun, reason));
         }
         if let Some(session) = &mut self.session {
-            for look_up in [Session::resumed, Session::reused] {
-                if let Some(known) = look_up(session, test, system.is_simulated())? {
-                    return Ok(known);
-                }
+            if let Some(reused) = session.reused(test, system.is_simulated())? {
+                return Ok(reused);
             }
             session.commit()?;
         }
-        let mut judge = Judge::new(oracle, system, &self.timeouts);
-        let result = judge.reset().and_then(|()| {
-            self.timeouts.test.inspect(|&limit| judge.system.finish_within(limit));
-            judge.perform(test)
-        });
-        match result {
-            Ok(()) => Ok(Outcome::new(&test.id, Verdict::Passed, None)),
-            Err(halt) => halt.outcome(&test.id, || self.stop.reason()),
+        let procedure = Procedure::new(&mut product.walker(), test, true)?;
+        Driver::new(system, self.timeouts).perform(&procedure, product)?;
+        Ok(Outcome::new(&test.id, Verdict::Passed, None))
+    }
+
+    /// The outcome of the test or walk `id`, which has ended in `halt`.
+    pub(super) fn outcome_of(&self, id: &Arc<str>, halt: Halt) -> Result<Outcome> {
+        let not_run = |reason| Ok(Outcome::new(id, Verdict::NotRun, Some(reason)));
+        match halt {
+            Halt::Verdict { verdict, message, deviation } => {
+                Ok(Outcome { deviation, ..Outcome::new(id, verdict, Some(message)) })
+            }
+            Halt::Stopped => not_run(self.stop.reason()),
+            // A run that is out of time still reports its results, and no limit may hide a failure.
+            Halt::Fatal(error) => match error.kind() {
+                ErrorKind::Limit(limit) if limit == Limit::Timeout || self.has_failure => {
+                    not_run(error.message().into())
+                }
+                _ => Err(error),
+            },
         }
     }
 
@@ -176,8 +212,14 @@ impl<'a> Runner<'a> {
         system: &dyn System,
     ) -> Result<Outcome> {
         outcome.duration = start.elapsed();
-        self.errors += usize::from(outcome.verdict == Verdict::Error);
-        if let Some(attempted) = attempted.filter(|_| !outcome.resumed) {
+        match outcome.verdict {
+            Verdict::Error => self.errors += 1,
+            Verdict::Failed => self.has_failure = true,
+            _ => {}
+        }
+        if let Some(attempted) = attempted
+            && !outcome.resumed
+        {
             self.record(attempted, &outcome, system)?;
         }
         (self.listener)(&outcome);
@@ -192,7 +234,7 @@ impl<'a> Runner<'a> {
         system: &dyn System,
     ) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
-        session.record(attempted, outcome, system.is_simulated());
+        session.record(attempted, outcome, system.is_simulated())?;
         // What took no run is written along with others, before the system is next asked.
         if matches!(outcome.verdict, Verdict::Reused | Verdict::NotRun) { Ok(()) } else { session.commit() }
     }

@@ -4,21 +4,21 @@ use std::io::{BufRead, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use hashbrown::HashMap;
-
-use super::oracle::by_name;
+use super::product::ProductModel;
 use super::protocol::{Answer, Request, VERSION, encode};
 use super::{Reply, System};
 use crate::features::Product;
 use crate::features::spelling::require_same_case;
 use crate::files::{decode_line, not_utf8};
-use crate::model::replay::{States, Variant};
+use crate::model::walker::{ProductWalker, StateSet};
 use crate::model::{ActionId, ActionKind, Model, StateId};
-use crate::{Error, Location, Result, Setting};
+use crate::suite::procedure::Stimulus;
+use crate::{Error, Limits, Location, Result, Setting};
 
 /// A [`System`] that behaves like one product of a model, and makes its choices at random. It can
 /// do all that the model can: before it answers it may take any `tau` steps, also into a state that
-/// refuses an input, or into a livelock, which is an error.
+/// refuses an input, or into a livelock. A livelock is quiescent. In a model without outputs it refuses
+/// nothing, so an offer that it can never accept is an error.
 ///
 /// ```
 /// use refam::formats::Reader;
@@ -29,86 +29,144 @@ use crate::{Error, Location, Result, Setting};
 /// assert!(!plain.offer("tea")?);
 /// # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
 /// ```
-#[derive(Debug)]
 pub struct Simulator<'a> {
-    variant: Variant<'a>,
-    plain: HashMap<&'a str, ActionId>,
-    inputs: HashMap<&'a str, ActionId>,
-    state: StateId,
+    /// If the product could not be prepared, each request fails with that error.
+    product: Result<ProductModel<'a>>,
+    /// `None` is the initial state.
+    state: Option<StateId>,
     random: fastrand::Rng,
 }
 
 impl<'a> Simulator<'a> {
     /// `model` in `product`. The same `seed` and requests give the same answers.
     pub fn new(model: &'a Model, product: &Product, seed: u64) -> Self {
+        Self::within(model, product, seed, &Limits::default())
+    }
+
+    fn within(model: &'a Model, product: &Product, seed: u64, limits: &Limits) -> Self {
         Self {
-            variant: Variant::new(model, product),
-            plain: by_name(model, ActionKind::Plain),
-            inputs: by_name(model, ActionKind::Input),
-            state: model.initial(),
+            product: ProductModel::new(model, product, limits),
+            state: None,
             random: fastrand::Rng::with_seed(seed),
         }
     }
 
-    /// Takes any number of `tau` steps, to a state that is stable or enables a `wanted` action.
-    /// Fails if they lead into a livelock from which neither can be reached.
-    fn settle(&mut self, wanted: impl Fn(ActionId) -> bool + Copy) -> Reply<()> {
-        let (variant, model) = (&self.variant, self.variant.model);
-        if !variant.is_stable(self.state) {
-            let reachable = variant.closure(States::from([self.state]));
-            let trapped = variant.trapped(&reachable, wanted);
-            let ends = reachable.into_iter().filter(|&state| {
-                let answers =
-                    variant.is_stable(state) || variant.successors(state).any(|it| wanted(it.action));
-                answers || trapped.contains(&state)
-            });
-            self.state = self.random.choice(Vec::from_iter(ends)).unwrap_or(self.state);
-            if trapped.contains(&self.state) {
-                let state = model.describe(self.state);
+    /// Prepares for a request. Only now is the current state expanded, and any others may be forgotten.
+    #[inline]
+    fn begin(&mut self) -> Result<Turn<'_, 'a>> {
+        let product = self.product.as_mut().map_err(|error| error.clone())?;
+        let state = self.state.get_or_insert(product.graph().initial());
+        product.walker().expand(*state)?;
+        if product.has_many_states() || product.has_many_actions() {
+            *state = product.forget_all_but(*state)?;
+            product.walker().expand(*state)?;
+        }
+        Ok(Turn { product, state, random: &mut self.random })
+    }
+
+    /// Takes the action of this `kind` and `name` if it can, and says whether it did.
+    #[inline]
+    fn accept(&mut self, name: &str, kind: ActionKind) -> Reply<bool> {
+        let mut turn = self.begin()?;
+        let Some(action) = turn.product.find(name, kind) else {
+            // It comes to rest just as it would to tell what is enabled.
+            turn.take_tau_steps(Stimulus::AskEnabled)?;
+            return Ok(false);
+        };
+        Ok(turn.react(Stimulus::Offer(action))?.is_some())
+    }
+}
+
+/// A simulator while it answers one request.
+struct Turn<'t, 'a> {
+    product: &'t mut ProductModel<'a>,
+    /// It is expanded.
+    state: &'t mut StateId,
+    random: &'t mut fastrand::Rng,
+}
+
+impl Turn<'_, '_> {
+    /// Takes an action that `stimulus` awaits, or comes to rest where there is none.
+    #[inline]
+    fn react(&mut self, stimulus: Stimulus) -> Reply<Option<ActionId>> {
+        self.take_tau_steps(stimulus)?;
+        let (graph, source) = (self.product.graph(), *self.state);
+        let steps = || {
+            let successors = self.product.successors(source);
+            successors.filter(|step| stimulus.awaits(step.action, graph.action(step.action).kind()))
+        };
+        let count = steps().count();
+        let Some(step) = steps().nth(if count > 1 { self.random.usize(..count) } else { 0 }) else {
+            return Ok(None);
+        };
+        *self.state = step.target;
+        Ok(Some(step.action))
+    }
+
+    /// Goes to any state that `tau` steps lead to, and in which the model can react to `stimulus`: it is
+    /// stable, enables an awaited action, or can never get to either.
+    #[inline]
+    fn take_tau_steps(&mut self, stimulus: Stimulus) -> Reply<()> {
+        if self.product.successors(*self.state).all(|step| step.action != ActionId::TAU) {
+            return Ok(());
+        }
+        let mut walker = self.product.walker();
+        let reachable = closure(&mut walker, *self.state)?;
+        let trapped = walker.trapped(&reachable, |action, kind| stimulus.awaits(action, kind))?;
+        let (product, graph) = (&*self.product, self.product.graph());
+        let can_react = |&state: &StateId| {
+            product.successors(state).all(|step| step.action != ActionId::TAU)
+                || product
+                    .successors(state)
+                    .any(|it| stimulus.awaits(it.action, graph.action(it.action).kind()))
+                || trapped.get(state).is_some()
+        };
+        if let Some(end) = self.random.choice(Vec::from_iter(reachable.states().filter(can_react))) {
+            *self.state = end;
+        }
+        if trapped.get(*self.state).is_some() && stimulus != Stimulus::Observe {
+            let resting = self.product.walker().resting_without(&reachable, |_| false)?;
+            if resting.get(*self.state).is_none() {
+                let state = self.product.graph().describe(*self.state);
                 return Err(format!("the model only takes `tau` steps from `{state}`, for ever").into());
             }
         }
-        Ok(model.require_explored(self.state)?)
+        Ok(())
     }
+}
 
-    /// Takes one of the `wanted` actions, or comes to rest in a stable state that has none.
-    fn take(&mut self, wanted: impl Fn(ActionId) -> bool + Copy) -> Reply<Option<ActionId>> {
-        self.settle(wanted)?;
-        let options = || self.variant.successors(self.state).filter(|transition| wanted(transition.action));
-        let count = options().count();
-        let taken = options().nth(if count > 1 { self.random.usize(..count) } else { 0 });
-        Ok(taken.inspect(|transition| self.state = transition.target).map(|transition| transition.action))
-    }
+fn closure(walker: &mut ProductWalker, state: StateId) -> Result<StateSet> {
+    let alone = walker.gather(vec![(state, true)])?;
+    walker.close(alone)
 }
 
 impl System for Simulator<'_> {
     fn reset(&mut self) -> Reply<()> {
-        self.state = self.variant.model.initial();
+        self.state = None;
         Ok(())
     }
 
     fn offer(&mut self, action: &str) -> Reply<bool> {
-        let model = self.variant.model;
-        let respelt = || model.find_action(action).filter(|&id| model.action(id).kind() == ActionKind::Plain);
-        let action = self.plain.get(action).copied().or_else(respelt);
-        Ok(self.take(|own| Some(own) == action)?.is_some())
+        self.accept(action, ActionKind::Plain)
     }
 
     fn input(&mut self, action: &str) -> Reply<bool> {
-        let action = self.inputs.get(action).copied();
-        Ok(self.take(|own| Some(own) == action)?.is_some())
+        self.accept(action, ActionKind::Input)
     }
 
     fn observe(&mut self, _timeout: Duration) -> Reply<Option<String>> {
-        let model = self.variant.model;
-        let output = self.take(|action| model.action(action).kind() == ActionKind::Output)?;
-        Ok(output.map(|output| model.action(output).name().into()))
+        let mut turn = self.begin()?;
+        let output = turn.react(Stimulus::Observe)?;
+        Ok(output.map(|output| turn.product.graph().action(output).name().into()))
     }
 
     fn enabled(&mut self) -> Reply<Option<Vec<String>>> {
-        self.take(|_| false)?;
-        let enabled = self.variant.enabled(self.state).into_iter();
-        Ok(Some(enabled.map(|action| self.variant.model.action(action).label().into()).collect()))
+        let mut turn = self.begin()?;
+        turn.take_tau_steps(Stimulus::AskEnabled)?;
+        let mut walker = turn.product.walker();
+        let reachable = closure(&mut walker, *turn.state)?;
+        let enabled = walker.enabled(&reachable)?.into_keys();
+        Ok(Some(enabled.map(|action| walker.graph().action(action).label().into()).collect()))
     }
 
     fn is_simulated(&self) -> bool {
@@ -116,16 +174,27 @@ impl System for Simulator<'_> {
     }
 }
 
+impl std::fmt::Debug for Simulator<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Simulator").field("state", &self.state).finish_non_exhaustive()
+    }
+}
+
 /// Answers requests as an adapter for `model` until they end. Without a `product`, it is the
 /// one that it is told. With one, it also agrees with what it is told on the `open` features.
-pub(crate) fn serve(
+///
+/// # Errors
+/// If a request is none of the protocol, an answer cannot be written, a step of the model goes wrong, or a
+/// limit is reached.
+pub fn serve(
     model: &Model,
     product: Option<(&Product, &[String])>,
     seed: u64,
+    limits: &Limits,
     requests: impl BufRead,
     mut answers: impl Write,
 ) -> Result<()> {
-    let mut simulator = product.map(|(product, _)| Simulator::new(model, product, seed));
+    let mut simulator = product.map(|(product, _)| Simulator::within(model, product, seed, limits));
     let mut line = Vec::new();
     for (at, request) in requests.split(b'\n').enumerate() {
         let request = request.map_err(|cause| Error::io(Path::new("standard input"), "read", &cause))?;
@@ -147,7 +216,8 @@ pub(crate) fn serve(
                 require_same_case([&names[0], &names[1]], ["the product under test", model.name()])?;
                 if product.is_none() {
                     let known = told.iter().filter(|feature| model.features().id(feature).is_some());
-                    *simulator = Some(Simulator::new(model, &model.features().product(known)?, seed));
+                    *simulator =
+                        Some(Simulator::within(model, &model.features().product(known)?, seed, limits));
                 }
                 Ok(greeting(model, product, told))
             }
@@ -156,8 +226,13 @@ pub(crate) fn serve(
                 Err(format!("without {}, the first request must be `start`", Setting::Product).into())
             }
         };
-        let failure = |cause: Box<_>| Answer { error: Some(format!("{cause}")), ..Answer::default() };
-        encode(&answer.unwrap_or_else(failure), &mut line);
+        let answer = match answer.map_err(|cause| cause.downcast::<Error>()) {
+            Ok(answer) => answer,
+            // A step of the model has gone wrong, or a limit was reached.
+            Err(Ok(error)) => return Err(*error),
+            Err(Err(cause)) => Answer { error: Some(cause.to_string()), ..Answer::default() },
+        };
+        encode(&answer, &mut line);
         match answers.write_all(&line).and_then(|()| answers.flush()) {
             Err(cause) if cause.kind() == std::io::ErrorKind::BrokenPipe => break,
             written => written.map_err(|cause| Error::io(Path::new("standard output"), "write", &cause))?,
@@ -169,9 +244,8 @@ pub(crate) fn serve(
 fn greeting(model: &Model, own: Option<(&Product, &[String])>, mut told: Vec<String>) -> Answer {
     if let Some((product, open)) = own {
         let open = hashbrown::HashSet::<_>::from_iter(open.iter().map(String::as_str));
-        let open = |feature: &str| open.contains(feature);
-        told.retain(|feature| model.features().id(feature).is_none() || open(feature));
-        told.extend(product.features().filter(|feature| !open(feature)).map(String::from));
+        told.retain(|feature| model.features().id(feature).is_none() || open.contains(feature.as_str()));
+        told.extend(product.features().filter(|feature| !open.contains(feature)).map(String::from));
     }
     Answer {
         protocol: Some(VERSION),
@@ -185,7 +259,10 @@ fn greeting(model: &Model, own: Option<(&Product, &[String])>, mut told: Vec<Str
 fn answer(system: &mut impl System, request: &Request) -> Reply<Answer> {
     let mut answer = Answer::default();
     match request {
-        Request::Start { .. } | Request::Reset => answer.ok = system.reset().map(|()| Some(true))?,
+        Request::Start { .. } | Request::Reset => {
+            system.reset()?;
+            answer.ok = Some(true);
+        }
         Request::Offer { action } => answer.accepted = Some(system.offer(action)?),
         Request::Input { action } => answer.accepted = Some(system.input(action)?),
         Request::Observe { .. } => answer.output = Some(system.observe(Duration::ZERO)?),

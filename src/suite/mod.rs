@@ -2,6 +2,7 @@
 
 mod case;
 mod collection;
+pub(crate) mod compile;
 mod conditions;
 mod conform;
 mod cover;
@@ -10,12 +11,10 @@ pub(crate) mod digest;
 mod impact;
 pub(crate) mod plan;
 mod postman;
-pub(crate) mod recipe;
+pub(crate) mod procedure;
 mod reuse;
 pub(crate) mod script;
-mod symbolic;
 mod target;
-pub(crate) mod view;
 mod walk;
 
 pub use case::{Ending, Step, Test};

@@ -5,7 +5,7 @@ pub(super) use crate::model::walker::Move;
 use crate::model::{Action, ActionId, ActionKind, Explorer, StateGraph, StateId, Transition};
 
 /// Stands for an action that the model lacks, and so never enables.
-const ABSENT: ActionId = ActionId(u32::MAX);
+pub(super) const ABSENT: ActionId = ActionId(u32::MAX);
 
 /// An [`Ending`], with its actions sorted and distinct.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,17 +24,9 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    pub fn new(test: &Test, model: &StateGraph) -> Self {
-        Self::with_ids(test, |action| model.action_id(action))
-    }
-
     /// The script of `test` for walks with `explorer`, which need not have met its actions yet.
     pub fn compile(test: &Test, explorer: &mut Explorer) -> Self {
-        Self::with_ids(test, |action| explorer.action_id(action))
-    }
-
-    fn with_ids(test: &Test, mut id: impl FnMut(&Action) -> Option<ActionId>) -> Self {
-        let mut id = |action: &Action| id(action).unwrap_or(ABSENT);
+        let mut id = |action: &Action| explorer.action_id(action).unwrap_or(ABSENT);
         let mut actions: Vec<_> = test.ending.actions().iter().map(&mut id).collect();
         actions.sort_unstable();
         actions.dedup();
@@ -47,40 +39,40 @@ impl Script {
     }
 
     /// Whether the test ends by judging the response to an input.
-    pub(super) fn awaits_response(&self, model: &StateGraph) -> bool {
-        let last = self.moves.last().copied().flatten().and_then(|id| model.actions().get(id.index()));
-        self.end == End::Open && last.is_some_and(|action| action.kind() == ActionKind::Input)
+    pub(super) fn awaits_response(&self, graph: &StateGraph) -> bool {
+        let Some(&Some(last)) = self.moves.last() else { return false };
+        self.end == End::Open && last != ABSENT && graph.action(last).kind() == ActionKind::Input
     }
 
     /// Whether the test can meet `step`, enabled or not, in a state that it is in after `done` moves.
-    pub fn meets(&self, model: &StateGraph, done: usize, step: Transition) -> bool {
+    pub fn meets(&self, graph: &StateGraph, done: usize, step: Transition) -> bool {
         match self.moves.get(done) {
-            Some(&next) => next == Some(step.action) || is_spontaneous(model, step.action),
+            Some(&next) => next == Some(step.action) || is_spontaneous(graph, step.action),
             None => {
-                self.end != End::Open || self.awaits_response(model) && is_spontaneous(model, step.action)
+                self.end != End::Open || self.awaits_response(graph) && is_spontaneous(graph, step.action)
             }
         }
     }
 
     /// Visits the transitions from `state` that the test [`Script::meets`], without looking at the others.
-    pub fn met(&self, model: &StateGraph, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
+    pub fn met(&self, graph: &StateGraph, done: usize, state: StateId, visit: &mut impl FnMut(Transition)) {
         match self.moves.get(done) {
             Some(next) => {
-                let named = next.iter().flat_map(|&action| model.labelled(state, action));
-                named
-                    .filter(|step| !is_spontaneous(model, step.action))
-                    .chain(model.spontaneous(state))
-                    .for_each(visit);
+                if let Some(action) = *next {
+                    let named = graph.labelled(state, action);
+                    named.filter(|step| !is_spontaneous(graph, step.action)).for_each(&mut *visit);
+                }
+                graph.spontaneous(state).for_each(visit);
             }
-            None if self.end != End::Open => model.outgoing(state).for_each(visit),
-            None if self.awaits_response(model) => model.spontaneous(state).for_each(visit),
+            None if self.end != End::Open => graph.outgoing(state).for_each(visit),
+            None if self.awaits_response(graph) => graph.spontaneous(state).for_each(visit),
             None => {}
         }
     }
 
-    /// The test of a script whose actions are all in `model`.
-    pub(super) fn test(&self, model: &StateGraph) -> Test {
-        let action = |&id: &ActionId| model.action(id).clone();
+    /// The test of a script whose actions are all in `graph`.
+    pub(super) fn test(&self, graph: &StateGraph) -> Test {
+        let action = |&id: &ActionId| graph.action(id).clone();
         let ending = match &self.end {
             End::Open => Ending::Open,
             End::Refuses(actions) => Ending::Refuses(actions.iter().map(action).collect()),
@@ -108,6 +100,6 @@ impl End {
 }
 
 /// Whether the system does `action` by itself: it is `tau` or an output.
-pub(super) fn is_spontaneous(model: &StateGraph, action: ActionId) -> bool {
-    matches!(model.action(action).kind(), ActionKind::Internal | ActionKind::Output)
+pub(super) fn is_spontaneous(graph: &StateGraph, action: ActionId) -> bool {
+    matches!(graph.action(action).kind(), ActionKind::Internal | ActionKind::Output)
 }

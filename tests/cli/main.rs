@@ -33,6 +33,7 @@ mod report;
 mod results;
 #[cfg(unix)]
 mod run;
+mod run_on_demand;
 mod sample;
 mod scenarios;
 mod sequence_diagrams;

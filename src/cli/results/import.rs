@@ -58,7 +58,8 @@ impl Args {
         let mut store = open_store(context, &self.results)?;
 
         let source = listed(self.reports.iter().map(|path| path.display()), 4);
-        let mut journal = Journal::new(&mut store, &model, &suite, &self.build).source(source);
+        let mut journal =
+            Journal::new(&mut store, &model, &suite, &self.build).limits(&context.limits).source(source);
         if let Some(plan) = &plan {
             journal = journal.plan(plan)?;
         }

@@ -74,7 +74,7 @@ impl Args {
             return Ok(Status::Done);
         };
         let build = build_to_release(context, &store, self.build.as_deref())?;
-        let gate = Gate::new(plan, model, suite).simulated(self.simulated);
+        let gate = Gate::new(plan, model, suite).simulated(self.simulated).limits(&context.limits);
         let decision = gate.allow_inconclusive(self.allow_inconclusive).decide(&store, build)?;
         self.answer(context, BuildResults::gated(&store, build, &decision))?;
         Ok(Status::of_verdict(decision.holds()))

@@ -16,7 +16,7 @@ use crate::run::{
     Adapter, Journal, Outcome, ProductRun, RunSummary, Runner, Share, Stop, Store, System, Walk,
 };
 use crate::suite::{Plan, Suite, Target, Test};
-use crate::{Error, Location, Result, overwrite};
+use crate::{Error, Limits, Location, Result, overwrite};
 pub(super) use options::{Args, Selection, WaitArgs};
 use progress::Progress;
 
@@ -27,6 +27,7 @@ struct Job<'a> {
     tests: Vec<&'a Test>,
     share: Option<Share<'a>>,
     stop: Stop,
+    limits: &'a Limits,
 }
 
 impl Args {
@@ -47,7 +48,7 @@ impl Args {
 
         context.take_over();
         let stop = Stop::new(signals::interruption(), &context.limits);
-        let job = Job { model: &model, suite: &suite, tests, share, stop };
+        let job = Job { model: &model, suite: &suite, tests, share, stop, limits: &context.limits };
         let mut journal = store.as_mut().map(|store| self.journal(store, &job, plan.as_ref())).transpose()?;
         let mut runs = Vec::new();
         for target in &targets {
@@ -77,7 +78,7 @@ impl Args {
             store.close()?;
         }
         if let Some(shard) = self.shard {
-            summary = summary.of_shard(shard, job.model, job.suite);
+            summary = summary.of_shard(shard, job.model, job.suite, job.limits);
         }
         context.answer(&summary, &summary)?;
         Ok(Status::of_verdict(summary.holds()))
@@ -96,7 +97,7 @@ impl Args {
     fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {
         let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
         let journal = Journal::new(store, job.model, job.suite, self.build.as_deref().unwrap_or_default());
-        let mut journal = journal.source(words.join(" ")).resume(self.resume);
+        let mut journal = journal.limits(job.limits).source(words.join(" ")).resume(self.resume);
         if let Some(share) = &job.share {
             journal = journal.share(share);
         }

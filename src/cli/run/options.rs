@@ -96,14 +96,13 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn timeouts(&self) -> Timeouts {
-        let usual = self.waits.timeouts();
-        // Whoever expects short tests does not want to wait a minute for an adapter that hangs.
-        let start =
-            self.test_timeout.map(|test| test.saturating_mul(10).clamp(Duration::from_secs(10), usual.start));
+        let mut usual = self.waits.timeouts();
+        if let Some(test) = self.test_timeout {
+            usual = usual.for_tests_within(test);
+        }
         Timeouts {
-            start: self.start_timeout.or(start).unwrap_or(usual.start),
+            start: self.start_timeout.unwrap_or(usual.start),
             step: self.step_timeout.unwrap_or(usual.step),
-            test: self.test_timeout,
             grace: self.grace.unwrap_or(usual.grace),
             ..usual
         }

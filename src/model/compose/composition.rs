@@ -121,6 +121,12 @@ impl Description for Composition {
         actions
     }
 
+    fn constant_actions(&self) -> Vec<Action> {
+        let mut actions = Vec::from_iter(self.constant_actions.iter().cloned());
+        actions.sort_by(|a, b| a.label().cmp(b.label()));
+        actions
+    }
+
     fn may_have(&self, action: &Action) -> bool {
         let mark = action.kind().mark();
         // The arguments come last, and have no brackets of their own.

@@ -15,6 +15,7 @@ use crate::model::{ActionId, ActionKind, StateId};
 
 /// What a system may be ready for while it rests in one state.
 pub(crate) struct ReadySet<S> {
+    pub state: StateId,
     /// The products that can rest there.
     pub products: S,
     /// The visible actions, each with those of the products that are ready for it.
@@ -137,6 +138,18 @@ impl<R: Reading> Walker<'_, '_, R> {
         Ok(actions)
     }
 
+    /// The products in which one of `states` enables `action`.
+    pub fn enabling(&mut self, states: &StateSet<R::Set>, action: ActionId) -> Result<R::Set> {
+        let mut enabling = R::NONE;
+        for (state, products) in states.iter() {
+            for step in self.explorer.graph().labelled(state, action) {
+                let taking = self.reading.and(products, self.reading.follows(step))?;
+                enabling = self.reading.or(enabling, taking)?;
+            }
+        }
+        Ok(enabling)
+    }
+
     /// The ready sets that a conforming system may have in `states`, and by which it may refuse actions.
     ///
     /// Those are the ready sets of the stable states. A model with outputs is held to `io-failures`, so
@@ -151,13 +164,27 @@ impl<R: Reading> Walker<'_, '_, R> {
         Ok(ready_sets)
     }
 
+    /// The part of `states` that has one of the [`Self::ready_sets`] with none of the `refused` actions.
+    pub fn resting_without(
+        &mut self,
+        states: &StateSet<R::Set>,
+        refused: impl Fn(ActionId) -> bool,
+    ) -> Result<StateSet<R::Set>> {
+        let stable = self.refusing(states, &refused)?;
+        let livelocks = self.trapped(states, |action, kind| kind == ActionKind::Output || refused(action))?;
+        if livelocks.is_empty() || !self.graph().model().mentions(ActionKind::Output) {
+            return Ok(stable);
+        }
+        self.gather(stable.iter().chain(livelocks.iter()).collect())
+    }
+
     /// What each of `states` enables itself.
     fn own_ready_sets(&mut self, states: &StateSet<R::Set>) -> Result<Vec<ReadySet<R::Set>>> {
         let mut ready_sets = Vec::with_capacity(states.len());
         for (state, products) in states.iter() {
             let mut actions = BTreeMap::new();
             self.add_enabled(&mut actions, state, products)?;
-            ready_sets.push(ReadySet { products, actions });
+            ready_sets.push(ReadySet { state, products, actions });
         }
         Ok(ready_sets)
     }

@@ -151,7 +151,7 @@ impl<'a> Report<'a> {
         let suite = self.suite.ok_or_else(|| {
             Error::input("results are held against a plan only with its suite").with_help("add the suite")
         })?;
-        let gate = Gate::new(plan, self.model, suite).simulated(results.simulated);
+        let gate = Gate::new(plan, self.model, suite).simulated(results.simulated).limits(&self.limits);
         gate.allow_inconclusive(self.allows_inconclusive).decide(results.store, results.build).map(Some)
     }
 

@@ -3,15 +3,13 @@
 use std::collections::VecDeque;
 
 use super::{Breach, Search};
-use crate::Result;
 use crate::features::Product;
 use crate::model::ActionId;
-use crate::run::oracle::{NodeId, Oracle, QUIESCENCE};
+use crate::run::oracle::{NodeId, Oracle};
+use crate::run::product::ProductModel;
 use crate::run::{Outcome, Verdict};
 use crate::suite::{Ending, Test};
-
-/// The most steps of a random trace.
-const LONGEST: usize = 100;
+use crate::{Result, tuning};
 
 type Trace = Vec<ActionId>;
 
@@ -24,61 +22,62 @@ impl Search<'_> {
     /// If no product satisfies the condition, or a limit is reached.
     pub fn traces(&self, mut property: impl FnMut(&Product, &[&str]) -> bool) -> Result<Option<Breach>> {
         self.smallest(|product, larger| {
-            let breaks = |trace: &[ActionId]| {
-                !property(
-                    product,
-                    &Vec::from_iter(trace.iter().map(|&action| self.model.action(action).label())),
-                )
-            };
-            let mut search = TraceSearch { oracle: Oracle::new(self.model, product, &self.limits), breaks };
-            let known = larger.iter().flat_map(|breach| &breach.test).flat_map(Test::actions);
-            let known: Trace = known.filter_map(|action| self.model.action_id(action)).collect();
-            let found = match search.in_order(self.steps)? {
-                Some(shortest) => Some(shortest),
-                None if search.is_breach(&known)? => Some(search.shrunk(known)?),
-                None => {
-                    search.at_random(self.steps, self.seed)?.map(|trace| search.shrunk(trace)).transpose()?
-                }
+            let oracle = Oracle::new(ProductModel::new(self.model, product, &self.limits)?)?;
+            let mut search = TraceSearch { oracle, holds: |trace: &[&str]| property(product, trace) };
+            let known = search.trace_of(larger.and_then(|breach| breach.test.as_ref()));
+            let found = if let Some(shortest) = search.in_order(self.steps)? {
+                Some(shortest)
+            } else if search.is_breach(&known)? {
+                Some(search.shrunk(known)?)
+            } else if let Some(trace) = search.at_random(self.steps, self.seed)? {
+                Some(search.shrunk(trace)?)
+            } else {
+                None
             };
             self.limits.check()?;
-            Ok(found.map(|trace| {
-                let test =
-                    Test::new(trace.into_iter().map(|action| search.oracle.step(action)), Ending::Open);
-                let outcome =
-                    Outcome::new(&test.id, Verdict::Failed, Some("the property does not hold".into()));
-                Breach { product: product.clone(), test: Some(test), outcome }
-            }))
+            let Some(trace) = found else { return Ok(None) };
+            let test =
+                Test::new(trace.into_iter().map(|action| search.oracle.step(Some(action))), Ending::Open);
+            let outcome = Outcome::new(&test.id, Verdict::Failed, Some("the property does not hold".into()));
+            Ok(Some(Breach { product: product.clone(), test: Some(test), outcome }))
         })
     }
 }
 
 struct TraceSearch<'a, F> {
     oracle: Oracle<'a>,
-    breaks: F,
+    /// The property, for this product.
+    holds: F,
 }
 
-impl<F: FnMut(&[ActionId]) -> bool> TraceSearch<'_, F> {
-    fn options(&self, node: NodeId) -> Vec<ActionId> {
-        self.oracle
-            .node(node)
-            .edges
-            .iter()
-            .map(|edge| edge.0)
-            .filter(|&action| action != QUIESCENCE)
-            .collect()
+impl<F: FnMut(&[&str]) -> bool> TraceSearch<'_, F> {
+    fn trace_of(&mut self, test: Option<&Test>) -> Trace {
+        let Some(test) = test else { return Trace::new() };
+        let explorer = self.oracle.product.walker().explorer;
+        test.actions().filter_map(|action| explorer.action_id(action)).collect()
     }
 
+    fn actions_at(&self, node: NodeId) -> Vec<ActionId> {
+        self.oracle.node(node).moves().flatten().collect()
+    }
+
+    fn violates(&mut self, trace: &[ActionId]) -> bool {
+        let graph = self.oracle.graph();
+        !(self.holds)(&Vec::from_iter(trace.iter().map(|&action| graph.action(action).label())))
+    }
+
+    /// The first that violates the property among the `most` shortest traces.
     fn in_order(&mut self, most: usize) -> Result<Option<Trace>> {
         let (mut queue, mut listed) = (VecDeque::from([(Trace::new(), NodeId::START)]), 1);
         while let Some((trace, node)) = queue.pop_front() {
-            if (self.breaks)(&trace) {
+            if self.violates(&trace) {
                 return Ok(Some(trace));
             }
-            for action in self.options(node).into_iter().take(most - listed) {
-                queue.extend(
-                    self.oracle.after(node, action)?.map(|next| ([&trace[..], &[action]].concat(), next)),
-                );
-                listed += 1;
+            for action in self.actions_at(node).into_iter().take(most - listed) {
+                if let Some(next) = self.oracle.after(node, Some(action))? {
+                    queue.push_back(([&trace[..], &[action]].concat(), next));
+                    listed += 1;
+                }
             }
         }
         Ok(None)
@@ -87,26 +86,31 @@ impl<F: FnMut(&[ActionId]) -> bool> TraceSearch<'_, F> {
     fn at_random(&mut self, steps: usize, seed: u64) -> Result<Option<Trace>> {
         let (mut random, mut trace, mut node) = (fastrand::Rng::with_seed(seed), Trace::new(), NodeId::START);
         for _ in 0..steps {
-            let Some(action) = random.choice(self.options(node)).filter(|_| trace.len() < LONGEST) else {
-                (trace, node) = (Trace::new(), NodeId::START);
-                continue;
-            };
-            node = self.oracle.after(node, action)?.unwrap_or(node);
-            trace.push(action);
-            if (self.breaks)(&trace) {
-                return Ok(Some(trace));
+            match random.choice(self.actions_at(node)) {
+                Some(action) if trace.len() < tuning::LONGEST_RANDOM_TRACE => {
+                    node = self.oracle.after(node, Some(action))?.unwrap_or(node);
+                    trace.push(action);
+                    if self.violates(&trace) {
+                        return Ok(Some(trace));
+                    }
+                }
+                _ => {
+                    node = self.oracle.restart_if_large(NodeId::START)?;
+                    trace.clear();
+                }
             }
         }
         Ok(None)
     }
 
+    /// Whether `trace` is one of the product's, and violates the property.
     fn is_breach(&mut self, trace: &[ActionId]) -> Result<bool> {
-        let mut node = NodeId::START;
+        let mut node = self.oracle.restart_if_large(NodeId::START)?;
         for &action in trace {
-            let Some(next) = self.oracle.after(node, action)? else { return Ok(false) };
+            let Some(next) = self.oracle.after(node, Some(action))? else { return Ok(false) };
             node = next;
         }
-        Ok((self.breaks)(trace))
+        Ok(self.violates(trace))
     }
 
     fn shrunk(&mut self, mut trace: Trace) -> Result<Trace> {

@@ -8,47 +8,29 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::failures::Failures;
+use super::current_model::CurrentModel;
 use super::index::{Attempt, Index};
 use super::record::short;
 use super::subject::Subjects;
 use crate::features::Product;
-use crate::model::Model;
 use crate::run::{Origin, Verdict};
-use crate::suite::script::Script;
-use crate::suite::view::View;
 use crate::suite::{Grounds, Names, Plan, Test};
 
-/// The version of the model by which results are judged.
-pub(super) struct CurrentModel<'m> {
-    pub digest: String,
-    pub subjects: Subjects<'m>,
-    failures: Failures<'m>,
-}
-
-impl<'m> CurrentModel<'m> {
-    /// `digest` is that of `model`.
-    pub fn new(model: &'m Model, digest: String) -> Self {
-        Self { digest, subjects: Subjects::new(model), failures: Failures::new(model) }
-    }
-}
-
-/// The results of one build, real or simulated, as they bear on the present model.
+/// The results of one build, real or simulated, as they bear on the current model.
 pub(super) struct Evidence<'a, 'm> {
     pub index: &'a Index,
     pub build: Option<usize>,
-    pub present: &'m CurrentModel<'m>,
+    pub current: &'m CurrentModel<'m>,
 }
 
 /// One product, as the store knows it. It is out of date once [`Index::system_count`] has changed.
-pub(super) struct StoredProduct<'m> {
+pub(super) struct StoredProduct {
     pub systems: Vec<usize>,
-    features: HashSet<Arc<str>>,
-    view: OnceCell<View<'m>>,
+    product: Product,
 }
 
 /// A test, as the store knows it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct StoredTest<'t> {
     pub content: Option<usize>,
     pub test: Option<&'t Test>,
@@ -62,102 +44,95 @@ pub(super) enum NoReuse<'a> {
     Unsound,
 }
 
-impl<'a, 'm> Evidence<'a, 'm> {
-    pub fn key<'t>(&self, test: &'t Test) -> StoredTest<'t> {
+impl<'a> Evidence<'a, '_> {
+    pub fn test<'t>(&self, test: &'t Test) -> StoredTest<'t> {
         StoredTest { content: self.index.contents.get(short(&test.digest())), test: Some(test) }
     }
 
-    /// Results with no name count too if the features alone tell the product, so that it `is_unique`.
-    pub fn site(&self, name: Option<&str>, features: &Names, is_unique: bool) -> StoredProduct<'m> {
-        let names = [Some(name), (is_unique && name.is_some()).then_some(None)].into_iter().flatten();
-        let systems = names.filter_map(|name| self.index.system(self.build?, name, features)).collect();
-        StoredProduct { systems, features: features.iter().cloned().collect(), view: OnceCell::new() }
+    /// The product with these `features`, whose results are stored under any of `names`.
+    pub fn product(&self, names: &[Option<&str>], features: &Names) -> StoredProduct {
+        let systems =
+            names.iter().filter_map(|&name| self.index.system(self.build?, name, features)).collect();
+        let (all, selected) = (self.current.model.features(), HashSet::<_>::from_iter(features.iter()));
+        StoredProduct { systems, product: Product::new(all, |id| selected.contains(all.name(id))) }
     }
 
-    /// The attempts at a test at `site`, under any version of the model.
-    pub fn history(&self, site: &StoredProduct, key: StoredTest) -> impl Iterator<Item = &'a Attempt> {
-        let (index, content) = (self.index, key.content);
-        let pairs = site.systems.iter().filter_map(move |&system| Some((system, content?)));
+    /// The attempts at `test` on `product`, under any version of the model.
+    pub fn history(&self, product: &StoredProduct, test: StoredTest) -> impl Iterator<Item = &'a Attempt> {
+        let (index, content) = (self.index, test.content);
+        let pairs = product.systems.iter().filter_map(move |&system| Some((system, content?)));
         pairs.flat_map(move |(system, content)| index.history(system, content))
     }
 
-    /// The attempt that decides about a test at `site`.
-    pub fn deciding_attempt(&self, site: &StoredProduct<'m>, key: StoredTest) -> Option<&'a Attempt> {
+    /// The attempt that decides about `test` on `product`.
+    pub fn deciding_attempt(
+        &self,
+        subjects: &mut Subjects,
+        product: &StoredProduct,
+        test: StoredTest,
+    ) -> Option<&'a Attempt> {
         let (index, met) = (self.index, OnceCell::new());
         let counts = |attempt: &&Attempt| match attempt.verdict {
             Verdict::Failed => !self.is_set_aside(attempt),
-            Verdict::Error => !index.is_replaced(attempt, &site.systems),
+            Verdict::Error => !index.is_replaced(attempt, &product.systems),
             Verdict::Reused => false,
-            _ if self.is_of_present_model(attempt) => true,
-            // A result outlasts a change of the model that its test cannot meet.
-            _ => key.test.is_some_and(|test| {
-                let met = met.get_or_init(|| self.present.subjects.of_test(self.view(site), test).model);
-                *met == index.test(attempt).subject.model
-            }),
+            _ if self.current.has_judged(index, attempt) => true,
+            // A result outlasts a change of the model if its test is known not to meet that change.
+            _ => {
+                let met = met.get_or_init(|| subjects.digest_of_met(&product.product, test.test?).ok());
+                met.as_ref() == Some(&index.test(attempt).subject.model)
+            }
         };
-        decisive(self.history(site, key).filter(counts))
+        decisive(self.history(product, test).filter(counts))
     }
 
-    fn is_of_present_model(&self, attempt: &Attempt) -> bool {
-        self.index.run(attempt).header.model == self.present.digest
-    }
-
-    /// Whether the model has changed since `failure`, and now allows what the system did.
     pub fn is_set_aside(&self, failure: &Attempt) -> bool {
-        !self.is_of_present_model(failure) && self.present.failures.is_allowed(self.index, failure)
+        self.current.sets_aside(self.index, failure)
     }
 
-    fn view<'s>(&self, site: &'s StoredProduct<'m>) -> &'s View<'m> {
-        site.view.get_or_init(|| {
-            let model = self.present.subjects.model;
-            let is_selected = |id| site.features.contains(model.features().name(id));
-            View::of(model, &Product::new(model.features(), is_selected))
-        })
-    }
-
-    /// The pass at `origin` that may stand in for a run at `site`, as `plan` wants.
+    /// The pass on `origin` that may stand in for a run on `product`, as `plan` wants.
     pub fn reuse(
         &self,
+        subjects: &mut Subjects,
         plan: &Plan,
-        site: &StoredProduct,
-        origin: &StoredProduct<'m>,
-        key: StoredTest,
+        [product, origin]: [&StoredProduct; 2],
+        test: StoredTest,
     ) -> Result<&'a Attempt, NoReuse<'a>> {
-        let failures =
-            self.build.zip(key.content).map(|(build, content)| self.index.failures(build, content));
-        if let Some(failure) = failures.into_iter().flatten().find(|failure| !self.is_set_aside(failure)) {
+        if let (Some(build), Some(content)) = (self.build, test.content)
+            && let Some(failure) = self.index.failures(build, content).find(|it| !self.is_set_aside(it))
+        {
             return Err(NoReuse::FailedSomewhere(failure));
         }
-        let pass = self.deciding_attempt(origin, key).filter(|attempt| attempt.verdict == Verdict::Passed);
-        let pass = pass.ok_or(NoReuse::NoPass)?;
-        if plan.is_sealed || self.is_sound(plan, site, origin, key) {
+        let pass = match self.deciding_attempt(subjects, origin, test) {
+            Some(attempt) if attempt.verdict == Verdict::Passed => attempt,
+            _ => return Err(NoReuse::NoPass),
+        };
+        if plan.is_sealed || has_grounds(subjects, plan, [&product.product, &origin.product], test) {
             Ok(pass)
         } else {
             Err(NoReuse::Unsound)
         }
     }
+}
 
-    /// Whether the grounds of `plan` allow a skip, as far as the model can tell. A plan of format 1
-    /// does not show whether it was edited, so its skips are not taken on trust.
-    fn is_sound(
-        &self,
-        plan: &Plan,
-        site: &StoredProduct,
-        origin: &StoredProduct<'m>,
-        key: StoredTest,
-    ) -> bool {
-        let Some(test) = key.test.filter(|test| test.is_reusable()) else { return false };
-        let model = self.present.subjects.model;
-        let agrees = |name| site.features.contains(name) == origin.features.contains(name);
-        let has_grounds = match plan.grounds {
-            Grounds::None => false,
-            Grounds::Footprint => {
-                let footprint = self.view(origin).footprint(&Script::new(test, model));
-                footprint.into_iter().all(|feature| agrees(model.features().name(feature)))
-            }
-            Grounds::Impl => true,
-        };
-        has_grounds && plan.sensitive.iter().all(agrees)
+/// Whether the grounds of `plan` allow a skip, as far as the model can tell. A plan of format 1 does not
+/// show whether it was edited, so its skips are not taken on trust.
+fn has_grounds(
+    subjects: &mut Subjects,
+    plan: &Plan,
+    [product, origin]: [&Product; 2],
+    test: StoredTest,
+) -> bool {
+    let Some(test) = test.test.filter(|test| test.is_reusable()) else { return false };
+    if plan.sensitive.iter().any(|name| product.has(name) != origin.has(name)) {
+        return false;
+    }
+    match plan.grounds {
+        Grounds::None => false,
+        Grounds::Footprint => subjects
+            .footprint(origin, test)
+            .is_ok_and(|footprint| footprint.into_iter().all(|id| product.get(id) == origin.get(id))),
+        Grounds::Impl => true,
     }
 }
 
@@ -186,15 +161,32 @@ pub(super) fn decisive<'a>(attempts: impl Iterator<Item = &'a Attempt>) -> Optio
     })
 }
 
-/// The names of the planned products that share their features with another.
-pub(super) fn twins(plan: &Plan) -> HashSet<&str> {
-    let mut counts = HashMap::<_, usize>::new();
-    plan.products.iter().for_each(|planned| *counts.entry(&planned.product).or_default() += 1);
-    plan.products
-        .iter()
-        .filter(|planned| counts[&planned.product] > 1)
-        .map(|planned| &*planned.name)
-        .collect()
+/// Which products of a plan can be told by their features alone.
+pub(super) struct PlannedNames<'a> {
+    /// Those that share their features with another.
+    ambiguous: HashSet<&'a str>,
+}
+
+impl<'a> PlannedNames<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let mut counts = HashMap::<_, usize>::new();
+        for planned in &plan.products {
+            *counts.entry(&planned.product).or_default() += 1;
+        }
+        let ambiguous = plan.products.iter().filter(|planned| counts[&planned.product] > 1);
+        Self { ambiguous: ambiguous.map(|planned| &*planned.name).collect() }
+    }
+
+    /// Whether the plan has no other product with the features of the one called `name`.
+    pub fn is_unique(&self, name: &str) -> bool {
+        !self.ambiguous.contains(name)
+    }
+
+    /// The names under which results count for the product called `name`. Those without a name do if its
+    /// features tell it from all others.
+    pub fn stored_as<'n>(&self, name: &'n str) -> Vec<Option<&'n str>> {
+        if self.is_unique(name) { vec![Some(name), None] } else { vec![Some(name)] }
+    }
 }
 
 /// The features that just one of two products has, in the order of their names.

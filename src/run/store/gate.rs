@@ -3,13 +3,16 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::evidence::{CurrentModel, Evidence, StoredProduct, StoredTest, twins};
+use super::current_model::CurrentModel;
+use super::evidence::{Evidence, PlannedNames, StoredProduct, StoredTest};
 use super::index::Attempt;
 use super::matrix::Basis;
+use super::subject::Subjects;
 use super::{Cell, Decision, Matrix, Objection, Store};
 use crate::model::Model;
 use crate::run::Verdict;
-use crate::run::oracle::Oracle;
+use crate::run::product::ProductModel;
+use crate::suite::procedure::Procedure;
 use crate::suite::{Plan, Suite};
 use crate::{Limits, Result};
 
@@ -28,7 +31,7 @@ use crate::{Limits, Result};
 /// assert_eq!((decision.holds(), decision.objections), (None, vec![Objection::Missing(1)]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Gate<'a> {
     plan: &'a Plan,
@@ -36,15 +39,15 @@ pub struct Gate<'a> {
     suite: &'a Suite,
     simulated: bool,
     allows_inconclusive: bool,
+    limits: Limits,
 }
 
-/// The tests of the suite, by id.
-type Keys<'a> = HashMap<&'a str, StoredTest<'a>>;
+type TestsById<'a> = HashMap<&'a str, StoredTest<'a>>;
 
 impl<'a> Gate<'a> {
     /// The gate of `plan`, which was made from `model` and `suite`.
     pub fn new(plan: &'a Plan, model: &'a Model, suite: &'a Suite) -> Self {
-        Self { plan, model, suite, simulated: false, allows_inconclusive: false }
+        Self { plan, model, suite, simulated: false, allows_inconclusive: false, limits: Limits::default() }
     }
 
     /// Whether to judge the results from a simulator, and not the real ones.
@@ -57,28 +60,35 @@ impl<'a> Gate<'a> {
         Self { allows_inconclusive: allowed, ..self }
     }
 
+    /// Bounds the time and the states for following tests through the model.
+    pub fn limits(self, limits: &Limits) -> Self {
+        Self { limits: limits.clone(), ..self }
+    }
+
     /// Judges all that `store` has of `build`.
     ///
     /// # Errors
-    /// If the plan was made from another model or suite, or was edited.
+    /// If the plan was made from another model or suite, or was edited, or if a limit is reached.
     pub fn decide(&self, store: &'a Store, build: &str) -> Result<Decision<'a>> {
         let (plan, index) = (self.plan, &store.index);
         plan.check_inputs(self.model, self.suite)?;
         if !plan.is_sealed {
-            plan.check_pairs(self.model, self.suite, &crate::Limits::default())?;
+            plan.check_pairs(self.model, self.suite, &self.limits)?;
         }
-        let present = CurrentModel::new(self.model, plan.inputs.model.clone());
-        let evidence = Evidence { index, build: index.build(build, self.simulated), present: &present };
-        let keys: Keys = self.suite.tests().iter().map(|test| (&*test.id, evidence.key(test))).collect();
-        let twins = twins(plan);
-        let sites = Vec::from_iter(plan.products.iter().map(|planned| {
-            evidence.site(Some(&planned.name), &planned.product, !twins.contains(&*planned.name))
-        }));
+        let mut subjects = Subjects::new(self.model, &self.limits);
+        let current = CurrentModel::new(self.model, plan.inputs.model.clone(), self.limits.clone());
+        let evidence = Evidence { index, build: index.build(build, self.simulated), current: &current };
+        let tests: TestsById =
+            self.suite.tests().iter().map(|test| (&*test.id, evidence.test(test))).collect();
+        let names = PlannedNames::new(plan);
+        let products =
+            plan.products.iter().map(|it| evidence.product(&names.stored_as(&it.name), &it.product));
+        let products = Vec::from_iter(products);
 
         let mut matrix = Matrix::empty(index, Some(plan));
-        matrix.add_planned(&evidence, plan, &sites, &keys);
-        matrix.add_unplanned(&evidence, sites, &keys);
-        let choices = self.inconclusive_by_choice(&matrix, &keys)?;
+        matrix.add_planned(&evidence, &mut subjects, plan, &products, &tests);
+        matrix.add_unplanned(&evidence, &mut subjects, products, &tests);
+        let choices = self.inconclusive_by_choice(&matrix, &tests)?;
         let objections = self.objections(&matrix, choices.len(), store.log.is_torn);
         let accepted = if self.allows_inconclusive { choices } else { Vec::new() };
         Ok(Decision {
@@ -91,18 +101,26 @@ impl<'a> Gate<'a> {
     }
 
     /// The test and the product of each inconclusive cell that a correct system could have left so.
-    fn inconclusive_by_choice(&self, matrix: &Matrix<'a>, keys: &Keys) -> Result<Vec<(&'a str, String)>> {
+    fn inconclusive_by_choice(
+        &self,
+        matrix: &Matrix<'a>,
+        tests: &TestsById,
+    ) -> Result<Vec<(&'a str, String)>> {
         let mut choices = Vec::new();
         let inconclusive =
             Vec::from_iter(matrix.cells.iter().filter(|it| it.verdict == Verdict::Inconclusive));
         for cells in inconclusive.chunk_by(|one, other| one.product == other.product) {
             let (name, features) = &matrix.products[cells[0].product];
             let product = self.model.features().product(features.iter())?;
-            let mut oracle = Oracle::new(self.model, &product, &Limits::default());
+            let mut product = ProductModel::new(self.model, &product, &self.limits)?;
             for cell in cells {
-                let Some(test) = keys.get(matrix.tests[cell.test]).and_then(|key| key.test) else { continue };
+                let Some(test) = tests.get(matrix.tests[cell.test]).and_then(|stored| stored.test) else {
+                    continue;
+                };
+                product.forget_if_large()?;
+                let walker = &mut product.walker();
                 // The model says nothing about an external test.
-                if test.external.is_some() || oracle.leaves_choice(test)? {
+                if test.external.is_some() || Procedure::new(walker, test, true)?.leaves_choice(walker)? {
                     choices.push((matrix.tests[cell.test], name.clone()));
                 }
             }
@@ -138,55 +156,61 @@ fn set_aside<'a>(evidence: &Evidence<'a, '_>) -> Vec<(&'a str, String)> {
 }
 
 impl<'a> Matrix<'a> {
-    /// Adds a cell for each pair that `plan` demands. `sites` are its products.
-    fn add_planned<'m>(
+    /// Adds a cell for each pair that `plan` demands. `products` are those of the plan.
+    fn add_planned(
         &mut self,
-        evidence: &Evidence<'a, 'm>,
+        evidence: &Evidence<'a, '_>,
+        subjects: &mut Subjects,
         plan: &'a Plan,
-        sites: &[StoredProduct<'m>],
-        keys: &Keys,
+        products: &[StoredProduct],
+        tests: &TestsById,
     ) {
-        let by_name: HashMap<_, _> = plan.products.iter().map(|planned| &*planned.name).zip(sites).collect();
+        let by_name: HashMap<_, _> =
+            plan.products.iter().map(|planned| &*planned.name).zip(products).collect();
         let mut rows = HashMap::new();
         self.cells.reserve(plan.runs() + plan.saved());
-        for (product, (planned, site)) in plan.products.iter().zip(sites).enumerate() {
+        for (product, (planned, stored)) in plan.products.iter().zip(products).enumerate() {
             self.products.push((planned.name.to_string(), planned.product.clone()));
             let skips = planned.reuse.iter().map(|skip| (&*skip.test, Some(&*skip.from)));
             for (id, from) in planned.run.iter().map(|id| (&**id, None)).chain(skips) {
-                let (test, key) = *rows.entry(id).or_insert_with(|| {
+                let (test, stored_test) = *rows.entry(id).or_insert_with(|| {
                     self.tests.push(id);
-                    (
-                        self.tests.len() - 1,
-                        keys.get(id).copied().unwrap_or(StoredTest { content: None, test: None }),
-                    )
+                    (self.tests.len() - 1, tests.get(id).copied().unwrap_or_default())
                 });
-                let own =
-                    evidence.deciding_attempt(site, key).filter(|attempt| attempt.verdict != Verdict::NotRun);
-                let may_reuse = own.is_none_or(|attempt| attempt.verdict == Verdict::Inconclusive);
-                let origin = from.filter(|_| may_reuse).and_then(|from| Some((from, by_name.get(from)?)));
-                let reuse = origin.map(|(from, origin)| (from, evidence.reuse(plan, site, origin, key)));
-                let (verdict, basis) = match (own, reuse) {
-                    (_, Some((_, Ok(pass)))) => (Verdict::Reused, Basis::Reused { pass, skip: None }),
-                    (Some(own), _) => (own.verdict, Basis::Own(own)),
-                    (None, Some((from, Err(reason)))) => (Verdict::NotRun, Basis::NotReused { reason, from }),
-                    (None, None) => (Verdict::NotRun, Basis::Nothing),
+                let (mut verdict, mut basis) = match evidence.deciding_attempt(subjects, stored, stored_test)
+                {
+                    Some(own) if own.verdict != Verdict::NotRun => (own.verdict, Basis::Own(own)),
+                    _ => (Verdict::NotRun, Basis::Nothing),
                 };
+                if matches!(verdict, Verdict::NotRun | Verdict::Inconclusive)
+                    && let Some(from) = from
+                    && let Some(origin) = by_name.get(from)
+                {
+                    match evidence.reuse(subjects, plan, [stored, origin], stored_test) {
+                        Ok(pass) => (verdict, basis) = (Verdict::Reused, Basis::Reused { pass, skip: None }),
+                        Err(reason) if verdict == Verdict::NotRun => {
+                            basis = Basis::NotReused { reason, from }
+                        }
+                        Err(_) => {}
+                    }
+                }
                 self.cells.push(Cell { test, product, verdict, basis });
             }
         }
     }
 
     /// Adds each failure and each error that counts and has no cell yet: those of walks, of imports, and
-    /// of tests or products that are not planned. `sites` are the products that the matrix has.
-    fn add_unplanned<'m>(
+    /// of tests or products that are not planned. `products` are those that the matrix has.
+    fn add_unplanned(
         &mut self,
-        evidence: &Evidence<'a, 'm>,
-        mut sites: Vec<StoredProduct<'m>>,
-        keys: &Keys,
+        evidence: &Evidence<'a, '_>,
+        subjects: &mut Subjects,
+        mut products: Vec<StoredProduct>,
+        tests: &TestsById,
     ) {
         let index = evidence.index;
         let is_adverse = |verdict| matches!(verdict, Verdict::Failed | Verdict::Error);
-        let in_suite: HashSet<_> = keys.values().filter_map(|key| key.content).collect();
+        let in_suite: HashSet<_> = tests.values().filter_map(|stored_test| stored_test.content).collect();
         let has_lapsed = |attempt: &Attempt| {
             let test = index.test(attempt);
             attempt.verdict == Verdict::Error
@@ -194,28 +218,28 @@ impl<'a> Matrix<'a> {
                 && !in_suite.contains(&test.content)
         };
         let mut position_of_system = HashMap::new();
-        for (at, site) in sites.iter().enumerate() {
-            position_of_system.extend(site.systems.iter().map(|&system| (system, at)));
+        for (at, stored) in products.iter().enumerate() {
+            position_of_system.extend(stored.systems.iter().map(|&system| (system, at)));
         }
         let mut rows: HashMap<_, _> = self.tests.iter().copied().zip(0..).collect();
         let shown = self.cells.iter().filter(|cell| is_adverse(cell.verdict));
         let mut seen: HashSet<_> =
-            shown.map(|cell| (cell.product, keys[self.tests[cell.test]].content)).collect();
+            shown.map(|cell| (cell.product, tests[self.tests[cell.test]].content)).collect();
 
-        // The matrix column of each site. A product that is not planned gets one with its first cell.
-        let mut columns: HashMap<usize, usize> = (0..sites.len()).map(|at| (at, at)).collect();
+        // The matrix column of each of `products`. One that is not planned gets one with its first cell.
+        let mut columns: HashMap<usize, usize> = (0..products.len()).map(|at| (at, at)).collect();
         for attempt in index.attempts_in(evidence.build).filter(|attempt| is_adverse(attempt.verdict)) {
             let run = index.run(attempt);
             let at = *position_of_system.entry(run.system).or_insert_with(|| {
-                sites.push(evidence.site(run.header.own_name(), &run.header.product, false));
-                sites.len() - 1
+                products.push(evidence.product(&[run.header.own_name()], &run.header.product));
+                products.len() - 1
             });
-            let key = StoredTest { content: Some(index.test(attempt).content), test: None };
-            if !seen.insert((at, key.content)) {
+            let stored_test = StoredTest { content: Some(index.test(attempt).content), test: None };
+            if !seen.insert((at, stored_test.content)) {
                 continue;
             }
-            let deciding_attempt = evidence.deciding_attempt(&sites[at], key);
-            let Some(found) = deciding_attempt.filter(|it| is_adverse(it.verdict) && !has_lapsed(it)) else {
+            let deciding = evidence.deciding_attempt(subjects, &products[at], stored_test);
+            let Some(found) = deciding.filter(|it| is_adverse(it.verdict) && !has_lapsed(it)) else {
                 continue;
             };
             let test = *rows.entry(&index.test(found).subject.id).or_insert_with_key(|&id| {

@@ -1,8 +1,11 @@
 //! What all runs of one build have in common: the store, the model, the suite and the plan.
 
-use hashbrown::{HashMap, HashSet};
+use std::time::Duration;
 
-use super::evidence::{CurrentModel, twins};
+use hashbrown::HashMap;
+
+use super::current_model::CurrentModel;
+use super::evidence::PlannedNames;
 use super::record::RunHeader;
 use super::{Session, Store};
 use crate::features::Product;
@@ -10,7 +13,7 @@ use crate::model::Model;
 use crate::run::{Outcome, Share};
 use crate::suite::{Plan, PlannedProduct, Suite, Test, digest};
 use crate::text::listed;
-use crate::{Error, Result};
+use crate::{Error, Limits, Result};
 
 /// Records the results of one build in a [`Store`], and finds those that make a run needless.
 /// Give it to the [`crate::run::Runner::journal`] of each product.
@@ -19,8 +22,9 @@ pub struct Journal<'a> {
     common: Common<'a>,
 }
 
+/// What the sessions of all products share.
 pub(super) struct Common<'a> {
-    pub present: CurrentModel<'a>,
+    pub current: CurrentModel<'a>,
     pub suite: &'a Suite,
     /// All but the product.
     pub header: RunHeader,
@@ -32,7 +36,7 @@ pub(super) struct Common<'a> {
 pub(super) struct IndexedPlan<'a> {
     pub plan: &'a Plan,
     pub by_name: HashMap<&'a str, &'a PlannedProduct>,
-    pub twins: HashSet<&'a str>,
+    pub names: PlannedNames<'a>,
 }
 
 impl<'a> Journal<'a> {
@@ -44,14 +48,22 @@ impl<'a> Journal<'a> {
             suite: suite.digest(),
             ..RunHeader::default()
         };
-        let present = CurrentModel::new(model, header.model.clone());
-        Self { store, common: Common { present, suite, header, plan: None, share: None, resumes: false } }
+        let current = CurrentModel::new(model, header.model.clone(), Limits::default());
+        Self { store, common: Common { current, suite, header, plan: None, share: None, resumes: false } }
     }
 
     /// Says for the record where the results come from, such as the adapter's command.
     #[must_use]
     pub fn source(mut self, source: impl Into<String>) -> Self {
         self.common.header.source = source.into();
+        self
+    }
+
+    /// Bounds the states that are explored to describe a test. The timeout does not apply, since results
+    /// must still be recorded once the time is up.
+    #[must_use]
+    pub fn limits(mut self, limits: &Limits) -> Self {
+        self.common.current.limits = limits.clone().timeout(Duration::MAX);
         self
     }
 
@@ -67,9 +79,9 @@ impl<'a> Journal<'a> {
     /// # Errors
     /// If the plan's inputs have changed.
     pub fn plan(mut self, plan: &'a Plan) -> Result<Self> {
-        plan.check_inputs(self.common.present.subjects.model, self.common.suite)?;
+        plan.check_inputs(self.common.current.model, self.common.suite)?;
         let by_name = plan.products.iter().map(|planned| (&*planned.name, planned)).collect();
-        self.common.plan = Some(IndexedPlan { plan, by_name, twins: twins(plan) });
+        self.common.plan = Some(IndexedPlan { plan, by_name, names: PlannedNames::new(plan) });
         self.common.header.hypothesis.clone_from(&plan.hypothesis);
         self.common.header.sensitive = plan.sensitive.clone();
         Ok(self)

@@ -2,9 +2,9 @@
 
 mod answer;
 mod conflict;
+mod current_model;
 mod decision;
 mod evidence;
-mod failures;
 mod gate;
 mod index;
 mod journal;

@@ -1,14 +1,18 @@
 //! What was attempted, with all of the model that its verdict depends on.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::record::{Kind, Subject, short};
-use crate::model::Model;
+use crate::features::{FeatureId, Product, Scope};
+use crate::model::walker::{OneProduct, ProductWalker, StateSet};
+use crate::model::{Explorer, GuardId, Model, StateGraph};
 use crate::suite::Test;
 use crate::suite::digest::Digest;
 use crate::suite::script::Script;
-use crate::suite::view::View;
+use crate::{Limits, Result};
 
 /// What an outcome is of.
 #[derive(Clone, Copy)]
@@ -21,54 +25,97 @@ pub(in crate::run) enum Attempted<'t> {
     Unmatched,
 }
 
-/// Makes the subjects of one model's tests, in any product.
-pub(super) struct Subjects<'a> {
-    pub model: &'a Model,
-    /// Each guard's text, once a test has met it.
-    guards: Vec<OnceLock<String>>,
+/// Makes the subjects of one model's tests, in any product. It explores nothing until it is asked.
+pub(super) struct Subjects<'m> {
+    model: &'m Model,
+    limits: Limits,
+    explored: Option<Explored<'m>>,
 }
 
-impl<'a> Subjects<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        Self { model, guards: vec![OnceLock::new(); model.guards().len()] }
+struct Explored<'m> {
+    /// It is for all products, since a test also meets the transitions that its own product lacks.
+    explorer: Explorer<'m>,
+    /// The product that was last asked about.
+    product: OneProduct,
+    guard_texts: HashMap<GuardId, String>,
+}
+
+impl<'m> Subjects<'m> {
+    pub fn new(model: &'m Model, limits: &Limits) -> Self {
+        Self { model, limits: limits.clone(), explored: None }
+    }
+
+    fn explored(&mut self, product: &Product) -> Result<&mut Explored<'m>> {
+        let explored = match self.explored.take() {
+            Some(explored) if !explored.explorer.is_large() => explored,
+            _ => Explored {
+                explorer: Explorer::new(self.model, &Scope::all(), &self.limits)?,
+                product: OneProduct::new(product),
+                guard_texts: HashMap::new(),
+            },
+        };
+        let explored = self.explored.insert(explored);
+        if explored.product.product != *product {
+            explored.product = OneProduct::new(product);
+        }
+        Ok(explored)
+    }
+
+    pub fn walker(&mut self, product: &Product) -> Result<ProductWalker<'_, 'm>> {
+        let Explored { explorer, product, .. } = self.explored(product)?;
+        Ok(product.walker(explorer))
+    }
+
+    pub fn footprint(&mut self, product: &Product, test: &Test) -> Result<Vec<FeatureId>> {
+        let mut walker = self.walker(product)?;
+        let script = Script::compile(test, walker.explorer);
+        walker.footprint(&script)
     }
 
     /// The subject of an outcome with this `id`.
-    pub fn of(&self, view: &View, attempted: Attempted, id: Arc<str>) -> Subject {
+    pub fn of(&mut self, product: &Product, attempted: Attempted, id: Arc<str>) -> Result<Subject> {
         let (kind, content) = match attempted {
-            Attempted::Test(test) => return Subject { id, ..self.of_test(view, test) },
+            Attempted::Test(test) => return self.of_test(product, test, id),
             // All walks share one history, in which a later one can replace an error.
             Attempted::Walk { steps } => (Kind::Walk(steps), "walk".into()),
             Attempted::Unmatched => (Kind::Unmatched, format!("unmatched {id}")),
         };
-        Subject { id, content, model: String::new(), footprint: None, kind }
+        Ok(Subject { id, content, model: String::new(), footprint: None, kind })
     }
 
-    /// Its digest of the model has, for each state that the test can be in, the actions and guards
-    /// that it can meet there. Names and order play no part.
-    pub fn of_test(&self, view: &View, test: &Test) -> Subject {
-        let (model, script) = (self.model, Script::new(test, self.model));
-        let mut digest = Digest::default();
-        view.walk(&script, |done, states| {
-            let met = |&state: &_| {
-                let mut steps = BTreeSet::new();
-                script.met(model, done, state, &mut |step| {
-                    let guard = self.guards[step.guard.index()].get_or_init(|| model.guard(step).to_string());
-                    steps.insert([model.action(step.action).key(), guard]);
+    fn of_test(&mut self, product: &Product, test: &Test, id: Arc<str>) -> Result<Subject> {
+        let (model, features) = (self.digest_of_met(product, test)?, self.model.features());
+        let names = self.footprint(product, test)?.into_iter().map(|feature| features.name(feature).clone());
+        let footprint = test.external.is_none().then(|| names.collect());
+        Ok(Subject { id, content: short(&test.digest()).into(), model, footprint, kind: Kind::Test })
+    }
+
+    /// A digest that has, for each state that `test` can be in, the actions and guards that it can meet
+    /// there. Names and order play no part.
+    pub fn digest_of_met(&mut self, product: &Product, test: &Test) -> Result<String> {
+        let Explored { explorer, product, guard_texts } = self.explored(product)?;
+        let (script, mut digest) = (Script::compile(test, explorer), Digest::default());
+        product.walker(explorer).follow(&script, true, |graph: &StateGraph, done, states: &StateSet| {
+            let mut met_by_state = Vec::new();
+            for state in states.states() {
+                let mut met = Vec::new();
+                script.met(graph, done, state, &mut |step| {
+                    guard_texts.entry(step.guard).or_insert_with(|| graph.guard(step).to_string());
+                    met.push(step);
                 });
-                steps
-            };
-            let layer: BTreeSet<_> = states.iter().map(met).collect();
-            digest.number(layer.len());
-            layer.iter().for_each(|state| digest.texts(state.iter().flatten()));
-        });
-        let names = view.footprint(&script).into_iter().map(|id| model.features().name(id).clone());
-        Subject {
-            id: test.id.clone(),
-            content: short(&test.digest()).into(),
-            model: short(&digest.finish()).into(),
-            footprint: test.external.is_none().then(|| names.collect()),
-            kind: Kind::Test,
-        }
+                met_by_state.push(met);
+            }
+            let spelt = met_by_state.iter().map(|met| {
+                BTreeSet::from_iter(
+                    met.iter().map(|step| [graph.action(step.action).key(), &guard_texts[&step.guard]]),
+                )
+            });
+            let distinct = BTreeSet::from_iter(spelt);
+            digest.number(distinct.len());
+            for met in distinct {
+                digest.texts(met.iter().flatten());
+            }
+        })?;
+        Ok(short(&digest.finish()).into())
     }
 }

@@ -1,23 +1,26 @@
 //! Testing online: a random walk through the model, with each step judged as it happens.
 
+mod coverage;
 mod guide;
+mod judge;
+mod lookahead;
+mod route;
 mod shrink;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::judge::{Event, Halt, Judge};
-use super::oracle::{NodeId, Oracle};
+use super::driver::{Driver, Halt};
+use super::oracle::Oracle;
+use super::product::ProductModel;
 use super::store::Attempted;
-use super::{Outcome, Runner, System, Verdict};
-use crate::Result;
-use crate::model::replay::States;
-use crate::model::{ActionId, ActionKind};
-use crate::suite::{Ending, Test};
+use super::{Outcome, Runner, Stop, System, Verdict};
+use crate::suite::Test;
+use crate::{Result, tuning};
 use guide::Guide;
+use judge::{Failure, Judge};
 
 /// How long a random walk is, and how it makes its choices.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +30,7 @@ pub struct Walk {
     pub steps: usize,
     /// The seed of its choices.
     pub seed: u64,
-    /// The most steps between two resets. There is no bound by default.
+    /// The most steps between two resets. It is never more than a million.
     pub max_length: usize,
     /// How often a failure may be replayed to make it shorter. The default is 1,000.
     pub max_replays: usize,
@@ -50,7 +53,7 @@ pub struct WalkReport {
     pub steps: usize,
     /// The written transitions that the model can have taken along with it.
     pub covered: usize,
-    /// The written transitions that the product can reach.
+    /// The written transitions that the product can reach, or all that it has if it is too large to tell.
     pub total: usize,
     /// A test for the suite that shows the failure, made as short as replays could make it.
     pub test: Option<Test>,
@@ -59,62 +62,9 @@ pub struct WalkReport {
     pub outcomes: Vec<Outcome>,
 }
 
-/// What a tester can do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stimulus {
-    Offer(ActionId),
-    Input(ActionId),
-    Observe,
-}
-
-impl Stimulus {
-    /// What to do so that `observation` may happen.
-    fn towards(oracle: &Oracle, observation: ActionId) -> Self {
-        match oracle.kind(observation) {
-            ActionKind::Plain => Self::Offer(observation),
-            ActionKind::Input => Self::Input(observation),
-            ActionKind::Output | ActionKind::Internal => Self::Observe,
-        }
-    }
-
-    fn apply(self, judge: &mut Judge) -> Result<(), Halt> {
-        match self {
-            Self::Offer(action) => judge.offer(action).map(drop),
-            Self::Observe => judge.observe().map(drop),
-            Self::Input(action) => {
-                let node = judge.oracle.node(judge.node);
-                let is_certain = !node.allows_output && node.readies.iter().all(|set| set.contains(&action));
-                if judge.input(action)? || !is_certain { Ok(()) } else { Err(judge.not_taken(action)) }
-            }
-        }
-    }
-}
-
-/// A walk from a reset to a failure.
-struct Failure {
-    events: Vec<Event>,
-    /// Where the events lead, and what was then done.
-    last: (NodeId, Stimulus),
-    halt: Halt,
-}
-
-impl Failure {
-    fn new(judge: &Judge, stimulus: Stimulus, halt: Halt) -> Self {
-        Self { events: judge.events.clone(), last: (judge.node, stimulus), halt }
-    }
-
-    /// A test that applies to the product, and that fails on a system which does the same again.
-    fn test(&self, oracle: &Oracle) -> Test {
-        let action = |id| oracle.variant.model.action(id).clone();
-        let seen = |event: &Event| if let Event::Seen(id, _) = *event { Some(id) } else { None };
-        let mut trace: Vec<_> = self.events.iter().filter_map(seen).collect();
-        let (node, mut ending) = (oracle.node(self.last.0), Ending::Open);
-        match self.last.1 {
-            Stimulus::Offer(id) | Stimulus::Input(id) if node.allows(id) => trace.push(id),
-            Stimulus::Offer(id) if !node.readies.is_empty() => ending = Ending::Refuses(vec![action(id)]),
-            _ => trace.extend(oracle.responses(self.last.0).next()),
-        }
-        Test::new(trace.into_iter().map(|id| oracle.step(id)), ending)
+impl WalkReport {
+    fn empty(seed: u64) -> Self {
+        Self { seed, steps: 0, covered: 0, total: 0, test: None, outcomes: Vec::new() }
     }
 }
 
@@ -123,26 +73,47 @@ struct Progress {
     walk: Walk,
     guide: Guide,
     steps: usize,
-    /// The first inconclusive step, which ends no more than the stretch since the last reset.
-    doubt: Option<Halt>,
+    /// The first inconclusive step. After one, the walk goes on from a reset.
+    inconclusive: Option<Halt>,
 }
 
 impl Progress {
-    fn advance(&mut self, judge: &mut Judge, stop: &super::Stop) -> Result<Option<Failure>, Halt> {
+    /// Walks until a step fails, or no steps are left.
+    fn advance(&mut self, judge: &mut Judge, stop: &Stop) -> Result<Option<Failure>, Halt> {
         while self.steps < self.walk.steps {
-            judge.reset()?;
-            for length in 0..self.walk.max_length.clamp(1, self.walk.steps - self.steps) {
-                if self.steps.is_multiple_of(64) && stop.is_due() {
-                    return Err(Halt::Stopped);
-                }
-                let Some(stimulus) = self.guide.next(judge.oracle, judge.node, length == 0) else { break };
-                self.steps += 1;
-                let Err(halt) = stimulus.apply(judge) else { continue };
+            if let Some(failure) = self.walk_from_reset(judge, stop)? {
+                return Ok(Some(failure));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Resets the system, and takes at least one step.
+    fn walk_from_reset(&mut self, judge: &mut Judge, stop: &Stop) -> Result<Option<Failure>, Halt> {
+        if judge.oracle.product.has_many_actions() {
+            judge.oracle.forget_everything()?;
+        }
+        judge.reset()?;
+        let most = self.walk.max_length.clamp(1, tuning::LONGEST_WALK).min(self.walk.steps - self.steps);
+        for length in 0..most {
+            if self.steps.is_multiple_of(tuning::STEPS_PER_STOP_CHECK) && stop.is_due() {
+                return Err(Halt::Stopped);
+            }
+            let stimulus = match self.guide.next(&mut judge.oracle, &judge.coverage, judge.node) {
+                Some(stimulus) => stimulus,
+                None if length == 0 => self.guide.probe(),
+                None => break,
+            };
+            self.steps += 1;
+            if let Err(halt) = judge.apply(stimulus) {
                 match halt.verdict() {
-                    Some(Verdict::Failed) => return Ok(Some(Failure::new(judge, stimulus, halt))),
-                    Some(Verdict::Inconclusive) => self.doubt.get_or_insert(halt),
+                    Some(Verdict::Failed) => return Ok(Some(judge.failure(stimulus, halt)?)),
+                    Some(Verdict::Inconclusive) => self.inconclusive.get_or_insert(halt),
                     _ => return Err(halt),
                 };
+                break;
+            }
+            if judge.oracle.product.has_many_actions() {
                 break;
             }
         }
@@ -168,67 +139,67 @@ impl Runner<'_> {
     /// # Errors
     /// As [`Runner::run`].
     pub fn walk(&mut self, walk: Walk, system: &mut dyn System) -> Result<WalkReport> {
-        let (id, timeouts) = (Arc::from("random"), self.timeouts);
-        let mut oracle = Oracle::new(self.model, self.product, &self.limits);
-        let mut progress = Progress { walk, guide: Guide::new(self.model, walk.seed), steps: 0, doubt: None };
-        let (mut outcomes, mut start) = (Vec::new(), Instant::now());
-        let attempted = Attempted::Walk { steps: walk.steps };
+        let (id, attempted) = (Arc::from("random"), Attempted::Walk { steps: walk.steps });
+        let (mut start, mut report) = (Instant::now(), WalkReport::empty(walk.seed));
+        let mut judge = match ProductModel::new(self.model, self.product, &self.limits).and_then(Oracle::new)
+        {
+            Ok(oracle) => Judge::new(oracle, Driver::new(system, self.timeouts)),
+            Err(error) => {
+                let outcome = self.outcome_of(&id, error.into())?;
+                report.outcomes.push(self.conclude(Some(attempted), outcome, start, system)?);
+                return Ok(report);
+            }
+        };
+        let mut progress =
+            Progress { walk, guide: Guide::new(self.model, walk.seed), steps: 0, inconclusive: None };
         let end = loop {
             if let Some(reason) = self.reason_to_end() {
-                break Err(Halt::Verdict(Verdict::NotRun, reason, None));
+                break Err(Halt::because(Verdict::NotRun, reason));
             }
-            match progress.advance(&mut Judge::new(&mut oracle, system, &timeouts), &self.stop) {
+            match progress.advance(&mut judge, &self.stop) {
                 Err(halt) if halt.verdict() == Some(Verdict::Error) => {
-                    let outcome = halt.outcome(&id, String::new)?;
-                    outcomes.push(self.conclude(Some(attempted), outcome, start, system)?);
+                    let outcome = self.outcome_of(&id, halt)?;
+                    report.outcomes.push(self.conclude(
+                        Some(attempted),
+                        outcome,
+                        start,
+                        judge.driver.system,
+                    )?);
                     start = Instant::now();
                 }
                 end => break end,
             }
         };
-        let (covered, total) = coverage(&oracle);
+        let coverage = judge.coverage.clone();
+
         // A walk that has had an error must not replace it by going on to the end.
-        let mut is_news = outcomes.is_empty();
-        let (halt, test) = match end {
+        let mut is_to_be_recorded = report.outcomes.is_empty();
+        let halt = match end {
             Ok(Some(failure)) => {
                 // Shrinking may take long, and the run may be killed meanwhile.
-                self.record(attempted, &failure.halt.clone().outcome(&id, String::new)?, system)?;
-                let found = failure.events.len();
-                let mut judge = Judge::new(&mut oracle, system, &timeouts);
-                let failure = shrink::shrink(failure, &mut judge, walk.max_replays, &self.stop);
-                is_news = failure.events.len() < found;
-                let test = failure.test(&oracle);
-                (Some(failure.halt), Some(test))
+                let outcome = self.outcome_of(&id, failure.halt.clone())?;
+                self.record(attempted, &outcome, judge.driver.system)?;
+                let length = failure.path.len();
+                let shortest = shrink::shrink(failure, &mut judge, walk.max_replays, &self.stop);
+                is_to_be_recorded = shortest.path.len() < length;
+                report.test = Some(shortest.test);
+                Some(shortest.halt)
             }
-            Ok(None) => (progress.doubt, None),
-            Err(halt) => (Some(halt), None),
+            Ok(None) => progress.inconclusive,
+            Err(halt) => Some(halt),
         };
         let outcome = match halt {
-            Some(halt) => halt.outcome(&id, || self.stop.reason())?,
+            Some(halt) => self.outcome_of(&id, halt)?,
             None => Outcome::new(&id, Verdict::Passed, None),
         };
-        outcomes.push(self.conclude(is_news.then_some(attempted), outcome, start, system)?);
-        Ok(WalkReport { seed: walk.seed, steps: progress.steps, covered, total, test, outcomes })
+        report.outcomes.push(self.conclude(
+            is_to_be_recorded.then_some(attempted),
+            outcome,
+            start,
+            judge.driver.system,
+        )?);
+        drop(judge);
+        let total = coverage.total(self.model, self.product, &self.limits);
+        Ok(WalkReport { steps: progress.steps, covered: coverage.count(), total, ..report })
     }
-}
-
-/// The written transitions along the edges that were followed, and all that are reachable.
-fn coverage(oracle: &Oracle) -> (usize, usize) {
-    let (variant, model) = (&oracle.variant, oracle.variant.model);
-    let mut covered = BTreeSet::new();
-    for node in &oracle.nodes {
-        let is_followed = |action| node.edges.iter().any(|edge| edge.0 == action && edge.1.is_some());
-        let steps = node.states.iter().flat_map(|&state| variant.successors(state));
-        let taken = steps.filter(|step| step.action == ActionId::TAU || is_followed(step.action));
-        covered.extend(taken.flat_map(|step| model.origins(step.id)));
-    }
-    let (mut reached, mut stack) = (States::from([model.initial()]), vec![model.initial()]);
-    let mut reachable = BTreeSet::new();
-    while let Some(state) = stack.pop() {
-        for step in variant.successors(state) {
-            reachable.extend(model.origins(step.id));
-            stack.extend(reached.insert(step.target).then_some(step.target));
-        }
-    }
-    (covered.len(), reachable.len())
 }

@@ -1,134 +1,162 @@
 //! Making a failing walk short, by replaying parts of it on the system.
-
-use std::collections::VecDeque;
+//!
+//! The invariant: `best` is a walk on which the system really failed. Only a replay that fails replaces
+//! it, so shrinking can stop at any time.
 
 use hashbrown::HashMap;
 
-use super::{Failure, Stimulus};
-use crate::run::judge::{Event, Judge};
+use super::judge::{Applied, Failure, Judge, Place};
+use super::route::{BreadthFirst, Hop};
+use crate::run::driver::Halt;
 use crate::run::oracle::{NodeId, Oracle};
 use crate::run::{Stop, Verdict};
+use crate::suite::procedure::Stimulus;
+use crate::tuning;
 
-/// Up to this length, every stretch of a walk is tried for removal.
-const SHORT: usize = 24;
-
-struct Shrinker<'s, 'r, 'a> {
-    judge: &'s mut Judge<'r, 'a>,
+struct Shrinker<'j, 's, 'm> {
+    judge: &'j mut Judge<'s, 'm>,
     best: Failure,
-    /// The best failure's stimuli, each with the node at which it was applied.
-    path: Vec<(NodeId, Stimulus)>,
-    replays: usize,
-    stop: &'s Stop,
+    replays_left: usize,
+    stop: &'j Stop,
 }
 
 /// The shortest failure that `replays` replays find. It may be another one than `failure`.
 pub(super) fn shrink(failure: Failure, judge: &mut Judge, replays: usize, stop: &Stop) -> Failure {
-    let path = path(&failure, judge.oracle);
-    let mut shrinker = Shrinker { judge, best: failure, path, replays, stop };
+    let mut shrinker = Shrinker { judge, best: failure, replays_left: replays, stop };
     loop {
-        let length = shrinker.path.len();
+        let length = shrinker.length();
         shrinker.take_shortcut();
         shrinker.cut_loops();
         shrinker.cut_stretches();
-        if shrinker.path.len() == length {
+        if shrinker.length() == length || shrinker.replays_left == 0 {
             return shrinker.best;
         }
     }
 }
 
-fn path(failure: &Failure, oracle: &Oracle) -> Vec<(NodeId, Stimulus)> {
-    let mut path = vec![failure.last];
-    for &event in failure.events.iter().rev() {
-        let next = path[path.len() - 1].0;
-        path.push(match event {
-            Event::Seen(observation, node) => (node, Stimulus::towards(oracle, observation)),
-            Event::Refused(action) => (next, Stimulus::Offer(action)),
-            Event::Ignored(action) | Event::NotTaken(action) => (next, Stimulus::Input(action)),
-        });
-    }
-    path.reverse();
-    path
-}
-
 impl Shrinker<'_, '_, '_> {
+    fn length(&self) -> usize {
+        self.best.path.len()
+    }
+
     /// Goes straight to where the failure was, which is enough unless the system remembers more than the model.
     fn take_shortcut(&mut self) {
-        let (goal, last) = self.best.last;
-        let oracle = &mut *self.judge.oracle;
-        let (mut parents, mut queue) = (HashMap::new(), VecDeque::from([NodeId::START]));
-        while let Some(node) = queue.pop_front().filter(|&node| node != goal) {
-            for (action, target) in oracle.node(node).edges.clone() {
-                // Edges that the walk never took count too, while that stays cheap.
-                let is_cheap = parents.len() < 10_000;
-                let target = target.or_else(|| is_cheap.then(|| oracle.after(node, action).ok()?)?);
-                if let Some(target) = target.filter(|&target| target != NodeId::START)
-                    && parents.try_insert(target, (node, action)).is_ok()
-                {
-                    queue.push_back(target);
-                }
-            }
-        }
-        let back = std::iter::successors(parents.get(&goal), |(node, _)| parents.get(node));
-        let mut stimuli: Vec<_> = back.map(|&(_, action)| Stimulus::towards(oracle, action)).collect();
-        stimuli.reverse();
-        stimuli.push(last);
+        let Applied { place, stimulus } = self.best.path[self.length() - 1];
+        let oracle = &mut self.judge.oracle;
+        let mut stimuli =
+            if place.generation == oracle.generation { shortest_way(oracle, place.node) } else { Vec::new() };
+        stimuli.push(stimulus);
         self.replay(&stimuli);
     }
 
     /// Removes stretches that leave the model where it was: the longest first, then ever shorter ones.
     fn cut_loops(&mut self) {
-        let mut from = 0;
-        while from < self.path.len() && self.replays > 0 {
-            let returns: Vec<_> =
-                (from + 1..self.path.len()).filter(|&to| self.path[to].0 == self.path[from].0).collect();
-            let counts = std::iter::successors(Some(returns.len()), |count| Some(count / 2));
-            if !counts.take_while(|&count| count > 0).any(|count| self.cut(from, returns[count - 1])) {
+        let (mut positions, mut from) = (self.positions_by_place(), 0);
+        while from < self.length() && self.replays_left > 0 {
+            let here = &positions[&self.best.path[from].place];
+            let returns = &here[here.partition_point(|&at| at <= from)..];
+            let mut loops = returns.len();
+            while loops > 0 && !self.cut(from, returns[loops - 1]) {
+                loops /= 2;
+            }
+            if loops > 0 {
+                positions = self.positions_by_place();
+            } else {
                 from += 1;
             }
         }
     }
 
+    fn positions_by_place(&self) -> HashMap<Place, Vec<usize>> {
+        let mut positions = HashMap::<_, Vec<_>>::new();
+        for (at, applied) in self.best.path.iter().enumerate() {
+            positions.entry(applied.place).or_default().push(at);
+        }
+        positions
+    }
+
+    /// Removes any stretches, as delta debugging does: long ones first, and then ever shorter ones.
     fn cut_stretches(&mut self) {
-        let mut size = self.path.len() - 1;
+        let mut size = self.length() - 1;
         while size > 0 {
-            let stride = if self.path.len() <= SHORT { 1 } else { size };
+            let stride = if self.length() <= tuning::SHORT_WALK { 1 } else { size };
             let mut from = 0;
-            while from + size < self.path.len() && self.replays > 0 {
-                from += if self.cut(from, from + size) { 0 } else { stride };
+            while from + size < self.length() && self.replays_left > 0 {
+                if !self.cut(from, from + size) {
+                    from += stride;
+                }
             }
             size = if stride == 1 { size - 1 } else { size / 2 };
         }
     }
 
+    /// Tries the best walk without the stimuli in `from..to`, and says whether that is the best now.
     fn cut(&mut self, from: usize, to: usize) -> bool {
-        let kept = self.path[..from].iter().chain(&self.path[to..]);
-        self.replay(&kept.map(|step| step.1).collect::<Vec<_>>())
+        let kept = self.best.path[..from].iter().chain(&self.best.path[to..]);
+        self.replay(&Vec::from_iter(kept.map(|applied| applied.stimulus)))
     }
 
-    /// Keeps the failure that `stimuli` lead to, if they are fewer and lead to one.
+    /// Keeps the failure that `stimuli` lead to, if they are fewer and lead to one, and says whether they do.
     fn replay(&mut self, stimuli: &[Stimulus]) -> bool {
-        self.replays = if self.stop.is_due() { 0 } else { self.replays };
-        if self.replays == 0 || stimuli.len() >= self.path.len() {
+        if self.stop.is_due() {
+            self.replays_left = 0;
+        }
+        if self.replays_left == 0 || stimuli.len() >= self.length() {
             return false;
         }
-        self.replays -= 1;
-        let judge = &mut *self.judge;
-        let result = judge.reset().map_err(|halt| (None, halt)).and_then(|()| {
-            stimuli.iter().try_for_each(|&stimulus| match stimulus {
-                Stimulus::Input(action) if !judge.oracle.node(judge.node).allows(action) => Ok(()),
-                _ => stimulus.apply(judge).map_err(|halt| (Some(stimulus), halt)),
-            })
-        });
-        match result {
-            Err((Some(stimulus), halt)) if halt.verdict() == Some(Verdict::Failed) => {
-                self.best = Failure::new(judge, stimulus, halt);
-                self.path = path(&self.best, judge.oracle);
+        self.replays_left -= 1;
+        match self.failure_of(stimuli) {
+            Ok(Some(failure)) => {
+                self.best = failure;
                 return true;
             }
+            Ok(None) => {}
             // An adapter that breaks may take long each time, and the failure stands as it is.
-            Err((_, halt)) if halt.verdict() != Some(Verdict::Inconclusive) => self.replays = 0,
-            _ => {}
+            Err(_) => self.replays_left = 0,
         }
         false
     }
+
+    fn failure_of(&mut self, stimuli: &[Stimulus]) -> Result<Option<Failure>, Halt> {
+        let judge = &mut *self.judge;
+        judge.reset()?;
+        for &stimulus in stimuli {
+            // After an input that the model lacks, it would say nothing about the system.
+            if let Stimulus::Input(input) = stimulus
+                && !judge.oracle.node(judge.node).allows(Some(input))
+            {
+                continue;
+            }
+            let Err(halt) = judge.apply(stimulus) else { continue };
+            return match halt.verdict() {
+                Some(Verdict::Failed) => Ok(Some(judge.failure(stimulus, halt)?)),
+                Some(Verdict::Inconclusive) => Ok(None),
+                _ => Err(halt),
+            };
+        }
+        Ok(None)
+    }
+}
+
+/// The stimuli of a shortest way from the start to `goal`. There are none if no way is found.
+fn shortest_way(oracle: &mut Oracle, goal: NodeId) -> Vec<Stimulus> {
+    let mut search = BreadthFirst::new(NodeId::START);
+    while let Some(node) = search.next_node()
+        && node != goal
+    {
+        for at in 0..oracle.node(node).edges.len() {
+            let edge = oracle.node(node).edges[at];
+            // Edges that the walk never took count too, while that stays cheap.
+            let is_cheap =
+                edge.target.is_some() || search.found() < tuning::NODES_OF_A_SHORTCUT && !oracle.is_large();
+            if is_cheap && let Ok(target) = oracle.target(node, at) {
+                search.add(node, Hop::Make(edge.label), target);
+            }
+        }
+    }
+    let stimulus = |hop| match hop {
+        Hop::Make(next) => Some(Stimulus::towards(next, oracle.graph())),
+        Hop::Reset => None,
+    };
+    search.route_to(goal).hops().filter_map(stimulus).collect()
 }

@@ -115,9 +115,10 @@ impl<'a> Basis<'a> {
 
     /// The verdicts that `test` can have, if there is a model of the implementation. It must apply.
     pub fn verdicts(&mut self, candidate: &mut Candidate, test: &Test) -> Result<Option<Verdicts>> {
-        let Some(implementation) = self.implementation else { return Ok(None) };
-        let view = |model| crate::suite::view::View::of(model, candidate.product());
-        Ok(Some(Verdicts::of(&view(self.model), &view(implementation), &Script::new(test, self.model))))
+        let Some(explorer) = &mut self.implementation_explorer else { return Ok(None) };
+        let mut judge = candidate.in_model.walker(&mut self.explorer);
+        let mut system = candidate.in_implementation.walker(explorer);
+        Verdicts::of(&mut judge, &mut system, test).map(Some)
     }
 
     /// The features that `conditions` name, in order.

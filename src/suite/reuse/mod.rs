@@ -3,7 +3,6 @@
 
 pub(super) mod answer;
 pub(super) mod basis;
-mod footprint;
 mod reason;
 mod transfer;
 pub(super) mod verdicts;

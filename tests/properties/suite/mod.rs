@@ -4,6 +4,7 @@ mod change;
 mod derive;
 mod exhaustion;
 mod naive;
+mod procedure;
 mod reuse;
 mod verdicts;
 

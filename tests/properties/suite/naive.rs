@@ -246,6 +246,22 @@ impl<'a> Lts<'a> {
     }
 }
 
+impl Lts<'_> {
+    /// What a system is ready for in `state`, if it can rest there. In a model with outputs, a livelock can.
+    fn ready_set(&self, state: StateId) -> Option<BTreeSet<String>> {
+        let has_outputs = self.model.actions().iter().any(|action| action.kind() == ActionKind::Output);
+        let rests = self.is_stable(state) || has_outputs && self.is_quiescent(state);
+        let steps = self.closure([state].into()).into_iter().flat_map(|state| self.from(state));
+        let visible = steps.filter(|(_, action)| action.kind() != ActionKind::Internal);
+        rests.then(|| visible.map(|(_, action)| action.label().to_owned()).collect())
+    }
+
+    fn may_refuse(&self, state: StateId, actions: &[Action]) -> bool {
+        self.ready_set(state)
+            .is_some_and(|ready| actions.iter().all(|action| !ready.contains(action.label())))
+    }
+}
+
 struct Run<'a> {
     judge: &'a Lts<'a>,
     system: &'a Lts<'a>,
@@ -297,9 +313,9 @@ impl Run<'_> {
             ways.extend(
                 system.targets(state, &Step::Action(action.clone())).into_iter().map(|target| (true, target)),
             );
-            ways.extend(
-                (system.is_stable(state) && !system.enables(state, action)).then_some((false, state)),
-            );
+            if system.may_refuse(state, std::slice::from_ref(action)) {
+                ways.push((false, state));
+            }
         }
         ways
     }
@@ -308,9 +324,9 @@ impl Run<'_> {
         let Some(next) = self.test.trace.get(done) else { return self.end(state) };
         match next.action().filter(|action| action.kind() != ActionKind::Output) {
             Some(action) => {
-                let refusal = Ending::Refuses(vec![action.clone()]);
+                let may_refuse = |state| self.judge.may_refuse(state, std::slice::from_ref(action));
                 let is_excused = action.kind() == ActionKind::Input
-                    || self.judge.observes(&self.test.trace[..done], &refusal);
+                    || self.judge.after(&self.test.trace[..done]).into_iter().any(may_refuse);
                 for (is_taken, state) in self.offer(done, state, action) {
                     if is_taken { self.go(done + 1, state) } else { self.astray(is_excused) }
                 }
@@ -339,12 +355,16 @@ impl Run<'_> {
                 self.refuse(state, &actions, false);
             }
             Ending::Ready(_) => {
-                for state in self.wait(state, |_| false).into_iter().filter(|&state| system.is_stable(state))
-                {
-                    let ready = Ending::Ready(system.from(state).map(|(_, action)| action.clone()).collect());
-                    match system.ends(state, &test.ending) {
-                        true => self.finish(state),
-                        false => self.astray(self.judge.observes(&test.trace, &ready)),
+                let wanted =
+                    BTreeSet::from_iter(test.ending.actions().iter().map(|it| it.label().to_owned()));
+                let allowed = Vec::from_iter(
+                    self.judge.after(&test.trace).into_iter().map(|it| self.judge.ready_set(it)),
+                );
+                for state in self.wait(state, |_| false) {
+                    match system.ready_set(state) {
+                        None => {}
+                        Some(ready) if ready == wanted => self.finish(state),
+                        ready => self.astray(allowed.contains(&ready)),
                     }
                 }
             }
@@ -366,8 +386,10 @@ impl Run<'_> {
             self.finish(state);
         } else {
             for (response, _) in self.responses(state) {
-                let explains =
-                    |state| judge.ends(state, &test.ending) && !judge.targets(state, &response).is_empty();
+                let explains = |state| {
+                    judge.may_refuse(state, test.ending.actions())
+                        && !judge.targets(state, &response).is_empty()
+                };
                 match judge.after(&test.trace).into_iter().any(explains) {
                     true => _ = self.found.insert(Verdict::Pass),
                     false => self.astray(is_excused || self.allows(done, &response)),

@@ -75,7 +75,9 @@ proptest! {
         let (judge, mut system) = (Lts::new(&family.model, product), Simulator::new(&own, product, 0));
         let mut runner = Runner::new(&family.model, product).max_errors(usize::MAX);
         for test in suite(&family, &dice).tests().iter().filter(|test| judge.applies(test)) {
-            let (possible, mut seen) = (judge.verdicts(&Lts::new(&own, product), test, false), BTreeSet::new());
+            let possible = judge.verdicts(&Lts::new(&own, product), test, false);
+            // A real system may hang in any livelock. A simulator rests in most of them.
+            let mut seen = BTreeSet::from_iter(possible.get(&Verdict::Hang).copied());
             for runs in 0..20_000 {
                 seen.insert(match runner.run([test], &mut system)?[0].verdict {
                     run::Verdict::Passed => Verdict::Pass,

@@ -10,7 +10,7 @@ use crate::features::{Expr, Scope};
 use crate::model::Model;
 use crate::run::{Outcome, Timeouts};
 use crate::suite::Test;
-use crate::suite::recipe::{Recipe, recipes};
+use crate::suite::compile::{CompiledTest, compile_tests};
 use crate::{Error, Limits, Result};
 
 /// Writes tests that judge a system as `run` does, and need neither refam nor the model.
@@ -84,8 +84,10 @@ impl<'a> Emitter<'a> {
     /// of the configuration and for `build`.
     #[must_use]
     pub fn reusing(mut self, outcome: &Outcome, build: &str) -> Self {
-        let reason = |from| format!("reused: it passed on {from} in build {build}");
-        self.reused.extend(outcome.origin.as_ref().map(|origin| (outcome.id.clone(), reason(&origin.from))));
+        if let Some(origin) = &outcome.origin {
+            let reason = format!("reused: it passed on {} in build {build}", origin.from);
+            self.reused.insert(outcome.id.clone(), reason);
+        }
         self
     }
 
@@ -95,10 +97,11 @@ impl<'a> Emitter<'a> {
     /// If the configuration has no product, or a limit is reached.
     pub fn emit<'t>(&self, tests: impl IntoIterator<Item = &'t Test>, limits: &Limits) -> Result<String> {
         let tests: Vec<_> = tests.into_iter().filter(|test| test.external.is_none()).collect();
-        let recipes = recipes(self.model, &tests, &Scope::all().when(self.configuration.clone()), limits)?;
+        let tests =
+            compile_tests(self.model, &tests, &Scope::all().when(self.configuration.clone()), limits)?;
         Ok(match self.framework.language() {
-            Some(language) => self.program(language, &recipes),
-            None => self.scenarios(&recipes),
+            Some(language) => self.program(language, &tests),
+            None => self.scenarios(&tests),
         })
     }
 
@@ -118,12 +121,12 @@ impl<'a> Emitter<'a> {
 
     /// What the product under test must satisfy. A system need not know the abstract features that
     /// decide nothing.
-    fn demands(&self, recipes: &[Recipe]) -> Vec<&Expr> {
-        let (features, restrictions) =
-            (self.model.features(), recipes.iter().flat_map(|it| &it.test.only_when));
+    fn required_of_product(&self, tests: &[CompiledTest]) -> Vec<&Expr> {
+        let features = self.model.features();
+        let restrictions = tests.iter().flat_map(|compiled| &compiled.test.only_when);
         let named: HashSet<_> =
-            self.model.guards().iter().chain(restrictions).flat_map(Expr::features).collect();
-        let is_idle = |name: &std::sync::Arc<str>| {
+            self.model.conditions().iter().chain(restrictions).flat_map(Expr::features).collect();
+        let decides_nothing = |name: &std::sync::Arc<str>| {
             !named.contains(name)
                 && features.id(name).is_some_and(|id| features.features()[id.index()].is_abstract)
         };
@@ -131,26 +134,25 @@ impl<'a> Emitter<'a> {
             Expr::And(conjuncts) => conjuncts,
             whole => std::slice::from_ref(whole),
         };
-        conjuncts.iter().filter(|conjunct| !conjunct.features().all(is_idle)).collect()
+        conjuncts.iter().filter(|conjunct| !conjunct.features().all(decides_nothing)).collect()
     }
 
     /// Why a test is skipped whatever the system says.
-    fn skip(&self, recipe: &Recipe) -> Option<String> {
-        let is_idle = recipe.when == Expr::False;
-        self.reused
-            .get(&recipe.test.id)
-            .cloned()
-            .or_else(|| is_idle.then(|| format!("needs {}", needs(recipe))))
+    fn reason_to_skip(&self, compiled: &CompiledTest) -> Option<String> {
+        if let Some(reason) = self.reused.get(&compiled.test.id) {
+            return Some(reason.clone());
+        }
+        (compiled.when == Expr::False).then(|| format!("needs {}", needs(compiled)))
     }
 }
 
 /// For people, the products to which a test applies.
-fn needs(recipe: &Recipe) -> Expr {
-    let stated = recipe.test.when.iter().chain(&recipe.test.only_when).cloned();
-    if recipe.when == Expr::False && recipe.test.when.is_some() {
+fn needs(compiled: &CompiledTest) -> Expr {
+    let stated = compiled.test.when.iter().chain(&compiled.test.only_when).cloned();
+    if compiled.when == Expr::False && compiled.test.when.is_some() {
         Expr::all(stated)
     } else {
-        recipe.when.clone()
+        compiled.when.clone()
     }
 }
 

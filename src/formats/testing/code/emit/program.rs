@@ -1,16 +1,16 @@
-//! Recipes as calls to a small runtime, which is the same in each language and part of the file.
+//! Compiled tests as calls to a small runtime, which is the same in each language and part of the file.
 
 use super::{Emitter, needs, title};
 use crate::features::Expr;
 use crate::formats::testing::code::{Language, Style, TestCase, TestFile, indented};
-use crate::suite::recipe::{Line, Op, Recipe};
+use crate::suite::compile::{CompiledTest, Operation, Statement};
 
 /// A condition with more operands and operators than this is written as data, for the runtime to
 /// evaluate. Python allows 200 nested parentheses, and `javac` overflows its stack on a long `&&`.
 const LARGEST_CONDITION: usize = 150;
 
 impl Emitter<'_> {
-    pub(super) fn program(&self, language: Language, recipes: &[Recipe]) -> String {
+    pub(super) fn program(&self, language: Language, tests: &[CompiledTest]) -> String {
         let usage = language.pick(
             "Extend this class, and override the methods that drive your system.",
             "In conftest.py, define a fixture `system` that gives a `System`.",
@@ -26,24 +26,26 @@ impl Emitter<'_> {
         );
         let is_import = |line: &&str| ["import ", "from ", "use "].iter().any(|word| line.starts_with(word));
         let (imports, code): (Vec<_>, Vec<_>) = runtime.lines().partition(is_import);
-        imports.into_iter().for_each(|line| file.import(line));
+        for line in imports {
+            file.import(line);
+        }
         file.support(&code.join("\n"));
-        file.support(&self.start(language, recipes));
-        for recipe in recipes {
+        file.support(&self.start(language, tests));
+        for compiled in tests {
             file.test(&TestCase {
-                name: recipe.test.function(),
-                title: title(recipe.test),
-                tags: [&*recipe.test.tags, &recipe.test.requirements].concat(),
-                skip: self.skip(recipe),
+                name: compiled.test.function(),
+                title: title(compiled.test),
+                tags: [&*compiled.test.tags, &compiled.test.requirements].concat(),
+                skip: self.reason_to_skip(compiled),
                 parameters: language.pick("", "run: Run", "").into(),
-                body: body(language, recipe),
+                body: body(language, compiled),
             });
         }
         file.finish()
     }
 
     /// The function that connects to the system, and confirms that the tests are for its product.
-    fn start(&self, language: Language, recipes: &[Recipe]) -> String {
+    fn start(&self, language: Language, tests: &[CompiledTest]) -> String {
         let [output, quiescence] =
             [self.timeouts.output, self.timeouts.quiescence].map(|wait| wait.as_secs_f64());
         let mut lines = vec![language.statement(&format!(
@@ -56,8 +58,8 @@ impl Emitter<'_> {
         ))];
         let features: Vec<_> = self.model.features().names().collect();
         let mut checks = vec![call(language, "knows", &[language.strings(&features)])];
-        for demand in self.demands(recipes) {
-            checks.push(call(language, "requires", &stated(language, demand, demand)));
+        for required in self.required_of_product(tests) {
+            checks.push(call(language, "requires", &condition_and_text(language, required, required)));
         }
         lines.extend(language.within_one_function(checks));
         lines.push(language.pick("return run;", "return run", "run").into());
@@ -70,34 +72,45 @@ impl Emitter<'_> {
     }
 }
 
-fn body(language: Language, recipe: &Recipe) -> Vec<String> {
-    let mut body = Vec::from_iter(
-        language.pick(Some("Run run = start();"), None, Some("let mut run = start();")).map(String::from),
-    );
-    if recipe.when != Expr::True {
-        let mut arguments = stated(language, &recipe.when, &needs(recipe));
+fn body(language: Language, compiled: &CompiledTest) -> Vec<String> {
+    let mut body = Vec::new();
+    // In Python, a fixture makes the `run`.
+    if let Some(start) = language.pick(Some("Run run = start();"), None, Some("let mut run = start();")) {
+        body.push(start.into());
+    }
+    if compiled.when != Expr::True {
+        let mut arguments = condition_and_text(language, &compiled.when, &needs(compiled));
         body.push(match language {
             Language::Rust => {
-                arguments.push(language.literal(&recipe.test.id));
+                arguments.push(language.literal(&compiled.test.id));
                 format!("if !run.applies({}) {{\n    return;\n}}", arguments.join(", "))
             }
             _ => call(language, "applies", &arguments),
         });
     }
     body.push(call(language, "begin", &[]));
-    body.extend(language.within_one_function(recipe.lines.iter().map(|line| step(language, line)).collect()));
+    body.extend(
+        language.within_one_function(compiled.statements.iter().map(|it| step(language, it)).collect()),
+    );
     body
 }
 
-fn step(language: Language, Line { op, names, when }: &Line) -> String {
-    let mut arguments = match op {
-        Op::IsReady | Op::IsIn => vec![language.strings(&Vec::from_iter(names.iter().map(String::as_str)))],
+fn step(language: Language, Statement { operation, names, when }: &Statement) -> String {
+    let mut arguments = match operation {
+        Operation::IsReady | Operation::IsIn => {
+            vec![language.strings(&Vec::from_iter(names.iter().map(String::as_str)))]
+        }
         _ => names.iter().map(|name| language.literal(name)).collect(),
     };
-    arguments.extend(when.as_ref().map(|when| condition(language, when)));
-    let name = format!("{op:?}");
-    let camel = name[..1].to_lowercase() + &name[1..];
-    call(language, &if language == Language::Java { camel } else { Style::Snake.spell(&name) }, &arguments)
+    if let Some(when) = when {
+        arguments.push(condition(language, when));
+    }
+    let name = format!("{operation:?}");
+    let method = match language {
+        Language::Java => name[..1].to_lowercase() + &name[1..],
+        _ => Style::Snake.spell(&name),
+    };
+    call(language, &method, &arguments)
 }
 
 fn call(language: Language, method: &str, arguments: &[String]) -> String {
@@ -105,7 +118,7 @@ fn call(language: Language, method: &str, arguments: &[String]) -> String {
 }
 
 /// A condition as code, and as text for a message.
-fn stated(language: Language, code: &Expr, text: &Expr) -> Vec<String> {
+fn condition_and_text(language: Language, code: &Expr, text: &Expr) -> Vec<String> {
     vec![condition(language, code), language.literal(&text.to_string())]
 }
 

@@ -1,33 +1,36 @@
-//! Recipes as Gherkin scenarios, in the few sentences that `docs/emit.md` lists.
+//! Compiled tests as Gherkin scenarios, in the few sentences that `docs/emit.md` lists.
 
 use super::{Emitter, needs, title};
 use crate::features::Expr;
 use crate::formats::testing::code::gherkin::{Feature, Keyword};
-use crate::suite::recipe::{Line, Op, Recipe};
+use crate::suite::compile::{CompiledTest, Operation, Statement};
 use crate::text::quote;
 
 impl Emitter<'_> {
-    pub(super) fn scenarios(&self, recipes: &[Recipe]) -> String {
+    pub(super) fn scenarios(&self, tests: &[CompiledTest]) -> String {
         let about = format!("From {}, by `refam emit`. Do not edit.", self.model.name());
-        let (mut feature, demands) = (Feature::new(&self.name, &about), self.demands(recipes));
-        let demand = (!demands.is_empty()).then(|| quoted(&Expr::all(demands.into_iter().cloned())));
-        for recipe in recipes {
-            let (test, skip) = (recipe.test, self.skip(recipe));
+        let mut feature = Feature::new(&self.name, &about);
+        let conjuncts = self.required_of_product(tests);
+        let required = (!conjuncts.is_empty()).then(|| quoted(&Expr::all(conjuncts.into_iter().cloned())));
+        for compiled in tests {
+            let (test, skip) = (compiled.test, self.reason_to_skip(compiled));
             let tags = test.tags.iter().chain(&test.requirements).map(String::as_str);
             feature.scenario(
                 &title(test),
                 [&*test.id].into_iter().chain(tags).chain(skip.as_ref().map(|_| "skip")),
             );
-            skip.iter().for_each(|reason| feature.comment(reason));
-            demand
-                .iter()
-                .for_each(|it| feature.step(Keyword::Given, &format!("the product must satisfy {it}")));
-            if recipe.when != Expr::True {
-                feature.step(Keyword::Given, &format!("a product where {}", quoted(&needs(recipe))));
+            if let Some(reason) = &skip {
+                feature.comment(reason);
+            }
+            if let Some(required) = &required {
+                feature.step(Keyword::Given, &format!("the product must satisfy {required}"));
+            }
+            if compiled.when != Expr::True {
+                feature.step(Keyword::Given, &format!("a product where {}", quoted(&needs(compiled))));
             }
             feature.step(Keyword::Given, "the system is reset");
-            for line in &recipe.lines {
-                let (keyword, sentence) = sentence(line);
+            for statement in &compiled.statements {
+                let (keyword, sentence) = sentence(statement);
                 feature.step(keyword, &sentence);
             }
         }
@@ -39,23 +42,25 @@ fn quoted(condition: &Expr) -> String {
     quote(&condition.to_string())
 }
 
-fn sentence(Line { op, names, when }: &Line) -> (Keyword, String) {
-    let joint = if *op == Op::IsIn { " or " } else { ", " };
-    let names = Vec::from_iter(names.iter().map(|name| quote(name))).join(joint);
+fn sentence(Statement { operation, names, when }: &Statement) -> (Keyword, String) {
+    let separator = if *operation == Operation::IsIn { " or " } else { ", " };
+    let names = Vec::from_iter(names.iter().map(|name| quote(name))).join(separator);
     let when = when.as_ref().map(quoted).unwrap_or_default();
-    match op {
-        Op::Allow => (Keyword::Given, format!("the model also allows {names} where {when}")),
-        Op::Want => (Keyword::Given, format!("the test wants {names} where {when}")),
-        Op::MayEnable => (Keyword::Given, format!("another ready set has {names} where {when}")),
-        Op::MayRest => (Keyword::Given, format!("the model also allows that ready set where {when}")),
-        Op::Takes => (Keyword::When, format!("it is given {names}")),
-        Op::Ignores => (Keyword::When, format!("it is given {names}, which it may take only where {when}")),
-        Op::Accepts => (Keyword::Then, format!("it accepts {names}")),
-        Op::Refuses => (Keyword::Then, format!("it refuses {names}")),
-        Op::Says => (Keyword::Then, format!("its response is {names}")),
-        Op::Responds => (Keyword::Then, "its response is a wanted one".into()),
-        Op::IsReady if names.is_empty() => (Keyword::Then, "it is ready for nothing".into()),
-        Op::IsReady => (Keyword::Then, format!("it is ready for just {names}")),
-        Op::IsIn => (Keyword::Then, format!("it is in {names}")),
+    match operation {
+        Operation::Allow => (Keyword::Given, format!("the model also allows {names} where {when}")),
+        Operation::Want => (Keyword::Given, format!("the test wants {names} where {when}")),
+        Operation::MayEnable => (Keyword::Given, format!("another ready set has {names} where {when}")),
+        Operation::MayRest => (Keyword::Given, format!("the model also allows that ready set where {when}")),
+        Operation::Takes => (Keyword::When, format!("it is given {names}")),
+        Operation::Ignores => {
+            (Keyword::When, format!("it is given {names}, which it may take only where {when}"))
+        }
+        Operation::Accepts => (Keyword::Then, format!("it accepts {names}")),
+        Operation::Refuses => (Keyword::Then, format!("it refuses {names}")),
+        Operation::Says => (Keyword::Then, format!("its response is {names}")),
+        Operation::Responds => (Keyword::Then, "its response is a wanted one".into()),
+        Operation::IsReady if names.is_empty() => (Keyword::Then, "it is ready for nothing".into()),
+        Operation::IsReady => (Keyword::Then, format!("it is ready for just {names}")),
+        Operation::IsIn => (Keyword::Then, format!("it is in {names}")),
     }
 }

@@ -1,0 +1,207 @@
+//! Putting into words where a system failed, or left a test inconclusive.
+
+use super::driver::{Driver, Event, Halt};
+use super::observation::Observation;
+use super::product::ProductModel;
+use super::{Deviation, Verdict};
+use crate::model::walker::{Move, StateSet};
+use crate::model::{Action, ActionId, ActionKind, StateGraph, Transition};
+use crate::suite::procedure::{Reaction, Stimulus};
+use crate::text::listed;
+use crate::{Result, Setting};
+
+const SHOWN_ACTIONS: usize = 24;
+const SHOWN_TRANSITIONS: usize = 6;
+const SHOWN_LOCATIONS: usize = 4;
+/// A transition that takes more characters than this, as one between states of many components does, is
+/// shown as it was written.
+const LONGEST_TRANSITION: usize = 300;
+
+/// A reaction that the model does not allow, and where it came.
+pub(super) struct Violation<'a> {
+    pub stimulus: Stimulus,
+    pub reaction: &'a Reaction,
+    /// Where the model can be.
+    pub states: &'a StateSet,
+    /// The last action that happened, and where the model could be before it.
+    pub last_action: Option<(ActionId, &'a StateSet)>,
+}
+
+impl Driver<'_> {
+    /// The system has failed by `violation`.
+    pub fn failure(&self, product: &mut ProductModel, violation: &Violation) -> Result<Halt> {
+        let allowed = product.walker().reactions(violation.states, violation.stimulus)?;
+        let graph = product.graph();
+        let (observed, message, last) = self.describe(violation, graph);
+        let mut run = Vec::from_iter(self.events.iter().filter_map(|&event| stored(event, graph)));
+        run.push(last);
+        let deviation = Deviation {
+            steps: self.steps(graph),
+            allowed: allowed.iter().map(|reaction| spell_reaction(reaction, graph)).collect(),
+            observed,
+            source: source(product, violation),
+            run,
+        };
+        Ok(Halt::at(deviation, Verdict::Failed, message))
+    }
+
+    /// What came, a sentence about it, and how it is stored.
+    fn describe(&self, violation: &Violation, graph: &StateGraph) -> (String, String, Observation) {
+        const FORBIDDEN: &str = "which the model does not allow";
+        let came = spell_reaction(violation.reaction, graph);
+        match (violation.stimulus, violation.reaction) {
+            (Stimulus::Offer(action) | Stimulus::Input(action), Reaction::Did(_)) => {
+                let message = format!("the system accepted {}, {FORBIDDEN}", graph.action(action));
+                (came, message, Observation::Did(label(action, graph)))
+            }
+            (Stimulus::Offer(action) | Stimulus::Input(action), _) => {
+                let message = format!("the system refused {}, {FORBIDDEN}", graph.action(action));
+                (came, message, Observation::Refused(label(action, graph)))
+            }
+            (Stimulus::Observe, Reaction::Did(None)) => {
+                let timeout = Setting::OutputTimeout.set_to(self.timeouts.output.as_secs_f64());
+                (came, format!("no output came within {timeout}"), Observation::Quiescence)
+            }
+            (Stimulus::Observe, &Reaction::Did(Some(output))) => {
+                let message = format!("the system said {came}, {FORBIDDEN}");
+                (came, message, Observation::Did(label(output, graph)))
+            }
+            (Stimulus::Observe, _) => {
+                let output = Action::new(&format!("{}!", self.last_names.concat()));
+                let message = format!("the system said {output}, which is no output of the model");
+                (output.to_string(), message, Observation::Did(output.label().into()))
+            }
+            (Stimulus::AskEnabled, _) => {
+                let came = spell_ready(self.last_names.iter().map(|name| Action::new(name)));
+                let message = format!("the system is {came}, {FORBIDDEN}");
+                (came, message, Observation::Ready(self.last_names.clone()))
+            }
+        }
+    }
+
+    /// The system has shown a `reaction` that the model allows, but the test needs another, in these words.
+    pub fn also_allowed(&self, graph: &StateGraph, needed: String, reaction: &Reaction) -> Halt {
+        let observed = match reaction {
+            Reaction::Ready(_) => {
+                let ready = spell_reaction(reaction, graph);
+                let message = format!("the system is {ready}, which the model also allows");
+                return Halt::because(Verdict::Inconclusive, message);
+            }
+            Reaction::Did(next) => spell(*next, graph),
+            _ => spell_reaction(reaction, graph),
+        };
+        let message = format!("the test needs {needed}, but the model also allows {observed}");
+        let allowed = vec![needed, observed.clone()];
+        let deviation = Deviation { steps: self.steps(graph), allowed, observed, ..Deviation::default() };
+        Halt::at(deviation, Verdict::Inconclusive, message)
+    }
+
+    pub fn not_taken(&self, graph: &StateGraph, input: ActionId) -> Halt {
+        let deviation = Deviation {
+            steps: self.steps(graph),
+            allowed: vec![spell(Some(input), graph)],
+            observed: spell_event(Event::NotTaken(input), graph),
+            ..Deviation::default()
+        };
+        let message = format!("the system could not take the input {}", graph.action(input));
+        Halt::at(deviation, Verdict::Inconclusive, message)
+    }
+
+    fn steps(&self, graph: &StateGraph) -> Vec<String> {
+        self.events.iter().map(|&event| spell_event(event, graph)).collect()
+    }
+}
+
+pub(super) fn spell(next: Move, graph: &StateGraph) -> String {
+    match next {
+        Some(action) => graph.action(action).to_string(),
+        None => "quiescence".into(),
+    }
+}
+
+pub(super) fn spell_event(event: Event, graph: &StateGraph) -> String {
+    match event {
+        Event::Did(next) => spell(next, graph),
+        Event::Refused(action) => format!("{} refused", graph.action(action)),
+        Event::Ignored(input) | Event::NotTaken(input) => format!("{} ignored", graph.action(input)),
+    }
+}
+
+fn spell_reaction(reaction: &Reaction, graph: &StateGraph) -> String {
+    match reaction {
+        &Reaction::Did(Some(action)) if graph.action(action).kind() == ActionKind::Plain => {
+            format!("{} accepted", graph.action(action))
+        }
+        Reaction::Did(next) => spell(*next, graph),
+        Reaction::Refused(action) => spell_event(Event::Refused(*action), graph),
+        Reaction::Ready(actions) => spell_ready(actions.iter().map(|&action| graph.action(action))),
+        Reaction::Unknown => "an unknown action".into(),
+    }
+}
+
+fn spell_ready(actions: impl Iterator<Item = impl std::fmt::Display>) -> String {
+    format!("ready for {{{}}}", listed(actions, SHOWN_ACTIONS))
+}
+
+fn label(action: ActionId, graph: &StateGraph) -> String {
+    graph.action(action).label().into()
+}
+
+/// An input that was not taken has changed nothing, so it is not stored.
+fn stored(event: Event, graph: &StateGraph) -> Option<Observation> {
+    match event {
+        Event::Did(None) => Some(Observation::Quiescence),
+        Event::Did(Some(action)) => Some(Observation::Did(label(action, graph))),
+        Event::Refused(action) => Some(Observation::Refused(label(action, graph))),
+        Event::Ignored(input) => Some(Observation::Given(label(input, graph))),
+        Event::NotTaken(_) => None,
+    }
+}
+
+/// The lines of the model that explain a failure: the transitions from here that the stimulus is about, or
+/// else those of absent components, or else all from here, or else those that led here.
+fn source(product: &ProductModel, violation: &Violation) -> Vec<String> {
+    let graph = product.graph();
+    let leaving = |states: &StateSet| Vec::from_iter(states.states().flat_map(|state| graph.outgoing(state)));
+    let is_relevant =
+        |step: &Transition| violation.stimulus.awaits(step.action, graph.action(step.action).kind());
+    let mut steps = leaving(violation.states);
+    if steps.iter().any(is_relevant) {
+        steps.retain(is_relevant);
+    } else if let &Reaction::Did(Some(action)) = violation.reaction {
+        let lines = lines_of_absent_components(product, graph.action(action));
+        if !lines.is_empty() {
+            return lines;
+        }
+    }
+    if steps.is_empty()
+        && let Some((action, before)) = violation.last_action
+    {
+        steps = leaving(before);
+        steps.retain(|step| step.action == action);
+    }
+    steps.into_iter().take(SHOWN_TRANSITIONS).map(|step| line_of(product, step)).collect()
+}
+
+const NOT_IN_PRODUCT: &str = " (not in this product)";
+
+fn line_of(product: &ProductModel, step: Transition) -> String {
+    let graph = product.graph();
+    let mut text = graph.show(step);
+    if text.len() > LONGEST_TRANSITION
+        && let Some(written) = graph.origins(step.id).find_map(|origin| product.model().written(origin))
+    {
+        text = written.show();
+    }
+    let note = if product.enables(step) { "" } else { NOT_IN_PRODUCT };
+    format!("{}: {text}{note}", listed(graph.locations(step.id), SHOWN_LOCATIONS))
+}
+
+fn lines_of_absent_components(product: &ProductModel, action: &Action) -> Vec<String> {
+    let with_action =
+        product.of_absent_components().filter(|(_, it)| Action::new(&it.action).gate() == action.gate());
+    let lines = with_action.map(|(origin, written)| {
+        format!("{}: {}{NOT_IN_PRODUCT}", product.graph().location(origin), written.show())
+    });
+    lines.take(SHOWN_TRANSITIONS).collect()
+}
