@@ -126,7 +126,8 @@ impl Args {
         let reader = reader(context, self.format.as_deref(), None, self.features.as_deref())?;
         let mut design = reader.design(&self.paths)?;
         self.weights.iter().try_for_each(|path| read_weights(path, &mut design))?;
-        context.warn(design.warnings()).map(|()| design)
+        context.warn(design.warnings())?;
+        Ok(design)
     }
 
     fn request(&self, context: &Context, design: &Design) -> Result<Request> {

@@ -111,7 +111,11 @@ impl Args {
     ) -> Result<(Expr, Vec<Outcome>)> {
         let text = self.product.as_deref().unwrap_or("true");
         let Some(plan) = plan else {
-            return Ok((self.scope.read(context, model.features(), |all| all.condition(text))?, Vec::new()));
+            return Ok((
+                self.scope
+                    .read(context, model.features(), |configurations| configurations.condition(text))?,
+                Vec::new(),
+            ));
         };
         let product = self.scope.full_product(context, model, text, Some(&plan))?;
         let reused = match self.results.as_ref().zip(self.build.as_ref()) {

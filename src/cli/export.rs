@@ -82,9 +82,9 @@ impl Args {
         })?;
         let scope = match &self.product {
             Some(text) if !only_features => {
-                let product = self
-                    .scope
-                    .read(context, model.features(), |all| all.product(text, model.conditions()))?;
+                let product = self.scope.read(context, model.features(), |configurations| {
+                    configurations.product(text, model.conditions())
+                })?;
                 return model.project(&product, &context.limits);
             }
             None if !self.scope.narrows() => return Ok(model),

@@ -49,7 +49,8 @@ impl FeatureModelArgs {
 
 fn read(context: &Context, path: &Path, format: Option<&str>) -> Result<FeatureModel> {
     let model = read_features_of_any(path, format, &context.limits)?;
-    context.warn(model.warnings()).map(|()| model)
+    context.warn(model.warnings())?;
+    Ok(model)
 }
 
 impl Args {

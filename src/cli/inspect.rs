@@ -27,13 +27,13 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let model = self.input.read(context, |reader| reader.listing_use_cases().model(&self.model))?;
         if let Some((states, transitions)) = model.drawn_counts() {
-            context.asks(Question::Inspection(states, transitions));
+            context.asks(Question::Inspection { states, transitions });
         }
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
         let model = model.state_graph(&scope, &context.limits)?;
         let (states, transitions) = model.drawn_counts();
-        context.asks(Question::Inspection(states, transitions));
+        context.asks(Question::Inspection { states, transitions });
         let found = model.inspect(&scope, &context.limits)?;
         if self.all {
             context.answer(found.in_full(&model), found.in_full(&model))?;

@@ -79,7 +79,9 @@ fn page(mut command: clap::Command) -> std::io::Result<(String, Vec<u8>)> {
 fn lines<'a>(heading: &str, lines: impl Iterator<Item = &'a str>) -> Roff {
     let mut roff = Roff::new();
     roff.control("SH", [heading]).control("nf", []);
-    lines.for_each(|line| _ = roff.text([roman(line)]));
+    for line in lines {
+        roff.text([roman(line)]);
+    }
     roff.control("fi", []);
     roff
 }

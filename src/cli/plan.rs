@@ -88,7 +88,8 @@ impl Args {
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
         suite.require_applicable(suite.tests())?;
-        let configurations = self.scope.read(context, model.features(), |all| Ok(all.clone()))?;
+        let configurations =
+            self.scope.read(context, model.features(), |configurations| Ok(configurations.clone()))?;
         let planner = self.planner(context, &model, &suite, implementation.as_ref());
         let mut new = planner.explained(&configurations.scope()?)?;
         self.files().record_in(&mut new.plan, &configurations);

@@ -39,8 +39,11 @@ impl Args {
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
         let models = Vec::from_iter([&model].into_iter().chain(&implementation));
-        let (from, to) = self.scope.read(context, model.features(), |all| {
-            Ok((all.target(&self.from, &models, Some(&suite))?, all.target(&self.to, &models, Some(&suite))?))
+        let (from, to) = self.scope.read(context, model.features(), |configurations| {
+            Ok((
+                configurations.target(&self.from, &models, Some(&suite))?,
+                configurations.target(&self.to, &models, Some(&suite))?,
+            ))
         })?;
         let mut reuser = Reuser::new(&model, &suite)
             .method(self.method)

@@ -78,7 +78,9 @@ impl ScopeArgs {
         features: &FeatureModel,
         texts: impl IntoIterator<Item = &'a String>,
     ) -> Result<Vec<Expr>> {
-        self.read(context, features, |all| texts.into_iter().map(|text| all.condition(text)).collect())
+        self.read(context, features, |configurations| {
+            texts.into_iter().map(|text| configurations.condition(text)).collect()
+        })
     }
 
     /// The products of any of these configuration arguments.

@@ -27,9 +27,11 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let model = self.input.unexplored(context, &self.model)?;
-        let target = self
-            .product
-            .map(|text| self.scope.read(context, model.features(), |all| all.target(&text, &[&model], None)));
+        let target = self.product.map(|text| {
+            self.scope.read(context, model.features(), |configurations| {
+                configurations.target(&text, &[&model], None)
+            })
+        });
         let target = target.transpose()?;
         let product = target.as_ref().map(|target| (&target.product, &*target.open));
         crate::run::serve(

@@ -19,13 +19,15 @@ pub(super) fn load(context: &Context, model: &Model, path: &Path) -> Result<Suit
 /// Binds a suite to `model`, and prints its warnings.
 pub(super) fn bind(context: &Context, model: &Model, suite: Suite) -> Result<Suite> {
     let suite = suite.bind(model, &context.limits)?;
-    context.warn(suite.warnings()).map(|()| suite)
+    context.warn(suite.warnings())?;
+    Ok(suite)
 }
 
 /// As [`bind`], for a command that has no use for the tests' `when`.
 pub(super) fn bind_without_conditions(context: &Context, model: &Model, suite: Suite) -> Result<Suite> {
     let suite = suite.bind_without_conditions(model, &context.limits)?;
-    context.warn(suite.warnings()).map(|()| suite)
+    context.warn(suite.warnings())?;
+    Ok(suite)
 }
 
 /// The suite of `--suite`, which takes the place of a relation.
@@ -35,7 +37,8 @@ pub(super) fn up_to(context: &Context, path: Option<&Path>, has_relation: bool) 
     let suite = read_suite(path)?;
     let ignored = "--relation has no effect with --suite: each test says what is observed";
     let ignored = has_relation.then(|| Warning::new(ignored));
-    context.warn(suite.warnings().iter().chain(&ignored)).map(|()| Some(suite))
+    context.warn(suite.warnings().iter().chain(&ignored))?;
+    Ok(Some(suite))
 }
 
 #[derive(clap::Args)]

@@ -113,8 +113,13 @@ pub enum Question {
     Refinement(usize),
     /// The scenarios of some requirements.
     Scenarios,
-    /// The faults of a model with so many states and transitions, as it is written.
-    Inspection(usize, usize),
+    /// The faults of a model.
+    Inspection {
+        /// How many states it has, as it is written.
+        states: usize,
+        /// How many transitions.
+        transitions: usize,
+    },
     /// A check or an order, with the name of its relation once that is known.
     Relation(Option<&'static str>),
     /// A comparison of configurations, with the name of its relation once that is known.
@@ -147,7 +152,7 @@ impl Question {
             Self::Features(features) => json!({"features": features}),
             Self::Refinement(features) => json!({"features": features, "relation": "refines"}),
             Self::Scenarios => json!({"scenarios": null}),
-            Self::Inspection(states, transitions) => json!({"states": states, "transitions": transitions}),
+            Self::Inspection { states, transitions } => json!({"states": states, "transitions": transitions}),
             Self::Relation(relation) => json!({"relation": relation}),
             Self::Comparison(relation, semantics) => json!({"relation": relation, "semantics": semantics}),
             Self::Shard { relation, stamp } => {

@@ -1,5 +1,6 @@
 //! Tests: deriving them, what they cover, and what carries over between products and versions.
 
+mod answer;
 mod case;
 mod collection;
 pub(crate) mod compile;
@@ -14,6 +15,7 @@ mod postman;
 pub(crate) mod procedure;
 mod reuse;
 pub(crate) mod script;
+mod select;
 mod target;
 mod walk;
 

@@ -37,12 +37,16 @@ impl Args {
 
 /// Opens or makes a store to add to, and prints its warnings.
 pub(super) fn open_store(context: &Context, path: &Path) -> Result<Store> {
-    Store::open(path).and_then(|store| context.warn(store.warnings()).map(|()| store))
+    let store = Store::open(path)?;
+    context.warn(store.warnings())?;
+    Ok(store)
 }
 
 /// Opens a store to look at, and prints its warnings.
 pub(super) fn read_store(context: &Context, path: &Path) -> Result<Store> {
-    Store::read(path).and_then(|store| context.warn(store.warnings()).map(|()| store))
+    let store = Store::read(path)?;
+    context.warn(store.warnings())?;
+    Ok(store)
 }
 
 /// The build that `--build` names or leaves, for the release gate. Prints the warning about it.

@@ -93,7 +93,7 @@ impl Args {
         let PlanInputs { model, suite, .. } = given.inputs_of(context, &plan, path, None)?;
         // The user must not take the answer for one about products that the plan lacks.
         if scope.products.is_some() {
-            scope.read(context, model.features(), |all| all.planned_products(&plan))?;
+            scope.read(context, model.features(), |configurations| configurations.planned_products(&plan))?;
         }
         if scope.condition.is_some() && plan.inputs.condition.is_none() {
             let error = Error::input("the gate judges the whole plan").at(Location::whole("--where"));

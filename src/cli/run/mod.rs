@@ -32,7 +32,9 @@ struct Job<'a> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        self.junit.as_deref().map_or(Ok(()), require_folder)?;
+        if let Some(path) = &self.junit {
+            require_folder(path)?;
+        }
         let Self { input, implementation, scope, .. } = &self;
         let given =
             Given { model: Some(&self.model), suite: self.suite.as_deref(), input, implementation, scope };
@@ -86,12 +88,17 @@ impl Args {
 
     /// A run may take hours, so an output that would destroy another file is an error before it.
     fn reserve_outputs(&self) -> Result<()> {
-        self.results.as_deref().map_or(Ok(()), overwrite::reserve)?;
+        if let Some(path) = &self.results {
+            overwrite::reserve(path)?;
+        }
         // The adapter's program and its files are inputs too.
         for path in self.command.iter().map(Path::new).filter(|path| path.is_file()) {
             overwrite::note_input(path);
         }
-        self.junit.as_deref().map_or(Ok(()), overwrite::reserve)
+        match &self.junit {
+            Some(path) => overwrite::reserve(path),
+            None => Ok(()),
+        }
     }
 
     fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {
@@ -117,8 +124,9 @@ impl Args {
         let text = match (self.product.as_deref(), plan) {
             (Some(text), _) => text,
             (None, Some(plan)) => {
-                let products =
-                    self.scope.read(context, model.features(), |all| all.planned_products(plan))?;
+                let products = self.scope.read(context, model.features(), |configurations| {
+                    configurations.planned_products(plan)
+                })?;
                 return Ok(products.into_iter().map(Target::from).collect());
             }
             (None, None) if model.features().ids().next().is_none() => "true",
@@ -130,7 +138,9 @@ impl Args {
         Ok(vec![if plan.is_some() || self.results.is_some() {
             self.scope.full_product(context, model, text, plan)?.into()
         } else {
-            self.scope.read(context, model.features(), |all| all.target(text, &[model], Some(suite)))?
+            self.scope.read(context, model.features(), |configurations| {
+                configurations.target(text, &[model], Some(suite))
+            })?
         }])
     }
 
@@ -163,7 +173,9 @@ impl Args {
             let mut settings = Walk::new(steps.get(), context.seed());
             settings.max_length = self.max_length.map_or(settings.max_length, usize::from);
             settings.max_replays = self.max_replays;
-            outcomes.append(&mut walk.insert(runner.walk(settings, &mut adapter)?).outcomes);
+            let mut report = runner.walk(settings, &mut adapter)?;
+            outcomes.append(&mut report.outcomes);
+            walk = Some(report);
         }
         Ok(ProductRun { product, outcomes, walk, simulated: adapter.is_simulated() })
     }

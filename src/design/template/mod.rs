@@ -9,7 +9,6 @@ mod cases;
 mod framework;
 mod groups;
 mod oracles;
-
 mod show;
 
 use std::sync::Arc;

@@ -23,7 +23,44 @@ impl Sample<'_> {
     /// # Errors
     /// If a file cannot be written, or XML cannot hold the name of a feature.
     pub fn write_configurations(&self, folder: impl AsRef<Path>) -> Result<Option<Warning>> {
-        configurations(folder.as_ref(), self.model, self.products())
+        let (folder, model, products) = (folder.as_ref(), self.model, self.products());
+        let names: Vec<_> = model.names().map(xml::escaped).collect::<Result<_>>()?;
+        std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make this folder", &cause))?;
+        let (mut written, mut paths) = (HashSet::new(), Vec::new());
+        for product in products {
+            let is_awkward = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
+            let mut stem =
+                product.name().unwrap_or_default().trim_start_matches('.').replace(is_awkward, "_");
+            // Some file systems do not tell letter cases apart.
+            while stem.is_empty() || !written.insert(format!("{stem}.xml").to_lowercase()) {
+                stem.push('_');
+            }
+            paths.push(folder.join(stem + ".xml"));
+        }
+        paths.iter().try_for_each(|path| crate::overwrite::reserve(path))?;
+        for (product, path) in products.iter().zip(&paths) {
+            let mut text = String::from(
+                "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"no\"?>\n<configuration>\n",
+            );
+            for (id, name) in model.ids().zip(&names) {
+                let state = if product.get(id) { "selected" } else { "unselected" };
+                text += &format!("\t<feature automatic=\"undefined\" manual=\"{state}\" name=\"{name}\"/>\n");
+            }
+            write_atomically(path, (text + "</configuration>\n").as_bytes())?;
+        }
+        let entries =
+            folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_configuration(&entry.path()));
+        let mut others: Vec<_> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+        others.retain(|name| !written.contains(&name.to_lowercase()));
+        others.sort();
+        let message = format!(
+            "these files are no part of the sample, but {} would read them: {}",
+            Setting::Products,
+            listed(&others, 5)
+        );
+        Ok((!others.is_empty())
+            .then(|| Warning::new(message).at(Location::whole(folder.display().to_string()))))
     }
 }
 
@@ -36,40 +73,4 @@ pub(crate) fn table(model: &FeatureModel, products: &[Product]) -> String {
         [product.name().unwrap_or_default()].into_iter().chain(marks).collect()
     });
     table::csv([header].into_iter().chain(rows))
-}
-
-fn configurations(folder: &Path, model: &FeatureModel, products: &[Product]) -> Result<Option<Warning>> {
-    let names: Vec<_> = model.names().map(xml::escaped).collect::<Result<_>>()?;
-    std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, "make this folder", &cause))?;
-    let (mut written, mut paths) = (HashSet::new(), Vec::new());
-    for product in products {
-        let is_awkward = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
-        let mut stem = product.name().unwrap_or_default().trim_start_matches('.').replace(is_awkward, "_");
-        // Some file systems do not tell letter cases apart.
-        while stem.is_empty() || !written.insert(format!("{stem}.xml").to_lowercase()) {
-            stem.push('_');
-        }
-        paths.push(folder.join(stem + ".xml"));
-    }
-    paths.iter().try_for_each(|path| crate::overwrite::reserve(path))?;
-    for (product, path) in products.iter().zip(&paths) {
-        let mut text =
-            String::from("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"no\"?>\n<configuration>\n");
-        for (id, name) in model.ids().zip(&names) {
-            let state = if product.get(id) { "selected" } else { "unselected" };
-            text += &format!("\t<feature automatic=\"undefined\" manual=\"{state}\" name=\"{name}\"/>\n");
-        }
-        write_atomically(path, (text + "</configuration>\n").as_bytes())?;
-    }
-    let entries =
-        folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_configuration(&entry.path()));
-    let mut others: Vec<_> = entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    others.retain(|name| !written.contains(&name.to_lowercase()));
-    others.sort();
-    let message = format!(
-        "these files are no part of the sample, but {} would read them: {}",
-        Setting::Products,
-        listed(&others, 5)
-    );
-    Ok((!others.is_empty()).then(|| Warning::new(message).at(Location::whole(folder.display().to_string()))))
 }

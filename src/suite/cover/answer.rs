@@ -7,7 +7,6 @@ use super::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals}
 use crate::answer::section;
 use crate::features::{Expr, Scope};
 use crate::model::Model;
-use crate::suite::Test;
 use crate::text::{counted, grouped, percent};
 
 impl Criteria {
@@ -28,13 +27,6 @@ impl Criteria {
             None if self.is_for_each(scope) => ", each in every product that can reach it",
             None => ", each in some product",
         }
-    }
-}
-
-impl Test {
-    /// Its id and its first steps, for a list in an answer.
-    pub(in crate::suite) fn outline(&self) -> String {
-        format!("{}  {self:.12}", self.id)
     }
 }
 

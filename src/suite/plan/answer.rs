@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::{Plan, PlannedProduct};
 use crate::Setting;
 use crate::answer::section;
-use crate::suite::reuse::answer::assumptions;
+use crate::suite::answer::assumptions;
 use crate::suite::{Criteria, Gap, Suite, Test};
 use crate::text::{counted, grouped, listed, percent};
 

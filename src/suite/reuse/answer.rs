@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 
 use super::{Blocked, Cause, Reuse, Reuser};
 use crate::answer::section;
-use crate::suite::{Names, Suite, Target};
+use crate::suite::answer::assumptions;
+use crate::suite::{Suite, Target};
 use crate::text::{counted, grouped, listed};
 use crate::{Result, Setting};
 
@@ -52,17 +53,4 @@ impl Reuse {
         }
         text
     }
-}
-
-/// What the reuse of results takes on trust.
-pub(in crate::suite) fn assumptions(hypothesis: &str, unmodelled: &Names) -> String {
-    let mut text = format!("\nHypothesis:\n  {hypothesis}\n");
-    if !unmodelled.is_empty() {
-        text += &format!(
-            "  The products differ in {}, which no guard names. If that can matter, give {}.\n",
-            listed(unmodelled.iter(), 24),
-            Setting::Sensitive
-        );
-    }
-    text
 }

@@ -1,7 +1,7 @@
 //! Which tests, and which of their results, carry over from one product to another
 //! (Lochau, slides 24, 26 and 46).
 
-pub(super) mod answer;
+mod answer;
 pub(super) mod basis;
 mod reason;
 mod transfer;

@@ -25,12 +25,103 @@ fn when(condition: &Expr) -> String {
 impl Budget {
     /// The plan with its procedures, in Markdown.
     pub fn markdown(&self) -> String {
-        markdown(self)
+        let mut text = format!(
+            "# Test suite\n\n{} at integration stage {} of {}, with a functional coverage of {:.1}%.\n\n",
+            counted(self.tests, "test"),
+            self.stage,
+            self.last_stage,
+            self.coverage * 100.0
+        );
+        let row = |leaf: &Leaf| {
+            [
+                leaf.title(),
+                leaf.element.kind.name().into(),
+                format!("{:.4}", leaf.weight),
+                leaf.share.to_string(),
+            ]
+        };
+        text += &table::markdown(
+            [["leaf", "kind", "weight", "tests"].map(String::from)]
+                .into_iter()
+                .chain(self.leaves.iter().map(row)),
+        );
+        for leaf in self.leaves.iter().filter(|leaf| leaf.share > 0) {
+            text += &format!("\n## {}\n", markdown_text(&leaf.title()));
+            if leaf.when != Expr::True {
+                text += &format!("\nProducts: {}\n", markdown_text(&when(&leaf.when)));
+            }
+            for (products, variant) in &leaf.variants {
+                let products =
+                    if *products == Expr::True { String::new() } else { format!(" for {products}") };
+                text += &format!("\nVariant{}: {}\n", markdown_text(&products), markdown_text(variant));
+            }
+            for case in leaf.cases.iter().filter(|case| !case.procedures.is_empty()) {
+                text += &markdown_case(case);
+            }
+            let left = leaf.share - leaf.procedures().count();
+            if left > 0 {
+                let cause = if leaf.capacity.is_some() {
+                    "every combination of choices is used"
+                } else {
+                    "it has no diagram in this stage"
+                };
+                text += &format!("\nLeft to design: {}, as {cause}.\n", counted(left, "test"));
+            }
+        }
+        text
     }
 
     /// The procedures as CSV.
     pub fn csv(&self) -> String {
-        csv(self)
+        let headings = [
+            "test",
+            "parent",
+            "leaf",
+            "weight",
+            "tests",
+            "case",
+            "products",
+            "conditions",
+            "messages",
+            "choices",
+            "marking",
+        ];
+        let mut rows = vec![headings.map(String::from).to_vec()];
+        for leaf in &self.leaves {
+            let start = |test: String, tests: usize| {
+                vec![
+                    test,
+                    leaf.parent.clone().unwrap_or_default(),
+                    leaf.element.name.clone(),
+                    format!("{:.6}", leaf.weight),
+                    tests.to_string(),
+                ]
+            };
+            for (case, procedure) in leaf.procedures() {
+                let messages: Vec<_> = case.messages.iter().map(exchange).collect();
+                let choices: Vec<_> = procedure
+                    .choices
+                    .iter()
+                    .map(|chosen| format!("{} = {}", chosen.category, chosen.choice))
+                    .collect();
+                let rest = [
+                    number(case),
+                    when(&procedure.when),
+                    case.conditions.join("; "),
+                    messages.join("; "),
+                    choices.join("; "),
+                    procedure.marking.unwrap_or_default().into(),
+                ];
+                rows.push([start(procedure.number.to_string(), 1), rest.into()].concat());
+            }
+            let left = leaf.share - leaf.procedures().count();
+            if left > 0 {
+                let mut row = [start(String::new(), left), vec![String::new(), when(&leaf.when)]].concat();
+                row.resize(headings.len(), String::new());
+                rows.push(row);
+            }
+        }
+        table::csv(rows)
     }
 
     /// The plan with its procedures, in XML.
@@ -38,49 +129,30 @@ impl Budget {
     /// # Errors
     /// If a text has a control character, which XML cannot hold.
     pub fn xml(&self) -> Result<String> {
-        xml(self)
+        let mut text = format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testSuite format=\"1\" stage=\"{}\" tests=\"{}\" coverage=\"{:.6}\">\n",
+            self.stage, self.tests, self.coverage
+        );
+        for leaf in &self.leaves {
+            let attributes = [
+                ("name", &*leaf.element.name),
+                ("kind", leaf.element.kind.name()),
+                ("parent", leaf.parent.as_deref().unwrap_or_default()),
+                ("weight", &format!("{:.6}", leaf.weight)),
+                ("share", &leaf.share.to_string()),
+                ("when", &when(&leaf.when)),
+            ];
+            text += &tag(1, "leaf", &attributes, ">")?;
+            for (products, variant) in &leaf.variants {
+                text += &tag(2, "variant", &[("when", &when(products)), ("text", variant)], "/>")?;
+            }
+            for case in leaf.cases.iter().filter(|case| !case.procedures.is_empty()) {
+                text += &xml_case(case)?;
+            }
+            text += "  </leaf>\n";
+        }
+        Ok(text + "</testSuite>\n")
     }
-}
-
-fn markdown(budget: &Budget) -> String {
-    let mut text = format!(
-        "# Test suite\n\n{} at integration stage {} of {}, with a functional coverage of {:.1}%.\n\n",
-        counted(budget.tests, "test"),
-        budget.stage,
-        budget.last_stage,
-        budget.coverage * 100.0
-    );
-    let row = |leaf: &Leaf| {
-        [leaf.title(), leaf.element.kind.name().into(), format!("{:.4}", leaf.weight), leaf.share.to_string()]
-    };
-    text += &table::markdown(
-        [["leaf", "kind", "weight", "tests"].map(String::from)]
-            .into_iter()
-            .chain(budget.leaves.iter().map(row)),
-    );
-    for leaf in budget.leaves.iter().filter(|leaf| leaf.share > 0) {
-        text += &format!("\n## {}\n", markdown_text(&leaf.title()));
-        if leaf.when != Expr::True {
-            text += &format!("\nProducts: {}\n", markdown_text(&when(&leaf.when)));
-        }
-        for (products, variant) in &leaf.variants {
-            let products = if *products == Expr::True { String::new() } else { format!(" for {products}") };
-            text += &format!("\nVariant{}: {}\n", markdown_text(&products), markdown_text(variant));
-        }
-        for case in leaf.cases.iter().filter(|case| !case.procedures.is_empty()) {
-            text += &markdown_case(case);
-        }
-        let left = leaf.share - leaf.procedures().count();
-        if left > 0 {
-            let cause = if leaf.capacity.is_some() {
-                "every combination of choices is used"
-            } else {
-                "it has no diagram in this stage"
-            };
-            text += &format!("\nLeft to design: {}, as {cause}.\n", counted(left, "test"));
-        }
-    }
-    text
 }
 
 fn markdown_case(case: &TestCase) -> String {
@@ -113,59 +185,6 @@ fn markdown_case(case: &TestCase) -> String {
     text + "\n" + &table::markdown(rows)
 }
 
-/// One row for each procedure, and one for each leaf's tests that have none.
-fn csv(budget: &Budget) -> String {
-    let headings = [
-        "test",
-        "parent",
-        "leaf",
-        "weight",
-        "tests",
-        "case",
-        "products",
-        "conditions",
-        "messages",
-        "choices",
-        "marking",
-    ];
-    let mut rows = vec![headings.map(String::from).to_vec()];
-    for leaf in &budget.leaves {
-        let start = |test: String, tests: usize| {
-            vec![
-                test,
-                leaf.parent.clone().unwrap_or_default(),
-                leaf.element.name.clone(),
-                format!("{:.6}", leaf.weight),
-                tests.to_string(),
-            ]
-        };
-        for (case, procedure) in leaf.procedures() {
-            let messages: Vec<_> = case.messages.iter().map(exchange).collect();
-            let choices: Vec<_> = procedure
-                .choices
-                .iter()
-                .map(|chosen| format!("{} = {}", chosen.category, chosen.choice))
-                .collect();
-            let rest = [
-                number(case),
-                when(&procedure.when),
-                case.conditions.join("; "),
-                messages.join("; "),
-                choices.join("; "),
-                procedure.marking.unwrap_or_default().into(),
-            ];
-            rows.push([start(procedure.number.to_string(), 1), rest.into()].concat());
-        }
-        let left = leaf.share - leaf.procedures().count();
-        if left > 0 {
-            let mut row = [start(String::new(), left), vec![String::new(), when(&leaf.when)]].concat();
-            row.resize(headings.len(), String::new());
-            rows.push(row);
-        }
-    }
-    table::csv(rows)
-}
-
 /// A start tag with the attributes that are not empty. `end` is `>` or `/>`.
 fn tag(depth: usize, name: &str, attributes: &[(&str, &str)], end: &str) -> Result<String> {
     let mut text = format!("{}<{name}", "  ".repeat(depth));
@@ -173,32 +192,6 @@ fn tag(depth: usize, name: &str, attributes: &[(&str, &str)], end: &str) -> Resu
         text += &format!(" {key}=\"{}\"", escaped(value)?);
     }
     Ok(text + end + "\n")
-}
-
-fn xml(budget: &Budget) -> Result<String> {
-    let mut text = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testSuite format=\"1\" stage=\"{}\" tests=\"{}\" coverage=\"{:.6}\">\n",
-        budget.stage, budget.tests, budget.coverage
-    );
-    for leaf in &budget.leaves {
-        let attributes = [
-            ("name", &*leaf.element.name),
-            ("kind", leaf.element.kind.name()),
-            ("parent", leaf.parent.as_deref().unwrap_or_default()),
-            ("weight", &format!("{:.6}", leaf.weight)),
-            ("share", &leaf.share.to_string()),
-            ("when", &when(&leaf.when)),
-        ];
-        text += &tag(1, "leaf", &attributes, ">")?;
-        for (products, variant) in &leaf.variants {
-            text += &tag(2, "variant", &[("when", &when(products)), ("text", variant)], "/>")?;
-        }
-        for case in leaf.cases.iter().filter(|case| !case.procedures.is_empty()) {
-            text += &xml_case(case)?;
-        }
-        text += "  </leaf>\n";
-    }
-    Ok(text + "</testSuite>\n")
 }
 
 fn xml_case(case: &TestCase) -> Result<String> {

@@ -213,7 +213,24 @@ impl Plan {
 
     /// A table with one row for each test on each product to which it applies.
     pub fn csv(&self) -> String {
-        csv(self)
+        let header = ["product", "test", "action", "from", "footprint", "differs"].map(Cow::from);
+        let rows = self.products.iter().flat_map(|planned| {
+            let runs =
+                planned.run.iter().map(|test| [&planned.name, &**test, "run", "", "", ""].map(Cow::from));
+            runs.chain(planned.reuse.iter().map(|skip| {
+                let [product, test, action, from] =
+                    [&planned.name, &*skip.test, "reuse", &skip.from].map(Cow::from);
+                [
+                    product,
+                    test,
+                    action,
+                    from,
+                    skip.footprint.join(", ").into(),
+                    skip.differs.join(", ").into(),
+                ]
+            }))
+        });
+        crate::formats::syntax::table::csv([header].into_iter().chain(rows))
     }
 
     /// Its products, which are of `features`, as the table that `read_products` reads.
@@ -254,17 +271,4 @@ fn sealed<'a>(plan: &'a Plan, path: Option<&Path>) -> File<'a> {
     };
     file.seal = Some(file.digest());
     file
-}
-
-fn csv(plan: &Plan) -> String {
-    let header = ["product", "test", "action", "from", "footprint", "differs"].map(Cow::from);
-    let rows = plan.products.iter().flat_map(|planned| {
-        let runs = planned.run.iter().map(|test| [&planned.name, &**test, "run", "", "", ""].map(Cow::from));
-        runs.chain(planned.reuse.iter().map(|skip| {
-            let [product, test, action, from] =
-                [&planned.name, &*skip.test, "reuse", &skip.from].map(Cow::from);
-            [product, test, action, from, skip.footprint.join(", ").into(), skip.differs.join(", ").into()]
-        }))
-    });
-    crate::formats::syntax::table::csv([header].into_iter().chain(rows))
 }
