@@ -27,12 +27,19 @@ pub(super) struct Violation<'a> {
     pub last_action: Option<(ActionId, &'a StateSet)>,
 }
 
+/// A forbidden reaction in a few words, in a sentence, and as it is stored.
+struct Wording {
+    observed: String,
+    message: String,
+    stored: Observation,
+}
+
 impl Driver<'_> {
     /// The system has failed by `violation`.
     pub fn failure(&self, product: &mut ProductModel, violation: &Violation) -> Result<Halt> {
         let allowed = product.walker().reactions(violation.states, violation.stimulus)?;
         let graph = product.graph();
-        let (observed, message, last) = self.describe(violation, graph);
+        let Wording { observed, message, stored: last } = self.describe(violation, graph);
         let mut run = Vec::from_iter(self.events.iter().filter_map(|&event| stored(event, graph)));
         run.push(last);
         let deviation = Deviation {
@@ -45,36 +52,40 @@ impl Driver<'_> {
         Ok(Halt::at(deviation, Verdict::Failed, message))
     }
 
-    /// What came, a sentence about it, and how it is stored.
-    fn describe(&self, violation: &Violation, graph: &StateGraph) -> (String, String, Observation) {
+    fn describe(&self, violation: &Violation, graph: &StateGraph) -> Wording {
         const FORBIDDEN: &str = "which the model does not allow";
-        let came = spell_reaction(violation.reaction, graph);
+        let observed = spell_reaction(violation.reaction, graph);
         match (violation.stimulus, violation.reaction) {
             (Stimulus::Offer(action) | Stimulus::Input(action), Reaction::Did(_)) => {
                 let message = format!("the system accepted {}, {FORBIDDEN}", graph.action(action));
-                (came, message, Observation::Did(label(action, graph)))
+                Wording { observed, message, stored: Observation::Did(label(action, graph)) }
             }
             (Stimulus::Offer(action) | Stimulus::Input(action), _) => {
                 let message = format!("the system refused {}, {FORBIDDEN}", graph.action(action));
-                (came, message, Observation::Refused(label(action, graph)))
+                Wording { observed, message, stored: Observation::Refused(label(action, graph)) }
             }
             (Stimulus::Observe, Reaction::Did(None)) => {
                 let timeout = Setting::OutputTimeout.set_to(self.timeouts.output.as_secs_f64());
-                (came, format!("no output came within {timeout}"), Observation::Quiescence)
+                let message = format!("no output came within {timeout}");
+                Wording { observed, message, stored: Observation::Quiescence }
             }
             (Stimulus::Observe, &Reaction::Did(Some(output))) => {
-                let message = format!("the system said {came}, {FORBIDDEN}");
-                (came, message, Observation::Did(label(output, graph)))
+                let message = format!("the system said {observed}, {FORBIDDEN}");
+                Wording { observed, message, stored: Observation::Did(label(output, graph)) }
             }
             (Stimulus::Observe, _) => {
                 let output = Action::new(&format!("{}!", self.last_names.concat()));
                 let message = format!("the system said {output}, which is no output of the model");
-                (output.to_string(), message, Observation::Did(output.label().into()))
+                Wording {
+                    observed: output.to_string(),
+                    message,
+                    stored: Observation::Did(output.label().into()),
+                }
             }
             (Stimulus::AskEnabled, _) => {
-                let came = spell_ready(self.last_names.iter().map(|name| Action::new(name)));
-                let message = format!("the system is {came}, {FORBIDDEN}");
-                (came, message, Observation::Ready(self.last_names.clone()))
+                let observed = spell_ready(self.last_names.iter().map(|name| Action::new(name)));
+                let message = format!("the system is {observed}, {FORBIDDEN}");
+                Wording { observed, message, stored: Observation::Ready(self.last_names.clone()) }
             }
         }
     }

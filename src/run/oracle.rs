@@ -26,8 +26,6 @@ pub(super) struct Node {
     pub states: StateSet,
     /// The moves that are allowed here, in order.
     pub edges: Vec<Edge>,
-    /// Whether a system may come to rest here, and so may refuse an action.
-    pub can_rest: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -179,12 +177,11 @@ impl<'m> Oracle<'m> {
         moves.extend(walker.enabled(&states)?.into_keys().map(Some));
         let edges =
             Vec::from_iter(moves.into_iter().map(|label| Edge { label, target: None, was_taken: false }));
-        let can_rest = !walker.resting_without(&states, |_| false)?.is_empty();
 
         let id = NodeId::new(self.nodes.len());
         self.size += tuning::SIZE_OF_A_NODE + states.len() + edges.len();
         self.ids.insert(states.clone(), id);
-        self.nodes.push(Node { states, edges, can_rest });
+        self.nodes.push(Node { states, edges });
         Ok(id)
     }
 }

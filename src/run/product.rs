@@ -61,6 +61,11 @@ impl<'m> ProductModel<'m> {
         self.graph().outgoing(state).filter(|&step| self.enables(step))
     }
 
+    #[inline]
+    pub fn is_stable(&self, state: StateId) -> bool {
+        !self.explorer.may_have_tau() || self.successors(state).all(|step| step.action != ActionId::TAU)
+    }
+
     /// The action of this `kind` that the adapter protocol calls `name`, unless the model cannot have it.
     #[inline]
     pub fn find(&mut self, name: &str, kind: ActionKind) -> Option<ActionId> {

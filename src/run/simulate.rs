@@ -17,8 +17,8 @@ use crate::{Error, Limits, Location, Result, Setting};
 
 /// A [`System`] that behaves like one product of a model, and makes its choices at random. It can
 /// do all that the model can: before it answers it may take any `tau` steps, also into a state that
-/// refuses an input, or into a livelock. A livelock is quiescent. In a model without outputs it refuses
-/// nothing, so an offer that it can never accept is an error.
+/// refuses an input, or into a livelock. A livelock is quiescent, and refuses what its `tau` steps cannot
+/// lead to. In a model without outputs, one that leads to nothing at all is a hang, which is an error.
 ///
 /// ```
 /// use refam::formats::Reader;
@@ -95,10 +95,12 @@ impl Turn<'_, '_> {
             let successors = self.product.successors(source);
             successors.filter(|step| stimulus.awaits(step.action, graph.action(step.action).kind()))
         };
-        let count = steps().count();
-        let Some(step) = steps().nth(if count > 1 { self.random.usize(..count) } else { 0 }) else {
-            return Ok(None);
-        };
+        let mut candidates = steps();
+        let Some(mut step) = candidates.next() else { return Ok(None) };
+        let others = candidates.count();
+        if others > 0 {
+            step = steps().nth(self.random.usize(..others + 1)).unwrap_or(step);
+        }
         *self.state = step.target;
         Ok(Some(step.action))
     }
@@ -107,7 +109,7 @@ impl Turn<'_, '_> {
     /// stable, enables an awaited action, or can never get to either.
     #[inline]
     fn take_tau_steps(&mut self, stimulus: Stimulus) -> Reply<()> {
-        if self.product.successors(*self.state).all(|step| step.action != ActionId::TAU) {
+        if self.product.is_stable(*self.state) {
             return Ok(());
         }
         let mut walker = self.product.walker();
@@ -115,7 +117,7 @@ impl Turn<'_, '_> {
         let trapped = walker.trapped(&reachable, |action, kind| stimulus.awaits(action, kind))?;
         let (product, graph) = (&*self.product, self.product.graph());
         let can_react = |&state: &StateId| {
-            product.successors(state).all(|step| step.action != ActionId::TAU)
+            product.is_stable(state)
                 || product
                     .successors(state)
                     .any(|it| stimulus.awaits(it.action, graph.action(it.action).kind()))
@@ -124,14 +126,25 @@ impl Turn<'_, '_> {
         if let Some(end) = self.random.choice(Vec::from_iter(reachable.states().filter(can_react))) {
             *self.state = end;
         }
-        if trapped.get(*self.state).is_some() && stimulus != Stimulus::Observe {
-            let resting = self.product.walker().resting_without(&reachable, |_| false)?;
-            if resting.get(*self.state).is_none() {
-                let state = self.product.graph().describe(*self.state);
-                return Err(format!("the model only takes `tau` steps from `{state}`, for ever").into());
-            }
+        if stimulus != Stimulus::Observe && trapped.get(*self.state).is_some() && self.hangs()? {
+            let state = self.product.graph().describe(*self.state);
+            return Err(format!("the model only takes `tau` steps from `{state}`, for ever").into());
         }
         Ok(())
+    }
+
+    /// Whether `tau` steps from a livelock lead to no visible action, in a model without outputs. If it
+    /// refused instead, a system that hangs would pass for one that has ended.
+    fn hangs(&mut self) -> Result<bool> {
+        let has_outputs = self.product.model().mentions(ActionKind::Output);
+        Ok(!has_outputs && self.ready_set()?.is_empty())
+    }
+
+    /// The visible actions that `tau` steps can lead to.
+    fn ready_set(&mut self) -> Result<Vec<ActionId>> {
+        let mut walker = self.product.walker();
+        let reachable = closure(&mut walker, *self.state)?;
+        Ok(walker.enabled(&reachable)?.into_keys().collect())
     }
 }
 
@@ -163,10 +176,8 @@ impl System for Simulator<'_> {
     fn enabled(&mut self) -> Reply<Option<Vec<String>>> {
         let mut turn = self.begin()?;
         turn.take_tau_steps(Stimulus::AskEnabled)?;
-        let mut walker = turn.product.walker();
-        let reachable = closure(&mut walker, *turn.state)?;
-        let enabled = walker.enabled(&reachable)?.into_keys();
-        Ok(Some(enabled.map(|action| walker.graph().action(action).label().into()).collect()))
+        let ready = turn.ready_set()?.into_iter();
+        Ok(Some(ready.map(|action| turn.product.graph().action(action).label().into()).collect()))
     }
 
     fn is_simulated(&self) -> bool {

@@ -97,6 +97,16 @@ fn a_correct_system_passes_against_a_model_that_polls() {
 }
 
 #[test]
+fn without_outputs_a_livelock_refuses_unless_it_is_a_hang() {
+    let polling = "initial s\ns -> s : tau\ns -> t : on\nt -> t : tau\nt -> s : off";
+    let (ending, hanging) = ("initial s\ns -> t : on", "initial s\ns -> t : on\nt -> t : tau");
+    let folder = Folder::with(&[("m.fam", polling), ("ending.fam", ending), ("hanging.fam", hanging)]);
+    walk(&folder, "--random 100", "m.fam").expect(0);
+    let output = folder.run("run ending.fam --random 100 -- refam simulate hanging.fam").expect(3);
+    assert!(output.stdout.contains("only takes `tau` steps from `t`"), "{output:?}");
+}
+
+#[test]
 fn an_adapter_is_asked_in_the_spelling_of_the_model() {
     let model = "var n : 0..1 = 0\ninitial s\ns -> t : go\nt -> t : set(n, 2)";
     let suite = r#"{"tests": [{"id": "t", "trace": ["go", "set( 0 ,2 )"]}]}"#;

@@ -152,15 +152,14 @@ impl<R: Reading> Walker<'_, '_, R> {
 
     /// The ready sets that a conforming system may have in `states`, and by which it may refuse actions.
     ///
-    /// Those are the ready sets of the stable states. A model with outputs is held to `io-failures`, so
-    /// there a livelock counts too, and is ready for all that its `tau` steps can lead to.
+    /// Those are the ready sets of the stable states, and of the states from which `tau` steps reach no
+    /// stable one. Such a state is ready for all that they can lead to, as a livelock is under `io-failures`.
+    /// Otherwise a model could allow an action neither to be accepted nor to be refused.
     pub fn ready_sets(&mut self, states: &StateSet<R::Set>) -> Result<Vec<ReadySet<R::Set>>> {
         let stable = self.refusing(states, |_| false)?;
+        let never_stable = self.trapped(states, |_, _| false)?;
         let mut ready_sets = self.own_ready_sets(&stable)?;
-        let livelocks = self.livelocks(states)?;
-        if !livelocks.is_empty() && self.graph().model().mentions(ActionKind::Output) {
-            ready_sets.extend(self.ready_sets_of_livelocks(&livelocks)?);
-        }
+        ready_sets.extend(self.ready_sets_through_tau(&never_stable)?);
         Ok(ready_sets)
     }
 
@@ -171,11 +170,12 @@ impl<R: Reading> Walker<'_, '_, R> {
         refused: impl Fn(ActionId) -> bool,
     ) -> Result<StateSet<R::Set>> {
         let stable = self.refusing(states, &refused)?;
-        let livelocks = self.trapped(states, |action, kind| kind == ActionKind::Output || refused(action))?;
-        if livelocks.is_empty() || !self.graph().model().mentions(ActionKind::Output) {
-            return Ok(stable);
+        let trapped = self.trapped(states, |action, _| refused(action))?;
+        if trapped.is_empty() {
+            Ok(stable)
+        } else {
+            self.gather(stable.iter().chain(trapped.iter()).collect())
         }
-        self.gather(stable.iter().chain(livelocks.iter()).collect())
     }
 
     /// What each of `states` enables itself.
@@ -189,10 +189,10 @@ impl<R: Reading> Walker<'_, '_, R> {
         Ok(ready_sets)
     }
 
-    /// Passes the actions of each livelock backwards along `tau` steps, which lead only to livelocks.
-    fn ready_sets_of_livelocks(&mut self, livelocks: &StateSet<R::Set>) -> Result<Vec<ReadySet<R::Set>>> {
-        let mut ready_sets = self.own_ready_sets(livelocks)?;
-        let predecessors = self.predecessors(livelocks);
+    /// Passes the actions of each of `states` backwards along `tau` steps, which do not leave that set.
+    fn ready_sets_through_tau(&mut self, states: &StateSet<R::Set>) -> Result<Vec<ReadySet<R::Set>>> {
+        let mut ready_sets = self.own_ready_sets(states)?;
+        let predecessors = self.predecessors(states);
         let mut stack = Vec::new();
         for (at, ready) in ready_sets.iter().enumerate() {
             stack.extend(ready.actions.keys().map(|&action| (at, action)));

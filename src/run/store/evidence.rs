@@ -95,7 +95,8 @@ impl<'a> Evidence<'a, '_> {
         &self,
         subjects: &mut Subjects,
         plan: &Plan,
-        [product, origin]: [&StoredProduct; 2],
+        product: &StoredProduct,
+        origin: &StoredProduct,
         test: StoredTest,
     ) -> Result<&'a Attempt, NoReuse<'a>> {
         if let (Some(build), Some(content)) = (self.build, test.content)
@@ -107,7 +108,7 @@ impl<'a> Evidence<'a, '_> {
             Some(attempt) if attempt.verdict == Verdict::Passed => attempt,
             _ => return Err(NoReuse::NoPass),
         };
-        if plan.is_sealed || has_grounds(subjects, plan, [&product.product, &origin.product], test) {
+        if plan.is_sealed || has_grounds(subjects, plan, &product.product, &origin.product, test) {
             Ok(pass)
         } else {
             Err(NoReuse::Unsound)
@@ -120,7 +121,8 @@ impl<'a> Evidence<'a, '_> {
 fn has_grounds(
     subjects: &mut Subjects,
     plan: &Plan,
-    [product, origin]: [&Product; 2],
+    product: &Product,
+    origin: &Product,
     test: StoredTest,
 ) -> bool {
     let Some(test) = test.test.filter(|test| test.is_reusable()) else { return false };

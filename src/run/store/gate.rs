@@ -186,7 +186,7 @@ impl<'a> Matrix<'a> {
                     && let Some(from) = from
                     && let Some(origin) = by_name.get(from)
                 {
-                    match evidence.reuse(subjects, plan, [stored, origin], stored_test) {
+                    match evidence.reuse(subjects, plan, stored, origin, stored_test) {
                         Ok(pass) => (verdict, basis) = (Verdict::Reused, Basis::Reused { pass, skip: None }),
                         Err(reason) if verdict == Verdict::NotRun => {
                             basis = Basis::NotReused { reason, from }

@@ -172,7 +172,7 @@ impl<'a> Session<'a> {
             let there = evidence.product(&planned.names.stored_as(&from.name), &from.product);
             (there, differences(&self.header.product, &from.product))
         });
-        let Ok(pass) = evidence.reuse(&mut self.subjects, planned.plan, [own, there], stored) else {
+        let Ok(pass) = evidence.reuse(&mut self.subjects, planned.plan, own, there, stored) else {
             return Ok(None);
         };
         let origin = origin(evidence.index, pass, from.name.clone(), differs.clone(), &self.header.sensitive);

@@ -111,18 +111,17 @@ impl<'s, 'm> Judge<'s, 'm> {
     /// Notes that `action` was refused if the model allows that, and says whether it does.
     fn refuse(&mut self, action: ActionId) -> Result<bool> {
         let node = &self.oracle.nodes[self.node.index()];
-        let mut is_allowed = node.can_rest;
         if node.allows(Some(action)) {
             let candidates = self.refusing.as_ref().unwrap_or(&node.states);
             let refusing =
                 self.oracle.product.walker().after_reaction(candidates, &Reaction::Refused(action))?;
-            is_allowed = !refusing.is_empty();
+            if refusing.is_empty() {
+                return Ok(false);
+            }
             self.refusing = Some(refusing);
         }
-        if is_allowed {
-            self.driver.events.push(Event::Refused(action));
-        }
-        Ok(is_allowed)
+        self.driver.events.push(Event::Refused(action));
+        Ok(true)
     }
 
     fn input_not_taken(&mut self, input: ActionId) -> Result<(), Halt> {

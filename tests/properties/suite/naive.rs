@@ -247,10 +247,10 @@ impl<'a> Lts<'a> {
 }
 
 impl Lts<'_> {
-    /// What a system is ready for in `state`, if it can rest there. In a model with outputs, a livelock can.
+    /// What a system is ready for in `state`, if that is stable or leads to no stable state.
     fn ready_set(&self, state: StateId) -> Option<BTreeSet<String>> {
-        let has_outputs = self.model.actions().iter().any(|action| action.kind() == ActionKind::Output);
-        let rests = self.is_stable(state) || has_outputs && self.is_quiescent(state);
+        let rests =
+            self.is_stable(state) || !self.closure([state].into()).into_iter().any(|it| self.is_stable(it));
         let steps = self.closure([state].into()).into_iter().flat_map(|state| self.from(state));
         let visible = steps.filter(|(_, action)| action.kind() != ActionKind::Internal);
         rests.then(|| visible.map(|(_, action)| action.label().to_owned()).collect())

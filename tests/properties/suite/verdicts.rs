@@ -76,8 +76,10 @@ proptest! {
         let mut runner = Runner::new(&family.model, product).max_errors(usize::MAX);
         for test in suite(&family, &dice).tests().iter().filter(|test| judge.applies(test)) {
             let possible = judge.verdicts(&Lts::new(&own, product), test, false);
-            // A real system may hang in any livelock. A simulator rests in most of them.
-            let mut seen = BTreeSet::from_iter(possible.get(&Verdict::Hang).copied());
+            // A real system may hang in any livelock. A simulator hangs in some, and rests in the others.
+            let answers = BTreeSet::from_iter(possible.iter().copied().filter(|&it| it != Verdict::Hang));
+            let mut seen = BTreeSet::new();
+            let is_complete = |seen: &BTreeSet<_>| seen.contains(&Verdict::Hang) || seen.is_superset(&answers);
             for runs in 0..20_000 {
                 seen.insert(match runner.run([test], &mut system)?[0].verdict {
                     run::Verdict::Passed => Verdict::Pass,
@@ -85,11 +87,11 @@ proptest! {
                     run::Verdict::Failed => Verdict::Fail,
                     _ => Verdict::Hang,
                 });
-                if runs >= LEAST_RUNS && seen.is_superset(&possible) {
+                if runs >= LEAST_RUNS && is_complete(&seen) {
                     break;
                 }
             }
-            prop_assert_eq!(seen, possible, "{}", test);
+            prop_assert!(seen.is_subset(&possible) && is_complete(&seen), "{}: {:?} of {:?}", test, seen, possible);
         }
     }
 }
