@@ -64,6 +64,7 @@ settings! {
     Product => "the setting `product`",
     // Checking
     Equivalence => "`Check::equivalence`",
+    First => "`Check::first`",
     Suite => "the suite",
     MaxClasses => "`Order::max_classes`",
     CheckShard => "`Check::run_shard`",

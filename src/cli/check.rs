@@ -8,7 +8,6 @@ use super::picture::SvgArgs;
 use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
 use super::suite::up_to;
-use crate::features::FeatureModel;
 use crate::model::step_text::with_shared_text;
 use crate::refine::Check;
 use crate::report::{Picture, Question};
@@ -36,6 +35,9 @@ pub(super) struct Args {
     /// Check both directions
     #[arg(long)]
     equivalence: bool,
+    /// Stop at the first counterexample; more products may fail than are then reported
+    #[arg(long, conflicts_with_all = ["suite", "merge"])]
+    first: bool,
     /// Show counterexamples for up to this many products
     #[arg(long, value_name = "N", default_value_t = 1)]
     counterexamples: usize,
@@ -62,13 +64,10 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Relation(self.relation.map(Wanted::name)));
-        let scope = |features: &FeatureModel| self.scope.scope(context, features);
-        let (implementation, specification) = self.input.pair_for(
+        let (implementation, specification) = self.input.unexplored_pair(
             context,
             (&self.implementation, self.impl_features.as_deref()),
             (&self.specification, self.spec_features.as_deref()),
-            // A suite's conditions speak of all products.
-            if self.suite.is_none() && self.scope.narrows() { Some(&scope) } else { None },
         )?;
         context.rests_on(&[&implementation, &specification]);
         // Pictures and shards need the labels that the check sees. The tests of a suite name plain actions.
@@ -78,7 +77,8 @@ impl Args {
         let mut check = Check::new(&implementation, &specification)
             .equivalence(self.equivalence)
             .counterexamples(self.counterexamples)
-            .scope(scope(implementation.features())?)
+            .first(self.first)
+            .scope(self.scope.scope(context, implementation.features())?)
             .limits(&context.limits);
         let suite = up_to(context, self.suite.as_deref(), self.relation.is_some())?;
         match self.relation {

@@ -9,7 +9,7 @@ use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
 use super::suite::up_to;
 use crate::Result;
-use crate::features::{Product, Scope};
+use crate::features::Product;
 use crate::refine::{Compare, Semantics};
 use crate::report::{Picture, Question};
 
@@ -44,13 +44,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Comparison(self.relation.map(Wanted::name), self.semantics));
-        let model = self.input.model_for(context, &self.model, &|features| {
-            // A suite's conditions speak of all products, and may traces go where none of these does.
-            if self.suite.is_some() || self.semantics == Semantics::May {
-                return Ok(Scope::all());
-            }
-            self.scope.spanned(context, features, [&self.left, &self.right])
-        })?;
+        let model = self.input.unexplored(context, &self.model)?;
         context.rests_on(&[&model]);
         let (left, right, list) = self.scope.read(context, model.features(), |all| {
             Ok((all.condition(&self.left)?, all.condition(&self.right)?, all.list().to_vec()))

@@ -33,6 +33,7 @@ pub(super) fn flag(setting: Setting) -> &'static str {
         Setting::Products => "--products",
         Setting::Product => "--product",
         Setting::Equivalence => "--equivalence",
+        Setting::First => "--first",
         Setting::Suite => "--suite",
         Setting::MaxClasses => "--max-classes",
         Setting::CheckShard => "`check --shard I/N --json`",

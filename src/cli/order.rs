@@ -7,7 +7,6 @@ use super::input::ModelArgs;
 use super::relation;
 use super::scope::ScopeArgs;
 use crate::Result;
-use crate::features::Scope;
 use crate::refine::{Order, Relation, Semantics};
 use crate::report::{Picture, Question};
 
@@ -53,13 +52,7 @@ enum Format {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Relation(self.relation.map(Relation::name)));
-        let model =
-            self.input.model_for(context, &self.model, &|features| match self.configurations[..] {
-                [] => self.scope.scope(context, features),
-                // May traces go where none of these products does.
-                _ if self.semantics == Semantics::May => Ok(Scope::all()),
-                _ => self.scope.spanned(context, features, &self.configurations),
-            })?;
+        let model = self.input.unexplored(context, &self.model)?;
         context.rests_on(&[&model]);
         let configurations = self.scope.conditions(context, model.features(), &self.configurations)?;
         let mut order = Order::new(&model)

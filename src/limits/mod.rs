@@ -226,6 +226,15 @@ impl Limits {
         if left <= deadline.timeout / tuning::RESERVE_DIVISOR { Err(deadline.reached()) } else { Ok(()) }
     }
 
+    /// The same limits, but the time is up where [`Limits::check_reserve`] would fail.
+    pub(crate) fn without_reserve(&self) -> Self {
+        let earlier = |deadline: Deadline| Deadline {
+            end: deadline.end - deadline.timeout / tuning::RESERVE_DIVISOR,
+            ..deadline
+        };
+        Self { deadline: self.deadline.map(earlier), ..self.clone() }
+    }
+
     /// [`Limits::check`] for hot loops: given a counter that rises by one, it checks now and then.
     #[inline]
     pub(crate) fn tick(&self, step: usize) -> Result<()> {

@@ -159,6 +159,7 @@ limits! {
         "ask for fewer tests, or pick one {Tree}";
 
     // Other questions
+    First, "first", Chosen(Setting::First), "leave out {First} to find all products that fail";
     MaxClasses, "max-classes", Chosen(Setting::MaxClasses),
         "raise {MaxClasses}, narrow the products with {Where}, or hide actions with {Only}";
     Counterparts, "counterparts", Effort("comparing feature models whose features differ"),

@@ -88,6 +88,11 @@ impl Action {
         self.kind
     }
 
+    /// Whether the environment starts the action, so that a system can refuse it.
+    pub(crate) fn is_refusable(&self) -> bool {
+        matches!(self.kind, ActionKind::Input | ActionKind::Plain)
+    }
+
     /// The label without its mark as an input or an output.
     pub fn name(&self) -> &str {
         match self.kind {

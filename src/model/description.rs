@@ -10,7 +10,7 @@ use super::step_text::StepText;
 use super::tables::LabelId;
 use super::{Action, OriginId};
 use crate::features::{Expr, FeatureModel, Scope};
-use crate::{Error, Limits, Result};
+use crate::{Error, Limit, Limits, Result, tuning};
 
 /// A model as its author wrote it, from which states are worked out on demand.
 pub(crate) trait Description: std::fmt::Debug + Send + Sync {
@@ -61,6 +61,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     /// Which of its own states each component is in, if there are components.
     fn local_states(&self, _state: &[u64]) -> Vec<usize> {
         Vec::new()
+    }
+
+    /// Adds to `values` one number for each part of `state` that can change on its own.
+    fn write_values(&self, state: &[u64], values: &mut Vec<u64>) {
+        values.extend(state);
     }
 
     /// The first written transition that leaves a component's state, be it enabled or not.
@@ -150,6 +155,8 @@ pub(crate) struct Steps {
     label_count: usize,
     pub(super) list: Vec<(LabelId, Target)>,
     pub(super) words: Vec<u64>,
+    /// Whether the explorer is only after a small graph.
+    pub(super) wants_few: bool,
 }
 
 pub(super) enum Target {
@@ -167,8 +174,13 @@ impl Steps {
         LabelId::new(self.label_count - 1)
     }
 
-    pub fn label_count(&self) -> usize {
-        self.label_count
+    /// Fails if there may be no further label, which is for a step of this many components.
+    pub fn check_joint_label(&self, components: usize) -> Result<()> {
+        // Such steps multiply within one state, where the explorer cannot stop them.
+        if self.wants_few && components > tuning::FEW_OPTIONAL_LISTENERS {
+            Limit::JointActions.check_against(tuning::JOINT_STEPS_OF_A_SMALL_GRAPH, self.list.len())?;
+        }
+        Limit::JointActions.check(self.label_count + 1)
     }
 
     #[inline]

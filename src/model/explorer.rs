@@ -62,6 +62,7 @@ struct Source<'m> {
     foreseen: HashSet<ActionId>,
     /// The states that were taken over from another explorer, without the way to them.
     adopted: Vec<StateId>,
+    most_transitions: usize,
 }
 
 impl<'m> Explorer<'m> {
@@ -106,6 +107,7 @@ impl<'m> Explorer<'m> {
             expansions: 0,
             foreseen: HashSet::new(),
             adopted: Vec::new(),
+            most_transitions: Limits::DEFAULT_MAX_STATES.max(limits.max_states) * TRANSITIONS_PER_STATE,
         };
         let (initial, mut words) = (description.initial(), StateWords::new(description.width()));
         source.index.find_or_insert(&words, &initial, StateId(0));
@@ -257,21 +259,37 @@ impl<'m> Explorer<'m> {
         Ok(&self.graph)
     }
 
+    /// Fails if a product in the scope can take one of the steps found so far that go wrong.
+    pub(crate) fn require_no_error(&self) -> Result<()> {
+        let Some(source) = self.source.as_ref().filter(|source| !source.errors.is_empty()) else {
+            return Ok(());
+        };
+        let mut graph = self.graph.clone();
+        for start in std::iter::once(graph.initial()).chain(source.adopted.iter().copied()) {
+            if start != graph.initial() {
+                Arc::make_mut(&mut graph.tables).initial = start;
+            }
+            if let Some(error) = first_error(&graph, &source.errors, &self.scope, &self.limits)? {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the explorer fail with a limit once it has more than this many transitions.
+    pub(super) fn stop_after(&mut self, transitions: usize) {
+        if let Some(source) = &mut self.source {
+            source.most_transitions = source.most_transitions.min(transitions);
+            source.steps.wants_few = true;
+        }
+    }
+
     fn add_transitions(&mut self, state: StateId) -> Result<()> {
         let Some(source) = &mut self.source else { return Ok(()) };
         let has_outline = self.graph.model.outline.is_some();
         if source.error_state == Some(state) {
             // A caller's set of products may hold invalid ones, which can come here without harm.
-            let mut graph = self.graph.clone();
-            for start in std::iter::once(graph.initial()).chain(source.adopted.iter().copied()) {
-                if start != graph.initial() {
-                    Arc::make_mut(&mut graph.tables).initial = start;
-                }
-                if let Some(error) = first_error(&graph, &source.errors, &self.scope, &self.limits)? {
-                    return Err(error);
-                }
-            }
-            return Ok(());
+            return self.require_no_error();
         }
         let tables = Arc::make_mut(&mut self.graph.tables);
         source.expansions += 1;
@@ -280,7 +298,7 @@ impl<'m> Explorer<'m> {
             self.limits.advise(advice);
         }
         self.limits.tick(source.expansions)?;
-        check_size(tables, &self.limits).map_err(|limit| match limit.kind() {
+        check_size(tables, source.most_transitions, &self.limits).map_err(|limit| match limit.kind() {
             ErrorKind::Limit(Limit::MaxStates) => {
                 limit.with_help(format!("{advice}, or raise {}", Setting::MaxStates))
             }
@@ -353,8 +371,7 @@ impl Source<'_> {
     }
 }
 
-fn check_size(tables: &Tables, limits: &Limits) -> Result<()> {
-    let most = Limits::DEFAULT_MAX_STATES.max(limits.max_states) * TRANSITIONS_PER_STATE;
+fn check_size(tables: &Tables, most: usize, limits: &Limits) -> Result<()> {
     if tables.transitions.len() > most.min(u32::MAX as usize / 2) {
         return Err(Limit::MaxStates
             .reached()

@@ -96,6 +96,14 @@ impl StateGraph {
         matches!(self.tables.state_names, StateNames::Numbered)
     }
 
+    /// Adds to `values` those of the variables and components in `state`, or else its number.
+    pub(crate) fn write_values(&self, state: StateId, values: &mut Vec<u64>) {
+        match self.tables.described(state) {
+            Some((description, words)) => description.write_values(words, values),
+            None => values.push(state.0.into()),
+        }
+    }
+
     /// Which of its own states each component is in. Empty if the model has no components.
     pub(crate) fn local_states(&self, state: StateId) -> Vec<usize> {
         self.tables

@@ -48,7 +48,7 @@ impl Model {
     /// # Errors
     /// If a limit is reached, or some product can take a variable out of its range.
     pub fn state_graph(&self, scope: &Scope, limits: &Limits) -> Result<StateGraph> {
-        match self.explore(scope, limits)? {
+        match self.explore(scope, None, limits)? {
             Explored::Whole(graph) => Ok(graph),
             Explored::Part(_, limit) => Err(limit),
         }
@@ -62,7 +62,26 @@ impl Model {
             Behaviour::Flat(_) => None,
         };
         let allowed = limits.with_default_max_states(allowed.unwrap_or(limits.max_states)).max_states;
-        self.explore(scope, &limits.clone().max_states(states.min(allowed)))
+        self.explore(scope, None, &limits.clone().max_states(states.min(allowed)))
+    }
+
+    /// Like [`Model::state_graph`], but gives `None` rather than explore more than about this many `transitions`.
+    pub(crate) fn small_state_graph(
+        &self,
+        transitions: usize,
+        scope: &Scope,
+        limits: &Limits,
+    ) -> Result<Option<StateGraph>> {
+        match self.explore(scope, Some(transitions), limits)? {
+            Explored::Whole(graph) => Ok(Some(graph)),
+            Explored::Part(graph, limit)
+                if limit.kind() == ErrorKind::Limit(Limit::MaxStates)
+                    && graph.transitions().len() > transitions =>
+            {
+                Ok(None)
+            }
+            Explored::Part(_, limit) => Err(limit),
+        }
     }
 
     /// For an activity, whose `tau` steps are not written anywhere. A doubt is a yes.
@@ -73,7 +92,7 @@ impl Model {
         }
     }
 
-    fn explore(&self, scope: &Scope, limits: &Limits) -> Result<Explored> {
+    fn explore(&self, scope: &Scope, most_transitions: Option<usize>, limits: &Limits) -> Result<Explored> {
         let last_graph = match &self.behaviour {
             Behaviour::Flat(tables) => return Ok(Explored::Whole(self.graph_of(tables.clone()))),
             Behaviour::Described(described) => &described.last_graph,
@@ -85,6 +104,9 @@ impl Model {
 
         let _phase = limits.phase("exploring");
         let mut explorer = Explorer::with(self, scope, Absent::StaysPut, limits)?;
+        if let Some(transitions) = most_transitions {
+            explorer.stop_after(transitions);
+        }
         let outcome = match self.outline {
             Some(_) => expand_reachable(&mut explorer, self, scope, limits),
             None => expand_all(&mut explorer),
@@ -106,6 +128,17 @@ impl Model {
             }
             Err(error) => Err(error),
         }
+    }
+}
+
+impl Explorer<'_> {
+    /// What has been explored, as in [`Explored::Part`].
+    pub(crate) fn into_part(self) -> StateGraph {
+        let mut graph = self.into_graph();
+        if graph.tables.is_growing {
+            Arc::make_mut(&mut graph.tables).stop_growing();
+        }
+        graph
     }
 }
 

@@ -30,6 +30,7 @@ pub struct Check<'a> {
     pub(crate) equivalence: bool,
     pub(crate) scope: Scope,
     pub(crate) counterexamples: usize,
+    pub(crate) first: bool,
     pub(crate) limits: Limits,
     pub(super) shard: Option<Shard>,
     pub(super) tuning: Tuning,
@@ -45,6 +46,7 @@ impl<'a> Check<'a> {
             equivalence: false,
             scope: Scope::all(),
             counterexamples: 1,
+            first: false,
             limits: Limits::default(),
             shard: None,
             tuning: Tuning::default(),
@@ -69,6 +71,26 @@ impl<'a> Check<'a> {
     /// Gives counterexamples for up to this many products. The default is one.
     pub fn counterexamples(self, counterexamples: usize) -> Self {
         Self { counterexamples, ..self }
+    }
+
+    /// Whether to stop at the first counterexample. The verdict is then [cut short](FamilyVerdict::cut_short),
+    /// unless all products fail. Where nothing fails, it makes no difference.
+    ///
+    /// ```
+    /// use refam::formats::Reader;
+    /// use refam::refine::{Check, Relation};
+    ///
+    /// let text = "features Eager \n var n : 0..1000000000000 = 0 \n initial s \n \
+    ///             s -> s : tick do n = n + 1 \n s -> s : ring [Eager] when n == 3";
+    /// let clock = Reader::new().parse("clock.fam", text)?;
+    /// let silent = Reader::new().parse("silent.fam", "initial s \n s -> s : tick")?;
+    /// let verdict = Check::new(&clock, &silent).relation(Relation::Trace).first(true).run()?;
+    /// assert_eq!(verdict.failing_when.to_string(), "Eager");
+    /// assert!(verdict.cut_short.is_some());
+    /// # Ok::<(), refam::Error>(())
+    /// ```
+    pub fn first(self, first: bool) -> Self {
+        Self { first, ..self }
     }
 
     /// Checks only this part of the products, which may be empty. See [`Check::merge`].
@@ -137,9 +159,9 @@ impl<'a> Check<'a> {
     fn conclude(&self, mut family: Family, failing: Failing<Set>) -> Result<FamilyVerdict> {
         let failing_pairs = failing.products;
         let mut verdict = family.verdict(self.relation, failing, self.counterexamples)?;
-        verdict.warnings.extend(remarks::about(self.models, self.relation));
+        verdict.warnings.extend(remarks::about(family.pair.vocabularies(), self.relation));
         if verdict.cut_short.is_none() {
-            match self.blind_spot(&mut family, failing_pairs, verdict.holds) {
+            match self.unseen_fault(&mut family, failing_pairs, verdict.holds) {
                 Err(error) if !verdict.holds && ends_search(&error) => {}
                 warning => verdict.warnings.extend(warning?),
             }
@@ -149,9 +171,9 @@ impl<'a> Check<'a> {
 
     /// A warning about a fault that the relation does not see. A default must not pass a system
     /// that hangs, so that is an error if the relation `holds`.
-    fn blind_spot(&self, family: &mut Family, failing: Set, holds: bool) -> Result<Option<Warning>> {
+    fn unseen_fault(&self, family: &mut Family, failing: Set, holds: bool) -> Result<Option<Warning>> {
         if self.relation.judges_only_outputs() {
-            return remarks::refused_input(self, family.features[0]);
+            return remarks::refused_input(self, &family.pair);
         }
         if !self.is_default || self.relation != Relation::WeakFailures {
             return Ok(None);
@@ -160,10 +182,24 @@ impl<'a> Check<'a> {
             Some(hang) if holds => Err(hang),
             Some(hang) => {
                 let warning = Warning::new(hang.message());
-                Ok(Some(hang.location().cloned().into_iter().fold(warning, Warning::at)))
+                Ok(Some(match hang.location() {
+                    Some(place) => warning.at(place.clone()),
+                    None => warning,
+                }))
             }
             None => Ok(None),
         }
+    }
+
+    /// For each model, a scope that holds all its products that take part. Only those are explored.
+    pub(super) fn scopes(&self) -> Result<[Scope; 2]> {
+        let scope = |model: &Model| {
+            if model.is_flat() {
+                return Ok(Scope::all());
+            }
+            self.scope.counterparts(self.features()[0], model.features(), &self.limits)
+        };
+        Ok([scope(self.models[0])?, scope(self.models[1])?])
     }
 
     /// The feature model of each side. If only one side has one, it serves both.

@@ -1,29 +1,29 @@
 //! From the set of products that fail to a verdict.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::evidence::unconfirmed;
-use super::pair::{Pair, Query};
-use super::spelling::require_same_spelling;
-use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation, hangs};
+use super::pair::{Pair, Request};
+use super::query::Query;
+pub(crate) use super::search::ends_search;
+use super::search::stopped_at_first;
+use super::spelling::require_alike;
+use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation};
 use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
-use crate::{BigUint, Error, ErrorKind, Limit, Limits, Result, Warning};
+use crate::{BigUint, Error, Limits, Result, Warning};
 
 /// The products of a check, each paired with its counterparts in the specification.
 pub(crate) struct Family<'a> {
     check: &'a Check<'a>,
-    pub features: [&'a FeatureModel; 2],
+    features: [&'a FeatureModel; 2],
     /// Whether the feature models differ.
     joint: bool,
     /// Whether the failures come from shards, which name products but not against which counterparts.
     pub is_merged: bool,
     pub space: Space<'a>,
     pub pairs: Set,
-    guards: Vec<Set>,
-    pair: Pair<'a>,
+    pub(super) pair: Pair<'a>,
     unmatched: Option<MissingProducts>,
     product_count: Option<Option<BigUint>>,
-    failure_found: AtomicBool,
+    has_failure: bool,
 }
 
 impl<'a> Family<'a> {
@@ -34,11 +34,11 @@ impl<'a> Family<'a> {
     /// A family whose space knows these `conditions` too.
     pub fn naming(check: &'a Check<'a>, conditions: &[&Expr]) -> Result<Self> {
         let Check { models, scope, limits, .. } = check;
-        require_same_spelling(*models)?;
         let features = check.features();
+        let pair = Pair::new(*models, check.scopes()?, check.tuning, limits)?;
+        require_alike(pair.vocabularies())?;
         models.iter().zip(features).try_for_each(|(model, features)| model.check_guards(features))?;
-        let guards = || models.iter().flat_map(|model| model.guards());
-        let named = guards().chain(conditions.iter().copied());
+        let named = models.iter().flat_map(|model| model.conditions()).chain(conditions.iter().copied());
         let joint = !std::ptr::eq(features[0], features[1]) && !features[0].same_as(features[1]);
         let (mut space, pairs) = if joint {
             Space::joint(features[0], features[1], scope, named, limits)?
@@ -54,41 +54,42 @@ impl<'a> Family<'a> {
             joint,
             is_merged: false,
             pairs: space.and(pairs, space.scope())?,
-            guards: space.functions(guards())?,
             space,
-            pair: Pair::new(*models, check.tuning, limits)?,
+            pair,
             unmatched: if joint {
                 unmatched(features[1], features[0], scope.condition(), limits)?
             } else {
                 None
             },
             product_count: None,
-            failure_found: AtomicBool::new(false),
+            has_failure: false,
         })
     }
 
     /// `query`, and for an equivalence its reverse.
-    fn directions(&self, query: Query) -> impl Iterator<Item = Query> + use<> {
-        let both = self.check.equivalence && !query.relation.is_symmetric();
-        [query].into_iter().chain(both.then_some(Query { reversed: true, ..query }))
+    fn directions(&self, query: Query) -> Vec<Query> {
+        if self.check.equivalence && !query.relation.is_symmetric() {
+            return vec![query, Query { reversed: true, ..query }];
+        }
+        vec![query]
     }
 
     /// Those of `pairs` for which `relation` fails, as far as the limits let them be found.
     pub fn failing(&mut self, relation: Relation, pairs: Set) -> Result<Failing<Set>> {
-        let (lonely, mut open, mut limit) = (self.lonely()?, pairs, None);
-        for query in self.directions(Query::of(relation)) {
-            self.failure_found.fetch_or(lonely != Set::FALSE || open != pairs, Ordering::Relaxed);
-            let found = Some(&self.failure_found);
-            let failing = match self.pair.search(&mut self.space.bdd, &self.guards, open, query, found) {
-                Err(error) if ends_search(&error) => Failing { products: Set::FALSE, limit: Some(error) },
-                failing => failing?,
-            };
-            (open, limit) = (self.space.minus(open, failing.products)?, failing.limit);
-            if limit.is_some() {
-                break;
-            }
+        let first = self.check.first && !self.is_merged;
+        let unpaired = self.without_counterpart()?;
+        if first && !self.holds(Set::FALSE)? {
+            return Ok(Failing { products: Set::FALSE, limit: Some(stopped_at_first()) });
         }
-        Ok(Failing { products: self.space.minus(pairs, open)?, limit })
+        let request = Request { first, has_failure: self.has_failure || unpaired != Set::FALSE };
+        let (queries, was_whole) = (self.directions(Query::of(relation)), self.pair.is_whole());
+        let failing = self.pair.search(&mut self.space, pairs, &queries, request)?;
+        if self.pair.is_whole() && !was_whole {
+            // Only now are the arguments of the actions known.
+            require_alike(self.pair.vocabularies())?;
+        }
+        self.has_failure |= failing.products != Set::FALSE;
+        Ok(failing)
     }
 
     /// Why weak failures say too little of some pairs that are not `failing`, if one side can hang
@@ -96,12 +97,17 @@ impl<'a> Family<'a> {
     pub fn hang(&mut self, failing: Set) -> Result<Option<Error>> {
         let passing = self.space.minus(self.pairs, failing)?;
         for query in self.directions(Query::HANGS) {
-            let pairs = self.pair.failing(&mut self.space.bdd, &self.guards, passing, query)?;
+            let Failing { products: pairs, limit } =
+                self.pair.search(&mut self.space, passing, &[query], Request::default())?;
             let hanging = self.space.firsts(pairs)?;
-            let Some(product) = self.space.pick(hanging)? else { continue };
+            let product = match (self.space.pick(hanging)?, limit) {
+                (Some(product), _) => product,
+                (None, Some(limit)) => return Err(limit),
+                (None, None) => continue,
+            };
             let counterpart = self.counterpart(pairs, &product)?;
             let products = [&product, counterpart.as_ref().unwrap_or(&product)];
-            let hang = hangs::between(&mut self.pair, products, query, Counterexample::CHECKED)?;
+            let hang = self.pair.hang(products, query, Counterexample::CHECKED)?;
             return Ok(Some(hang.ok_or_else(unconfirmed)?));
         }
         Ok(None)
@@ -116,20 +122,22 @@ impl<'a> Family<'a> {
     }
 
     /// The products of the implementation that have no counterpart.
-    fn lonely(&mut self) -> Result<Set> {
+    fn without_counterpart(&mut self) -> Result<Set> {
         let matched = self.space.firsts(self.pairs)?;
         self.space.minus(self.space.scope(), matched)
     }
 
     /// A product of the specification that has no counterpart, if that fails the check.
-    fn lacking(&self) -> Option<Product> {
-        self.unmatched.as_ref().filter(|_| self.check.equivalence).map(|lack| lack.product.clone())
+    fn unimplemented_product(&self) -> Option<Product> {
+        self.unmatched.as_ref().filter(|_| self.check.equivalence).map(|missing| missing.product.clone())
     }
 
     /// Whether the check holds, given exactly the `pairs` that fail.
     pub fn holds(&mut self, pairs: Set) -> Result<bool> {
-        let lonely = self.lonely()?;
-        Ok(self.lacking().is_none() && self.space.is_empty(lonely)? && self.space.is_empty(pairs)?)
+        let unpaired = self.without_counterpart()?;
+        Ok(self.unimplemented_product().is_none()
+            && self.space.is_empty(unpaired)?
+            && self.space.is_empty(pairs)?)
     }
 
     /// The verdict, with `wanted` counterexamples, given the pairs that fail.
@@ -141,7 +149,10 @@ impl<'a> Family<'a> {
         failing: Failing<Set>,
         wanted: usize,
     ) -> Result<FamilyVerdict> {
-        self.verdict_by(relation, failing, wanted, |family, products| family.shortest(relation, products))
+        let queries = self.directions(Query::of(relation));
+        self.verdict_by(relation, failing, wanted, |family, products| {
+            family.pair.counterexample(products, &queries)
+        })
     }
 
     /// As [`Family::verdict`], with the counterexamples that `refute` finds for failing pairs.
@@ -159,10 +170,10 @@ impl<'a> Family<'a> {
         if holds {
             self.check.require_all_judged(relation)?;
         }
-        let (lonely, misbehaving) = (self.lonely()?, self.space.firsts(pairs)?);
-        let failing = self.space.or(lonely, misbehaving)?;
+        let (unpaired, nonconforming) = (self.without_counterpart()?, self.space.firsts(pairs)?);
+        let failing = self.space.or(unpaired, nonconforming)?;
         let (failing_when, failing_products) = (self.space.condition(failing)?, self.space.listed(failing)?);
-        let without_counterpart = [(self.space.pick(lonely)?, false), (self.lacking(), true)];
+        let missing_products = [(self.space.pick(unpaired)?, false), (self.unimplemented_product(), true)];
 
         // The verdict stands from here on, even if the time runs out.
         let (mut counterexamples, mut warnings) = (Vec::new(), Vec::new());
@@ -172,7 +183,7 @@ impl<'a> Family<'a> {
             }
             outcome => outcome?,
         }
-        for (product, reversed) in without_counterpart {
+        for (product, reversed) in missing_products {
             if product.is_some() && wanted > 0 {
                 let found = Counterexample::new(relation, Vec::new(), Evidence::NoCounterpart);
                 counterexamples.push(Counterexample { product, reversed, ..found });
@@ -233,28 +244,16 @@ impl<'a> Family<'a> {
                 }
             }
             let counterpart = self.counterpart(pairs, &product)?;
-            let shortest = refute(self, [&product, counterpart.as_ref().unwrap_or(&product)])?;
-            found.push(Counterexample { counterpart, ..shortest.ok_or_else(unconfirmed)? });
+            let products = [&product, counterpart.as_ref().unwrap_or(&product)];
+            let mut counterexample = refute(self, products)?.ok_or_else(unconfirmed)?;
+            if counterexample.grounds.is_none() {
+                counterexample = self.pair.locate(counterexample, products)?;
+            }
+            found.push(Counterexample { counterpart, ..counterexample });
             left = self.space.minus(left, alike)?;
         }
         Ok(())
     }
-
-    fn shortest(&mut self, relation: Relation, products: [&Product; 2]) -> Result<Option<Counterexample>> {
-        let mut found = Vec::new();
-        for query in self.directions(Query::of(relation)) {
-            match self.pair.counterexample(products, query) {
-                Err(error) if ends_search(&error) && !found.is_empty() => {}
-                shortest => found.extend(shortest?),
-            }
-        }
-        Ok(found.into_iter().min_by_key(|found| found.trace.len()))
-    }
-}
-
-/// Whether `error` is a limit that ends a search, and leaves all that was found before it valid.
-pub(crate) fn ends_search(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Limit(Limit::Timeout | Limit::MaxStates | Limit::Memory))
 }
 
 pub(super) fn foreign_shards() -> Error {
@@ -271,7 +270,11 @@ pub(crate) fn unmatched(
     let scope = if model.check_names(scope).is_ok() { scope } else { &Expr::True };
     let (mut space, pairs) = Space::joint(model, other, &Scope::all(), [scope], limits)?;
     let (wanted, matched) = (space.of(scope)?, space.firsts(pairs)?);
-    let lonely = space.minus(wanted, matched)?;
-    let Some(product) = space.pick(lonely)? else { return Ok(None) };
-    Ok(Some(MissingProducts { when: space.condition(lonely)?, product_count: space.count(lonely)?, product }))
+    let unpaired = space.minus(wanted, matched)?;
+    let Some(product) = space.pick(unpaired)? else { return Ok(None) };
+    Ok(Some(MissingProducts {
+        when: space.condition(unpaired)?,
+        product_count: space.count(unpaired)?,
+        product,
+    }))
 }

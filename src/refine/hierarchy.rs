@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::family::{Family, ends_search};
-use super::pair::Pair;
+use super::whole_pair::WholePair;
 use super::{Check, Compare, Comparison, Counterexample, Failing, FamilyVerdict, Relation, compare, remarks};
 use crate::features::Set;
 use crate::{Error, Result, Warning};
@@ -80,12 +80,13 @@ impl Check<'_> {
                 break;
             }
         }
-        known.sort_by_key(|known| known.0 as usize);
+        known.sort_by_key(|&(relation, _)| relation as usize);
         let mut answers = Vec::new();
         for (relation, failing) in &known {
             answers.push((*relation, family.holds(failing.products)?));
         }
-        let mut hierarchy = Hierarchy::of(&answers, cut_short, remarks::about(self.models, Relation::Trace))?;
+        let mut hierarchy =
+            Hierarchy::of(&answers, cut_short, remarks::about(family.pair.vocabularies(), Relation::Trace))?;
         for (relation, failing) in known {
             let wanted = if hierarchy.weakest_failing.contains(&relation) { self.counterexamples } else { 0 };
             let verdict = family.verdict(relation, failing, wanted)?;
@@ -103,16 +104,16 @@ impl Compare<'_> {
     /// # Errors
     /// If a configuration has no product, or a limit is reached.
     pub fn hierarchy(&self) -> Result<Hierarchy<Comparison>> {
-        let (sides, models) = (self.readings()?, [self.model; 2]);
+        let graph = self.state_graph()?;
+        let sides = self.readings(graph.guards())?;
         let settled = sides.iter().all(compare::Reading::is_settled);
-        let mut pair = Pair::new(models, self.tuning, &self.limits)?;
+        let mut pair = WholePair::twice(&graph, self.tuning, &self.limits);
         let (mut known, mut cut_short) = (Vec::<Comparison>::new(), None);
         for relation in SEARCH_ORDER.into_iter().filter(|r| settled || self.semantics.relations().contains(r))
         {
             // The implications are laws of products, which must semantics does not obey.
-            let implied = known.iter().filter(|_| settled).find(|other| match other.holds {
-                true => other.relation.implies(relation),
-                false => relation.implies(other.relation),
+            let implied = known.iter().filter(|_| settled).find(|other| {
+                if other.holds { other.relation.implies(relation) } else { relation.implies(other.relation) }
             });
             known.push(match implied {
                 Some(other) => Comparison { relation, counterexamples: Vec::new(), ..other.clone() },
@@ -127,7 +128,8 @@ impl Compare<'_> {
         }
         known.sort_by_key(|known| known.relation as usize);
         let answers = Vec::from_iter(known.iter().map(|known| (known.relation, known.holds)));
-        let hierarchy = Hierarchy::of(&answers, cut_short, remarks::about(models, Relation::Trace))?;
+        let hierarchy =
+            Hierarchy::of(&answers, cut_short, remarks::about(pair.vocabularies(), Relation::Trace))?;
         for later in known.iter_mut().filter(|known| !hierarchy.weakest_failing.contains(&known.relation)) {
             later.counterexamples.clear();
         }
@@ -139,7 +141,7 @@ impl<V> Hierarchy<V> {
     /// The place that these answers give, as yet without verdicts. Fails with the limit that cut
     /// them short, unless some relation is known to fail.
     fn of(answers: &[(Relation, bool)], cut_short: Option<Error>, warnings: Vec<Warning>) -> Result<Self> {
-        if answers.iter().all(|answer| answer.1)
+        if answers.iter().all(|&(_, holds)| holds)
             && let Some(limit) = cut_short
         {
             return Err(limit);

@@ -6,10 +6,11 @@ use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::compare::{self, Reading};
 use super::evidence::unconfirmed;
-use super::pair::{Pair, Query};
-use super::{Relation, Semantics, Tuning, hangs, remarks};
+use super::query::Query;
+use super::whole_pair::WholePair;
+use super::{Relation, Semantics, Tuning, remarks};
 use crate::features::{Expr, Product, Scope, Set, Space};
-use crate::model::{ActionId, Model};
+use crate::model::{ActionId, Model, StateGraph};
 use crate::{BigUint, Limit, Limits, Result, Warning};
 
 /// Asks which products of a model are equivalent, and which refine which.
@@ -118,8 +119,14 @@ impl<'a> Order<'a> {
     /// If there is no product, the relation needs single products, or a limit is reached. Also if
     /// a product would refine another though it can hang, as in [`super::Check::run`].
     pub fn run(&self) -> Result<Ordering> {
+        let scope = match self.configurations[..] {
+            [] => self.scope.clone(),
+            _ => compare::scope_of(self.model, &self.configurations, self.semantics, &self.limits)?,
+        };
+        let graph = self.model.state_graph(&scope, &self.limits)?;
+        let _phase = self.limits.phase("checking");
         let readings =
-            self.configurations.iter().map(|condition| Reading::new(self.model, condition, &self.limits));
+            self.configurations.iter().map(|condition| Reading::new(&graph, condition, &self.limits));
         let readings = readings.collect::<Result<Vec<_>>>()?;
         let relation = compare::choose(
             self.model,
@@ -127,12 +134,12 @@ impl<'a> Order<'a> {
             self.semantics,
             readings.iter().all(Reading::is_settled),
         )?;
-        let mut pair = Pair::new([self.model; 2], self.tuning, &self.limits)?;
+        let mut pair = WholePair::twice(&graph, self.tuning, &self.limits);
         let (classes, related) = match readings[..] {
             [] => self.of_products(&mut pair, relation)?,
             _ => self.of_configurations(&mut pair, &readings, relation)?,
         };
-        let mut warnings = remarks::about([self.model; 2], relation);
+        let mut warnings = remarks::about(pair.vocabularies(), relation);
         let edges = hasse(classes.len(), &related).unwrap_or_else(|| {
             warnings.push(Warning::new(format!(
                 "{relation} is no partial order on these classes, so every related pair is an edge"
@@ -150,11 +157,11 @@ impl<'a> Order<'a> {
 
     /// Products that can ever do different actions are in different classes. That often shows
     /// at once that there are too many, where the search over pairs would take long.
-    fn check_alphabets(&self, space: &mut Space) -> Result<()> {
-        let (model, scope) = (self.model, space.scope());
-        let (guards, reachable) = (model.guard_sets(space)?, model.reachable(space, scope, &self.limits)?);
-        let (mut doing, mut cells) = (vec![Set::FALSE; model.actions().len()], vec![scope]);
-        for step in model.transitions().filter(|step| step.action != ActionId::TAU) {
+    fn check_alphabets(&self, graph: &StateGraph, space: &mut Space) -> Result<()> {
+        let scope = space.scope();
+        let (guards, reachable) = (graph.guard_sets(space)?, graph.reachable(space, scope, &self.limits)?);
+        let (mut doing, mut cells) = (vec![Set::FALSE; graph.actions().len()], vec![scope]);
+        for step in graph.transitions().filter(|step| step.action != ActionId::TAU) {
             let live = space.and(reachable[step.source.index()], guards[step.guard.index()])?;
             doing[step.action.index()] = space.or(doing[step.action.index()], live)?;
         }
@@ -163,7 +170,9 @@ impl<'a> Order<'a> {
         for products in doing {
             for cell in std::mem::take(&mut cells) {
                 for half in [space.and(cell, products)?, space.minus(cell, products)?] {
-                    cells.extend((!space.is_empty(half)?).then_some(half));
+                    if !space.is_empty(half)? {
+                        cells.push(half);
+                    }
                 }
             }
             self.check_classes(cells.len())?;
@@ -172,15 +181,16 @@ impl<'a> Order<'a> {
     }
 
     /// One search over pairs of products. The classes are then read off its result.
-    fn of_products(&self, pair: &mut Pair, relation: Relation) -> Result<Related> {
-        let mut space = Space::new(self.model.features(), &self.scope, self.model.guards(), &self.limits)?;
+    fn of_products(&self, pair: &mut WholePair, relation: Relation) -> Result<Related> {
+        let mut space =
+            Space::new(self.model.features(), &self.scope, pair.graphs[0].guards(), &self.limits)?;
         if relation.sees_quiescence() {
             space.require_exact()?;
         }
         if relation.implies(Relation::WeakTrace) {
-            self.check_alphabets(&mut space)?;
+            self.check_alphabets(&pair.graphs[0], &mut space)?;
         }
-        let (guards, mut rest) = (space.guards_twice(self.model.guards())?, space.scope());
+        let (guards, mut rest) = (space.guards_twice(pair.graphs[0].guards())?, space.scope());
         let seconds = space.swapped(rest)?;
         let pairs = space.and(rest, seconds)?;
         let failing = pair.failing(&mut space.bdd, &guards, pairs, Query::of(relation))?;
@@ -196,7 +206,7 @@ impl<'a> Order<'a> {
                 (space.paired_with(refines, &product)?, space.paired_with(is_refined, &product)?);
             let mut class = space.and(below, above)?;
             if relation.sees_quiescence() {
-                // It is not transitive, so members must also stand alike to all others.
+                // It is not transitive, so members must also refine, and be refined by, the same other products.
                 for (related, wanted) in [(refines, above), (is_refined, below)] {
                     let wanted = space.swapped(wanted)?;
                     let differing = space.bdd.choice(related, !wanted, wanted)?;
@@ -211,7 +221,9 @@ impl<'a> Order<'a> {
         for (at, &(_, class, above)) in found.iter().enumerate() {
             classes.push(describe(&mut space, class)?);
             for (other, (product, ..)) in found.iter().enumerate() {
-                related.extend((at != other && space.contains(above, product)?).then_some((at, other)));
+                if at != other && space.contains(above, product)? {
+                    related.push((at, other));
+                }
             }
         }
         Ok((classes, related))
@@ -219,7 +231,7 @@ impl<'a> Order<'a> {
 
     fn of_configurations(
         &self,
-        pair: &mut Pair,
+        pair: &mut WholePair,
         readings: &[Reading],
         relation: Relation,
     ) -> Result<Related> {
@@ -255,7 +267,7 @@ impl<'a> Order<'a> {
 
 /// Fails if, in one of the pairs of products of which the first `refines` the second, the first can
 /// hang where the second cannot.
-fn require_no_hang(pair: &mut Pair, space: &mut Space, guards: &[Set], refines: Set) -> Result<()> {
+fn require_no_hang(pair: &mut WholePair, space: &mut Space, guards: &[Set], refines: Set) -> Result<()> {
     let pairs = pair.failing(&mut space.bdd, guards, refines, Query::HANGS)?;
     if pairs != Set::FALSE {
         space.require_exact()?;
@@ -266,7 +278,7 @@ fn require_no_hang(pair: &mut Pair, space: &mut Space, guards: &[Set], refines: 
     let partners = space.paired_with(swapped, &first)?;
     let second = space.pick(partners)?.ok_or_else(unconfirmed)?;
     let names = ["the model", &format!("the product {second}")];
-    Err(hangs::between(pair, [&first, &second], Query::HANGS, names)?.ok_or_else(unconfirmed)?)
+    Err(pair.finding([&first, &second], Query::HANGS)?.ok_or_else(unconfirmed)?.hang(names)?)
 }
 
 fn describe(space: &mut Space, class: Set) -> Result<Class> {
@@ -278,7 +290,9 @@ fn describe(space: &mut Space, class: Set) -> Result<Class> {
 /// The transitive reduction of `related`, if it is a strict partial order.
 fn hasse(classes: usize, related: &[(usize, usize)]) -> Option<Vec<(usize, usize)>> {
     let mut graph = DiGraph::<(), ()>::with_capacity(classes, related.len());
-    (0..classes).for_each(|_| _ = graph.add_node(()));
+    for _ in 0..classes {
+        graph.add_node(());
+    }
     graph.extend_with_edges(related.iter().map(|&(below, above)| (below as u32, above as u32)));
     let sorted = toposort(&graph, None).ok()?;
     let (list, _) = tred::dag_to_toposorted_adjacency_list::<_, u32>(&graph, &sorted);

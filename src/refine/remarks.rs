@@ -1,32 +1,34 @@
 //! Warnings about a question that may not be the one that the user means.
 
-use super::pair::{Pair, Query};
+use super::pair::Pair;
+use super::query::Query;
+use super::vocabulary::Vocabulary;
 use super::{Check, Evidence, Relation, Tuning};
-use crate::features::{Expr, FeatureModel, Space};
-use crate::model::{ActionKind, Model, ModelBuilder};
+use crate::features::{Expr, Scope, Space};
+use crate::model::{ActionKind, ModelBuilder};
 use crate::text::listed;
 use crate::{Location, Result, Warning};
 
 /// Where `relation` does not suit the actions of the models.
-pub(crate) fn about(models: [&Model; 2], relation: Relation) -> Vec<Warning> {
+pub(super) fn about(sides: [Vocabulary; 2], relation: Relation) -> Vec<Warning> {
     let mut warnings = Vec::new();
     if let Some(weak) = relation.weak_counterpart()
-        && let Some(model) = models.iter().find(|model| model.has(ActionKind::Internal))
+        && let Some(side) = sides.iter().find(|side| side.has(ActionKind::Internal))
     {
         let message = format!(
             "tau occurs, and {relation} takes it for an ordinary action; {weak} treats it as internal"
         );
-        warnings.push(Warning::new(message).at(Location::whole(model.name())));
+        warnings.push(Warning::new(message).at(Location::whole(side.model.name())));
     }
     if relation.judges_only_outputs()
-        && let Some(model) = models.iter().find(|model| model.has(ActionKind::Plain))
+        && let Some(side) = sides.iter().find(|side| side.has(ActionKind::Plain))
     {
-        let unmarked = listed(model.actions().iter().filter(|action| action.kind() == ActionKind::Plain), 5);
+        let unmarked = listed(side.actions().iter().filter(|action| action.kind() == ActionKind::Plain), 5);
         let message = format!(
             "{relation} judges only outputs, so it never objects to {unmarked}; \
              mark inputs with ? and outputs with !, or use io-failures"
         );
-        warnings.push(Warning::new(message).at(Location::whole(model.name())));
+        warnings.push(Warning::new(message).at(Location::whole(side.model.name())));
     }
     warnings
 }
@@ -34,27 +36,26 @@ pub(crate) fn about(models: [&Model; 2], relation: Relation) -> Vec<Warning> {
 /// A warning if the implementation is not input-enabled, as ioco assumes.
 ///
 /// That is weak failures refinement of a model that does anything and never refuses an input.
-pub(super) fn refused_input(check: &Check, features: &FeatureModel) -> Result<Option<Warning>> {
-    let implementation = check.models[0];
+/// Unless `checked` has whole graphs, only the states near the start are looked at.
+pub(super) fn refused_input(check: &Check, checked: &Pair) -> Result<Option<Warning>> {
     let mut builder = ModelBuilder::new("input-enabled", "any");
     builder.transition("any", "tau", "stable", Expr::True);
-    for action in check.models.iter().flat_map(|model| model.actions()) {
+    for action in checked.actions() {
         let source = if action.kind() == ActionKind::Input { "stable" } else { "any" };
-        builder.transition(
-            source,
-            action.label(),
-            if action.kind() == ActionKind::Internal { "stable" } else { "any" },
-            Expr::True,
-        );
+        let target = if action.kind() == ActionKind::Internal { "stable" } else { "any" };
+        builder.transition(source, action.label(), target, Expr::True);
     }
-    let (willing, query) = (builder.build()?, Query::of(Relation::WeakFailures));
-    let mut space = Space::new(features, &check.scope, implementation.guards(), &check.limits)?;
-    let guards = [implementation.guard_sets(&mut space)?, willing.guard_sets(&mut space)?].concat();
-    let (mut pair, scope) =
-        (Pair::new([implementation, &willing], Tuning::default(), &check.limits)?, space.scope());
-    let refusing = pair.failing(&mut space.bdd, &guards, scope, query)?;
+    let (implementation, input_enabled, query) =
+        (check.models[0], builder.build()?, Query::of(Relation::WeakFailures));
+    let mut space =
+        Space::new(check.features()[0], &check.scope, implementation.conditions(), &check.limits)?;
+    let [scope, _] = check.scopes()?;
+    let tuning = Tuning { on_demand: !checked.is_whole(), ..Tuning::default() };
+    let mut pair = Pair::new([implementation, &input_enabled], [scope, Scope::all()], tuning, &check.limits)?;
+    let products = space.scope();
+    let refusing = pair.search_briefly(&mut space, products, query)?;
     let Some(product) = space.pick(refusing)? else { return Ok(None) };
-    let found = pair.refutation([&product; 2], query)?;
+    let Some(found) = pair.counterexample([&product; 2], &[query])? else { return Ok(None) };
     let (Evidence::Refusal(inputs), Some(source)) = (&found.evidence, found.sources.first()) else {
         return Ok(None);
     };

@@ -1,17 +1,36 @@
 //! Two models that are to be compared must spell their actions and features alike.
 
-use crate::features::Expr;
+use super::vocabulary::Vocabulary;
 use crate::features::spelling::{lookalikes, require_same_case};
+use crate::features::{Expr, Scope};
 use crate::model::{Action, Model};
-use crate::{Error, Location, Result};
+use crate::{Error, Limits, Result, tuning};
 
 /// Fails if an action or a feature that only one model has differs from one that only the other
 /// has just in letter case, or in its `?` or `!`.
 pub(crate) fn require_same_spelling(models: [&Model; 2]) -> Result<()> {
-    let features = models.map(feature_names);
-    require_same_case([&features[0], &features[1]], models.map(Model::name))?;
+    // A model that is larger, or that goes wrong somewhere, is judged by the actions that its file names.
+    let graphs = models.map(|model| {
+        model
+            .small_state_graph(tuning::TRANSITIONS_OF_A_TINY_GRAPH, &Scope::all(), &Limits::default())
+            .ok()?
+    });
+    require_alike([0, 1].map(|side| Vocabulary { model: models[side], graph: graphs[side].as_ref() }))
+}
 
-    let actions = [[0, 1], [1, 0]].map(|[own, other]| comparable_actions(models[own], models[other]));
+/// As [`require_same_spelling`], for what is known of the models.
+pub(super) fn require_alike(sides: [Vocabulary; 2]) -> Result<()> {
+    let features = sides.map(|side| feature_names(side.model));
+    require_same_case([&features[0], &features[1]], sides.map(|side| side.model.name()))?;
+
+    let mut actions = [[0, 1], [1, 0]].map(|[own, other]| comparable_actions(sides[own], sides[other]));
+    if sides.iter().any(|side| side.graph.is_none()) {
+        // The arguments of one side are not known, so those of the other do not count.
+        for action in actions.iter_mut().flatten() {
+            *action = Action::new(&[action.gate(), action.kind().mark()].concat());
+        }
+    }
+    let actions = actions.each_ref().map(Vec::from_iter);
     let unmarked = |action: &Action| Action::new(&action.name().to_lowercase());
     let Some([own, other]) = lookalikes([&actions[0], &actions[1]], unmarked) else { return Ok(()) };
     let difference = match (own.kind() == other.kind(), Action::new(own.name()) == Action::new(other.name()))
@@ -24,11 +43,11 @@ pub(crate) fn require_same_spelling(models: [&Model; 2]) -> Result<()> {
         "the actions `{}` here and `{}` at {} differ only in {difference}",
         own.label(),
         other.label(),
-        place(models[1], other)
+        sides[1].place(other)
     );
     Err(Error::input(message)
         .with_help("spell them alike, or rename one if they are different actions")
-        .at(place(models[0], own)))
+        .at(sides[0].place(own)))
 }
 
 /// A model that declares no features has those of its guards, though it may share a wider list.
@@ -36,26 +55,21 @@ fn feature_names(model: &Model) -> Vec<&str> {
     if model.declares_features {
         return model.features().names().collect();
     }
-    model.guards().iter().flat_map(Expr::features).map(|name| &**name).collect()
+    model.conditions().iter().flat_map(Expr::features).map(|name| &**name).collect()
 }
 
-/// The actions of `model` that can be a slip. A composed model lacks the actions that the chosen
-/// products never take, so an action is none if the text of `other` has it beside another spelling.
-fn comparable_actions<'a>(model: &'a Model, other: &Model) -> Vec<&'a Action> {
+/// The actions of `own` that may be misspelt. The graph of a composed model lacks the actions that the
+/// chosen products never take. So an action is no mistake if the file of `other` has it, beside another
+/// spelling.
+fn comparable_actions(own: Vocabulary, other: Vocabulary) -> Vec<Action> {
     let has_both_spellings = |action: &Action| {
         let is_namesake = |written: &&Action| written.gate().to_lowercase() == action.gate().to_lowercase();
-        let namesakes =
-            Vec::from_iter(other.written_actions().iter().filter(|_| !other.is_flat()).filter(is_namesake));
+        let namesakes = Vec::from_iter(other.model.written_actions().iter().filter(is_namesake));
         let is_same = |written: &&Action| written.kind() == action.kind() && written.gate() == action.gate();
         namesakes.len() > 1 && namesakes.iter().any(is_same)
     };
-    let is_shared = |action: &Action| other.action_id(action).is_some();
-    model.actions().iter().filter(|action| is_shared(action) || !has_both_spellings(action)).collect()
-}
-
-/// Where `action` first occurs in `model`.
-fn place(model: &Model, action: &Action) -> Location {
-    let step = model.transitions().find(|step| model.action(step.action) == action);
-    let location = step.and_then(|step| model.locations(step.id).into_iter().next());
-    location.unwrap_or_else(|| Location::whole(model.name()))
+    let may_lack_actions = other.graph.is_some() && !other.model.is_flat();
+    let is_comparable =
+        |action: &&Action| !may_lack_actions || other.contains(action) || !has_both_spellings(action);
+    own.actions().iter().filter(is_comparable).cloned().collect()
 }

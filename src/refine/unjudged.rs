@@ -1,4 +1,5 @@
-//! What a file says that no search sees. A check that finds no failure does not hold while there is any.
+//! Parts of a file that no search sees, such as guards that are only text. While there are any, a check that
+//! finds no failure has no verdict.
 
 use super::{Check, Relation};
 use crate::model::ActionKind;

@@ -25,7 +25,7 @@ pub struct FamilyVerdict {
     pub failing_count: Option<BigUint>,
     /// Exactly the products that fail, or some of them if the search was [cut short](FamilyVerdict::cut_short).
     pub failing_when: Expr,
-    /// The limit that ended the search after it had found a failure. More products may then fail.
+    /// What ended the search after it had found a failure: a limit, or [`super::Check::first`]. More products may then fail.
     pub cut_short: Option<Error>,
     /// Those that fail, if the products were listed.
     pub failing_products: Option<Vec<Product>>,

@@ -63,8 +63,7 @@ impl Suite {
             outcome => Failing { products: failing, limit: outcome.err() },
         };
         let mut verdict = family.verdict_by(RELATION, failing, check.counterexamples, |_, products| {
-            let found = self.shortest_counterexample(check, products)?;
-            Ok(found.map(|found| found.on(check.models, products)))
+            self.shortest_counterexample(check, products)
         })?;
         if verdict.holds && !some_apply {
             return Err(self.nothing_to_check());

@@ -1,6 +1,7 @@
 //! `check`, `compare` and `order`, as users run them.
 
 mod false_passes;
+mod large;
 
 use serde_json::json;
 

@@ -9,6 +9,12 @@ use refam::features::{Expr, Product};
 
 use crate::random::{FEATURES, constraint, expr};
 
+/// Every action that a network can show.
+pub const LABELS: [&str; 16] = [
+    "tau", "a", "a?", "a!", "b", "b?", "b!", "v(0)", "v(0)?", "v(0)!", "v(1)", "v(1)?", "v(1)!", "v(2)",
+    "v(2)?", "v(2)!",
+];
+
 /// Each condition and update, as text and as a function of `n`, the one shared variable.
 type Condition = (&'static str, fn(i64) -> bool);
 type Update = (&'static str, fn(i64) -> i64);
@@ -110,6 +116,42 @@ impl Network {
             text += "}\n";
         }
         text
+    }
+
+    /// The same network without one of its lines, unless that is the last of its component.
+    pub fn without_line(&self, component: prop::sample::Index, line: prop::sample::Index) -> Self {
+        let mut network = self.clone();
+        let (_, lines) = component.get_mut(&mut network.components);
+        if lines.len() > 1 {
+            lines.remove(line.index(lines.len()));
+        }
+        network.hides_a &=
+            network.components.iter().flat_map(|(_, lines)| lines).any(|line| line.name == "a");
+        network
+    }
+
+    /// The same network with nine more optional components, which take part in `b`. That is enough for those
+    /// that a product lacks to move along.
+    pub fn with_listeners(mut self) -> Self {
+        let line = |source, target| Line {
+            source,
+            target,
+            name: "b",
+            mark: "?",
+            argument: "",
+            guard: Expr::True,
+            condition: CONDITIONS[0],
+            update: UPDATES[0],
+        };
+        for feature in ["A", "B", "C"].repeat(3) {
+            let last = if feature == "A" { 2 } else { 0 };
+            self.components.push((Expr::feature(feature), vec![line(0, 1), line(1, last)]));
+        }
+        self
+    }
+
+    pub fn initial(&self) -> String {
+        describe(&(vec![0; self.components.len()], 0))
     }
 
     /// The state that a component's first line leads to is final, and so is the start of each second component.

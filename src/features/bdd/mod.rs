@@ -101,6 +101,11 @@ impl Manager {
         Limit::BddNodes.reached_at(self.limits.max_nodes)
     }
 
+    /// The steps that all operations have taken so far.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
     /// The result of `work`, or `None` if it takes more than `steps`. The nodes that it made are then
     /// freed, so `work` must keep no handle except in its result.
     pub fn attempt<T>(

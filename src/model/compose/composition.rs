@@ -198,6 +198,10 @@ impl Description for Composition {
         self.layout.slots(state).skip(self.network.variables.len()).map(|local| local as usize).collect()
     }
 
+    fn write_values(&self, state: &[u64], values: &mut Vec<u64>) {
+        values.extend(self.layout.slots(state).map(|value| value as u64));
+    }
+
     fn first_waiting(&self, state: &[u64]) -> Option<OriginId> {
         let components = self.leaving.iter().zip(self.local_states(state));
         components

@@ -7,7 +7,7 @@ use super::{Network, Variable};
 use crate::features::Expr;
 use crate::model::LabelId;
 use crate::model::description::{Label, Steps};
-use crate::{Error, Limit, Limits, Result};
+use crate::{Error, Limits, Result};
 
 /// What one component does in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,7 +153,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn new_label(&mut self, parts: &[Part], arguments: &[i64], steps: &mut Steps) -> Result<LabelId> {
-        Limit::JointActions.check(steps.label_count() + 1)?;
+        steps.check_joint_label(parts.len())?;
         if parts.len() > 1 {
             // One state can have more joint steps than a small budget of states is meant to pay for.
             self.limits.check_states(steps.list.len() * parts.len())?;

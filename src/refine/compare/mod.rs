@@ -1,15 +1,17 @@
 //! Two configurations of one model against each other (Lochau and Kamischke, 2012).
 
 mod modal;
-mod replay;
+mod showing;
 mod union;
 
 use std::fmt;
 
-use super::pair::{Pair, Query};
-use super::{Counterexample, Relation, Tuning, hangs, remarks};
-use crate::features::{Expr, Product, Sat};
-use crate::model::{ActionKind, Model};
+use super::pair::Pair;
+use super::query::Query;
+use super::whole_pair::WholePair;
+use super::{Counterexample, Relation, Tuning, remarks};
+use crate::features::{Expr, FeatureModel, Product, Sat, Scope};
+use crate::model::{ActionKind, Model, StateGraph};
 use crate::text::{counted, listed};
 use crate::{Error, Limits, Result, Warning};
 
@@ -97,13 +99,22 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub fn new(model: &Model, condition: &Expr, limits: &Limits) -> Result<Self> {
-        let mut sat = Sat::new(model.features(), limits);
+    pub fn new(graph: &StateGraph, condition: &Expr, limits: &Limits) -> Result<Self> {
+        Self::of_guards(graph.features(), graph.guards(), condition, limits)
+    }
+
+    fn of_guards(
+        features: &FeatureModel,
+        guards: &[Expr],
+        condition: &Expr,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut sat = Sat::new(features, limits);
         sat.require_some(condition)?;
         let product = sat.product();
         sat.require(condition);
         let (mut may, mut must) = (Vec::new(), Vec::new());
-        for guard in model.guards() {
+        for guard in guards {
             let (holds, literal) = (product.satisfies(guard), sat.literal(guard));
             may.push(holds || sat.solve(&[literal])?);
             must.push(holds && !sat.solve(&[!literal])?);
@@ -115,6 +126,22 @@ impl Reading {
     pub fn is_settled(&self) -> bool {
         self.may == self.must
     }
+}
+
+/// The products whose states are needed to compare `configurations`. Fails if one of them has no product.
+pub(super) fn scope_of(
+    model: &Model,
+    configurations: &[Expr],
+    semantics: Semantics,
+    limits: &Limits,
+) -> Result<Scope> {
+    // May traces can go where none of these products does.
+    if model.is_flat() || semantics == Semantics::May {
+        return Ok(Scope::all());
+    }
+    let mut sat = Sat::new(model.features(), limits);
+    configurations.iter().try_for_each(|configuration| sat.require_some(configuration))?;
+    Ok(Scope::all().when(Expr::any(configurations.iter().cloned())))
 }
 
 /// The relation to use: `wanted`, or the default as far as partial configurations allow.
@@ -142,14 +169,15 @@ pub(super) fn choose(
 
 /// Why `left` does not refine `right`, if it does not. Both sides of `pair` are the one model.
 pub(super) fn refute(
-    pair: &mut Pair,
+    pair: &mut WholePair,
     sides: [&Reading; 2],
     relation: Relation,
     semantics: Semantics,
 ) -> Result<Option<Counterexample>> {
     let found = match semantics {
         _ if sides.iter().all(|side| side.is_settled()) => {
-            let found = pair.counterexample(sides.map(|side| &side.product), Query::of(relation))?;
+            let finding = pair.finding(sides.map(|side| &side.product), Query::of(relation))?;
+            let found = finding.map(|finding| finding.counterexample(pair.limits)).transpose()?;
             found.map(|found| Counterexample { counterpart: Some(sides[1].product.clone()), ..found })
         }
         Semantics::Fm => union::refute(pair, sides, relation)?,
@@ -161,7 +189,7 @@ pub(super) fn refute(
 /// Fails if `left` can hang where `right` cannot, though it refines `right` under a default
 /// `relation` that does not see that. `names` are what people call the two.
 pub(super) fn require_no_hang(
-    pair: &mut Pair,
+    pair: &mut WholePair,
     sides: [&Reading; 2],
     relation: Relation,
     names: [&str; 2],
@@ -169,7 +197,8 @@ pub(super) fn require_no_hang(
     let hang = if relation != Relation::WeakFailures {
         None
     } else if sides.iter().all(|side| side.is_settled()) {
-        hangs::between(pair, sides.map(|side| &side.product), Query::HANGS, names)?
+        let finding = pair.finding(sides.map(|side| &side.product), Query::HANGS)?;
+        finding.map(|finding| finding.hang(names)).transpose()?
     } else {
         union::hang(pair, sides, names)?
     };
@@ -204,18 +233,40 @@ impl<'a> Compare<'a> {
         Self { tuning, ..self }
     }
 
-    pub(super) fn readings(&self) -> Result<[Reading; 2]> {
-        let read = |side: usize| Reading::new(self.model, &self.configurations[side], &self.limits);
-        Ok([read(0)?, read(1)?])
+    fn scope(&self) -> Result<Scope> {
+        scope_of(self.model, &self.configurations, self.semantics, &self.limits)
     }
 
-    fn relation_for(&self, sides: &[Reading; 2]) -> Result<Relation> {
-        choose(self.model, self.relation, self.semantics, sides.iter().all(Reading::is_settled))
+    /// The whole graph of the model, as far as the two configurations need it.
+    pub(crate) fn state_graph(&self) -> Result<StateGraph> {
+        self.model.state_graph(&self.scope()?, &self.limits)
+    }
+
+    pub(super) fn readings(&self, guards: &[Expr]) -> Result<[Reading; 2]> {
+        let [left, right] = self.configurations.each_ref().map(|configuration| {
+            Reading::of_guards(self.model.features(), guards, configuration, &self.limits)
+        });
+        Ok([left?, right?])
+    }
+
+    /// A product of each configuration, if the model is not flat and both settle all its conditions. Such
+    /// a comparison needs no whole graph.
+    fn single_products(&self) -> Result<Option<[Product; 2]>> {
+        if self.model.is_flat() {
+            return Ok(None);
+        }
+        let sides = self.readings(self.model.conditions())?;
+        Ok(sides.iter().all(Reading::is_settled).then(|| sides.map(|side| side.product)))
     }
 
     /// The relation that [`Compare::run`] checks.
-    pub(crate) fn chosen_relation(&self) -> Result<Relation> {
-        self.relation_for(&self.readings()?)
+    ///
+    /// # Errors
+    /// As [`Compare::run`], but for hangs.
+    pub fn chosen_relation(&self) -> Result<Relation> {
+        let settled = self.single_products()?.is_some()
+            || self.readings(self.state_graph()?.guards())?.iter().all(Reading::is_settled);
+        choose(self.model, self.relation, self.semantics, settled)
     }
 
     /// Runs the comparison.
@@ -224,9 +275,15 @@ impl<'a> Compare<'a> {
     /// If a configuration has no product, the relation needs single products, or a limit is reached.
     /// Also if the left one can hang, as in [`super::Check::run`].
     pub fn run(&self) -> Result<Comparison> {
-        let sides = self.readings()?;
-        let relation = self.relation_for(&sides)?;
-        let mut pair = Pair::new([self.model; 2], self.tuning, &self.limits)?;
+        if let Some(products) = self.single_products()? {
+            return self.of_products(products.each_ref());
+        }
+        let graph = self.state_graph()?;
+        let _phase = self.limits.phase("checking");
+        let sides = self.readings(graph.guards())?;
+        let relation =
+            choose(self.model, self.relation, self.semantics, sides.iter().all(Reading::is_settled))?;
+        let mut pair = WholePair::twice(&graph, self.tuning, &self.limits);
         let comparison = self.decide(&mut pair, &sides, relation)?;
         if comparison.holds && self.relation.is_none() {
             require_no_hang(&mut pair, sides.each_ref(), relation, Counterexample::COMPARED)?;
@@ -234,21 +291,43 @@ impl<'a> Compare<'a> {
         Ok(comparison)
     }
 
+    fn of_products(&self, products: [&Product; 2]) -> Result<Comparison> {
+        let (scope, relation) = (self.scope()?, choose(self.model, self.relation, self.semantics, true)?);
+        let mut pair = Pair::new([self.model; 2], [scope.clone(), scope], self.tuning, &self.limits)?;
+        pair.prepare_for(Query::of(relation))?;
+        let found = pair.counterexample(products, &[Query::of(relation)])?.map(|found| Counterexample {
+            counterpart: Some(products[1].clone()),
+            sides: Counterexample::COMPARED,
+            ..found
+        });
+        if found.is_none()
+            && self.relation.is_none()
+            && relation == Relation::WeakFailures
+            && let Some(hang) = pair.hang(products, Query::HANGS, Counterexample::COMPARED)?
+        {
+            return Err(hang);
+        }
+        Ok(self.comparison(relation, found, remarks::about(pair.vocabularies(), relation)))
+    }
+
     pub(super) fn decide(
         &self,
-        pair: &mut Pair,
+        pair: &mut WholePair,
         sides: &[Reading; 2],
         relation: Relation,
     ) -> Result<Comparison> {
         let found = refute(pair, sides.each_ref(), relation, self.semantics)?;
-        Ok(Comparison {
-            relation,
-            semantics: self.semantics,
-            up_to: None,
-            holds: found.is_none(),
-            counterexamples: Vec::from_iter(found),
-            warnings: remarks::about([self.model; 2], relation),
-        })
+        Ok(self.comparison(relation, found, remarks::about(pair.vocabularies(), relation)))
+    }
+
+    fn comparison(
+        &self,
+        relation: Relation,
+        found: Option<Counterexample>,
+        warnings: Vec<Warning>,
+    ) -> Comparison {
+        let (holds, counterexamples) = (found.is_none(), Vec::from_iter(found));
+        Comparison { relation, semantics: self.semantics, up_to: None, holds, counterexamples, warnings }
     }
 }
 

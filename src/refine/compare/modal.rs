@@ -1,19 +1,23 @@
 //! May and must semantics: a plain search in which steps follow one kind of transition, and
 //! refusals are judged by the other.
+//!
+//! The search for traces reaches every pair of a state of LEFT and the subset of RIGHT after the same trace, or
+//! a smaller subset. Each such pair is also asked whether some member can show what the state shows.
 
 use super::{Reading, Semantics};
 use crate::Result;
 use crate::features::bdd::{Bdd, Manager};
-use crate::model::replay::Variant;
 use crate::refine::evidence::confirm::{Observer, confirm};
 use crate::refine::evidence::explain::explain;
 use crate::refine::evidence::sources::sources;
-use crate::refine::pair::{Pair, Query};
+use crate::refine::evidence::variant::Variant;
+use crate::refine::query::Query;
 use crate::refine::relation::Decoration;
 use crate::refine::search::algebra::Plain;
 use crate::refine::search::decorated::{Goal, Search};
 use crate::refine::search::graph::{Graph, Label, State};
 use crate::refine::search::plain::Witness;
+use crate::refine::whole_pair::WholePair;
 use crate::refine::{Counterexample, Relation};
 
 /// Both sides, once with the transitions that traces follow and once with those that forbid a refusal.
@@ -51,7 +55,8 @@ impl Graphs {
                 Ok((!others.iter().any(refuses_as_much)).then_some(least))
             }
             Decoration::Readies => {
-                // Several intervals of ready sets may cover one together, so they are sets of sets.
+                // A state's ready sets are an interval, which several of RIGHT's may cover only together. So each
+                // interval is a decision diagram, with a variable for each action.
                 let universe = labels(&self.moves[0], state);
                 let mut readies = |side: usize, state| {
                     let (least, most) = (labels(&self.offers[side], state), labels(&self.moves[side], state));
@@ -73,7 +78,7 @@ impl Graphs {
 }
 
 pub(super) fn refute(
-    pair: &Pair,
+    pair: &WholePair,
     sides: [&Reading; 2],
     relation: Relation,
     semantics: Semantics,
@@ -94,7 +99,7 @@ pub(super) fn refute(
     let Some(mut path) = search.path(true)? else { return Ok(None) };
     path.menus = Vec::from_iter(menu);
     let [moves, offers] =
-        [moves, offers].map(|holds| holds.map(|holds| Variant::with_guards(pair.models[0], holds.to_vec())));
+        [moves, offers].map(|holds| holds.map(|holds| Variant::with_guards(&pair.graphs[0], holds.to_vec())));
     let observers = [0, 1].map(|side| Observer { moves: &moves[side], offers: &offers[side], relation });
     let found = explain(&Witness::Path(path), &pair.actions, observers[1]);
     confirm(&found, observers, pair.limits)?;

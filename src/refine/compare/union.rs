@@ -1,47 +1,49 @@
 //! `fm` semantics: a configuration shows what one of its products shows.
 //!
-//! LEFT's products are over the first copy of the features, and RIGHT's over the second.
+//! This is the search for decorated traces, with LEFT's products over the first copy of the features and
+//! RIGHT's over the second. Its invariant carries over: a subset lists each state with the products of RIGHT
+//! that can be in it. An observation is allowed if that holds for some product, so the second copy is
+//! quantified away before each comparison.
 
 use super::Reading;
-use super::replay::{Judgement, Replay};
+use super::showing::{Judgement, Replay};
 use crate::features::{Product, Scope, Set, Space};
-use crate::model::replay::Variant;
+use crate::model::Explorer;
+use crate::model::walker::FamilyExplorer;
 use crate::refine::evidence::confirm::Observer;
 use crate::refine::evidence::sources::sources;
-use crate::refine::evidence::unconfirmed;
-use crate::refine::pair::{Pair, Query};
+use crate::refine::evidence::variant::Variant;
+use crate::refine::evidence::{hangs, unconfirmed};
+use crate::refine::query::Query;
 use crate::refine::search::algebra::Diagrams;
+use crate::refine::search::cycles::can_hang;
 use crate::refine::search::decorated::{Fault, Goal, Path, Search};
-use crate::refine::search::livelock::hanging;
+use crate::refine::search::graph::Graph;
 use crate::refine::search::{Question, family};
-use crate::refine::{Counterexample, Relation, hangs};
-use crate::{Error, Limit, Result};
-
-/// The steps allowed for finding a single product of RIGHT for each product of LEFT.
-const PAIRING_STEPS: usize = 2_000_000;
-/// How often the search starts again, where the feature model could not be projected.
-const MAX_ROUNDS: usize = 200;
+use crate::refine::whole_pair::WholePair;
+use crate::refine::{Counterexample, Relation};
+use crate::{Error, Limit, Result, tuning};
 
 pub(super) fn refute(
-    pair: &Pair,
+    pair: &WholePair,
     sides: [&Reading; 2],
     relation: Relation,
 ) -> Result<Option<Counterexample>> {
-    let model = pair.models[0];
+    let graph = &pair.graphs[0];
     let (mut space, [left, right]) = products(pair, sides)?;
-    let guards = space.guards_twice(model.guards())?;
+    let guards = space.guards_twice(graph.guards())?;
     let question = pair.question(pair.guarded(), Query::of(relation))?;
     let mut open = space.minus(left, right)?;
     // Where a set may hold assignments that are no products, RIGHT is just the products that the
     // solver has named. Each observation that they lack is one of a further product, or of none.
     let mut known = right;
     if space.is_exact() {
-        let explained = explained(&mut space, question, &guards, open, right)?;
-        open = space.minus(open, explained)?;
+        let refining = refining_one_product(&mut space, question, &guards, open, right)?;
+        open = space.minus(open, refining)?;
     } else {
         known = space.like(&sides[1].product)?;
     }
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..tuning::ROUNDS_WITHOUT_PROJECTION {
         let seconds = space.swapped(known)?;
         let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards: &guards };
         let failing = Search::new(question, &mut algebra, Goal::AnyFailure)?.run(open, seconds)?;
@@ -54,13 +56,13 @@ pub(super) fn refute(
             continue;
         };
         let path = shortest(&mut space, question, &guards, &product, seconds)?;
-        let spell = |labels: &Vec<u32>| {
-            labels.iter().map(|&label| pair.actions[label as usize].clone()).collect::<Vec<_>>()
-        };
-        let (trace, menu) = (spell(&path.labels), path.menus.last().map(spell).unwrap_or_default());
-        let mut replay = Replay { model, space: &mut space, guards: &guards, weak: relation.is_weak() };
-        let decoration = (path.fault != Fault::Step).then_some(relation.decoration());
-        match replay.judge(right, &trace, menu, decoration)? {
+        let trace = path.trace(&pair.actions);
+        let menu = path.menus.last().filter(|_| path.fault != Fault::Step);
+        let menu =
+            menu.map(|labels| labels.iter().map(|&label| pair.actions[label as usize].clone()).collect());
+        let mut explorer = FamilyExplorer::with(Explorer::of_graph(graph.clone(), pair.limits), &mut space)?;
+        let mut replay = Replay { walker: explorer.walker(&mut space), relation };
+        match replay.judge(right, &trace, menu)? {
             Judgement::Shown(_) if space.is_exact() => return Err(unconfirmed()),
             Judgement::Shown(showing) => {
                 let witness = space.pick(showing)?.ok_or_else(unconfirmed)?;
@@ -77,12 +79,12 @@ pub(super) fn refute(
 }
 
 /// Why there is no verdict, if some product of LEFT can hang after a trace after which none of RIGHT can.
-pub(super) fn hang(pair: &Pair, sides: [&Reading; 2], names: [&str; 2]) -> Result<Option<Error>> {
+pub(super) fn hang(pair: &WholePair, sides: [&Reading; 2], names: [&str; 2]) -> Result<Option<Error>> {
     let (mut space, [left, right]) = products(pair, sides)?;
-    let (guards, seconds) = (space.guards_twice(pair.models[0].guards())?, space.swapped(right)?);
+    let (guards, seconds) = (space.guards_twice(pair.graphs[0].guards())?, space.swapped(right)?);
     let (question, open) = (pair.question(pair.guarded(), Query::HANGS)?, space.minus(left, right)?);
     let mut algebra = Diagrams::<true> { bdd: &mut space.bdd, guards: &guards };
-    if hanging(&mut algebra, question.graphs[0], pair.limits)?.is_empty() {
+    if !can_hang(&mut algebra, question.graphs[0], pair.limits)? {
         return Ok(None);
     }
     let failing = Search::new(question, &mut algebra, Goal::AllFailures)?.run(open, seconds)?;
@@ -91,14 +93,15 @@ pub(super) fn hang(pair: &Pair, sides: [&Reading; 2], names: [&str; 2]) -> Resul
         return space.require_exact().map(|()| None);
     };
     let path = shortest(&mut space, question, &guards, &product, seconds)?;
-    hangs::describe(pair.models[0], &product, &pair.actions, &path, names).map(Some)
+    hangs::describe(&Variant::new(&pair.graphs[0], &product), &product, &path.trace(&pair.actions), names)
+        .map(Some)
 }
 
 /// A space for the model's guards, and the products of each side.
-fn products<'a>(pair: &Pair<'a>, sides: [&Reading; 2]) -> Result<(Space<'a>, [Set; 2])> {
-    let model = pair.models[0];
-    let named = model.guards().iter().chain(sides.map(|side| &side.condition));
-    let mut space = Space::new(model.features(), &Scope::all(), named, pair.limits)?;
+fn products<'a>(pair: &'a WholePair, sides: [&Reading; 2]) -> Result<(Space<'a>, [Set; 2])> {
+    let graph = &pair.graphs[0];
+    let named = graph.guards().iter().chain(sides.map(|side| &side.condition));
+    let mut space = Space::new(graph.features(), &Scope::all(), named, pair.limits)?;
     let products = [space.of(&sides[0].condition)?, space.of(&sides[1].condition)?];
     Ok((space, products))
 }
@@ -106,7 +109,7 @@ fn products<'a>(pair: &Pair<'a>, sides: [&Reading; 2]) -> Result<(Space<'a>, [Se
 /// A shortest run of `product`, which is known to fail, that none of `seconds` can match.
 fn shortest(
     space: &mut Space,
-    question: Question<u32>,
+    question: Question<Graph<u32>>,
     guards: &[Set],
     product: &Product,
     seconds: Set,
@@ -120,16 +123,16 @@ fn shortest(
 
 /// Those of `open` that refine a single product of `right`, or none if that is costly to say.
 /// The subsets of the exact search can be many, so these are dropped first.
-fn explained(
+fn refining_one_product(
     space: &mut Space,
-    question: Question<u32>,
+    question: Question<Graph<u32>>,
     guards: &[Set],
     open: Set,
     right: Set,
 ) -> Result<Set> {
     let seconds = space.swapped(right)?;
     let pairs = space.and(open, seconds)?;
-    let refining = space.bdd.attempt(PAIRING_STEPS, |bdd| {
+    let refining = space.bdd.attempt(tuning::PAIRING_STEPS, |bdd| {
         let attempt = family::search(question, &mut Diagrams::<false> { bdd, guards }, pairs, usize::MAX)?;
         match attempt.failing.complete() {
             Ok(failing) => bdd.and(pairs, !failing),
@@ -142,13 +145,13 @@ fn explained(
 
 /// `found` with its sources, once `product` is seen to show it.
 fn confirmed(
-    pair: &Pair,
+    pair: &WholePair,
     right: &Reading,
     product: Product,
     found: Counterexample,
 ) -> Result<Counterexample> {
-    let model = pair.models[0];
-    let variants = [Variant::new(model, &product), Variant::with_guards(model, right.may.clone())];
+    let graph = &pair.graphs[0];
+    let variants = [Variant::new(graph, &product), Variant::with_guards(graph, right.may.clone())];
     let observers = variants.each_ref().map(|variant| Observer::of(variant, found.relation));
     if !observers[0].shows(&found, pair.limits)? {
         return Err(unconfirmed());

@@ -1,9 +1,9 @@
 //! Whether one side shows an observation, straight from the definitions of the relations.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
+use super::variant::{States, Variant};
 use super::{Counterexample, Evidence, QUIESCENCE, unconfirmed};
-use crate::model::replay::{States, Variant};
 use crate::model::{Action, ActionId, ActionKind, StateId};
 use crate::refine::Relation;
 use crate::{Limits, Result};
@@ -20,8 +20,8 @@ pub(crate) struct Observer<'a> {
 
 /// The distinct actions that `variant` enables in `state`.
 pub(crate) fn menu<'a>(variant: &Variant<'a>, state: StateId) -> impl Iterator<Item = &'a Action> + use<'a> {
-    let model = variant.model;
-    variant.enabled(state).into_iter().map(|id| model.action(id))
+    let graph = variant.graph;
+    variant.enabled(state).into_iter().map(|id| graph.action(id))
 }
 
 impl<'a> Observer<'a> {
@@ -29,20 +29,20 @@ impl<'a> Observer<'a> {
         Self { moves: product, offers: product, relation }
     }
 
-    fn settle(&self, states: States) -> States {
+    fn close_if_weak(&self, states: States) -> States {
         if self.relation.is_weak() { self.moves.closure(states) } else { states }
     }
 
     pub fn start(&self) -> States {
-        self.settle([self.moves.model.initial()].into())
+        self.close_if_weak([self.moves.graph.initial()].into())
     }
 
     pub fn step(&self, states: &States, action: &Action) -> States {
         if self.relation.sees_quiescence() && action.label() == QUIESCENCE {
             return self.quiescent(states);
         }
-        let id = self.moves.model.find_action(action.label());
-        self.settle(id.map(|id| self.moves.after(states, id)).unwrap_or_default())
+        let id = self.moves.graph.find_action(action.label());
+        self.close_if_weak(id.map(|id| self.moves.after(states, id)).unwrap_or_default())
     }
 
     pub fn after(&self, trace: &[Action]) -> States {
@@ -62,7 +62,7 @@ impl<'a> Observer<'a> {
 
     /// Those of `states` that refuse all of `actions`. A livelock does if no `tau` steps lead to one.
     pub fn refusing(&self, states: &States, actions: &[Action]) -> States {
-        let is_refused = |action| actions.contains(self.moves.model.action(action));
+        let is_refused = |action| actions.contains(self.moves.graph.action(action));
         let livelocks = self.moves.trapped(&self.livelocks(states), is_refused);
         states.iter().copied().filter(|&state| self.refuses(state, actions)).chain(livelocks).collect()
     }
@@ -76,7 +76,7 @@ impl<'a> Observer<'a> {
         self.ends(trace, evidence).first().is_some_and(|&state| !self.moves.is_stable(state))
     }
 
-    /// Whether the relation looks at what `state` enables.
+    /// Whether the relation observes what `state` enables. A weak one does so only in stable states.
     pub fn sees(&self, state: StateId) -> bool {
         !self.relation.is_weak() || self.moves.is_stable(state)
     }
@@ -94,20 +94,24 @@ impl<'a> Observer<'a> {
 
     /// Those of `states`, which are closed under `tau`, that are on a `tau` cycle or after one.
     pub fn diverging(&self, states: &States) -> States {
-        let silent = |state| self.moves.successors(state).filter(|step| step.action == ActionId::TAU);
-        let mut arrivals = hashbrown::HashMap::<_, usize>::new();
-        states
-            .iter()
-            .flat_map(|&state| silent(state))
-            .for_each(|step| *arrivals.entry(step.target).or_default() += 1);
-        let mut free: Vec<_> = states.iter().copied().filter(|state| !arrivals.contains_key(state)).collect();
-        while let Some(state) = free.pop() {
+        let silent = |state| self.moves.steps(state, ActionId::TAU);
+        // States that no `tau` step enters are removed, with their steps, until none is left to remove.
+        let mut arrivals = HashMap::<_, usize>::new();
+        for step in states.iter().flat_map(|&state| silent(state)) {
+            *arrivals.entry(step.target).or_default() += 1;
+        }
+        let mut removed =
+            Vec::from_iter(states.iter().copied().filter(|state| !arrivals.contains_key(state)));
+        while let Some(state) = removed.pop() {
             for step in silent(state) {
-                let left = arrivals.entry(step.target).and_modify(|left| *left -= 1).or_default();
-                free.extend((*left == 0).then_some(step.target));
+                let left = arrivals.entry(step.target).or_default();
+                *left -= 1;
+                if *left == 0 {
+                    removed.push(step.target);
+                }
             }
         }
-        arrivals.into_iter().filter(|entry| entry.1 > 0).map(|entry| entry.0).collect()
+        arrivals.into_iter().filter(|&(_, left)| left > 0).map(|(state, _)| state).collect()
     }
 
     /// Those of `states` that show what is observed after `at` steps of the trace.
@@ -148,7 +152,7 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// Whether, as a specification under io-failures, this side has a say on `counterexample`.
+    /// Whether, as a specification under io-failures, this side constrains what `counterexample` shows.
     fn constrains_under_io_failures(&self, counterexample: &Counterexample) -> bool {
         let trace = &counterexample.trace[..];
         match (&counterexample.evidence, trace.split_last()) {

@@ -1,28 +1,25 @@
-//! From what a search found to an observation that says no more than it must.
+//! From the run that a search found to an observation, with as few refused actions as will do.
 
 use hashbrown::HashSet;
 
 use super::confirm::{Observer, menu};
+use super::variant::States;
 use super::{Counterexample, Evidence, QUIESCENCE};
-use crate::model::replay::States;
 use crate::model::{Action, ActionKind};
 use crate::refine::Relation;
 use crate::refine::relation::Decoration;
-use crate::refine::search::decorated::{self, Fault, Path};
+use crate::refine::search::decorated::Fault;
 use crate::refine::search::graph::{Label, TAU};
 use crate::refine::search::plain::Witness;
 
 /// `other` is the side that cannot match the witness, whose labels are positions in `actions`.
 pub(crate) fn explain(witness: &Witness, actions: &[Action], other: Observer) -> Counterexample {
-    let action = |&label: &Label| match label {
-        decorated::QUIESCENCE => Action::new(QUIESCENCE),
-        _ => actions[label as usize].clone(),
-    };
-    let spell = |labels: &Vec<Label>| labels.iter().map(action).collect::<Vec<_>>();
+    let action = |&label: &Label| actions[label as usize].clone();
     let (trace, evidence) = match witness {
-        Witness::Path(Path { labels, menus, fault }) => {
-            let mut trace = spell(labels);
-            let evidence = observation(&mut trace, menus.iter().map(spell).collect(), *fault, other);
+        Witness::Path(path) => {
+            let mut trace = path.trace(actions);
+            let menus = path.menus.iter().map(|menu| menu.iter().map(action).collect()).collect();
+            let evidence = observation(&mut trace, menus, path.fault, other);
             (trace, evidence)
         }
         Witness::Distinction(distinction) => {
@@ -34,6 +31,7 @@ pub(crate) fn explain(witness: &Witness, actions: &[Action], other: Observer) ->
     Counterexample::new(other.relation, trace, evidence)
 }
 
+/// What is observed at the end of `trace`. A last output or quiescence moves from the trace into it.
 fn observation(
     trace: &mut Vec<Action>,
     mut menus: Vec<Vec<Action>>,
@@ -64,18 +62,21 @@ fn observation(
     }
 }
 
-/// `out(states)`.
+/// Tretmans's `out(states)`: the outputs that can come, and quiescence if that can.
 fn outputs(observer: Observer, states: &States) -> Vec<Action> {
-    let model = observer.moves.model;
+    let graph = observer.moves.graph;
     let enabled: std::collections::BTreeSet<_> =
         states.iter().flat_map(|&state| observer.moves.enabled(state)).collect();
     let outputs =
-        enabled.into_iter().map(|id| model.action(id)).filter(|action| action.kind() == ActionKind::Output);
-    let is_quiescent = !observer.quiescent(states).is_empty();
-    outputs.cloned().chain(is_quiescent.then(|| Action::new(QUIESCENCE))).collect()
+        enabled.into_iter().map(|id| graph.action(id)).filter(|action| action.kind() == ActionKind::Output);
+    let mut outputs = Vec::from_iter(outputs.cloned());
+    if !observer.quiescent(states).is_empty() {
+        outputs.push(Action::new(QUIESCENCE));
+    }
+    outputs
 }
 
-/// Few actions outside `own`, one of which each of `states` enables if it enables any such.
+/// A small set of actions that a state with the menu `own` refuses, and that none of `states` does.
 fn refusal(own: &[Action], states: &States, other: Observer) -> Vec<Action> {
     let seen = states.iter().filter(|&&state| other.sees(state));
     let own: HashSet<_> = own.iter().collect();
@@ -110,11 +111,12 @@ fn refused_offers(own: &[Action], states: &States, other: Observer) -> Vec<Actio
     }
     if refused.is_empty() {
         // No state is stable, so any one action will do.
-        refused.extend(first_offer(states));
+        return Vec::from_iter(first_offer(states));
     }
     refused
 }
 
+/// For each point of `trace`, a small refusal, such that together they rule out every run of `other`.
 fn refusals(trace: &[Action], menus: &[Vec<Action>], other: Observer) -> Vec<Vec<Action>> {
     let mut states = other.start();
     let refuse = |(at, own): (usize, &Vec<Action>)| {

@@ -4,8 +4,8 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use crate::model::replay::{States, Variant};
-use crate::model::{Action, ActionId, ActionKind, StateId};
+use super::variant::{States, Variant};
+use crate::model::{Action, ActionKind, StateId};
 use crate::refine::Relation;
 use crate::{Limits, Result};
 
@@ -25,6 +25,12 @@ enum Operator {
     Step(Action),
     /// `<tau*>`.
     Silently,
+}
+
+/// What is still to be written of a formula.
+enum Piece {
+    Term(Term),
+    Text(&'static str),
 }
 
 /// A modal formula that tells two systems apart.
@@ -100,8 +106,8 @@ impl FormulaBuilder {
 impl Formula {
     /// Whether the formula holds in the initial state, straight from the meaning of its operators.
     pub(crate) fn holds_in(&self, variant: &Variant, limits: &Limits) -> Result<bool> {
-        let initial = variant.model.initial();
-        let id = |action: &Action| variant.model.find_action(action.label());
+        let initial = variant.graph.initial();
+        let id = |action: &Action| variant.graph.find_action(action.label());
         // First where each part matters, from the root down. Then where it holds, from the leaves up.
         let mut states = vec![States::new(); self.terms.len()];
         states[self.root].insert(initial);
@@ -117,7 +123,9 @@ impl Formula {
                 }
                 _ => states[term].clone(),
             };
-            operands.iter().for_each(|&operand| states[operand].extend(&needed));
+            for &operand in operands {
+                states[operand].extend(&needed);
+            }
         }
         for (term, (operator, operands)) in self.terms.iter().enumerate() {
             limits.check()?;
@@ -135,7 +143,7 @@ impl Formula {
                             .any(|t| Some(t.action) == id && holds(&operands[0], &t.target))
                     });
                 }
-                Operator::Silently => here = silently_reaching(variant, &here, &states[operands[0]]),
+                Operator::Silently => here = variant.silently_reaching(&here, &states[operands[0]]),
             }
             states[term] = here;
         }
@@ -147,8 +155,11 @@ impl Formula {
         let (mut uses, mut sizes) = (vec![0_usize; self.terms.len()], Vec::<usize>::new());
         uses[self.root] = 1;
         for (term, (_, operands)) in self.terms.iter().enumerate().rev() {
-            let is_used = uses[term] > 0;
-            operands.iter().for_each(|&operand| uses[operand] += usize::from(is_used));
+            if uses[term] > 0 {
+                for &operand in operands {
+                    uses[operand] += 1;
+                }
+            }
         }
         for (_, operands) in &self.terms {
             sizes.push(operands.iter().fold(1, |size, &operand| size.saturating_add(sizes[operand])));
@@ -159,11 +170,11 @@ impl Formula {
     }
 
     fn write(&self, f: &mut fmt::Formatter<'_>, top: Term, named: &[Term]) -> fmt::Result {
-        let mut stack: Vec<Result<Term, &str>> = vec![Ok(top)];
+        let mut stack = vec![Piece::Term(top)];
         while let Some(next) = stack.pop() {
             let term = match next {
-                Ok(term) => term,
-                Err(text) => {
+                Piece::Term(term) => term,
+                Piece::Text(text) => {
                     f.write_str(text)?;
                     continue;
                 }
@@ -177,35 +188,21 @@ impl Formula {
                 Operator::And if operands.is_empty() => f.write_str("true")?,
                 Operator::And | Operator::Or => {
                     f.write_str("(")?;
-                    stack.push(Err(")"));
+                    stack.push(Piece::Text(")"));
                 }
                 Operator::Not => f.write_str("!")?,
                 Operator::Step(action) => write!(f, "<{action}>")?,
                 Operator::Silently => f.write_str("<tau*>")?,
             }
             for (at, &operand) in operands.iter().enumerate().rev() {
-                stack.push(Ok(operand));
-                stack.extend((at > 0).then_some(Err(if *operator == Operator::Or { " | " } else { " & " })));
+                stack.push(Piece::Term(operand));
+                if at > 0 {
+                    stack.push(Piece::Text(if *operator == Operator::Or { " | " } else { " & " }));
+                }
             }
         }
         Ok(())
     }
-}
-
-/// Those of `states`, which are closed under `tau`, that silently reach one of `goals`.
-fn silently_reaching(variant: &Variant, states: &States, goals: &States) -> States {
-    let mut sources = HashMap::<_, Vec<_>>::new();
-    for step in
-        states.iter().flat_map(|&state| variant.successors(state)).filter(|step| step.action == ActionId::TAU)
-    {
-        sources.entry(step.target).or_default().push(step.source);
-    }
-    let mut reaching = states & goals;
-    let mut stack = Vec::from_iter(reaching.iter().copied());
-    while let Some(state) = stack.pop() {
-        stack.extend(sources.remove(&state).into_iter().flatten().filter(|&source| reaching.insert(source)));
-    }
-    reaching
 }
 
 impl fmt::Display for Formula {

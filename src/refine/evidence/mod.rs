@@ -2,15 +2,21 @@
 
 pub(super) mod confirm;
 pub(super) mod explain;
+pub(super) mod finding;
 pub(super) mod formula;
+pub(super) mod hangs;
 pub(super) mod sources;
+pub(super) mod variant;
 pub(super) mod walk;
 pub(super) mod words;
 
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
 use super::{Formula, Relation, Source};
 use crate::features::Product;
-use crate::model::replay::Variant;
-use crate::model::{Action, Model};
+use crate::model::{Action, StateGraph, StateId};
 use crate::{Error, Result};
 
 /// The word for observing that no output comes.
@@ -30,8 +36,10 @@ pub struct Counterexample {
     pub counterpart: Option<Product>,
     /// Whether it is the specification that shows it, in a check of equivalence.
     pub reversed: bool,
-    /// The steps that lead to it, as few as possible. For a formula, one way to a difference.
+    /// The steps that lead to it. For a formula, one way to a difference.
     pub trace: Vec<Action>,
+    /// False if its product may have a shorter one, in a model that is too large to tell.
+    pub is_shortest: bool,
     /// What is shown.
     pub evidence: Evidence,
     /// Whether the side that shows it is then in a livelock, which io-failures takes to be at rest.
@@ -39,9 +47,21 @@ pub struct Counterexample {
     /// The source lines where the two sides part.
     pub sources: Vec<Source>,
     /// The id of the test that shows it, in a check up to a suite.
-    pub test: Option<std::sync::Arc<str>>,
+    pub test: Option<Arc<str>>,
     /// What people call the two sides.
     pub(crate) sides: [&'static str; 2],
+    /// What it was replayed on, which pictures draw.
+    pub(crate) grounds: Option<Arc<Grounds>>,
+}
+
+/// The graphs of the two models, as far as a counterexample needs them.
+#[derive(Debug)]
+pub(crate) struct Grounds {
+    pub graphs: [StateGraph; 2],
+    pub are_whole: bool,
+    /// For the side that shows it, if that was explored on demand: the states of the run that the search
+    /// found, with its `tau` steps and cycles. The replay stays among them.
+    pub runs: [Option<HashSet<StateId>>; 2],
 }
 
 /// What a [`Counterexample`] shows.
@@ -79,14 +99,6 @@ impl Counterexample {
     pub(crate) const CHECKED: [&'static str; 2] = ["the implementation", "the specification"];
     pub(crate) const COMPARED: [&'static str; 2] = ["LEFT", "RIGHT"];
 
-    /// With its product and its source lines, if these are the products of the two sides.
-    pub(crate) fn on(self, models: [&Model; 2], products: [&Product; 2]) -> Self {
-        let sides = if self.reversed { [1, 0] } else { [0, 1] };
-        let variants = sides.map(|side| Variant::new(models[side], products[side]));
-        let observers = variants.each_ref().map(|variant| confirm::Observer::of(variant, self.relation));
-        Self { product: Some(products[0].clone()), sources: sources::sources(&self, observers), ..self }
-    }
-
     pub(crate) fn new(relation: Relation, trace: Vec<Action>, evidence: Evidence) -> Self {
         let (product, counterpart, sources) = (None, None, Vec::new());
         Self {
@@ -95,11 +107,13 @@ impl Counterexample {
             counterpart,
             reversed: false,
             trace,
+            is_shortest: true,
             evidence,
             livelock: false,
             sources,
             test: None,
             sides: Self::CHECKED,
+            grounds: None,
         }
     }
 }
@@ -137,6 +151,9 @@ impl serde::Serialize for Counterexample {
                 map.serialize_entry("allowed", allowed)?;
             }
             Evidence::Formula(formula) => map.serialize_entry("formula", &formula.to_string())?,
+        }
+        if !self.is_shortest {
+            map.serialize_entry("shortest", &false)?;
         }
         if self.livelock {
             map.serialize_entry("livelock", &true)?;

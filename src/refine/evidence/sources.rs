@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 
 use super::confirm::{Observer, menu};
+use super::variant::States;
 use super::{Counterexample, Evidence, QUIESCENCE};
 use crate::Location;
-use crate::model::replay::States;
 use crate::model::{Action, ActionKind, StateId, Transition};
 
 const STATES_SHOWN: usize = 3;
@@ -22,7 +22,7 @@ pub struct Source {
     /// Where the transition is written.
     #[serde(flatten)]
     pub location: Location,
-    /// The transition as `.fam` writes it. Empty in a model that has none.
+    /// The transition as `.fam` writes it. Empty if there is none near the state.
     pub transition: String,
     /// Why it is listed.
     pub role: Role,
@@ -37,7 +37,7 @@ pub enum Role {
     Enabled,
     /// It leaves the state, but its guard keeps it from the product.
     Disabled,
-    /// No transition from the state has an action in question. This one shows where the state is.
+    /// No transition from the state has an action in question. This one only shows where the state is written.
     Nearby,
 }
 
@@ -85,7 +85,7 @@ pub(crate) fn sources(counterexample: &Counterexample, [own, other]: [Observer; 
         (Evidence::Completion, _) => true,
         _ => action.kind() == ActionKind::Internal,
     };
-    // What keeps a livelock from answering is its `tau` steps.
+    // A livelock is explained by its `tau` steps.
     let is_livelock = own.ends_in_livelock(counterexample);
     let matters_here =
         |action: &Action| matters(action) || is_livelock && action.kind() == ActionKind::Internal;
@@ -94,6 +94,7 @@ pub(crate) fn sources(counterexample: &Counterexample, [own, other]: [Observer; 
     sources
 }
 
+/// The transitions of one side that `matter`, from some of the `states` that it is in after `prefix`.
 fn of_side(
     side: Observer,
     shows: bool,
@@ -101,34 +102,36 @@ fn of_side(
     prefix: &[Action],
     matters: &dyn Fn(&Action) -> bool,
 ) -> Vec<Source> {
-    let model = side.moves.model;
-    let telling = |state| model.outgoing(state).filter(|step| matters(model.action(step.action)));
+    let graph = side.moves.graph;
+    let relevant = |state| graph.outgoing(state).filter(|step| matters(graph.action(step.action)));
     let mut states = Vec::from_iter(states.iter().copied());
-    // Of states that only pass by on their way to others, the telling ones are enough.
-    if states.iter().any(|&state| side.sees(state) || telling(state).next().is_some()) {
-        states.retain(|&state| side.sees(state) || telling(state).next().is_some());
+    // An unstable state is listed only if it has a relevant transition, or if there is no other.
+    if states.iter().any(|&state| side.sees(state) || relevant(state).next().is_some()) {
+        states.retain(|&state| side.sees(state) || relevant(state).next().is_some());
     }
-    states.sort_by_key(|&state| telling(state).next().is_none());
+    states.sort_by_key(|&state| relevant(state).next().is_none());
     let mut sources = Vec::new();
     for state in states.into_iter().take(STATES_SHOWN) {
         let role = |step| (step, if side.moves.enables(step) { Role::Enabled } else { Role::Disabled });
-        let mut steps: Vec<_> = telling(state).map(role).take(TRANSITIONS_SHOWN).collect();
-        if steps.is_empty() {
-            steps.extend(nearby(side, state, prefix).map(|step| (step, Role::Nearby)));
+        let mut steps: Vec<_> = relevant(state).map(role).take(TRANSITIONS_SHOWN).collect();
+        if steps.is_empty()
+            && let Some(step) = nearby(side, state, prefix)
+        {
+            steps.push((step, Role::Nearby));
         }
         let source = |location, transition, role| Source {
             shows,
-            state: model.describe(state).into(),
+            state: graph.describe(state).into(),
             location,
             transition,
             role,
         };
         if steps.is_empty() {
-            sources.push(source(Location::whole(model.name()), String::new(), Role::Nearby));
+            sources.push(source(Location::whole(graph.name()), String::new(), Role::Nearby));
         }
         for (step, role) in steps {
             let written =
-                model.origins(step.id).map(|origin| (model.location(origin), model.as_written(origin)));
+                graph.origins(step.id).map(|origin| (graph.location(origin), graph.as_written(origin)));
             sources.extend(written.map(|(location, written)| source(location, written.show(), role)));
         }
     }
@@ -137,12 +140,12 @@ fn of_side(
 
 /// The step that led to `state`, or else one that leaves it.
 fn nearby(side: Observer, state: StateId, prefix: &[Action]) -> Option<Transition> {
-    let model = side.moves.model;
+    let graph = side.moves.graph;
     let arrival = prefix.split_last().and_then(|(last, before)| {
         let mut steps = side.after(before).into_iter().flat_map(|source| side.moves.successors(source));
-        steps.find(|step| step.target == state && model.action(step.action) == last)
+        steps.find(|step| step.target == state && graph.action(step.action) == last)
     });
     arrival
-        .or_else(|| model.outgoing(state).next())
-        .or_else(|| model.transitions().find(|step| step.target == state))
+        .or_else(|| graph.outgoing(state).next())
+        .or_else(|| graph.transitions().find(|step| step.target == state))
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::confirm::Observer;
+use super::variant::{States, Variant};
 use super::{Counterexample, Evidence, QUIESCENCE};
-use crate::model::replay::{States, Variant};
 use crate::model::{Action, ActionId, StateId, Transition};
 use crate::{Limits, Result};
 
@@ -23,6 +23,7 @@ enum Arrival {
     Silent(Transition),
 }
 
+/// The states that a side can be in after some steps.
 type Frame = BTreeMap<StateId, Arrival>;
 
 impl Counterexample {
@@ -41,11 +42,11 @@ impl Counterexample {
         limits: &Limits,
     ) -> Result<Vec<Stop>> {
         let side = Observer { moves, offers, relation: self.relation };
-        let kept = |at: usize, frame: &Frame| match at <= self.trace.len() {
-            true => side.keep(at, &self.trace, &self.evidence, frame.keys().copied().collect()),
-            false => frame.keys().copied().collect(),
+        let kept = |at: usize, frame: &Frame| {
+            let states = frame.keys().copied().collect();
+            if at <= self.trace.len() { side.keep(at, &self.trace, &self.evidence, states) } else { states }
         };
-        let mut frames = vec![closed(side, [(moves.model.initial(), Arrival::Stayed)].into())];
+        let mut frames = vec![closed(side, [(moves.graph.initial(), Arrival::Stayed)].into())];
         for (at, action) in self.steps().into_iter().enumerate() {
             limits.check()?;
             let next = advance(side, &kept(at, &frames[at]), action);
@@ -67,22 +68,24 @@ impl Counterexample {
 }
 
 fn advance(side: Observer, states: &States, action: &Action) -> Frame {
-    if action.label() == QUIESCENCE && side.moves.model.find_action(QUIESCENCE).is_none() {
+    if action.label() == QUIESCENCE && side.moves.graph.find_action(QUIESCENCE).is_none() {
         return side.quiescent(states).into_iter().map(|state| (state, Arrival::Stayed)).collect();
     }
-    let (mut frame, id) = (Frame::new(), side.moves.model.find_action(action.label()));
-    for step in
-        states.iter().flat_map(|&state| side.moves.successors(state)).filter(|it| Some(it.action) == id)
-    {
+    let mut frame = Frame::new();
+    let Some(id) = side.moves.graph.action_id(action) else { return frame };
+    for step in states.iter().flat_map(|&state| side.moves.steps(state, id)) {
         frame.entry(step.target).or_insert(Arrival::Step(step));
     }
     closed(side, frame)
 }
 
 fn closed(side: Observer, mut frame: Frame) -> Frame {
-    let mut queue: VecDeque<_> = frame.keys().copied().filter(|_| side.relation.is_weak()).collect();
+    if !side.relation.is_weak() {
+        return frame;
+    }
+    let mut queue = VecDeque::from_iter(frame.keys().copied());
     while let Some(state) = queue.pop_front() {
-        for step in side.moves.successors(state).filter(|step| step.action == ActionId::TAU) {
+        for step in side.moves.steps(state, ActionId::TAU) {
             frame.entry(step.target).or_insert_with(|| {
                 queue.push_back(step.target);
                 Arrival::Silent(step)

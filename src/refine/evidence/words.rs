@@ -2,16 +2,19 @@
 
 use std::fmt::{self, Write};
 
+use hashbrown::HashSet;
+
 use super::{Counterexample, Evidence, QUIESCENCE};
 use crate::Setting;
-use crate::features::Product;
 use crate::model::Action;
 use crate::refine::{Role, Source};
-use crate::text::{grouped, listed};
+use crate::text::{grouped, listed, split_list};
 
 /// A longer trace is shown by its two ends.
 const STEPS_SHOWN: usize = 60;
 const FORMULA_SHOWN: usize = 2000;
+/// A state with more components and variables than this is shown by what has changed.
+const PARTS_SHOWN: usize = 24;
 
 fn set(actions: &[Action]) -> String {
     format!("{{{}}}", listed(actions, 40))
@@ -44,8 +47,12 @@ pub(in crate::refine) fn after(trace: &[Action]) -> String {
 fn decorated(trace: &[Action], sets: &[Vec<Action>], shows_empty: bool) -> String {
     let mut steps = Vec::new();
     for (at, actions) in sets.iter().enumerate() {
-        steps.extend((shows_empty || !actions.is_empty()).then(|| set(actions)));
-        steps.extend(trace.get(at).map(Action::to_string));
+        if shows_empty || !actions.is_empty() {
+            steps.push(set(actions));
+        }
+        if let Some(action) = trace.get(at) {
+            steps.push(action.to_string());
+        }
     }
     sequence(steps)
 }
@@ -57,22 +64,28 @@ impl Counterexample {
 
     /// What it is a counterexample for.
     pub(crate) fn heading(&self) -> String {
-        let shown = |product: &Option<Product>| product.clone().filter(|product| !product.is_plain());
         let mut text = String::from("Counterexample");
-        text.extend(self.test.as_ref().map(|test| format!(" from test {test}")));
-        text.extend(shown(&self.product).map(|product| format!(" for the product {product}")));
-        text.extend(shown(&self.counterpart).map(|product| format!(", against {product}")));
+        if let Some(test) = &self.test {
+            text += &format!(" from test {test}");
+        }
+        for (words, product) in [(" for the product", &self.product), (", against", &self.counterpart)] {
+            if let Some(product) = product.as_ref().filter(|product| !product.is_plain()) {
+                text += &format!("{words} {product}");
+            }
+        }
         text
     }
 
     /// Where it happens, and then what happens.
     pub(crate) fn story(&self) -> String {
-        let story = self.difference();
+        let mut story = self.difference();
         if self.livelock {
-            format!("{story}\n(it is in a livelock: internal steps go on for ever, and lead to no output)")
-        } else {
-            story
+            story += "\n(it is in a livelock: internal steps go on for ever, and lead to no output)";
         }
+        if !self.is_shortest {
+            story += "\n(there may be a shorter way there)";
+        }
+        story
     }
 
     fn difference(&self) -> String {
@@ -135,18 +148,64 @@ impl Counterexample {
     /// Adds the lines of both models at which they part, each after a line break.
     pub(crate) fn write_sources(&self, text: &mut String) -> fmt::Result {
         for group in self.sources.chunk_by(|a, b| (a.shows, &a.state) == (b.shows, &b.state)) {
-            write!(text, "\n{}, in state {}:", self.names()[usize::from(!group[0].shows)], group[0].state)?;
+            let Source { shows, state, location, role, .. } = &group[0];
+            write!(
+                text,
+                "\n{}, in state {}:",
+                self.names()[usize::from(!shows)],
+                self.state_name(&group[0])
+            )?;
+            if *role == Role::Nearby {
+                let subject =
+                    if state.contains(", ") { "that state".into() } else { format!("state `{state}`") };
+                write!(text, "\n  {location}: {subject} has {}", self.missing_steps())?;
+                continue;
+            }
             for Source { location, transition, role, .. } in group {
-                let remark = match role {
-                    Role::Enabled => "",
-                    Role::Disabled => "  (switched off)",
-                    Role::Nearby if transition.is_empty() => "has no transitions",
-                    Role::Nearby => "  (locates the state, which has no such step)",
-                };
+                let remark = if *role == Role::Disabled { "  (switched off)" } else { "" };
                 write!(text, "\n  {location}: {transition}{remark}")?;
             }
         }
         Ok(())
+    }
+
+    /// The state of `source`. Of one with very many parts, just those that have changed since the start.
+    fn state_name(&self, source: &Source) -> String {
+        let Some(grounds) = self.grounds.as_ref().filter(|_| split_list(&source.state).count() > PARTS_SHOWN)
+        else {
+            return source.state.clone();
+        };
+        let graph = &grounds.graphs[usize::from(source.shows == self.reversed)];
+        let initial = graph.describe(graph.initial());
+        let unchanged = HashSet::<_>::from_iter(split_list(&initial));
+        let changed = Vec::from_iter(split_list(&source.state).filter(|part| !unchanged.contains(part)));
+        if changed.is_empty() {
+            return "(all as at the start)".into();
+        }
+        format!("{} (the rest as at the start)", changed.join(", "))
+    }
+
+    /// Completes "the state has ...", for a state in which no transition bears on the counterexample.
+    fn missing_steps(&self) -> String {
+        let none_of = |actions: &[Action]| match actions {
+            [] => "no `tau` step".into(),
+            [action] => format!("no `{action}` step"),
+            _ => format!("no step in {}", set(actions)),
+        };
+        let last_step = &self.trace[self.trace.len().saturating_sub(1)..];
+        match &self.evidence {
+            Evidence::Trace | Evidence::Formula(_) => none_of(last_step),
+            Evidence::Refusal(refused) => none_of(refused),
+            Evidence::Refusals(sets) => {
+                none_of(sets.last().filter(|refused| !refused.is_empty()).map_or(last_step, Vec::as_slice))
+            }
+            Evidence::Ready(_) | Evidence::Readies(_) => {
+                "none of the steps in which the two sides differ".into()
+            }
+            Evidence::Output { .. } => "no output".into(),
+            Evidence::Divergence => none_of(&[]),
+            Evidence::Completion | Evidence::NoCounterpart => "no step".into(),
+        }
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) trait Algebra {
     const PLAIN: bool = false;
     /// An operation costs more the less regular its sets are.
     const DIAGRAMS: bool = false;
-    /// Both sides are in the same product.
+    /// Both sides are in the same product. If not, each has a copy of the features.
     const POINTWISE: bool = true;
 
     fn guard(&self, guard: Self::Guard) -> Self::Set;

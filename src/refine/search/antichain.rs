@@ -1,19 +1,23 @@
 //! The nodes that a search has met, and which of them still wait (De Wulf, Doyen, Henzinger and
 //! Raskin, 2006).
 //!
-//! A node says: in these products IMPL can be in this state while SPEC is in this subset. What
-//! fails against a subset fails against a smaller one too, so the larger need not be explored.
+//! A node says: in these products IMPL can be in this state while SPEC is in this subset.
+//!
+//! The invariant: each product of each arrival is in a node of the same state whose subset, in that
+//! product, is part of the arrival's. What fails against a subset fails against a smaller one too, so
+//! visiting that node is enough. Without pruning, the two subsets are equal in that product.
 
 use hashbrown::HashMap;
 
+use super::Tuning;
 use super::algebra::Algebra;
 use super::graph::{ABSENT, Label, State};
-use super::subsets::{Subset, Subsets};
+use super::lts::Lts;
+use super::subsets::{EMPTY, Subset, Subsets};
 use crate::Result;
 use crate::model::agenda::Agenda;
-
-/// A state with this many nodes looks for an equal subset by hashing.
-const CROWDED: u8 = 6;
+use crate::refine::Relation;
+use crate::tuning::{CROWDED_NODES, NODES_SCANNED_AT_FIRST};
 
 /// The node and the label by which a node was first reached.
 pub(crate) type Step = (u32, Label);
@@ -23,6 +27,7 @@ pub(crate) struct Node<S> {
     pub state: State,
     pub subset: Subset,
     pub from: Step,
+    /// The products that have arrived, and those of them that have not had their visit.
     seen: S,
     waiting: S,
     /// The previous node of the same state, and about how many there are.
@@ -34,6 +39,7 @@ pub(crate) struct Antichain<A: Algebra> {
     pub nodes: Vec<Node<A::Set>>,
     /// For each state its last node, and that node's first subset: often all that an arrival needs.
     newest: Vec<(u32, Subset)>,
+    /// For crowded states: the products that have arrived with just this subset.
     met: HashMap<(State, Subset), A::Set>,
     agenda: Agenda,
     /// How many nodes of a state are compared. A full scan is quadratic on incomparable subsets,
@@ -41,19 +47,21 @@ pub(crate) struct Antichain<A: Algebra> {
     scan: usize,
     /// If not, only an equal subset makes a node needless.
     prunes: bool,
+    /// Whether nodes of one state with disjoint products become one.
     joins: bool,
 }
 
 impl<A: Algebra> Antichain<A> {
-    pub fn new(states: usize, prunes: bool, joins: bool) -> Self {
+    pub fn new(states: usize, relation: Relation, tuning: Tuning) -> Self {
         Self {
             nodes: Vec::with_capacity(if A::PLAIN { states } else { 0 }),
             newest: vec![(ABSENT, ABSENT); states],
             met: HashMap::new(),
             agenda: Agenda::default(),
-            scan: 32,
-            prunes,
-            joins: joins && A::POINTWISE && !A::PLAIN,
+            scan: NODES_SCANNED_AT_FIRST,
+            // Under ioco a smaller subset leaves more inputs unspecified, so it stands for no larger one.
+            prunes: !relation.sees_quiescence() && !tuning.no_pruning,
+            joins: !tuning.no_joining && A::POINTWISE && !A::PLAIN,
         }
     }
 
@@ -65,7 +73,29 @@ impl<A: Algebra> Antichain<A> {
     #[inline]
     pub fn pop(&mut self) -> Option<(u32, A::Set)> {
         let at = self.agenda.pop()?;
-        Some((at, std::mem::replace(&mut self.nodes[at as usize].waiting, A::NONE)))
+        Some((at, self.take_waiting(at)))
+    }
+
+    /// The products that are new in a node, for a visit out of turn. Its own turn then brings none.
+    #[inline]
+    pub fn take_waiting(&mut self, at: u32) -> A::Set {
+        std::mem::replace(&mut self.nodes[at as usize].waiting, A::NONE)
+    }
+
+    /// Lets a node wait again, in those of `products` that it has seen.
+    pub fn revisit(&mut self, algebra: &mut A, at: u32, products: A::Set) -> Result<()> {
+        let node = &mut self.nodes[at as usize];
+        let again = algebra.and(node.seen, products)?;
+        if node.waiting == A::NONE && again != A::NONE {
+            self.agenda.push(at, node.state);
+        }
+        node.waiting = algebra.or(node.waiting, again)?;
+        Ok(())
+    }
+
+    /// For a graph that has grown to this many states.
+    pub fn make_room(&mut self, states: usize) {
+        self.newest.resize(states, (ABSENT, ABSENT));
     }
 
     /// Gives up the breadth-first order if it brings the same nodes up again and again.
@@ -90,7 +120,7 @@ impl<A: Algebra> Antichain<A> {
     pub fn arrive(
         &mut self,
         algebra: &mut A,
-        subsets: &mut Subsets<A>,
+        subsets: &mut Subsets<A, impl Lts<Guard = A::Guard>>,
         (state, subset): (State, Subset),
         products: A::Set,
         from: Step,
@@ -109,13 +139,13 @@ impl<A: Algebra> Antichain<A> {
     fn compare(
         &mut self,
         algebra: &mut A,
-        subsets: &mut Subsets<A>,
+        subsets: &mut Subsets<A, impl Lts<Guard = A::Guard>>,
         (state, subset): (State, Subset),
         mut products: A::Set,
         from: Step,
     ) -> Result<Option<u32>> {
         let mut at = self.newest[state as usize].0;
-        if self.nodes[at as usize].siblings >= CROWDED {
+        if self.nodes[at as usize].siblings >= CROWDED_NODES {
             let met = self.met.entry((state, subset)).or_insert(A::NONE);
             (products, *met) = (algebra.minus(products, *met)?, algebra.or(products, *met)?);
         }
@@ -133,7 +163,7 @@ impl<A: Algebra> Antichain<A> {
             }
             products = algebra.minus(products, known)?;
             // Two singletons stay apart: there are few of them, and they are the fast path.
-            let joinable = self.joins && [node.subset, subset].iter().all(|&subset| subset > subsets.empty());
+            let joinable = self.joins && [node.subset, subset].iter().all(|&subset| subset > EMPTY);
             if joinable && partner.is_none() && !algebra.meet(products, node.seen)? {
                 partner = Some(at);
             }

@@ -6,6 +6,7 @@ use bitvec::prelude::{BitArray, BitVec};
 use hashbrown::HashMap;
 
 use super::algebra::Algebra;
+use super::family::Attempt;
 use super::graph::{Edge, Graph};
 use super::{Failing, Question, family, plain};
 use crate::features::bdd::{Bdd, Manager, Var};
@@ -77,7 +78,7 @@ impl Circuit {
 
 /// Those `assignments` to `variables` that fail.
 pub(crate) fn failing(
-    question: Question<u32>,
+    question: Question<Graph<u32>>,
     bdd: &mut Manager,
     guards: &[Bdd],
     assignments: Bdd,
@@ -106,14 +107,19 @@ pub(crate) fn failing(
 
 /// Those of `products` that fail. One product can be reduced much further than a family, so a
 /// search that takes longer than they would one by one gives way to that.
-fn search(question: Question<u32>, mut bits: Bits, products: BitArray<Block>) -> Failing<Block> {
-    let budget = match question.tuning.one_by_one {
-        true => 0,
-        false => question.linear_budget() * products.count_ones().div_ceil(4),
+fn search(question: Question<Graph<u32>>, mut bits: Bits, products: BitArray<Block>) -> Failing<Block> {
+    let budget = if question.tuning.one_by_one {
+        0
+    } else {
+        question.linear_budget() * products.count_ones().div_ceil(4)
     };
     match family::search(question, &mut bits, products.data, budget) {
         Ok(attempt) if attempt.is_over_budget => {
             one_by_one(question, &bits, products, attempt.failing.products)
+        }
+        // A search in which the whole block fails ends without having to be stopped.
+        Ok(Attempt { failing: Failing { products, limit: None }, .. }) if products != Bits::NONE => {
+            Failing { products, limit: question.check_first().err() }
         }
         Ok(attempt) => attempt.failing,
         Err(limit) => Failing { products: Bits::NONE, limit: Some(limit) },
@@ -122,7 +128,7 @@ fn search(question: Question<u32>, mut bits: Bits, products: BitArray<Block>) ->
 
 /// Those of `products` that fail, of which some are `known` already.
 fn one_by_one(
-    question: Question<u32>,
+    question: Question<Graph<u32>>,
     bits: &Bits,
     products: BitArray<Block>,
     known: Block,
@@ -142,6 +148,7 @@ fn one_by_one(
         if plain::refute(question.on(graphs.each_ref()))?.is_some() {
             failing.set(product, true);
             question.note_failure();
+            question.check_first()?;
         }
         Ok(())
     });
@@ -178,6 +185,7 @@ fn share_out(
     results.into_iter().map(|result| result.1).collect()
 }
 
+/// Runs `work` on this many threads, and joins their results.
 fn fork<T: Send>(threads: usize, limits: &Limits, work: &(dyn Fn() -> Vec<T> + Sync)) -> Vec<T> {
     if threads <= 1 {
         return work();

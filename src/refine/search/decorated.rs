@@ -1,25 +1,37 @@
-//! Inclusion of decorated traces, ioco and io-failures: one breadth-first search over pairs of an
-//! IMPL state and the subset of SPEC states that the same observation leads to.
+//! Inclusion of decorated traces, ioco and io-failures: one search over *nodes*, each an IMPL state with
+//! the subset of SPEC states that the same observation leads to.
+//!
+//! The invariant: a product is in a node only if, after some observation, IMPL can be in the node's state
+//! and SPEC in just the states of its subset. That holds at the start, and each step of IMPL keeps it, since
+//! the subset follows the same step. So a product that fails at a node really fails. Conversely, every step
+//! from a visited node arrives at a node that is visited or covered, so no failure is missed.
+//!
+//! On demand, a visit first expands the node's states, and only then closes its subset under `tau`.
+//! SPEC's livelocks and divergences follow from that closure. IMPL is never closed, since its closure may
+//! be its whole state space. Its livelocks and divergences are looked for among the states that have been
+//! expanded, now and then and at the end, and their nodes are visited again. Learning of them late is
+//! sound, because they only add to what IMPL can show.
+
+use hashbrown::{HashMap, HashSet};
 
 use super::algebra::Algebra;
 use super::antichain::{Antichain, Step};
+use super::cycles::{Cycles, Endless};
 use super::graph::{ABSENT, Edge, Label, State, TAU};
-use super::livelock::{ByState, hanging};
-use super::subsets::{Member, Subset, Subsets};
+use super::guide::Guide;
+use super::lts::Lts;
+use super::subsets::{EMPTY, Member, Subset, Subsets};
 use super::suspension::{Side, refusing_too_much};
 use super::{Question, check_size, menus};
 use crate::Result;
-use crate::model::ActionKind;
 use crate::model::agenda::ranks;
-use crate::refine::Relation;
+use crate::model::{Action, ActionKind};
 use crate::refine::relation::Decoration;
+use crate::refine::{Relation, evidence};
+use crate::tuning::{GUIDED_VISITS, NODES_IN_CACHE, PREFETCHED_NODES};
 
 /// The label of observing that no output comes.
 pub(crate) const QUIESCENCE: Label = Label::MAX;
-
-/// The nodes whose memory is fetched together, once a search has more than fit in the cache.
-const BATCH: usize = 32;
-const FITS_IN_CACHE: usize = 10_000;
 
 /// What goes wrong at the end of a [`Path`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +50,20 @@ pub(crate) struct Path {
     pub labels: Vec<Label>,
     /// What IMPL enables before each of them, and at the end.
     pub menus: Vec<Vec<Label>>,
+    /// The states of the whole run, `tau` steps included, and those on the `tau` cycles that it may rest on.
+    pub states: Vec<State>,
     pub fault: Fault,
+}
+
+impl Path {
+    /// The visible steps, given the actions by label.
+    pub fn trace(&self, actions: &[Action]) -> Vec<Action> {
+        let action = |&label: &Label| match label {
+            QUIESCENCE => Action::new(evidence::QUIESCENCE),
+            _ => actions[label as usize].clone(),
+        };
+        self.labels.iter().map(action).collect()
+    }
 }
 
 /// A further test of each node, which says whether it passes.
@@ -53,22 +78,24 @@ pub(crate) enum Goal {
     ShortestFailure,
 }
 
-pub(crate) struct Search<'a, A: Algebra> {
-    question: Question<'a, A::Guard>,
+pub(crate) struct Search<'a, A: Algebra, G: Lts> {
+    question: Question<'a, G>,
     algebra: &'a mut A,
     goal: Goal,
-    subsets: Subsets<'a, A>,
+    subsets: Subsets<'a, A, G>,
     antichain: Antichain<A>,
     weak: bool,
-    /// IMPL and SPEC, if the relation sees quiescence.
-    suspension: Option<[Side<'a, A>; 2]>,
-    /// For each side, if the question is about hangs.
-    hanging: Option<[ByState<A>; 2]>,
     decoration: Decoration,
-    /// For each side, if the relation sees divergence.
-    divergent: Option<[Vec<A::Set>; 2]>,
+    /// What the question sees of endless `tau` steps, and where IMPL and SPEC have those.
+    endless: Option<Endless>,
+    cycles: [Cycles<A>; 2],
     /// For each subset that has been asked about, the products in which SPEC can diverge there.
-    chaotic: Vec<Option<A::Set>>,
+    spec_diverges: HashMap<Subset, A::Set>,
+    /// On demand: the subsets whose cycles are known, and the visit at which IMPL's are next looked for.
+    analysed: HashSet<Subset>,
+    next_analysis: usize,
+    guide: Option<Guide>,
+    visits: usize,
     failing: A::Set,
     first_failure: Option<(u32, Fault)>,
     unclosed: Vec<u32>,
@@ -77,43 +104,37 @@ pub(crate) struct Search<'a, A: Algebra> {
     pub budget: usize,
 }
 
-impl<'a, A: Algebra> Search<'a, A> {
-    pub fn new(question: Question<'a, A::Guard>, algebra: &'a mut A, goal: Goal) -> Result<Self> {
-        let Question { graphs, relation, tuning, limits, .. } = question;
-        let divergent = if relation == Relation::FailuresDivergences {
-            Some([
-                menus::divergent(algebra, graphs[0], limits)?,
-                menus::divergent(algebra, graphs[1], limits)?,
-            ])
-        } else {
-            None
-        };
-        let hanging = if question.only_hangs {
-            Some([hanging(algebra, graphs[0], limits)?, hanging(algebra, graphs[1], limits)?])
-        } else {
-            None
-        };
-        let suspension = relation.sees_quiescence().then(|| Side::both(question, algebra)).transpose()?;
-        // Under ioco a smaller subset leaves more inputs unspecified, so it stands for no larger one.
-        let prunes = !relation.sees_quiescence() && !tuning.no_pruning;
-        Ok(Self {
+impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Search<'a, A, G> {
+    pub fn new(question: Question<'a, G>, algebra: &'a mut A, goal: Goal) -> Result<Self> {
+        let Question { graphs, relation, tuning, .. } = question;
+        let mut search = Self {
             question,
             algebra,
             goal,
-            subsets: Subsets::new(graphs[1], relation.is_weak()),
-            antichain: Antichain::new(graphs[0].states(), prunes, !tuning.no_joining),
+            subsets: Subsets::new(graphs[1], relation.is_weak() && !G::ON_DEMAND),
+            antichain: Antichain::new(graphs[0].states(), relation, tuning),
             weak: relation.is_weak(),
-            suspension,
-            hanging,
             decoration: if question.only_hangs { Decoration::None } else { relation.decoration() },
-            divergent,
-            chaotic: Vec::new(),
+            endless: match relation {
+                _ if question.only_hangs => Some(Endless::Hang),
+                Relation::FailuresDivergences => Some(Endless::Divergence),
+                Relation::IoFailures => Some(Endless::Livelock),
+                _ => None,
+            },
+            cycles: [Cycles::none(), Cycles::none()],
+            spec_diverges: HashMap::new(),
+            analysed: HashSet::new(),
+            next_analysis: 1,
+            guide: (G::ON_DEMAND && goal != Goal::ShortestFailure).then(Guide::new),
+            visits: 0,
             failing: A::NONE,
             first_failure: None,
             unclosed: Vec::new(),
             judge: None,
             budget: usize::MAX,
-        })
+        };
+        search.cycles = [search.known_cycles(graphs[0])?, search.known_cycles(graphs[1])?];
+        Ok(search)
     }
 
     /// Those of `products` that fail, as far as the goal asks, or `None` if the budget ran out.
@@ -122,17 +143,16 @@ impl<'a, A: Algebra> Search<'a, A> {
         let [implementation, specification] = self.question.initial;
         let start = self.subsets.start(self.algebra, specification, spec_products)?;
         self.reach(implementation, start, products, (ABSENT, TAU))?;
-        let mut steps = 0_usize;
-        while let Some((at, waiting)) = self.antichain.pop() {
-            steps += 1;
-            self.question.limits.tick(steps)?;
+        while let Some((at, waiting)) = self.next_node()? {
+            self.visits += 1;
+            self.question.limits.tick(self.visits)?;
             self.question.check_reserve(self.algebra)?;
             let nodes = self.antichain.nodes.len();
             check_size(self.question.limits, nodes, self.antichain.bytes() + self.subsets.bytes())?;
             if nodes + self.subsets.stored() / 8 > self.budget {
                 return Ok(None);
             }
-            if steps.is_multiple_of(BATCH) && nodes > FITS_IN_CACHE {
+            if !G::ON_DEMAND && self.visits.is_multiple_of(PREFETCHED_NODES) && nodes > NODES_IN_CACHE {
                 self.warm_cache();
             }
             if A::DIAGRAMS && self.goal != Goal::ShortestFailure {
@@ -147,8 +167,102 @@ impl<'a, A: Algebra> Search<'a, A> {
             if self.failing == products || (self.goal != Goal::AllFailures && self.failing != A::NONE) {
                 break;
             }
+            if self.failing != A::NONE {
+                self.question.check_first()?;
+            }
         }
         Ok(Some(self.failing))
+    }
+
+    /// The node to visit next, and the products that are new in it.
+    #[inline]
+    fn next_node(&mut self) -> Result<Option<(u32, A::Set)>> {
+        if !G::ON_DEMAND {
+            return Ok(self.antichain.pop());
+        }
+        if self.visits == self.next_analysis {
+            // An analysis reads all that is known, so doubling the time between two keeps their sum linear.
+            self.next_analysis *= 2;
+            self.revisit_new_cycles()?;
+        }
+        if self.visits == GUIDED_VISITS {
+            self.guide = None;
+        }
+        if let Some(guide) = &mut self.guide {
+            guide.next_turn();
+            while let Some(at) = guide.pop() {
+                let waiting = self.antichain.take_waiting(at);
+                if waiting != A::NONE {
+                    return Ok(Some((at, waiting)));
+                }
+            }
+        }
+        if let Some(next) = self.antichain.pop() {
+            return Ok(Some(next));
+        }
+        self.revisit_new_cycles()?;
+        Ok(self.antichain.pop())
+    }
+
+    /// The cycles among the expanded states of one side.
+    fn known_cycles(&mut self, graph: &G) -> Result<Cycles<A>> {
+        let Question { actions, limits, .. } = self.question;
+        match self.endless {
+            Some(endless) => {
+                Cycles::new(self.algebra, graph, endless, |label| G::kind(actions, label), limits)
+            }
+            None => Ok(Cycles::none()),
+        }
+    }
+
+    /// Looks for IMPL's cycles anew, and queues the nodes of the states that turn out to be on one.
+    fn revisit_new_cycles(&mut self) -> Result<()> {
+        let cycles = self.known_cycles(self.question.graphs[0])?;
+        if !cycles.is_empty() {
+            for at in 0..self.antichain.nodes.len() {
+                let state = self.antichain.nodes[at].state;
+                let new = self.algebra.minus(cycles.at(state), self.cycles[0].at(state))?;
+                self.antichain.revisit(self.algebra, at as u32, new)?;
+            }
+        }
+        self.cycles[0] = cycles;
+        Ok(())
+    }
+
+    /// Expands a state of IMPL, on demand.
+    #[inline]
+    fn expand_state(&mut self, state: State) -> Result<()> {
+        if G::ON_DEMAND {
+            self.question.graphs[0].expand(state)?;
+            self.antichain.make_room(self.question.graphs[0].states());
+        }
+        Ok(())
+    }
+
+    /// Finds out, on demand, all that a visit reads of SPEC. Gives `subset` closed under `tau`, if the
+    /// relation is weak.
+    fn expand_subset(&mut self, mut subset: Subset, products: A::Set) -> Result<Subset> {
+        let Question { graphs: [_, graph], actions, limits, .. } = self.question;
+        subset = if self.weak {
+            self.subsets.closure_in(self.algebra, subset, products)?
+        } else {
+            self.subsets.narrow(self.algebra, subset, products)?.0
+        };
+        let mut has_tau = false;
+        for at in 0..self.subsets.members(subset).len() {
+            let (member, _) = self.subsets.members(subset)[at];
+            self.subsets.expand(member)?;
+            has_tau |= !graph.silent(member).is_empty();
+        }
+        if let Some(endless) = self.endless
+            && has_tau
+            && self.analysed.insert(subset)
+        {
+            let region = Vec::from_iter(self.subsets.members(subset).iter().map(|&(member, _)| member));
+            let kind = |label| G::kind(actions, label);
+            self.cycles[1].extend(self.algebra, graph, &region, endless, kind, limits)?;
+        }
+        Ok(subset)
     }
 
     /// The products that have failed so far.
@@ -159,8 +273,8 @@ impl<'a, A: Algebra> Search<'a, A> {
     /// Reads what the next nodes will need. Here the cache misses overlap; one by one they would not.
     fn warm_cache(&self) {
         let [own, other] = self.question.graphs;
-        let mut rows = [[&[][..]; 2]; BATCH];
-        for (row, node) in rows.iter_mut().zip(self.antichain.upcoming(BATCH)) {
+        let mut rows = [[&[][..]; 2]; PREFETCHED_NODES];
+        for (row, node) in rows.iter_mut().zip(self.antichain.upcoming(PREFETCHED_NODES)) {
             let member = self.subsets.first_member(node.subset);
             *row = [own.edges(node.state), member.map_or(&[], |member| other.edges(member))];
         }
@@ -172,31 +286,34 @@ impl<'a, A: Algebra> Search<'a, A> {
         std::hint::black_box(sum);
     }
 
-    /// The run that failed, after a search for the shortest one in `product`.
+    /// The run that failed, after a search in just one `product`.
     pub fn path(&mut self, product: A::Set) -> Result<Option<Path>> {
         let Some((mut at, fault)) = self.first_failure else { return Ok(None) };
-        let (mut labels, mut states) = (Vec::new(), vec![self.antichain.nodes[at as usize].state]);
+        let last = self.antichain.nodes[at as usize].state;
+        self.expand_state(last)?;
+        let (mut labels, mut menus, mut states) = (Vec::new(), vec![self.menu(last, product)?], vec![last]);
         while let (parent, label) = self.antichain.nodes[at as usize].from
             && parent != ABSENT
         {
+            let source = self.antichain.nodes[parent as usize].state;
+            states.push(source);
             if !(self.weak && label == TAU) {
                 labels.push(label);
-                states.push(self.antichain.nodes[parent as usize].state);
+                menus.push(self.menu(source, product)?);
             }
             at = parent;
         }
         labels.reverse();
-        let menus = states.iter().rev().map(|&state| self.menu(state, product)).collect::<Result<_>>()?;
-        Ok(Some(Path { labels, menus, fault }))
+        menus.reverse();
+        states.extend(self.cycles[0].states());
+        Ok(Some(Path { labels, menus, states, fault }))
     }
 
     /// What IMPL's `state` enables in `product`, in order.
     fn menu(&mut self, state: State, product: A::Set) -> Result<Vec<Label>> {
         let edges = self.question.graphs[0].edges(state).iter();
         let mut offers = Vec::from_iter(edges.map(|edge| (edge.label, self.algebra.guard(edge.guard))));
-        if let Some([implementation, _]) = &self.suspension {
-            offers.extend(implementation.livelocks.offers(state));
-        }
+        offers.extend(self.cycles[0].offers(state));
         let mut menu = Vec::new();
         for (label, offering) in offers {
             if self.algebra.meet(product, offering)? {
@@ -223,13 +340,20 @@ impl<'a, A: Algebra> Search<'a, A> {
     fn visit(&mut self, at: u32, mut products: A::Set) -> Result<()> {
         let node = &self.antichain.nodes[at as usize];
         let (state, mut subset) = (node.state, node.subset);
-        if subset == self.subsets.empty() {
+        if subset == EMPTY {
             self.fail(at, Fault::Step, products, products)?;
             return Ok(());
         }
+        if G::ON_DEMAND {
+            self.expand_state(state)?;
+            subset = self.expand_subset(subset, products)?;
+            if let Some(guide) = &mut self.guide {
+                guide.leave(state, self.question.graphs[0]);
+            }
+        }
         let members = self.subsets.members(subset);
         if self.question.reflexive
-            && self.suspension.is_none()
+            && !self.question.relation.sees_quiescence()
             && members.binary_search_by_key(&state, |member| member.0).is_ok()
         {
             return Ok(());
@@ -239,26 +363,26 @@ impl<'a, A: Algebra> Search<'a, A> {
         {
             products = self.fail(at, Fault::Menu, products, products)?;
         }
-        if let Some([own, allowed]) = &self.divergent {
-            if self.chaotic.len() <= subset as usize {
-                self.chaotic.resize(subset as usize + 1, None);
+        match self.endless {
+            Some(Endless::Divergence) => {
+                // Once SPEC can diverge, anything is allowed.
+                let free = self.spec_diverges(subset)?;
+                products = self.algebra.minus(products, free)?;
+                let diverging = self.algebra.and(products, self.cycles[0].at(state))?;
+                products = self.fail(at, Fault::Divergence, diverging, products)?;
             }
-            let mut chaotic = self.chaotic[subset as usize].unwrap_or(A::NONE);
-            if self.chaotic[subset as usize].is_none() {
-                for &(other, there) in self.subsets.members(subset) {
-                    let diverging = self.algebra.and(there, allowed[other as usize])?;
-                    chaotic = self.algebra.or(chaotic, diverging)?;
-                }
-                self.chaotic[subset as usize] = Some(chaotic);
+            Some(Endless::Hang) => {
+                let hanging = self.hanging_alone(state, subset, products)?;
+                products = self.fail(at, Fault::Divergence, hanging, products)?;
             }
-            products = self.algebra.minus(products, chaotic)?;
-            let diverging = self.algebra.and(products, own[state as usize])?;
-            products = self.fail(at, Fault::Divergence, diverging, products)?;
+            Some(Endless::Livelock) => {
+                let (sides, members) =
+                    (Side::both(&self.question, &self.cycles), self.subsets.members(subset));
+                let refusing = refusing_too_much(self.algebra, &sides, state, members, products)?;
+                products = self.fail(at, Fault::Menu, refusing, products)?;
+            }
+            None => {}
         }
-        let hanging = self.hanging_alone(state, subset, products)?;
-        products = self.fail(at, Fault::Divergence, hanging, products)?;
-        let refusing = self.refusing(state, subset, products)?;
-        products = self.fail(at, Fault::Menu, refusing, products)?;
         let unmatched = match self.decoration {
             Decoration::None => A::NONE,
             _ if self.question.relation.decorates_every_state() => {
@@ -276,34 +400,40 @@ impl<'a, A: Algebra> Search<'a, A> {
         };
         products = self.fail(at, Fault::Menu, unmatched, products)?;
         if products != A::NONE {
-            self.expand(at, state, subset, products)?;
+            self.follow_edges(at, state, subset, products)?;
         }
         Ok(())
     }
 
-    /// Those of `products` in which `state` hangs and no member of `subset` does, if that is asked.
-    #[inline]
-    fn hanging_alone(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
-        let Some([own, allowed]) = &self.hanging else { return Ok(A::NONE) };
-        let Some(&hanging) = own.get(&state) else { return Ok(A::NONE) };
-        let mut alone = self.algebra.and(products, hanging)?;
+    /// The products in which some member of `subset` can diverge.
+    fn spec_diverges(&mut self, subset: Subset) -> Result<A::Set> {
+        if self.cycles[1].is_empty() {
+            return Ok(A::NONE);
+        }
+        if let Some(&known) = self.spec_diverges.get(&subset) {
+            return Ok(known);
+        }
+        let mut products = A::NONE;
         for &(member, there) in self.subsets.members(subset) {
-            let also = self.algebra.and(there, allowed.get(&member).copied().unwrap_or(A::NONE))?;
+            let diverging = self.algebra.and(there, self.cycles[1].at(member))?;
+            products = self.algebra.or(products, diverging)?;
+        }
+        self.spec_diverges.insert(subset, products);
+        Ok(products)
+    }
+
+    /// Those of `products` in which `state` hangs and no member of `subset` does.
+    fn hanging_alone(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
+        let mut alone = self.algebra.and(products, self.cycles[0].at(state))?;
+        for &(member, there) in self.subsets.members(subset) {
+            if alone == A::NONE {
+                break;
+            }
+            let also = self.algebra.and(there, self.cycles[1].at(member))?;
             let also = self.algebra.some(also)?;
             alone = self.algebra.minus(alone, also)?;
         }
         Ok(alone)
-    }
-
-    /// Those of `products` in which `state` refuses more than io-failures allows, if that is asked.
-    #[inline]
-    fn refusing(&mut self, state: State, subset: Subset, products: A::Set) -> Result<A::Set> {
-        match &self.suspension {
-            Some(sides) if self.question.relation == Relation::IoFailures => {
-                refusing_too_much(self.algebra, sides, state, self.subsets.members(subset), products)
-            }
-            _ => Ok(A::NONE),
-        }
     }
 
     /// Those of `products` in which no member of `subset` shows what `state` shows.
@@ -332,7 +462,7 @@ impl<'a, A: Algebra> Search<'a, A> {
     }
 
     #[inline]
-    fn expand(&mut self, at: u32, state: State, subset: Subset, products: A::Set) -> Result<()> {
+    fn follow_edges(&mut self, at: u32, state: State, subset: Subset, products: A::Set) -> Result<()> {
         for edge in self.question.graphs[0].edges(state) {
             let mut moving = self.algebra.and(products, self.algebra.guard(edge.guard))?;
             if moving == A::NONE {
@@ -344,7 +474,7 @@ impl<'a, A: Algebra> Search<'a, A> {
                 }
                 continue;
             }
-            let kind = self.question.actions[edge.label as usize].kind();
+            let kind = G::kind(self.question.actions, edge.label);
             if self.question.relation == Relation::Uioco && kind == ActionKind::Input {
                 moving = self.specified(subset, edge.label, moving)?;
             }
@@ -352,7 +482,9 @@ impl<'a, A: Algebra> Search<'a, A> {
             let obliged = if self.question.relation.leaves_open(kind) { followed } else { moving };
             self.step(edge.target, next, [obliged, followed], (at, edge.label))?;
         }
-        self.observe_quiescence(at, state, subset, products)?;
+        if self.question.relation.sees_quiescence() {
+            self.observe_quiescence(at, state, subset, products)?;
+        }
         Ok(())
     }
 
@@ -369,21 +501,31 @@ impl<'a, A: Algebra> Search<'a, A> {
             self.reach(target, next, followed, from)?;
         }
         if followed != obliged {
-            // The failure waits its turn, since a shorter one may still be in the queue.
-            let (lost, empty) = (self.algebra.minus(obliged, followed)?, self.subsets.empty());
-            self.antichain.arrive(self.algebra, &mut self.subsets, (target, empty), lost, from)?;
+            let lost = self.algebra.minus(obliged, followed)?;
+            let node = self.antichain.arrive(self.algebra, &mut self.subsets, (target, EMPTY), lost, from)?;
+            // The failure usually waits its turn, since a shorter one may still be in the queue. On demand,
+            // a limit could come first.
+            if let Some(at) = node
+                && G::ON_DEMAND
+                && self.goal != Goal::ShortestFailure
+            {
+                self.fail(at, Fault::Step, lost, lost)?;
+            }
         }
         Ok(())
     }
 
     #[inline]
     fn reach(&mut self, state: State, subset: Subset, products: A::Set, from: Step) -> Result<()> {
-        let new = self.antichain.arrive(self.algebra, &mut self.subsets, (state, subset), products, from)?;
-        if let Some(at) = new
-            && self.weak
-            && self.goal == Goal::ShortestFailure
-        {
+        let node = self.antichain.arrive(self.algebra, &mut self.subsets, (state, subset), products, from)?;
+        let Some(at) = node else { return Ok(()) };
+        if self.weak && self.goal == Goal::ShortestFailure {
             self.follow_tau(at, subset, products)?;
+        }
+        if G::ON_DEMAND
+            && let Some(guide) = &mut self.guide
+        {
+            guide.add(at, state, subset, self.question.graphs);
         }
         Ok(())
     }
@@ -392,7 +534,9 @@ impl<'a, A: Algebra> Search<'a, A> {
     fn follow_tau(&mut self, first: u32, subset: Subset, product: A::Set) -> Result<()> {
         self.unclosed.push(first);
         while let Some(at) = self.unclosed.pop() {
-            for edge in self.question.graphs[0].silent(self.antichain.nodes[at as usize].state) {
+            let state = self.antichain.nodes[at as usize].state;
+            self.expand_state(state)?;
+            for edge in self.question.graphs[0].silent(state) {
                 if self.algebra.meet(product, self.algebra.guard(edge.guard))? {
                     let place = (edge.target, subset);
                     self.unclosed.extend(self.antichain.arrive(
@@ -422,10 +566,10 @@ impl<'a, A: Algebra> Search<'a, A> {
         Ok(products)
     }
 
-    /// Takes the step of observing that no output comes, if the relation sees that.
+    /// Takes the step of observing that no output comes.
     #[inline]
     fn observe_quiescence(&mut self, at: u32, state: State, subset: Subset, products: A::Set) -> Result<()> {
-        let Some([implementation, specification]) = &self.suspension else { return Ok(()) };
+        let [implementation, specification] = Side::both(&self.question, &self.cycles);
         let quiescent = implementation.quiescent(self.algebra, state, products)?;
         if quiescent != A::NONE {
             let still = self.subsets.filter(self.algebra, subset, |algebra, member, there| {

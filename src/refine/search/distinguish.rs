@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 
 use super::algebra::Plain;
-use super::graph::{Label, State};
+use super::graph::{Graph, Label, State};
 use super::moves::Moves;
 use super::{Question, check_size};
 use crate::Result;
@@ -36,7 +36,7 @@ pub(crate) struct Distinction {
 }
 
 struct Distinguisher<'a> {
-    question: Question<'a, ()>,
+    question: Question<'a, Graph<()>>,
     moves: [Moves<'a, Plain>; 2],
     refuted: &'a dyn Fn(Pair) -> Option<u32>,
 }
@@ -44,7 +44,7 @@ struct Distinguisher<'a> {
 /// The steps are those of `question`. The formula's modalities are those of `relation`, which
 /// differs if the graphs are saturated.
 pub(crate) fn distinguish(
-    question: Question<()>,
+    question: Question<Graph<()>>,
     relation: Relation,
     refuted: &dyn Fn(Pair) -> Option<u32>,
 ) -> Result<Distinction> {
@@ -74,7 +74,9 @@ pub(crate) fn distinguish(
     let (mut labels, mut next) = (Vec::new(), Some(&question.initial));
     while let Some(attack) = next.map(|pair| &attacks[pair]) {
         next = attack.after.first().or(attack.before.first());
-        labels.extend((next.is_none() || !attack.after.is_empty()).then_some(attack.label));
+        if next.is_none() || !attack.after.is_empty() {
+            labels.push(attack.label);
+        }
     }
     Ok(Distinction { formula: builder.finish(terms[&question.initial]), labels })
 }

@@ -4,17 +4,15 @@
 //! knows which beforehand, so diagrams get about as many steps as bitsets would need.
 
 use super::algebra::{Algebra, Diagrams};
+use super::cycles::can_hang;
 use super::decorated::{Goal, Search};
 use super::game::Game;
-use super::livelock::hanging;
+use super::graph::Graph;
+use super::lts::Lts;
 use super::reduce::{Rooted, guarded_quotient};
 use super::{Failing, Question, blocks};
-use crate::Result;
 use crate::features::bdd::{Bdd, Manager, Var};
-
-/// Beyond this many assignments, even their bitset is too large.
-const MAX_ENUMERATED: usize = 1 << 24;
-const MAX_TRIAL_STEPS: usize = 12_000_000;
+use crate::{Result, tuning};
 
 /// What a search with a budget has found.
 pub(crate) struct Attempt<S> {
@@ -25,7 +23,7 @@ pub(crate) struct Attempt<S> {
 
 /// Those of `products` that fail, in any algebra.
 pub(crate) fn search<A: Algebra>(
-    question: Question<A::Guard>,
+    question: Question<Graph<A::Guard>>,
     algebra: &mut A,
     products: A::Set,
     budget: usize,
@@ -44,13 +42,13 @@ pub(crate) fn search<A: Algebra>(
 
 /// Those of `products` that fail. An edge's guard is its position in `guards`.
 pub(crate) fn failing(
-    question: Question<u32>,
+    question: Question<Graph<u32>>,
     bdd: &mut Manager,
     guards: &[Bdd],
     products: Bdd,
 ) -> Result<Failing<Bdd>> {
     if question.only_hangs
-        && hanging(&mut Diagrams::<false> { bdd, guards }, question.graphs[0], question.limits)?.is_empty()
+        && !can_hang(&mut Diagrams::<false> { bdd, guards }, question.graphs[0], question.limits)?
     {
         return Ok(Failing::exactly(Bdd::FALSE));
     }
@@ -66,7 +64,7 @@ pub(crate) fn failing(
     let assignments = bdd.exists(products, |var| variables.binary_search(&var).is_err())?;
     let count = usize::try_from(bdd.count(assignments, variables.len()))
         .ok()
-        .filter(|&count| count <= MAX_ENUMERATED);
+        .filter(|&count| count <= tuning::PRODUCTS_IN_BITSETS);
     let with_diagrams = |bdd: &mut Manager| {
         let attempt = search(question, &mut Diagrams::<false> { bdd, guards }, assignments, usize::MAX);
         attempt.map(|attempt| attempt.failing)
@@ -75,7 +73,9 @@ pub(crate) fn failing(
         (None, _) | (_, Some(false)) => with_diagrams(bdd)?,
         (Some(count), bitsets) => {
             let size = question.graphs[0].size() + question.graphs[1].size();
-            let steps = (count / blocks::WIDTH).saturating_mul(size / 2).min(MAX_TRIAL_STEPS + 2 * size);
+            let steps = (count / blocks::WIDTH)
+                .saturating_mul(size / 2)
+                .min(tuning::STEPS_OF_A_TRIAL_WITH_DIAGRAMS + 2 * size);
             let tries_diagrams = bitsets.is_none() && count > 2 * blocks::WIDTH;
             let attempt = if tries_diagrams { bdd.attempt(steps, with_diagrams)? } else { None };
             match attempt {
@@ -88,9 +88,9 @@ pub(crate) fn failing(
 }
 
 /// One side's quotient, if the search would take closures under `tau` there: they are large unreduced.
-fn reduced(question: Question<u32>, side: usize, guards: &[Bdd]) -> Result<Option<Rooted<1, u32>>> {
-    let Question { graphs, initial, relation, tuning, limits, .. } = question;
+fn reduced(question: Question<Graph<u32>>, side: usize, guards: &[Bdd]) -> Result<Option<Rooted<1, u32>>> {
+    let Question { graphs, initial, relation, limits, .. } = question;
     let takes_closures = relation.is_weak() && (side == 1 || relation.is_symmetric());
-    let pays = tuning.reduce.unwrap_or_else(|| takes_closures && graphs[side].has_tau());
+    let pays = question.tuning.reduce.unwrap_or_else(|| takes_closures && graphs[side].has_tau());
     pays.then(|| guarded_quotient(graphs[side], initial[side], guards, relation, limits)).transpose()
 }

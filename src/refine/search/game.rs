@@ -1,7 +1,12 @@
 //! Simulations and bisimulations: a greatest fixpoint from pairs of states to product sets.
 //!
-//! It is solved locally (Liu and Smolka, 1998). A pair is taken to be related until shown not to
-//! be, and a second answer to a step is looked at only in the products where the first has failed.
+//! The invariant: each pair has at least the products in which its states are really related. It starts with
+//! all, and loses a product only if some step has no answer that leads to a pair which still has it. Whenever
+//! a pair loses products, the pairs that relied on it are evaluated again. So when the queue is empty, what
+//! is left is a simulation in each product, and the sets are exact.
+//!
+//! It is solved locally (Liu and Smolka, 1998): only pairs on which the initial one depends are made, and a
+//! second answer to a step is looked at only in the products where the first has failed.
 
 use std::collections::VecDeque;
 
@@ -9,7 +14,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::algebra::Algebra;
-use super::graph::{ABSENT, State};
+use super::graph::{ABSENT, Graph, State};
 use super::moves::{Answer, Moves};
 use super::{Question, check_size, menus};
 use crate::Result;
@@ -22,11 +27,11 @@ struct Pair<S> {
     watchers: u32,
     /// When it last shrank. All that this rested on shrank before.
     refuted: u32,
-    waits: bool,
+    is_queued: bool,
 }
 
 pub(crate) struct Game<'a, A: Algebra> {
-    question: Question<'a, A::Guard>,
+    question: Question<'a, Graph<A::Guard>>,
     algebra: &'a mut A,
     products: A::Set,
     moves: [Moves<'a, A>; 2],
@@ -38,6 +43,7 @@ pub(crate) struct Game<'a, A: Algebra> {
     answers: Vec<Answer<A::Set>>,
     /// How many answers were listed beyond the first to each step.
     alternatives: usize,
+    /// How often a pair has shrunk.
     clock: u32,
 }
 
@@ -46,7 +52,7 @@ fn key(states: [State; 2]) -> u64 {
 }
 
 impl<'a, A: Algebra> Game<'a, A> {
-    pub fn new(question: Question<'a, A::Guard>, algebra: &'a mut A, products: A::Set) -> Self {
+    pub fn new(question: Question<'a, Graph<A::Guard>>, algebra: &'a mut A, products: A::Set) -> Self {
         Self {
             question,
             algebra,
@@ -66,11 +72,13 @@ impl<'a, A: Algebra> Game<'a, A> {
     pub fn run(&mut self, budget: usize) -> Result<Option<A::Set>> {
         let (root, mut steps) = (self.pair(self.question.initial)? as usize, 0);
         loop {
+            if self.pairs[root].related == A::NONE {
+                self.question.note_failure();
+                break;
+            }
             if self.pairs[root].related != self.products {
                 self.question.note_failure();
-            }
-            if self.pairs[root].related == A::NONE {
-                break;
+                self.question.check_first()?;
             }
             let Some(at) = self.queue.pop_front() else { break };
             steps += 1;
@@ -85,7 +93,7 @@ impl<'a, A: Algebra> Game<'a, A> {
             if self.pairs.len() + self.alternatives / 8 > budget {
                 return Ok(None);
             }
-            self.pairs[at as usize].waits = false;
+            self.pairs[at as usize].is_queued = false;
             let related = self.evaluate(at)?;
             if related != self.pairs[at as usize].related {
                 self.shrink(at, related);
@@ -118,9 +126,9 @@ impl<'a, A: Algebra> Game<'a, A> {
             _ => menus::alike(self.algebra, self.products, own, other)?,
         };
         let at = self.pairs.len() as u32;
-        let waits = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
-        self.pairs.push(Pair { states, related, watchers: ABSENT, refuted: 0, waits });
-        if waits {
+        let is_queued = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
+        self.pairs.push(Pair { states, related, watchers: ABSENT, refuted: 0, is_queued });
+        if is_queued {
             self.queue.push_back(at);
         }
         Ok(*entry.insert(at))
@@ -162,7 +170,7 @@ impl<'a, A: Algebra> Game<'a, A> {
         Ok(related)
     }
 
-    /// Those of `products` in which `states` are still related. `watcher` hears if that changes.
+    /// Those of `products` in which `states` are still related. `watcher` is queued if that changes.
     fn rely(&mut self, watcher: u32, states: [State; 2], products: A::Set) -> Result<A::Set> {
         if products == A::NONE {
             return Ok(products);
@@ -186,8 +194,8 @@ impl<'a, A: Algebra> Game<'a, A> {
         let mut entry = std::mem::replace(&mut pair.watchers, ABSENT);
         while let Some(&(watcher, next)) = self.watchers.get(entry as usize) {
             let pair = &mut self.pairs[watcher as usize];
-            if pair.related != A::NONE && !std::mem::replace(&mut pair.waits, true) {
-                // One refutation may end a plain search. Sets had better collect their losses first.
+            if pair.related != A::NONE && !std::mem::replace(&mut pair.is_queued, true) {
+                // One refutation may end a plain search. With sets, it saves work to wait for more losses.
                 if A::PLAIN { self.queue.push_front(watcher) } else { self.queue.push_back(watcher) }
             }
             entry = next;

@@ -1,5 +1,7 @@
 //! Transitions in flat arrays, sorted by source and then by label.
 
+use crate::tuning::{SCATTERED_EDGES, STATES_IN_A_BUCKET};
+
 pub(crate) type State = u32;
 /// An action's position in the alphabet that both sides share.
 pub(crate) type Label = u32;
@@ -7,11 +9,6 @@ pub(crate) type Label = u32;
 pub(crate) const TAU: Label = 0;
 /// Stands for no state, node or subset.
 pub(crate) const ABSENT: u32 = u32::MAX;
-
-/// The edges of this many states fit in the cache.
-const BUCKET: usize = if cfg!(test) { 4 } else { 1 << 12 };
-/// With this many jumps from one bucket to another, sorting in two passes is quicker than in one.
-const SCATTERED: usize = if cfg!(test) { 10 } else { 200_000 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Edge<G> {
@@ -38,13 +35,15 @@ impl<G: Copy + Default + Ord> Graph<G> {
         let (mut jumps, mut last) = (0, 0);
         edges.clone().for_each(|(source, _)| {
             starts[source as usize + 2] += 1;
-            jumps += usize::from(std::mem::replace(&mut last, source).abs_diff(source) as usize > BUCKET);
+            jumps += usize::from(
+                std::mem::replace(&mut last, source).abs_diff(source) as usize > STATES_IN_A_BUCKET,
+            );
         });
         for state in 2..starts.len() {
             starts[state] += starts[state - 1];
         }
         let mut sorted = vec![Edge::default(); starts[states + 1] as usize];
-        if jumps > SCATTERED {
+        if jumps > SCATTERED_EDGES {
             place_by_buckets(&mut sorted, &mut starts[1..], edges);
         } else {
             edges.for_each(|(source, edge)| sorted[take(&mut starts[source as usize + 1])] = edge);
@@ -74,10 +73,12 @@ impl<G: Copy + Default + Ord> Graph<G> {
         self
     }
 
-    /// The `wanted` edges, turned around.
-    pub fn reversed(&self, wanted: impl Fn(&Edge<G>) -> bool + Clone) -> Self {
-        let edges = self.all().filter(move |(_, edge)| wanted(edge));
-        Self::new(self.states(), edges.map(|(source, edge)| (edge.target, Edge { target: source, ..edge })))
+    /// The same graph with each edge turned around.
+    pub fn reversed(&self) -> Self {
+        Self::new(
+            self.states(),
+            self.all().map(|(source, edge)| (edge.target, Edge { target: source, ..edge })),
+        )
     }
 
     pub fn states(&self) -> usize {
@@ -96,28 +97,6 @@ impl<G: Copy + Default + Ord> Graph<G> {
     #[inline]
     pub fn edges(&self, state: State) -> &[Edge<G>] {
         &self.edges[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
-    }
-
-    #[inline]
-    pub fn labelled(&self, state: State, label: Label) -> &[Edge<G>] {
-        const SHORT: usize = 24;
-        let edges = self.edges(state);
-        let first = if edges.len() <= SHORT {
-            edges.iter().filter(|edge| edge.label < label).count()
-        } else {
-            edges.partition_point(|edge| edge.label < label)
-        };
-        leading(&edges[first..], label)
-    }
-
-    /// The `tau` edges of `state`.
-    #[inline]
-    pub fn silent(&self, state: State) -> &[Edge<G>] {
-        leading(self.edges(state), TAU)
-    }
-
-    pub fn has_tau(&self) -> bool {
-        self.edges.iter().any(|edge| edge.label == TAU)
     }
 
     pub fn is_deterministic(&self) -> bool {
@@ -144,13 +123,13 @@ fn place_by_buckets<G: Copy>(
     next: &mut [u32],
     edges: impl Iterator<Item = (State, Edge<G>)>,
 ) {
-    let mut ends: Vec<_> = next.iter().copied().step_by(BUCKET).collect();
+    let mut ends: Vec<_> = next.iter().copied().step_by(STATES_IN_A_BUCKET).collect();
     let (mut offsets, mut copy) = (vec![0_u16; sorted.len()], Vec::new());
     edges.for_each(|(source, edge)| {
-        let at = take(&mut ends[source as usize / BUCKET]);
-        (sorted[at], offsets[at]) = (edge, (source as usize % BUCKET) as u16);
+        let at = take(&mut ends[source as usize / STATES_IN_A_BUCKET]);
+        (sorted[at], offsets[at]) = (edge, (source as usize % STATES_IN_A_BUCKET) as u16);
     });
-    for (next, end) in next.chunks_mut(BUCKET).zip(ends) {
+    for (next, end) in next.chunks_mut(STATES_IN_A_BUCKET).zip(ends) {
         let span = next[0] as usize..end as usize;
         sorted[span.clone()].clone_into(&mut copy);
         for (&edge, &offset) in copy.iter().zip(&offsets[span]) {

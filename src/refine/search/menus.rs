@@ -1,8 +1,9 @@
-//! What can be seen of one state, as the products in which it is seen.
+//! A state's *menu* is the set of actions that it enables. These functions compare menus, and give the
+//! products in which the comparison holds.
 
 use super::algebra::Algebra;
-use super::graph::{Edge, Graph, State, TAU, leading};
-use crate::{Limits, Result};
+use super::graph::{Edge, leading};
+use crate::Result;
 
 /// The products that enable one of `edges`.
 #[inline]
@@ -52,30 +53,4 @@ pub(crate) fn alike<A: Algebra>(
 ) -> Result<A::Set> {
     let products = within(algebra, products, a, b)?;
     within(algebra, products, b, a)
-}
-
-/// For each state, the products in which it can take `tau` steps for ever: a greatest fixpoint.
-pub(crate) fn divergent<A: Algebra>(
-    algebra: &mut A,
-    graph: &Graph<A::Guard>,
-    limits: &Limits,
-) -> Result<Vec<A::Set>> {
-    let backwards = graph.reversed(|edge| edge.label == TAU);
-    let (mut divergent, mut waits) = (vec![A::ALL; graph.states()], vec![true; graph.states()]);
-    let (mut queue, mut steps) = (std::collections::VecDeque::from_iter(0..graph.states() as State), 0);
-    while let Some(state) = queue.pop_front() {
-        steps += 1;
-        limits.tick(steps)?;
-        waits[state as usize] = false;
-        let mut goes_on = A::NONE;
-        for edge in graph.silent(state) {
-            let this_way = algebra.and(algebra.guard(edge.guard), divergent[edge.target as usize])?;
-            goes_on = algebra.or(goes_on, this_way)?;
-        }
-        if std::mem::replace(&mut divergent[state as usize], goes_on) != goes_on {
-            let sources = backwards.edges(state).iter().map(|edge| edge.target);
-            queue.extend(sources.filter(|&source| !std::mem::replace(&mut waits[source as usize], true)));
-        }
-    }
-    Ok(divergent)
 }

@@ -3,14 +3,17 @@
 pub(crate) mod algebra;
 mod antichain;
 mod blocks;
+pub(crate) mod cycles;
 pub(crate) mod decorated;
 pub(crate) mod distinguish;
 pub(crate) mod family;
 mod game;
 pub(crate) mod graph;
-pub(crate) mod livelock;
+mod guide;
+pub(crate) mod lts;
 mod menus;
 mod moves;
+pub(crate) mod on_demand;
 mod partition;
 pub(crate) mod plain;
 mod reduce;
@@ -20,8 +23,9 @@ mod suspension;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Relation;
-use crate::model::Action;
-use crate::{Error, Limits, Result};
+use crate::{Error, ErrorKind, Limit, Limits, Result};
+use graph::Graph;
+use lts::Lts;
 
 /// Switches that never change an answer, so that tests can try each optimisation off.
 #[doc(hidden)]
@@ -35,56 +39,83 @@ pub struct Tuning {
     pub reduce: Option<bool>,
     /// Whether bitsets give way at once to a search of each product.
     pub one_by_one: bool,
+    /// Whether a check explores on demand even where whole graphs would be small.
+    pub on_demand: bool,
+    /// Replaces each budget of steps by which a check chooses between those two.
+    pub budget: Option<usize>,
+}
+
+/// How much of the set of failing products is needed. By default, all of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wanted<'a> {
+    /// Whether the search ends with the first failure that it finds.
+    pub first: bool,
+    /// If some of the failing products would do at a limit: whether any search has found one.
+    pub failure_found: Option<&'a AtomicBool>,
 }
 
 /// Whether one LTS refines another.
-pub(crate) struct Question<'a, G> {
+pub(crate) struct Question<'a, G: Lts> {
     /// IMPL, then SPEC.
-    pub graphs: [&'a graph::Graph<G>; 2],
+    pub graphs: [&'a G; 2],
     pub initial: [graph::State; 2],
     pub relation: Relation,
-    /// By label.
-    pub actions: &'a [Action],
+    pub actions: &'a G::Actions,
     /// Set if both sides are one graph, so that each state refines itself.
     pub reflexive: bool,
     /// Set if weak failures refinement is known to hold, and the question is just whether IMPL can
     /// hang after a trace after which SPEC cannot.
     pub only_hangs: bool,
-    /// If some of the failing products would do for an answer: whether any search has found one.
-    pub failure_found: Option<&'a AtomicBool>,
+    pub wanted: Wanted<'a>,
     pub tuning: Tuning,
     pub limits: &'a Limits,
 }
 
-impl<'a, G: Copy + Default + Ord> Question<'a, G> {
-    /// The same question about graphs with the same states and another kind of guard.
-    fn on<H>(self, graphs: [&'a graph::Graph<H>; 2]) -> Question<'a, H> {
-        let Self { initial, relation, actions, reflexive, only_hangs, failure_found, tuning, limits, .. } =
-            self;
-        Question { graphs, initial, relation, actions, reflexive, only_hangs, failure_found, tuning, limits }
+impl<'a, G: Copy + Default + Ord> Question<'a, Graph<G>> {
+    /// The same question about graphs with the same states and no guards.
+    fn on(self, graphs: [&'a Graph<()>; 2]) -> Question<'a, Graph<()>> {
+        Question {
+            graphs,
+            initial: self.initial,
+            relation: self.relation,
+            actions: self.actions,
+            reflexive: self.reflexive,
+            only_hangs: self.only_hangs,
+            wanted: self.wanted,
+            tuning: self.tuning,
+            limits: self.limits,
+        }
     }
 
     /// What a search may store and still count as linear.
     fn linear_budget(&self) -> usize {
         self.graphs[0].size() + self.graphs[1].size() + 1000
     }
+}
 
+impl<G: Lts> Question<'_, G> {
     /// Tells the other searches for this question that a product fails.
     #[inline]
     fn note_failure(&self) {
         // Threads share the flag, and reading it is cheaper than writing it.
-        if let Some(found) = self.failure_found
+        if let Some(found) = self.wanted.failure_found
             && !found.load(Ordering::Relaxed)
         {
             found.store(true, Ordering::Relaxed);
         }
     }
 
+    /// For a search that has found a failure. Fails if that is all that was asked for.
+    #[inline]
+    fn check_first(&self) -> Result<()> {
+        if self.wanted.first { Err(stopped_at_first()) } else { Ok(()) }
+    }
+
     /// Once a failure is known, fails shortly before the time or the diagrams' nodes run out.
     /// What is left of them serves to describe that failure, and to find its counterexample.
     #[inline]
     fn check_reserve(&self, algebra: &impl algebra::Algebra) -> Result<()> {
-        if self.failure_found.is_some_and(|found| found.load(Ordering::Relaxed)) {
+        if self.wanted.failure_found.is_some_and(|found| found.load(Ordering::Relaxed)) {
             self.limits.check_reserve()?;
             algebra.check_reserve()?;
         }
@@ -92,13 +123,13 @@ impl<'a, G: Copy + Default + Ord> Question<'a, G> {
     }
 }
 
-impl<G> Clone for Question<'_, G> {
+impl<G: Lts> Clone for Question<'_, G> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<G> Copy for Question<'_, G> {}
+impl<G: Lts> Copy for Question<'_, G> {}
 
 /// The products that a search has found to fail.
 #[derive(Clone)]
@@ -120,10 +151,19 @@ impl<S> Failing<S> {
     }
 }
 
+/// Whether `error` is a limit, which ends a search but leaves valid all that was found before it.
+pub(crate) fn ends_search(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Limit(_))
+}
+
+/// What ends a search that was asked for just one failure.
+pub(crate) fn stopped_at_first() -> Error {
+    Limit::First.reached().with_message("stopped at the first counterexample")
+}
+
 /// Fails if a search holds too many states or, where states are large, too much memory.
 #[inline]
 fn check_size(limits: &Limits, states: usize, bytes: usize) -> Result<()> {
-    const BYTES_PER_STATE: usize = 20;
-    const UNCOUNTED_BYTES: usize = 1 << 29;
+    use crate::tuning::{BYTES_PER_STATE, UNCOUNTED_BYTES};
     limits.check_states(if bytes > UNCOUNTED_BYTES { states.max(bytes / BYTES_PER_STATE) } else { states })
 }

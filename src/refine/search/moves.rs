@@ -2,6 +2,7 @@
 
 use super::algebra::Algebra;
 use super::graph::{Graph, Label, State, TAU};
+use super::lts::Lts;
 use super::subsets::Subsets;
 use crate::Result;
 use crate::refine::Relation;
@@ -68,7 +69,9 @@ impl<'a, A: Algebra> Moves<'a, A> {
                 for (middle, there) in self.silently(algebra, state)? {
                     let via = branching.then_some(middle);
                     // Staying put answers `tau`, as in semi-branching bisimulation (Basten, 1996).
-                    answers.extend((label == TAU).then_some(Answer { via, target: middle, products: there }));
+                    if label == TAU {
+                        answers.push(Answer { via, target: middle, products: there });
+                    }
                     for edge in graph.labelled(middle, label) {
                         let products = algebra.and(there, algebra.guard(edge.guard))?;
                         answers.push(Answer { via, target: edge.target, products });

@@ -1,5 +1,11 @@
 //! Strong and branching bisimilarity on a plain LTS, by signature refinement (Blom and Orzan, 2003).
 //!
+//! A state's *signature* is the set of its steps, each as a label and the block of its target. Under
+//! branching bisimilarity it includes those of the states that `tau` steps reach within its block.
+//!
+//! The invariant: bisimilar states are in one block. They then have equal signatures, so splitting by
+//! signature keeps it. When no block splits, the partition is a bisimulation, and so the coarsest.
+//!
 //! A round looks only at states whose successors changed block, and the largest part of a block
 //! keeps its number (Jacobs and Wißmann, 2023). So a long chain costs no more than its length.
 
@@ -10,6 +16,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::check_size;
 use super::graph::{ABSENT, Graph, State, TAU};
+use super::lts::Lts;
 use crate::{Limits, Result};
 
 /// Its states are `members[start..end]`. Those from `dirty` on need a new signature.
@@ -19,7 +26,7 @@ struct Block {
     end: u32,
     /// The block that it was split from, and in which round.
     parent: u32,
-    born: u32,
+    round: u32,
     /// That of the clean states, for those that reach them silently.
     signature: Box<[u64]>,
 }
@@ -28,7 +35,9 @@ pub(crate) struct Partition {
     pub block_of: Vec<u32>,
     blocks: Vec<Block>,
     members: Vec<State>,
+    /// By state: where it is in `members`.
     position: Vec<u32>,
+    /// The blocks that have dirty states.
     touched: Vec<u32>,
 }
 
@@ -40,6 +49,7 @@ struct Groups {
     spans: Vec<Range<usize>>,
     table: HashTable<(u64, u32)>,
     hasher: DefaultHashBuilder,
+    /// By state: its group.
     of: Vec<u32>,
 }
 
@@ -66,7 +76,7 @@ impl Groups {
 }
 
 impl Partition {
-    /// Refines until nothing changes, or until the states `apart` are.
+    /// Refines until nothing changes, or until the two states `apart` are in different blocks.
     ///
     /// If `branching`, each `tau` edge must lead to a state with a smaller number.
     pub fn new(
@@ -83,20 +93,22 @@ impl Partition {
                 dirty: 0,
                 end: states,
                 parent: ABSENT,
-                born: 0,
+                round: 0,
                 signature: Box::default(),
             }],
             members: (0..states).collect(),
             position: (0..states).collect(),
             touched: vec![0],
         };
-        let backwards = graph.reversed(|_| true);
+        let backwards = graph.reversed();
         let mut groups = Groups { of: vec![0; states as usize], ..Groups::default() };
         let (mut round, mut steps, mut signature) = (0, 0, Vec::new());
         while !partition.touched.is_empty() && apart.is_none_or(|states| partition.parted(states).is_none()) {
             round += 1;
             let touched = std::mem::take(&mut partition.touched);
-            (groups.table, _, _) = (HashTable::new(), groups.items.clear(), groups.spans.clear());
+            groups.table = HashTable::new();
+            groups.items.clear();
+            groups.spans.clear();
             for &block in &touched {
                 let dirty = partition.dirty(block);
                 if branching {
@@ -107,13 +119,15 @@ impl Partition {
                     limits.tick(steps)?;
                     check_size(limits, states as usize, groups.items.len() * 8)?;
                     let state = partition.members[at];
-                    partition.sign(graph, branching, &groups, state, &mut signature);
+                    partition.write_signature(graph, branching, &groups, state, &mut signature);
                     groups.of[state as usize] = groups.intern(&signature);
                 }
             }
             let first_new = partition.blocks.len();
-            touched.into_iter().for_each(|block| partition.split(block, &groups, round, branching));
-            partition.spread(first_new, &backwards, branching);
+            for block in touched {
+                partition.split(block, &groups, round, branching);
+            }
+            partition.mark_predecessors(first_new, &backwards, branching);
         }
         Ok(partition)
     }
@@ -127,7 +141,7 @@ impl Partition {
         let ([mut a, mut b], mut round) = (states.map(|state| self.block_of[state as usize]), None);
         while a != b {
             let younger = &self.blocks[a.max(b) as usize];
-            (a, b, round) = (a.min(b), younger.parent, Some(younger.born));
+            (a, b, round) = (a.min(b), younger.parent, Some(younger.round));
         }
         round
     }
@@ -139,10 +153,13 @@ impl Partition {
 
     fn rearrange(&mut self, range: Range<usize>, key: impl Fn(State) -> u32) {
         self.members[range.clone()].sort_unstable_by_key(|&state| key(state));
-        range.for_each(|at| self.position[self.members[at] as usize] = at as u32);
+        for at in range {
+            self.position[self.members[at] as usize] = at as u32;
+        }
     }
 
-    fn sign(
+    /// Replaces `signature` with that of `state`, followed by its own block.
+    fn write_signature(
         &self,
         graph: &Graph<()>,
         branching: bool,
@@ -171,7 +188,8 @@ impl Partition {
         signature.push(own.into());
     }
 
-    /// Each dirty signature names a new block, so none equals that of the clean states.
+    /// Splits `block` by signature. That of a dirty state names a new block, so it differs from that of the
+    /// clean states.
     fn split(&mut self, block: u32, groups: &Groups, round: u32, branching: bool) {
         let group = |state: State| groups.of[state as usize];
         let dirty = self.dirty(block);
@@ -185,14 +203,16 @@ impl Partition {
         let largest = parts.iter().max_by_key(|part| part.len()).cloned().unwrap_or_default();
         for part in parts.into_iter().filter(|part| !part.is_empty() && *part != largest) {
             let new = self.blocks.len() as u32;
-            part.clone().for_each(|at| self.block_of[self.members[at as usize] as usize] = new);
+            for at in part.clone() {
+                self.block_of[self.members[at as usize] as usize] = new;
+            }
             let (start, end) = (part.start, part.end);
             self.blocks.push(Block {
                 start,
                 dirty: end,
                 end,
                 parent: block,
-                born: round,
+                round,
                 signature: Box::default(),
             });
         }
@@ -204,7 +224,7 @@ impl Partition {
     }
 
     /// Marks the states whose signatures the blocks from `first_new` on have changed.
-    fn spread(&mut self, first_new: usize, backwards: &Graph<()>, branching: bool) {
+    fn mark_predecessors(&mut self, first_new: usize, backwards: &Graph<()>, branching: bool) {
         let spans = self.blocks[first_new..].iter().map(|block| block.start as usize..block.end as usize);
         let moved: Vec<_> = spans.flat_map(|span| self.members[span].iter().copied()).collect();
         let mut marked = Vec::new();
@@ -212,8 +232,11 @@ impl Partition {
             if branching {
                 self.mark(state);
             }
-            let sources = backwards.edges(state).iter().map(|edge| edge.target);
-            marked.extend(sources.filter(|&source| self.mark(source) && branching));
+            for source in backwards.edges(state).iter().map(|edge| edge.target) {
+                if self.mark(source) && branching {
+                    marked.push(source);
+                }
+            }
         }
         while let Some(state) = marked.pop() {
             for edge in backwards.silent(state) {
@@ -226,7 +249,7 @@ impl Partition {
         }
     }
 
-    /// Says whether `state` was clean, and in a block that can still split.
+    /// Makes `state` dirty. Says whether it was clean, and in a block that can still split.
     #[inline]
     fn mark(&mut self, state: State) -> bool {
         let (number, at) = (self.block_of[state as usize], self.position[state as usize]);

@@ -5,10 +5,12 @@
 
 use super::Question;
 use super::algebra::Plain;
+use super::cycles::can_hang;
 use super::decorated::{Goal, Path, Search};
 use super::distinguish::{Distinction, distinguish};
 use super::game::Game;
-use super::livelock::hanging;
+use super::graph::Graph;
+use super::lts::Lts;
 use super::partition::Partition;
 use super::reduce::{Rooted, contract, quotient, saturate, side_by_side};
 use crate::Result;
@@ -25,9 +27,9 @@ pub(crate) enum Witness {
 type Attempt = Option<Option<Witness>>;
 
 /// Why the question's answer is no, if it is.
-pub(crate) fn refute(question: Question<()>) -> Result<Option<Witness>> {
+pub(crate) fn refute(question: Question<Graph<()>>) -> Result<Option<Witness>> {
     let Question { graphs, relation, tuning, .. } = question;
-    if question.only_hangs && hanging(&mut Plain, graphs[0], question.limits)?.is_empty() {
+    if question.only_hangs && !can_hang(&mut Plain, graphs[0], question.limits)? {
         return Ok(None);
     }
     let budget = question.linear_budget();
@@ -61,11 +63,11 @@ pub(crate) fn refute(question: Question<()>) -> Result<Option<Witness>> {
     }
 }
 
-fn within<'a>(question: Question<'a, ()>, both: &'a Rooted<2>) -> Question<'a, ()> {
+fn within<'a>(question: Question<'a, Graph<()>>, both: &'a Rooted<2>) -> Question<'a, Graph<()>> {
     Question { graphs: [&both.graph; 2], initial: both.roots, reflexive: true, ..question }
 }
 
-fn search(question: Question<()>, budget: usize) -> Result<Attempt> {
+fn search(question: Question<Graph<()>>, budget: usize) -> Result<Attempt> {
     let mut algebra = Plain;
     if question.relation.is_game() {
         let mut game = Game::new(question, &mut algebra, true);
@@ -82,7 +84,7 @@ fn search(question: Question<()>, budget: usize) -> Result<Attempt> {
 }
 
 /// Closures under `tau` make the subsets of an unreduced SPEC large from the start.
-fn against_reduced(question: Question<()>, budget: usize) -> Result<Attempt> {
+fn against_reduced(question: Question<Graph<()>>, budget: usize) -> Result<Attempt> {
     let Question { graphs, initial, relation, limits, .. } = question;
     let reduced = quotient(graphs[1], [initial[1]], relation, limits)?;
     search(
@@ -92,7 +94,7 @@ fn against_reduced(question: Question<()>, budget: usize) -> Result<Attempt> {
 }
 
 /// Against a deterministic SPEC, inclusion of readies is strong bisimilarity.
-fn bisimilar_to_deterministic(question: Question<()>, budget: usize) -> Result<Attempt> {
+fn bisimilar_to_deterministic(question: Question<Graph<()>>, budget: usize) -> Result<Attempt> {
     if !question.graphs[1].is_deterministic() {
         return Ok(None);
     }
@@ -100,7 +102,7 @@ fn bisimilar_to_deterministic(question: Question<()>, budget: usize) -> Result<A
 }
 
 /// Refines a partition of one graph until the initial states part.
-fn part(question: Question<()>, relation: Relation) -> Result<Option<Witness>> {
+fn part(question: Question<Graph<()>>, relation: Relation) -> Result<Option<Witness>> {
     let branching = question.relation == Relation::BranchingBisimulation;
     let partition = Partition::new(question.graphs[0], branching, Some(question.initial), question.limits)?;
     let parted = partition.parted(question.initial);

@@ -31,7 +31,8 @@ pub(crate) fn side_by_side([first, second]: [&Graph<()>; 2], roots: [State; 2]) 
     Rooted { graph, roots: [roots[0], roots[1] + offset] }
 }
 
-/// The quotient by the coarsest bisimilarity at hand that `relation` cannot see through.
+/// The quotient by a bisimilarity that preserves `relation`: strong for a strong relation, and else branching,
+/// with divergence kept where the relation depends on it.
 pub(crate) fn quotient<const N: usize>(
     graph: &Graph<()>,
     roots: [State; N],
@@ -50,7 +51,7 @@ pub(crate) fn quotient<const N: usize>(
 }
 
 /// A quotient that serves all products. Each label with its guard counts as an action, and only an
-/// unguarded `tau` as silent. A product then just blocks and hides actions, which bisimilarity survives.
+/// unguarded `tau` as silent. A product then just blocks and hides actions, and bisimilarity is a congruence for both.
 pub(crate) fn guarded_quotient(
     graph: &Graph<u32>,
     root: State,
@@ -101,11 +102,15 @@ pub(crate) fn contract<const N: usize>(
 ) -> Rooted<N> {
     let silent = graph.all().filter(|(_, edge)| edge.label == TAU);
     let mut taus = DiGraph::<(), ()>::with_capacity(graph.states(), 0);
-    (0..graph.states()).for_each(|_| _ = taus.add_node(()));
+    for _ in 0..graph.states() {
+        taus.add_node(());
+    }
     taus.extend_with_edges(silent.map(|(source, edge)| (source, edge.target)));
     let (components, mut component_of) = (kosaraju_scc(&taus), vec![ABSENT; graph.states()]);
     for (number, component) in components.iter().enumerate() {
-        component.iter().for_each(|state| component_of[state.index()] = number as u32);
+        for state in component {
+            component_of[state.index()] = number as u32;
+        }
     }
     let looping = |label| if label == TAU { marks_cycles.then_some(DIVERGENCE) } else { Some(label) };
     merge(graph, roots, &component_of, components.len(), looping)

@@ -1,6 +1,10 @@
 //! The subset construction, on demand, with a product set for each member.
 //!
-//! Subsets are interned. The one that holds just state `t`, in all products, has the number `t`,
+//! The invariant: after a trace, a product is listed with a state exactly if one of its runs along that
+//! trace ends there. A step keeps it, since a product follows an edge exactly if it is at the source and
+//! satisfies the guard. [`Subsets::narrow`] keeps it only for the products that the caller names.
+//!
+//! Subsets are interned. The *singleton* that holds just state `t`, in all products, has the number `t`,
 //! so a deterministic graph is followed without any hashing.
 
 use std::collections::VecDeque;
@@ -9,10 +13,14 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::algebra::Algebra;
-use super::graph::{Graph, Label, State, TAU};
-use crate::Result;
+use super::graph::{Graph, Label, State};
+use super::lts::Lts;
+use crate::{Result, tuning};
 
 pub(crate) type Subset = u32;
+
+/// The subset with no member. The singletons have lower numbers, and all others higher ones.
+pub(crate) const EMPTY: Subset = 1 << 31;
 
 /// A state, and the products that can be in it.
 pub(crate) type Member<A> = (State, <A as Algebra>::Set);
@@ -28,16 +36,20 @@ struct Span<S> {
     inhabited: S,
 }
 
-pub(crate) struct Subsets<'a, A: Algebra> {
-    graph: &'a Graph<A::Guard>,
+pub(crate) struct Subsets<'a, A: Algebra, G = Graph<<A as Algebra>::Guard>> {
+    graph: &'a G,
     /// Whether steps end with any number of `tau` steps.
     weak: bool,
+    /// By state.
+    singletons: Vec<Member<A>>,
+    /// Of the other subsets, one after another.
     members: Vec<Member<A>>,
-    /// Of the subsets after the singletons. The first is the empty one.
+    /// Where each of those has its members, from the empty one on.
     spans: Vec<Span<A::Set>>,
     table: HashTable<(u32, Subset)>,
     hasher: DefaultHashBuilder,
     successors: HashMap<(Subset, Label), Subset>,
+    closures: HashMap<(Subset, A::Set), Subset>,
     /// The subset under construction: its states, and a set for each state of the graph.
     touched: Vec<State>,
     gathered: Vec<A::Set>,
@@ -46,20 +58,27 @@ pub(crate) struct Subsets<'a, A: Algebra> {
 }
 
 #[inline]
+fn is_singleton(subset: Subset) -> bool {
+    subset < EMPTY
+}
+
+#[inline]
 fn bloom(state: State) -> u64 {
     1 << (state % 64)
 }
 
-impl<'a, A: Algebra> Subsets<'a, A> {
-    pub fn new(graph: &'a Graph<A::Guard>, weak: bool) -> Self {
+impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
+    pub fn new(graph: &'a G, weak: bool) -> Self {
         Self {
             graph,
             weak,
-            members: (0..graph.states() as State).map(|state| (state, A::ALL)).collect(),
+            singletons: (0..graph.states() as State).map(|state| (state, A::ALL)).collect(),
+            members: Vec::new(),
             spans: vec![Span { start: 0, end: 0, sure: 0, maybe: 0, inhabited: A::NONE }],
             table: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             successors: HashMap::new(),
+            closures: HashMap::new(),
             touched: Vec::new(),
             gathered: vec![A::NONE; graph.states()],
             buffer: Vec::new(),
@@ -67,52 +86,37 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         }
     }
 
-    #[inline]
-    pub fn empty(&self) -> Subset {
-        self.graph.states() as Subset
-    }
-
-    #[inline]
-    pub fn is_singleton(&self, subset: Subset) -> bool {
-        subset < self.empty()
-    }
-
     /// The members of all subsets but the singletons.
     pub fn stored(&self) -> usize {
-        self.members.len() - self.graph.states()
+        self.members.len()
     }
 
     pub fn bytes(&self) -> usize {
         self.stored() * size_of::<Member<A>>()
             + self.spans.len() * size_of::<Span<A::Set>>()
-            + self.successors.len() * 16
+            + (self.successors.len() + self.closures.len()) * 16
     }
 
     #[inline]
     fn span(&self, subset: Subset) -> Span<A::Set> {
-        match subset.checked_sub(self.empty()) {
+        match subset.checked_sub(EMPTY) {
             Some(at) => self.spans[at as usize],
-            None => {
-                let (start, sure) = (subset as usize, bloom(subset));
-                Span { start, end: start + 1, sure, maybe: sure, inhabited: A::ALL }
-            }
+            None => Span { start: 0, end: 0, sure: bloom(subset), maybe: bloom(subset), inhabited: A::ALL },
         }
     }
 
     /// In the order of their states.
     #[inline]
     pub fn members(&self, subset: Subset) -> &[Member<A>] {
-        let span = self.span(subset);
-        &self.members[span.start..span.end]
+        match subset.checked_sub(EMPTY) {
+            Some(at) => &self.members[self.spans[at as usize].start..self.spans[at as usize].end],
+            None => std::slice::from_ref(&self.singletons[subset as usize]),
+        }
     }
 
     #[inline]
     pub fn first_member(&self, subset: Subset) -> Option<State> {
-        if self.is_singleton(subset) {
-            Some(subset)
-        } else {
-            self.members(subset).first().map(|member| member.0)
-        }
+        if is_singleton(subset) { Some(subset) } else { self.members(subset).first().map(|member| member.0) }
     }
 
     /// Where `state` can be, in `products`, before any visible step.
@@ -123,15 +127,13 @@ impl<'a, A: Algebra> Subsets<'a, A> {
 
     /// Where `label` leads from `subset`.
     pub fn after(&mut self, algebra: &mut A, subset: Subset, label: Label) -> Result<Subset> {
-        /// To step this few members again is quicker than to look the result up.
-        const FEW: usize = 4;
-        let span = self.span(subset);
-        let is_kept = !A::PLAIN || self.weak || span.end - span.start > FEW;
+        let size = self.members(subset).len();
+        let is_kept = !A::PLAIN || self.weak || size > tuning::MEMBERS_QUICKER_TO_STEP;
         if is_kept && let Some(&known) = self.successors.get(&(subset, label)) {
             return Ok(known);
         }
-        for at in span.start..span.end {
-            let (state, products) = self.members[at];
+        for at in 0..size {
+            let (state, products) = self.members(subset)[at];
             for edge in self.graph.labelled(state, label) {
                 let moving = algebra.and(products, algebra.guard(edge.guard))?;
                 self.gather(algebra, edge.target, moving)?;
@@ -154,6 +156,42 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         Ok(closure)
     }
 
+    /// Where `tau` steps lead from `subset` in `products`, narrowed to those. It expands every member, and
+    /// no state that these products cannot be in.
+    pub fn closure_in(&mut self, algebra: &mut A, subset: Subset, products: A::Set) -> Result<Subset> {
+        if is_singleton(subset) {
+            self.expand(subset)?;
+            if self.graph.silent(subset).is_empty() {
+                return Ok(subset);
+            }
+        }
+        if let Some(&known) = self.closures.get(&(subset, products)) {
+            return Ok(known);
+        }
+        self.gather_members(algebra, subset, products)?;
+        self.gather_silently(algebra)?;
+        for &state in &self.touched {
+            if self.gathered[state as usize] == products {
+                self.gathered[state as usize] = A::ALL;
+            }
+        }
+        let closure = self.finish(algebra)?;
+        self.closures.insert((subset, products), closure);
+        Ok(closure)
+    }
+
+    /// Expands `state`, and makes room for the states that this finds.
+    #[inline]
+    pub fn expand(&mut self, state: State) -> Result<()> {
+        if G::ON_DEMAND {
+            self.graph.expand(state)?;
+            let found = self.singletons.len() as State..self.graph.states() as State;
+            self.singletons.extend(found.map(|state| (state, A::ALL)));
+            self.gathered.resize(self.singletons.len(), A::NONE);
+        }
+        Ok(())
+    }
+
     /// Where `label` leads from `subset`, and in which of `products` it leads anywhere.
     #[inline]
     pub fn advance(
@@ -164,7 +202,7 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         products: A::Set,
     ) -> Result<(Subset, A::Set)> {
         if A::POINTWISE
-            && self.is_singleton(subset)
+            && is_singleton(subset)
             && let [edge] = self.graph.labelled(subset, label)
             && (!self.weak || self.graph.silent(edge.target).is_empty())
         {
@@ -196,9 +234,9 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         subset: Subset,
         mut replace: impl FnMut(&mut A, State, A::Set) -> Result<A::Set>,
     ) -> Result<Subset> {
-        let span = self.span(subset);
         self.buffer.clear();
-        for &(state, there) in &self.members[span.start..span.end] {
+        for at in 0..self.members(subset).len() {
+            let (state, there) = self.members(subset)[at];
             let products = replace(algebra, state, there)?;
             if products != A::NONE {
                 self.buffer.push((state, products));
@@ -210,12 +248,7 @@ impl<'a, A: Algebra> Subsets<'a, A> {
     /// The subset that is each of `parts` in its products, which are disjoint.
     pub fn join(&mut self, algebra: &mut A, parts: [(Subset, A::Set); 2]) -> Result<Subset> {
         for (subset, products) in parts {
-            let span = self.span(subset);
-            for at in span.start..span.end {
-                let (state, there) = self.members[at];
-                let there = algebra.and(there, products)?;
-                self.gather(algebra, state, there)?;
-            }
+            self.gather_members(algebra, subset, products)?;
         }
         let (joined, products) = (self.finish(algebra)?, algebra.or(parts[0].1, parts[1].1)?);
         Ok(self.narrow(algebra, joined, products)?.0)
@@ -230,12 +263,11 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         large: Subset,
         mut products: A::Set,
     ) -> Result<A::Set> {
-        let (small, large) = (self.span(small), self.span(large));
-        if small.sure & !large.maybe != 0 {
+        if self.span(small).sure & !self.span(large).maybe != 0 {
             return Ok(A::NONE);
         }
-        let mut rest = &self.members[large.start..large.end];
-        for &(state, there) in &self.members[small.start..small.end] {
+        let mut rest = self.members(large);
+        for &(state, there) in self.members(small) {
             rest = &rest[rest.iter().take_while(|member| member.0 < state).count()..];
             let also = rest.first().filter(|member| member.0 == state).map_or(A::NONE, |member| member.1);
             let missing = algebra.minus(there, also)?;
@@ -260,17 +292,34 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         Ok(before != after)
     }
 
-    fn close(&mut self, algebra: &mut A) -> Result<Subset> {
-        if self.weak {
-            self.unclosed.extend(&self.touched);
+    fn gather_members(&mut self, algebra: &mut A, subset: Subset, products: A::Set) -> Result<()> {
+        for at in 0..self.members(subset).len() {
+            let (state, there) = self.members(subset)[at];
+            let there = algebra.and(there, products)?;
+            self.gather(algebra, state, there)?;
         }
+        Ok(())
+    }
+
+    /// Adds all that `tau` steps lead to from the subset under construction.
+    fn gather_silently(&mut self, algebra: &mut A) -> Result<()> {
+        self.unclosed.extend(&self.touched);
         while let Some(state) = self.unclosed.pop_front() {
-            for edge in self.graph.labelled(state, TAU) {
+            self.expand(state)?;
+            for edge in self.graph.silent(state) {
                 let moving = algebra.and(self.gathered[state as usize], algebra.guard(edge.guard))?;
                 if self.gather(algebra, edge.target, moving)? {
                     self.unclosed.push_back(edge.target);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Ends a step, and with it the subset under construction.
+    fn close(&mut self, algebra: &mut A) -> Result<Subset> {
+        if self.weak {
+            self.gather_silently(algebra)?;
         }
         self.finish(algebra)
     }
@@ -285,7 +334,7 @@ impl<'a, A: Algebra> Subsets<'a, A> {
 
     fn intern(&mut self, algebra: &mut A) -> Result<Subset> {
         match self.buffer[..] {
-            [] => return Ok(self.empty()),
+            [] => return Ok(EMPTY),
             [(state, products)] if products == A::ALL => return Ok(state),
             _ => {}
         }
@@ -295,7 +344,7 @@ impl<'a, A: Algebra> Subsets<'a, A> {
         if let Some(known) = self.table.find(spread(short), same) {
             return Ok(known.1);
         }
-        let (start, subset) = (self.members.len(), self.empty() + self.spans.len() as Subset);
+        let (start, subset) = (self.members.len(), EMPTY + self.spans.len() as Subset);
         let mut span = Span { start, end: start + self.buffer.len(), sure: 0, maybe: 0, inhabited: A::NONE };
         for &(state, products) in &self.buffer {
             span.maybe |= bloom(state);

@@ -2,38 +2,32 @@
 //! which inputs and plain actions it refuses.
 
 use super::algebra::Algebra;
-use super::graph::{Edge, Graph, Label, State};
-use super::livelock::Livelocks;
+use super::cycles::Cycles;
+use super::graph::{Edge, Label, State};
+use super::lts::Lts;
 use super::subsets::Member;
 use super::{Question, menus};
 use crate::Result;
-use crate::model::Action;
-use crate::refine::Relation;
+use crate::model::ActionKind;
 
 /// IMPL or SPEC. Under io-failures a livelock counts as quiescent and stable, and enables what its
-/// `tau` steps can lead to.
-pub(crate) struct Side<'a, A: Algebra> {
-    graph: &'a Graph<A::Guard>,
-    actions: &'a [Action],
-    pub livelocks: Livelocks<A>,
+/// `tau` steps can lead to. The other relations see no livelocks.
+pub(crate) struct Side<'a, A: Algebra, G: Lts> {
+    graph: &'a G,
+    actions: &'a G::Actions,
+    livelocks: &'a Cycles<A>,
 }
 
-impl<'a, A: Algebra> Side<'a, A> {
-    pub fn both(question: Question<'a, A::Guard>, algebra: &mut A) -> Result<[Self; 2]> {
-        let Question { graphs, relation, actions, limits, .. } = question;
-        let mut side = |graph| -> Result<Self> {
-            let livelocks = match relation {
-                Relation::IoFailures => Livelocks::new(algebra, graph, actions, limits)?,
-                _ => Livelocks::none(),
-            };
-            Ok(Self { graph, actions, livelocks })
-        };
-        Ok([side(graphs[0])?, side(graphs[1])?])
+impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Side<'a, A, G> {
+    #[inline]
+    pub fn both(question: &Question<'a, G>, livelocks: &'a [Cycles<A>; 2]) -> [Self; 2] {
+        let Question { graphs, actions, .. } = *question;
+        [0, 1].map(|side| Self { graph: graphs[side], actions, livelocks: &livelocks[side] })
     }
 
     #[inline]
     fn is_refusable(&self, label: Label) -> bool {
-        self.actions[label as usize].is_refusable()
+        matches!(G::kind(self.actions, label), ActionKind::Input | ActionKind::Plain)
     }
 
     /// Those of `products` in which `state` is quiescent.
@@ -68,7 +62,7 @@ impl<'a, A: Algebra> Side<'a, A> {
     fn enabling(&self, algebra: &mut A, state: State, label: Label) -> Result<A::Set> {
         let directly = menus::enabling(algebra, self.graph.labelled(state, label))?;
         let offers = self.livelocks.offers(state);
-        match offers.binary_search_by_key(&label, |offer| offer.0) {
+        match offers.binary_search_by_key(&label, |&(offered, _)| offered) {
             Ok(at) => algebra.or(directly, offers[at].1),
             Err(_) => Ok(directly),
         }
@@ -77,9 +71,9 @@ impl<'a, A: Algebra> Side<'a, A> {
 
 /// Those of `products` in which IMPL's `state` is stable and refuses inputs or plain actions that
 /// SPEC's `members` can take, while no stable member refuses them all.
-pub(crate) fn refusing_too_much<A: Algebra>(
+pub(crate) fn refusing_too_much<A: Algebra, G: Lts<Guard = A::Guard>>(
     algebra: &mut A,
-    [implementation, specification]: &[Side<A>; 2],
+    [implementation, specification]: &[Side<A, G>; 2],
     state: State,
     members: &[Member<A>],
     products: A::Set,

@@ -6,7 +6,7 @@ use super::Report;
 use super::html::{Section, Tone, answer, code, condition, figure, legend_of_arrows, product_button};
 use crate::Result;
 use crate::features::{Product, Sat};
-use crate::model::Model;
+use crate::model::StateGraph;
 use crate::refine::{Check, Counterexample, FamilyVerdict, Stop};
 use crate::report::picture::counterexample::{Side, legend};
 use crate::report::picture::{MOST_COUNTEREXAMPLES, label};
@@ -109,11 +109,11 @@ fn counterexample(check: &Check, found: &Counterexample, is_open: bool) -> Resul
 
 /// The steps of a counterexample on the pictures of both sides, if it has steps.
 fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
-    let Some(sides) = Side::checked(check.models, found) else { return Ok(Markup::default()) };
+    let Some(sides) = Side::checked(found) else { return Ok(Markup::default()) };
     let replays = [sides[0].replay(found, 0, &check.limits)?, sides[1].replay(found, 1, &check.limits)?];
     let steps = found.steps();
     let first = steps.len().saturating_sub(MOST_STEPS);
-    let place = |side: usize, step: usize| whereabouts(check.models[side], replays[side].stops.get(step));
+    let place = |side: usize, step: usize| whereabouts(sides[side].graph, replays[side].stops.get(step));
     // The sides share the page's width as their pictures do, so both shrink alike.
     let flex = |width: f64| format!("flex:{width:.0} 1 {:.0}px", width * 0.7 + 40.0);
     Ok(html! {
@@ -139,8 +139,8 @@ fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
     })
 }
 
-fn whereabouts(model: &Model, stop: Option<&Stop>) -> String {
+fn whereabouts(graph: &StateGraph, stop: Option<&Stop>) -> String {
     let Some(Stop { states, .. }) = stop else { return "cannot take this step".into() };
-    let names = listed(states.iter().map(|&state| format!("“{}”", model.describe(state))), 6);
+    let names = listed(states.iter().map(|&state| format!("“{}”", graph.describe(state))), 6);
     format!("is in {}{names}", if states.len() > 1 { "one of " } else { "" })
 }

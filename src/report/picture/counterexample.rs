@@ -4,9 +4,8 @@ use super::model::{Drawing, Marks, Painter, key, modality_key};
 use super::neighbourhood::Room;
 use super::panel::Panel;
 use crate::features::{Expr, Product, Scope};
-use crate::model::replay::Variant;
-use crate::model::{Modality, Model};
-use crate::refine::{Counterexample, Evidence, Role, Semantics, Stop};
+use crate::model::{Modality, StateGraph};
+use crate::refine::{Counterexample, Role, Semantics, Stop, Variant};
 use crate::{Limits, Result};
 
 /// A side with more states than this is drawn in part: the end of its run, and a few neighbours.
@@ -18,7 +17,7 @@ const STATES_OF_A_STEP: usize = 4;
 
 /// One side of a question, with the transitions that its products have.
 pub(in crate::report) struct Side<'a> {
-    pub model: &'a Model,
+    pub graph: &'a StateGraph,
     /// What it is, such as a file or a configuration.
     pub subject: String,
     modalities: Vec<Modality>,
@@ -26,31 +25,31 @@ pub(in crate::report) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub fn product(model: &'a Model, product: &Product, subject: String) -> Self {
+    pub fn product(graph: &'a StateGraph, product: &Product, subject: String) -> Self {
         let modality = |guard| if product.satisfies(guard) { Modality::Must } else { Modality::Prohibited };
         Self {
-            model,
+            graph,
             subject,
-            modalities: model.guards().iter().map(modality).collect(),
+            modalities: graph.guards().iter().map(modality).collect(),
             semantics: Semantics::Fm,
         }
     }
 
     pub fn configuration(
-        model: &'a Model,
+        graph: &'a StateGraph,
         when: &Expr,
         semantics: Semantics,
         limits: &Limits,
     ) -> Result<Self> {
-        let modalities = model.guard_modalities(&Scope::all().when(when.clone()), limits)?;
-        Ok(Self { model, subject: when.to_string(), modalities, semantics })
+        let modalities = graph.guard_modalities(&Scope::all().when(when.clone()), limits)?;
+        Ok(Self { graph, subject: when.to_string(), modalities, semantics })
     }
 
     /// The two sides of a check, unless the counterexample is no run.
-    pub fn checked(models: [&'a Model; 2], found: &Counterexample) -> Option<[Self; 2]> {
-        let product = found.product.as_ref().filter(|_| found.evidence != Evidence::NoCounterpart)?;
+    pub fn checked(found: &'a Counterexample) -> Option<[Self; 2]> {
+        let (product, graphs) = (found.product.as_ref()?, &found.grounds.as_ref()?.graphs);
         let products = [product, found.counterpart.as_ref().unwrap_or(product)];
-        Some([0, 1].map(|at| Self::product(models[at], products[at], models[at].name().into())))
+        Some([0, 1].map(|at| Self::product(&graphs[at], products[at], graphs[at].name().into())))
     }
 
     pub fn is_partial(&self) -> bool {
@@ -59,8 +58,9 @@ impl<'a> Side<'a> {
 
     /// Follows `found` on this side, which is the first or the second of its question.
     pub fn replay(&self, found: &Counterexample, position: usize, limits: &Limits) -> Result<Replay> {
+        let run = found.grounds.as_ref().and_then(|grounds| grounds.runs[position].as_ref());
         let variant = |has: fn(&Modality) -> bool| {
-            Variant::with_guards(self.model, self.modalities.iter().map(has).collect())
+            Variant::with_guards(self.graph, self.modalities.iter().map(has).collect()).within(run)
         };
         let (may, must) = (variant(|it| *it != Modality::Prohibited), variant(|it| *it == Modality::Must));
         let variants = if self.semantics == Semantics::Must { [&must, &may] } else { [&may, &must] };
@@ -70,9 +70,12 @@ impl<'a> Side<'a> {
         let least = hashbrown::HashSet::<_>::from_iter(&marks.focus).len().min(MOST_STATES);
         let room = Room { whole: WHOLE, part: MOST_STATES.min(least + NEIGHBOURS), least };
         let mut drawing =
-            Painter { model: self.model, modalities: &self.modalities, marks: &marks }.draw(room)?;
+            Painter { model: self.graph, modalities: &self.modalities, marks: &marks }.draw(room)?;
         if self.semantics == Semantics::Fm && self.is_partial() && stops.len() > found.steps().len() {
             drawing.note += " Some product has each marked step, but none shows all of the counterexample.";
+        }
+        if found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
+            drawing.note += " The model may have more states than were explored.";
         }
         let name = found.sides[position];
         let heading = format!("{}{}: {}", name[..1].to_uppercase(), &name[1..], self.subject);
@@ -80,7 +83,7 @@ impl<'a> Side<'a> {
     }
 
     fn marks(&self, found: &Counterexample, stops: &[Stop], shows: bool) -> Marks {
-        let (model, mut marks) = (self.model, Marks::default());
+        let (graph, mut marks) = (self.graph, Marks::default());
         for (number, stop) in stops.iter().enumerate() {
             for &state in stop.states.iter() {
                 marks.visits.entry(state).or_default().push(number);
@@ -95,9 +98,9 @@ impl<'a> Side<'a> {
         }
         let sources = || found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);
         let last = stops.iter().rev().take(if shows { 2 } else { 1 }).flat_map(|stop| &stop.states);
-        for &state in last.filter(|&&state| sources().any(|source| source.state == model.describe(state))) {
-            for step in model.outgoing(state) {
-                let mut written = model.origins(step.id).map(|origin| model.as_written(origin).show());
+        for &state in last.filter(|&&state| sources().any(|source| source.state == graph.describe(state))) {
+            for step in graph.outgoing(state) {
+                let mut written = graph.origins(step.id).map(|origin| graph.as_written(origin).show());
                 if written.any(|written| sources().any(|source| source.transition == written)) {
                     marks.telling.push(step.id);
                     marks.wanted.push(step);

@@ -127,7 +127,7 @@ impl Picture {
     /// If a limit is reached.
     pub fn of_verdict(check: &Check, verdict: &FamilyVerdict) -> Result<Self> {
         let found = verdict.counterexamples.iter().take(MOST_COUNTEREXAMPLES);
-        let draw = |found| counterexample::panel(found, Side::checked(check.models, found), &check.limits);
+        let draw = |found| counterexample::panel(found, Side::checked(found), &check.limits);
         let parts = found.map(draw).collect::<Result<_>>()?;
         Ok(Self { title: headline(&verdict.to_string()).into(), parts, notes: Vec::new() })
     }
@@ -155,19 +155,20 @@ impl Picture {
     /// # Errors
     /// If a limit is reached.
     pub fn of_comparison(compare: &Compare, comparison: &Comparison) -> Result<Self> {
-        let Compare { model, configurations, semantics, limits, .. } = compare;
-        let side = |at: usize, product: &Option<Product>| match product {
-            Some(product) if *semantics == Semantics::Fm => {
-                Ok(Side::product(model, product, product.to_string()))
-            }
-            _ => Side::configuration(model, &configurations[at], *semantics, limits),
-        };
+        let Compare { configurations, semantics, limits, .. } = compare;
         let draw = |found: &Counterexample| {
-            counterexample::panel(
-                found,
-                Some([side(0, &found.product)?, side(1, &found.counterpart)?]),
-                limits,
-            )
+            let graphs = match &found.grounds {
+                Some(grounds) => grounds.graphs.clone(),
+                None => [compare.state_graph()?, compare.state_graph()?],
+            };
+            let side = |at: usize, product: &Option<Product>| match product {
+                Some(product) if *semantics == Semantics::Fm => {
+                    Ok(Side::product(&graphs[at], product, product.to_string()))
+                }
+                _ => Side::configuration(&graphs[at], &configurations[at], *semantics, limits),
+            };
+            let sides = [side(0, &found.product)?, side(1, &found.counterpart)?];
+            counterexample::panel(found, Some(sides), limits)
         };
         let parts = comparison.counterexamples.iter().map(draw).collect::<Result<_>>()?;
         Ok(Self { title: headline(&comparison.to_string()).into(), parts, notes: Vec::new() })

@@ -36,11 +36,17 @@ pub fn assert_replays(verdict: &FamilyVerdict, edges: &[Vec<Edge>; 2]) {
         let products = [product, found.counterpart.as_ref().unwrap_or(product)];
         let [own, other] =
             (if found.reversed { [1, 0] } else { [0, 1] }).map(|side| Lts::of(&edges[side], products[side]));
-        assert_eq!(
-            Some(replay(found, &own, &other)),
-            expected(edges, products, verdict.relation, verdict.equivalence),
-            "{found}"
-        );
+        let length = replay(found, &own, &other);
+        // A simulation that was checked on demand fails by a trace, whose length the definition does not give.
+        let is_trace_of_game =
+            verdict.relation.name().contains("simulation") && found.evidence == Evidence::Trace;
+        if found.is_shortest && !is_trace_of_game {
+            assert_eq!(
+                Some(length),
+                expected(edges, products, verdict.relation, verdict.equivalence),
+                "{found}"
+            );
+        }
     }
 }
 
@@ -77,6 +83,7 @@ proptest! {
                 assert_fails_in(&verdict, &products, &fails);
                 prop_assert_eq!((verdict.holds, verdict.counterexamples.is_empty()), (!fails.contains(&true), !fails.contains(&true)));
                 assert_replays(&verdict, &edges);
+                prop_assert!(verdict.counterexamples.iter().all(|found| found.is_shortest));
                 prop_assert!(verdict.counterexamples.windows(2).all(|two| two[0].product != two[1].product));
             }
         }

@@ -7,6 +7,7 @@ mod defaults;
 mod many_products;
 mod many_states;
 mod naive;
+mod on_demand;
 mod order;
 mod picture;
 mod rare;
@@ -46,7 +47,7 @@ fn pair_over(
     })
 }
 
-fn tunings() -> [Tuning; 8] {
+fn tunings() -> [Tuning; 9] {
     let (diagrams, bitsets) = (
         Tuning { bitsets: Some(false), ..Tuning::default() },
         Tuning { bitsets: Some(true), ..Tuning::default() },
@@ -60,5 +61,7 @@ fn tunings() -> [Tuning; 8] {
         Tuning { no_joining: true, ..diagrams },
         Tuning { no_joining: true, no_pruning: true, ..bitsets },
         Tuning { one_by_one: true, ..bitsets },
+        // The probes run out of steps, so that all stages of a search on demand are reached.
+        Tuning { on_demand: true, budget: Some(30), ..Tuning::default() },
     ]
 }

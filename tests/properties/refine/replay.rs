@@ -7,7 +7,7 @@ use super::naive::{Label, Lts, Set, Sight, is_weak};
 
 fn label(action: &Action) -> Label {
     let labels = ["a", "b", "c", "tau", "i?", "j?", "x!", "y!", "quiescence"];
-    labels.into_iter().find(|label| *label == action.label()).unwrap()
+    labels.into_iter().chain(crate::network::LABELS).find(|label| *label == action.label()).unwrap()
 }
 
 fn step(action: &Action) -> Sight {
