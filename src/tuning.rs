@@ -276,6 +276,11 @@ pub(crate) const STATES_OF_A_SMALL_MODEL: usize = 100_000;
 /// If the search leaves items undecided, a model this many times as large is still explored whole.
 pub(crate) const GROWTH_OF_THE_SECOND_BUDGET: usize = 10;
 
+/// To rule items out without a search, so many values of a variable are told apart, and so many
+/// combinations of values are tried on a condition. That is enough for enumerations and small counters.
+pub(crate) const MOST_VALUES_OF_A_VARIABLE: usize = 32;
+pub(crate) const MOST_COMBINATIONS_OF_VALUES: usize = 1024;
+
 /// The transitions that the first search for an item may look at. Most items need a few hundred.
 pub(crate) const STEPS_OF_A_SHORT_SEARCH: usize = 10_000;
 

@@ -1,5 +1,5 @@
-//! The control flow of a model as it was written. It tells a search which way to go, and no verdict
-//! on a trace rests on it.
+//! The control flow of a model as it was written. It tells a search which way to go, and
+//! what is not worth searching for.
 
 use super::compose::Term;
 use super::system::Behaviour;
@@ -13,7 +13,7 @@ pub(crate) struct ControlGraph {
     pub edges: Vec<ControlEdge>,
     /// Each is a list of edges, of which one must be ready: its source is occupied and its condition holds.
     pub needs: Vec<Vec<usize>>,
-    /// By origin: the `needs` that must all be met before it can be taken.
+    /// By origin: the `needs` that must all be met before it can be taken. The first has its own edges.
     pub needs_of: Vec<Vec<usize>>,
     /// By variable: whether its values are names, so that none is nearer to another than the rest.
     pub is_enumeration: Vec<bool>,
@@ -25,6 +25,8 @@ pub(crate) struct ControlEdge {
     pub source: usize,
     pub target: usize,
     pub condition: Term,
+    /// Variables and their new values.
+    pub updates: Vec<(usize, Term)>,
     pub origin: Option<OriginId>,
 }
 
@@ -42,15 +44,9 @@ impl ControlGraph {
         Self { place_count, needs_of: vec![Vec::new(); origin_count], ..Self::default() }
     }
 
-    /// Adds an edge, and gives its position.
-    pub fn add_edge(
-        &mut self,
-        source: usize,
-        target: usize,
-        condition: Term,
-        origin: Option<OriginId>,
-    ) -> usize {
-        self.edges.push(ControlEdge { source, target, condition, origin });
+    /// Adds an edge with no condition and no updates, and gives its position.
+    pub fn add_edge(&mut self, source: usize, target: usize, origin: Option<OriginId>) -> usize {
+        self.edges.push(ControlEdge { source, target, condition: Term::TRUE, updates: Vec::new(), origin });
         self.edges.len() - 1
     }
 

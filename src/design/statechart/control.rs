@@ -2,7 +2,6 @@
 
 use super::machine::Machine;
 use super::{VertexId, VertexKind};
-use crate::model::compose::Term;
 use crate::model::control::ControlGraph;
 
 impl Machine {
@@ -15,7 +14,7 @@ impl Machine {
         let mut awaited = vec![Vec::new(); self.chart.vertices.len()];
         for vertex in self.chart.vertices() {
             for arrow in &self.role(vertex).outgoing {
-                let edge = graph.add_edge(vertex.index(), arrow.target.index(), Term::TRUE, arrow.origin);
+                let edge = graph.add_edge(vertex.index(), arrow.target.index(), arrow.origin);
                 if let Some(origin) = arrow.origin {
                     of_origin[origin.index()].push(edge);
                 }
@@ -23,18 +22,18 @@ impl Machine {
                 let entered = around.take_while(|&outer| !self.chart.holds(outer, vertex));
                 for state in entered.chain([arrow.target]) {
                     for place in self.starts_in(state).chain([state]) {
-                        graph.add_edge(vertex.index(), place.index(), Term::TRUE, None);
+                        graph.add_edge(vertex.index(), place.index(), None);
                     }
                 }
             }
             if let Some(join) = self.role(vertex).join {
-                let edge = graph.add_edge(vertex.index(), join.index(), Term::TRUE, None);
+                let edge = graph.add_edge(vertex.index(), join.index(), None);
                 awaited[join.index()].push(graph.add_need(vec![edge]));
             }
         }
         let mut finals = std::collections::BTreeMap::<_, Vec<_>>::new();
         for vertex in self.chart.vertices().filter(|&vertex| self.chart[vertex].kind == VertexKind::Final) {
-            let edge = graph.add_edge(vertex.index(), vertex.index(), Term::TRUE, None);
+            let edge = graph.add_edge(vertex.index(), vertex.index(), None);
             finals.entry(self.chart[vertex].region).or_default().push(edge);
         }
         for (region, edges) in finals {

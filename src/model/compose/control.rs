@@ -30,8 +30,9 @@ impl Composition {
         let mut by_component = vec![BTreeMap::<_, Vec<_>>::new(); self.channels.len()];
         for rule in rules {
             let first = first_places[rule.component];
-            let edge =
-                graph.add_edge(first + rule.source, first + rule.target, rule.condition.clone(), rule.origin);
+            let edge = graph.add_edge(first + rule.source, first + rule.target, rule.origin);
+            graph.edges[edge].condition = rule.condition.clone();
+            graph.edges[edge].updates.clone_from(&rule.updates);
             if let Some(origin) = rule.origin {
                 of_origin[origin.index()].push(edge);
             }

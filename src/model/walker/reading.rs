@@ -12,7 +12,6 @@ pub(crate) trait Reading {
     type Set: Copy + Eq;
 
     const NONE: Self::Set;
-    const ALL: Self::Set;
 
     /// Evaluates those of a graph's `guards` that are new since the last call.
     fn learn(&mut self, guards: &[Expr]) -> Result<()>;
@@ -76,7 +75,6 @@ impl Reading for &mut OneProduct {
     type Set = bool;
 
     const NONE: bool = false;
-    const ALL: bool = true;
 
     #[inline]
     fn learn(&mut self, guards: &[Expr]) -> Result<()> {
@@ -153,7 +151,6 @@ impl Reading for AllProducts<'_, '_> {
     type Set = Set;
 
     const NONE: Set = Set::FALSE;
-    const ALL: Set = Set::TRUE;
 
     #[inline]
     fn learn(&mut self, guards: &[Expr]) -> Result<()> {
@@ -219,7 +216,6 @@ impl Reading for &mut Modal<'_> {
     type Set = bool;
 
     const NONE: bool = false;
-    const ALL: bool = true;
 
     fn learn(&mut self, guards: &[Expr]) -> Result<()> {
         for guard in &guards[self.may.len()..] {

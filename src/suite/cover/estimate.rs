@@ -109,14 +109,17 @@ impl Estimator {
     fn distance_to_edge(&self, edge: usize, position: &Position) -> Option<u64> {
         let edge = &self.control.edges[edge];
         let distances = &self.distances[&edge.source];
+        let own_condition = self.branch_distances(&edge.condition, position).to_true;
+        if position.places.contains(&edge.source) {
+            return Some(own_condition);
+        }
         let (steps, place) =
             position.places.iter().filter_map(|it| Some((*distances.get(it)?, *it))).min()?;
         let onwards = self.leaving[place].iter().map(|&next| &self.control.edges[next]);
         let onwards = onwards.filter(|next| distances.get(&next.target).is_some_and(|&rest| rest < steps));
         let next_condition =
             onwards.map(|next| self.branch_distances(&next.condition, position).to_true).min();
-        let next_condition = next_condition.unwrap_or(0).min(tuning::MOST_FOR_A_CONDITION_ON_THE_WAY);
-        Some(steps + next_condition + self.branch_distances(&edge.condition, position).to_true)
+        Some(steps + next_condition.unwrap_or(0).min(tuning::MOST_FOR_A_CONDITION_ON_THE_WAY) + own_condition)
     }
 
     fn branch_distances(&self, term: &Term, position: &Position) -> BranchDistances {

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use super::Cover;
+use super::bounds::upper_bounds;
 use super::items::{Item, ItemId};
-use super::survey::{Survey, allowed};
+use super::survey::Survey;
 use crate::features::{Expr, Product, Set, Space};
 use crate::model::{OriginId, StateGraph, TransitionId};
 use crate::suite::conditions::Conditions;
@@ -156,21 +157,16 @@ impl Survey<'_> {
             let Some(reason) = self.obstacle(item) else { continue };
             let mut gap = self.gap(item, Some(reason));
             if reason == Obstacle::Infeasible && space.scope() != space.valid() {
-                if self.items.is_whole() {
-                    let products = match &mut in_all_products {
-                        Some(known) => known,
-                        None => in_all_products.insert(self.coverable_in_all_products(space)?),
-                    }[item.index()];
-                    if products != Set::FALSE {
-                        gap.reason = Some(Obstacle::OutOfScope);
+                let products = match &mut in_all_products {
+                    Some(known) => known,
+                    None => in_all_products.insert(self.possible_in_all_products(space)?),
+                }[item.index()];
+                if space.meet(products, !space.scope())? {
+                    gap.reason = Some(Obstacle::OutOfScope);
+                    // Of a region, it is known only that those products may cover it.
+                    if self.items.is_whole() {
                         gap.when = Some(conditions.of(space, products)?);
                         gap.product = space.pick(products)?;
-                    }
-                } else {
-                    // The other products were not searched, so only its guard can rule them out.
-                    let allowed = allowed(self.graph(), space, self.items.get(item))?;
-                    if space.meet(allowed, space.valid())? {
-                        gap.reason = Some(Obstacle::OutOfScope);
                     }
                 }
             }
@@ -194,8 +190,12 @@ impl Survey<'_> {
         }
     }
 
-    /// For each item of a whole graph, the valid products that can cover it, in the scope or not.
-    fn coverable_in_all_products(&self, space: &mut Space) -> Result<Vec<Set>> {
+    /// For each item, the valid products that may be able to cover it, in the scope or not.
+    fn possible_in_all_products(&self, space: &mut Space) -> Result<Vec<Set>> {
+        if !self.items.is_whole() {
+            let bounds = upper_bounds(&self.family.explorer, space, &self.items)?;
+            return bounds.into_iter().map(|bound| space.and(bound, space.valid())).collect();
+        }
         let reached = self.graph().reachable(space, space.valid(), self.family.explorer.limits())?;
         self.items.coverable(&self.family, space, |state, _| reached[state.index()])
     }

@@ -2,6 +2,7 @@
 //! has the item.
 
 mod answer;
+mod bounds;
 pub(super) mod covered;
 mod criteria;
 mod estimate;

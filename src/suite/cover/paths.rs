@@ -65,9 +65,11 @@ impl<'f, 'm> PathFinder<'f, 'm> {
     /// and start from all the paths so far, for as long as that finds something.
     pub fn run(mut self) -> Result<()> {
         self.pass(tuning::STEPS_OF_A_SHORT_SEARCH, Start::Initial)?;
+        // A user who allows more states is willing to wait for them.
+        let allowed = self.family.explorer.limits().given_max_states().unwrap_or(0);
         for _ in 0..tuning::MOST_LONG_PASSES {
             let open = self.open.iter().filter(|&&products| products != Set::FALSE).count();
-            let share = tuning::STEPS_OF_A_LONG_PASS / open.max(2);
+            let share = allowed.max(tuning::STEPS_OF_A_LONG_PASS) / open.max(2);
             let known = self.ends.len();
             self.pass(share.max(tuning::STEPS_OF_A_SHORT_SEARCH), Start::Anywhere)?;
             if self.ends.len() == known {

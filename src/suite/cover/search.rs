@@ -77,6 +77,11 @@ struct Node {
     reached_by: Option<(usize, usize)>,
 }
 
+struct Estimate {
+    position: Position,
+    guess: u64,
+}
+
 pub(super) struct Search<'s, 'm> {
     family: &'s mut FamilyExplorer<'m>,
     space: &'s mut Space<'m>,
@@ -128,7 +133,7 @@ impl<'s, 'm> Search<'s, 'm> {
             reached_by: None,
         }));
         for at in 0..starts.len() {
-            self.enqueue(at);
+            self.enqueue(at, None);
         }
         while let Some(Reverse((_, at))) = self.queue.pop() {
             if !self.enter(at)? {
@@ -145,19 +150,30 @@ impl<'s, 'm> Search<'s, 'm> {
         Ok(if self.has_cut_off { Outcome::GaveUp } else { Outcome::Exhausted })
     }
 
-    fn enqueue(&mut self, at: usize) {
-        let position = self.family.graph().position(self.nodes[at].end.state);
-        let Some(guess) = self.estimator.distance(&position) else { return };
-        let delay = if self.note_novelty(guess, &position) { 0 } else { tuning::DELAY_OF_A_FAMILIAR_STATE };
+    /// `parent` is what is known of the node's parent, whose places and values have all been recorded.
+    fn enqueue(&mut self, at: usize, parent: Option<&Estimate>) {
+        let Some(Estimate { position, guess }) = self.estimate(at) else { return };
+        // A step changes little, so under its parent's guess there is little to look up.
+        let known = parent.filter(|parent| parent.guess == guess).map(|parent| &parent.position);
+        let mut is_novel = false;
+        for (at, &place) in position.places.iter().enumerate() {
+            if known.is_none_or(|known| known.places.get(at) != Some(&place)) {
+                is_novel |= self.seen_places.insert((guess, place));
+            }
+        }
+        for (at, &value) in position.values.iter().enumerate() {
+            if known.is_none_or(|known| known.values[at] != value) {
+                is_novel |= self.seen_values.insert((guess, at, value));
+            }
+        }
+        let delay = if is_novel { 0 } else { tuning::DELAY_OF_A_FAMILIAR_STATE };
         self.queue.push(Reverse((self.nodes[at].depth + tuning::WEIGHT_OF_A_GUESS * guess + delay, at)));
     }
 
-    /// Records the places and values of `position`, and says whether one of them is new with this `guess`.
-    fn note_novelty(&mut self, guess: u64, position: &Position) -> bool {
-        let seen = self.seen_places.len() + self.seen_values.len();
-        self.seen_places.extend(position.places.iter().map(|&place| (guess, place)));
-        self.seen_values.extend(position.values.iter().enumerate().map(|(at, &value)| (guess, at, value)));
-        self.seen_places.len() + self.seen_values.len() > seen
+    /// `None` if the goal cannot be reached from the node.
+    fn estimate(&self, at: usize) -> Option<Estimate> {
+        let position = self.family.graph().position(self.nodes[at].end.state);
+        Some(Estimate { guess: self.estimator.distance(&position)?, position })
     }
 
     /// Works out the products of a node, and expands its state, unless all of them have been there before.
@@ -175,6 +191,7 @@ impl<'s, 'm> Search<'s, 'm> {
 
     fn add_successors(&mut self, parent: usize) -> Result<()> {
         let Node { end, depth, .. } = self.nodes[parent];
+        let estimate = self.estimate(parent);
         for (choice, step) in Vec::from_iter(self.family.graph().outgoing(end.state)).into_iter().enumerate()
         {
             let guard = self.family.guard(step);
@@ -185,7 +202,7 @@ impl<'s, 'm> Search<'s, 'm> {
             let end = PathEnd { state: step.target, length: end.length + cost(step), ..end };
             self.nodes.push(Node { end, guard, depth: depth + 1, reached_by: Some((parent, choice)) });
             self.family.explorer.limits().tick(self.nodes.len())?;
-            self.enqueue(self.nodes.len() - 1);
+            self.enqueue(self.nodes.len() - 1, estimate.as_ref());
         }
         Ok(())
     }

@@ -2,10 +2,11 @@
 //!
 //! The whole state graph answers that exactly. Of a model that is too large, only a *region* is explored:
 //! the states of the given tests, and of paths that a search finds to the other items. There are then two
-//! bounds for each item: the products that can cover it within the region, and those that its guard allows
-//! and no search has ruled out. For the products in between, it is *not reached*.
+//! bounds for each item: the products that can cover it within the region, and those that neither
+//! the written model nor a search has ruled out. For the products in between, it is *not reached*.
 
-use super::items::{Extent, Item, ItemId, Items};
+use super::bounds::upper_bounds;
+use super::items::{Extent, ItemId, Items};
 use super::paths::{PathFinder, is_full};
 use super::{Cover, Criteria, Refusals};
 use crate::features::{Scope, Set, Space};
@@ -127,10 +128,7 @@ impl<'m> Survey<'m> {
         let coverable = items.coverable(&family, space, |state, _| items.reached(state))?;
         let mut possible = match possible {
             Some(possible) => possible,
-            None => items
-                .ids()
-                .map(|item| allowed(family.graph(), space, items.get(item)))
-                .collect::<Result<_>>()?,
+            None => upper_bounds(&family.explorer, space, &items)?,
         };
         for item in items.ids() {
             let unknown = if items.is_absent_input(item) { Set::FALSE } else { possible[item.index()] };
@@ -162,18 +160,6 @@ impl<'m> Survey<'m> {
         let (possible, coverable) = (self.possible[item.index()], self.coverable[item.index()]);
         let wanted = space.and(possible, products)?;
         Ok(space.meet(wanted, !coverable)? && (each || !space.meet(wanted, coverable)?))
-    }
-}
-
-/// The assignments in which the guards as written allow `item`. None, unless it is of a written transition.
-pub(super) fn allowed(graph: &StateGraph, space: &mut Space, item: Item) -> Result<Set> {
-    let (Item::Transition(origin) | Item::Absence(origin)) = item else { return Ok(Set::FALSE) };
-    let Some(written) = graph.model().written(origin) else { return Ok(Set::TRUE) };
-    let (presence, guard) = (space.function(&written.presence)?, space.function(&written.guard)?);
-    match item {
-        Item::Transition(_) => space.and(presence, guard),
-        _ if graph.leaves_initial_local_state(origin) => Ok(!space.and(presence, guard)?),
-        _ => space.minus(presence, guard),
     }
 }
 

@@ -14,7 +14,8 @@ use super::{Family, STATES, dice, family, suite, versions};
 use crate::random::{Edge, constraint, limits, seeded};
 
 /// The enabled ones of `steps`, by their names.
-fn named(model: &Model, product: &Product, steps: impl IntoIterator<Item = Transition>) -> BTreeSet<String> {
+pub fn named(lts: &Lts, product: &Product, steps: Vec<Transition>) -> BTreeSet<String> {
+    let model = &lts.graph;
     let enabled = steps.into_iter().filter(|&step| product.satisfies(model.guard(step)));
     enabled
         .map(|t| {
@@ -35,16 +36,17 @@ fn without_d(edges: &[Edge]) -> Family {
     let mut builder = ModelBuilder::new("smaller", "s0");
     builder.features(features.clone());
     let all = whole(edges, &"!D".parse().unwrap());
-    for step in all.model.transitions() {
-        let guard = all.model.guard(step).to_string().replace('D', "false").parse().unwrap();
-        let [source, target] = [step.source, step.target].map(|state| all.model.describe(state));
-        builder.transition(&source, all.model.action(step.action).label(), &target, guard);
+    let graph = all.graph();
+    for step in graph.transitions() {
+        let guard = graph.guard(step).to_string().replace('D', "false").parse().unwrap();
+        let [source, target] = [step.source, step.target].map(|state| graph.describe(state));
+        builder.transition(&source, graph.action(step.action).label(), &target, guard);
     }
     let products = all.products.iter().map(|product| features.product(product.features()).unwrap());
     Family { model: builder.build().unwrap(), products: products.collect(), network: None }
 }
 
-fn counterparts<'a>(product: &Product, own: &Family, other: &'a Family) -> Vec<(&'a Product, Lts<'a>)> {
+fn counterparts<'a>(product: &Product, own: &Family, other: &'a Family) -> Vec<(&'a Product, Lts)> {
     let shared =
         || own.model.features().names().filter(|&name| other.model.features().names().any(|it| it == name));
     other
@@ -82,14 +84,14 @@ proptest! {
         }
         for (product, now) in new.each() {
             let before = counterparts(product, &new, &old);
-            let live = |product, lts: &Lts| named(lts.model, product, lts.reachable().into_iter().flat_map(|s| lts.model.outgoing(s)));
+            let live = |product, lts: &Lts| named(lts, product, lts.reachable_steps());
             prop_assert_eq!(product.satisfies(&impact.added.when), before.is_empty());
             prop_assert_eq!(product.satisfies(&impact.changed.when), before.iter().any(|(other, lts)| live(other, lts) != live(product, &now)));
             for (test, found) in suite.tests().iter().zip(&impact.tests) {
                 let mut actions = test.trace.iter().filter_map(|step| step.action()).chain(test.ending.actions());
-                let applies = actions.all(|action| new.model.actions().contains(action)) && knows_restriction(&new.model, test) && now.applies(test);
+                let applies = actions.all(|action| now.graph.actions().contains(action)) && knows_restriction(&new.model, test) && now.applies(test);
                 let applied = |lts: &Lts| knows_restriction(&old.model, test) && lts.applies(test);
-                let met = |product, lts: &Lts| named(lts.model, product, lts.met(test));
+                let met = |product, lts: &Lts| named(lts, product, lts.met(test));
                 let is_same = before.iter().all(|(other, lts)| applied(lts) && met(other, lts) == met(product, &now));
                 let did = before.iter().any(|(_, lts)| applied(lts));
                 let expected = [did && !applies, !did && applies, did && applies && !is_same, did && applies && is_same];
@@ -101,13 +103,13 @@ proptest! {
 
     #[test]
     fn renaming_states_changes_nothing(family in family(), dice in dice()) {
-        let (model, mut builder) = (&family.model, ModelBuilder::new("renamed", "0"));
+        let (model, mut builder) = (family.graph(), ModelBuilder::new("renamed", "0"));
         builder.features(model.features().clone());
         for step in model.transitions() {
             let [source, target] = [step.source, step.target].map(|state| state.index().to_string());
             builder.transition(&source, model.action(step.action).label(), &target, model.guard(step).clone());
         }
-        let impact = suite(&family, &dice).impact(model, &builder.build().unwrap(), &Scope::all(), &Limits::default()).unwrap();
+        let impact = suite(&family, &dice).impact(&family.model, &builder.build().unwrap(), &Scope::all(), &Limits::default()).unwrap();
         prop_assert_eq!(impact.changed.when, Expr::False);
         prop_assert!(impact.tests.iter().all(|test| test.rerun == Expr::False && test.new == Expr::False));
     }

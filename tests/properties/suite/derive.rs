@@ -19,7 +19,7 @@ fn cover() -> impl Strategy<Value = Cover> {
 /// An item, and the position of a product unless one is as good as another.
 type Goals = BTreeSet<(Item, Option<usize>)>;
 
-fn goals(family: &Family, cover: Cover, each: bool, tests: Option<&[Test]>) -> Goals {
+pub fn goals(family: &Family, cover: Cover, each: bool, tests: Option<&[Test]>) -> Goals {
     let mut goals = Goals::new();
     for (at, (_, lts)) in family.each().enumerate() {
         let covered = tests.map(|tests| tests.iter().flat_map(|test| lts.covered(cover, test)).collect());
@@ -33,7 +33,7 @@ fn goals(family: &Family, cover: Cover, each: bool, tests: Option<&[Test]>) -> G
     goals
 }
 
-fn items(goals: &Goals) -> usize {
+pub fn items(goals: &Goals) -> usize {
     BTreeSet::from_iter(goals.iter().map(|goal| goal.0)).len()
 }
 
@@ -111,7 +111,7 @@ proptest! {
     ) {
         let (family, refusals) = (Family::new(&edges, &constraint), if all { Refusals::All } else { Refusals::Optional });
         let criteria = Criteria::new(Cover::Transitions, refusals).each_product(each).ignored_inputs(ignored);
-        let (derived, model, mut seen) = (derive(&Deriver::new(criteria), &family), &family.model, 0);
+        let (derived, model, mut seen) = (derive(&Deriver::new(criteria), &family), family.graph(), 0);
         for (state, action) in model.states().flat_map(|state| model.actions()[1..].iter().map(move |it| (state, it))) {
             let is_optional = model.outgoing(state).any(|t| model.action(t.action) == action && *model.guard(t) != Expr::True);
             let mut lacking = Vec::from_iter(family.each().map(|(_, lts)| lts));
@@ -143,9 +143,9 @@ proptest! {
         let criteria = Criteria::new(Cover::Transitions, Refusals::None).each_product(each);
         let derived = Deriver::new(criteria).max_length(longest).derive(&family.model, &Scope::all(), &limits)?;
         prop_assert!(derived.suite.tests().iter().all(|test| test.trace.len() <= longest));
-        let mut traces = vec![Vec::new()];
+        let (graph, mut traces) = (family.graph(), vec![Vec::new()]);
         for _ in 0..longest {
-            let steps = || family.model.actions()[1..].iter().cloned().map(refam::suite::Step::Action);
+            let steps = || graph.actions()[1..].iter().cloned().map(refam::suite::Step::Action);
             let longer = traces.iter().flat_map(|trace| steps().map(|step| [trace.clone(), vec![step]].concat()));
             traces = longer.chain([Vec::new()]).collect();
         }

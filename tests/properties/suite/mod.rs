@@ -4,6 +4,7 @@ mod change;
 mod derive;
 mod exhaustion;
 mod naive;
+mod on_demand;
 mod procedure;
 mod reuse;
 mod verdicts;
@@ -11,7 +12,7 @@ mod verdicts;
 use proptest::prelude::*;
 use refam::features::{Expr, Product};
 use refam::formats::Reader;
-use refam::model::{Action, Model};
+use refam::model::{Action, Model, StateGraph};
 use refam::suite::{Ending, Step, Suite, Test};
 
 use crate::network::{Network, network};
@@ -33,17 +34,26 @@ struct Family {
 
 impl std::fmt::Debug for Family {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let steps = self.model.transitions().map(|step| self.model.show(step));
+        let graph = self.graph();
+        let steps = graph.transitions().map(|step| graph.show(step));
         write!(f, "{:?} for {:?}", Vec::from_iter(steps), self.products)
     }
 }
 
+fn graph(model: &Model) -> StateGraph {
+    model.state_graph(&Default::default(), &Default::default()).unwrap()
+}
+
 impl Family {
+    fn graph(&self) -> StateGraph {
+        graph(&self.model)
+    }
+
     fn new(edges: &[Edge], constraint: &Expr) -> Self {
         Self { model: model(edges, constraint), products: products(constraint), network: None }
     }
 
-    fn each(&self) -> impl Iterator<Item = (&Product, Lts<'_>)> {
+    fn each(&self) -> impl Iterator<Item = (&Product, Lts)> {
         self.products.iter().map(|product| (product, Lts::new(&self.model, product)))
     }
 }
@@ -59,7 +69,7 @@ fn composed() -> impl Strategy<Value = Family> {
         products: products(&network.constraint),
         network: Some(network),
     });
-    composed.prop_filter("too large to enumerate", |family| family.model.transitions().len() < 80)
+    composed.prop_filter("too large to enumerate", |family| family.graph().transitions().len() < 80)
 }
 
 /// Flat models, and composed ones.
@@ -96,7 +106,8 @@ fn dice() -> impl Strategy<Value = Dice> {
 
 /// Tests that mostly follow some product, so that they apply somewhere.
 fn suite(family: &Family, dice: &Dice) -> Suite {
-    let actions = &family.model.actions()[1..];
+    let graph = family.graph();
+    let actions = &graph.actions()[1..];
     let test = |(at, (seed, only)): (usize, &(u64, Expr))| {
         let mut random = fastrand::Rng::with_seed(*seed);
         let lts = Lts::new(&family.model, random.choice(&family.products).unwrap());
@@ -109,7 +120,7 @@ fn suite(family: &Family, dice: &Dice) -> Suite {
             };
             trace.extend(random.choice(Vec::from_iter(steps.filter(goes_on))));
         }
-        let state = random.choice(lts.after(&trace)).unwrap_or(family.model.initial());
+        let state = random.choice(lts.after(&trace)).unwrap_or(graph.initial());
         let (ready, absent): (Vec<Action>, _) =
             actions.iter().cloned().partition(|action| lts.enables(state, action));
         let ending = match random.u8(..4) {

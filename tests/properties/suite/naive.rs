@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use refam::features::Product;
-use refam::model::{Action, ActionKind, Model, StateId, Transition};
+use refam::model::{Action, ActionKind, Model, StateGraph, StateId, Transition};
 use refam::suite::{Cover, Ending, Step, Test};
 
+use super::graph;
 use crate::network::Network;
 
 pub type States = BTreeSet<StateId>;
@@ -13,8 +14,8 @@ pub type States = BTreeSet<StateId>;
 /// A state, a written transition or a pair of those, by their indices.
 pub type Item = (usize, Option<usize>);
 
-pub struct Lts<'a> {
-    pub model: &'a Model,
+pub struct Lts {
+    pub graph: StateGraph,
     product: Product,
     steps: Vec<Transition>,
 }
@@ -31,17 +32,18 @@ fn ends_in_input(test: &Test) -> bool {
     test.trace.last().and_then(Step::action).is_some_and(|action| action.kind() == ActionKind::Input)
 }
 
-impl<'a> Lts<'a> {
-    pub fn new(model: &'a Model, product: &Product) -> Self {
-        let steps = model.transitions().filter(|&step| product.satisfies(model.guard(step))).collect();
-        Self { model, product: product.clone(), steps }
+impl Lts {
+    pub fn new(model: &Model, product: &Product) -> Self {
+        let graph = graph(model);
+        let steps = graph.transitions().filter(|&step| product.satisfies(graph.guard(step))).collect();
+        Self { graph, product: product.clone(), steps }
     }
 
-    fn from(&self, state: StateId) -> impl Iterator<Item = (Transition, &'a Action)> {
+    fn from(&self, state: StateId) -> impl Iterator<Item = (Transition, &Action)> {
         self.steps
             .iter()
             .filter(move |step| step.source == state)
-            .map(|&step| (step, self.model.action(step.action)))
+            .map(|&step| (step, self.graph.action(step.action)))
     }
 
     pub fn enables(&self, state: StateId, action: &Action) -> bool {
@@ -67,7 +69,7 @@ impl<'a> Lts<'a> {
         while let Some(step) = self.steps.iter().find(|step| {
             states.contains(&step.source)
                 && !states.contains(&step.target)
-                && by(self.model.action(step.action))
+                && by(self.graph.action(step.action))
         }) {
             states.insert(step.target);
         }
@@ -79,7 +81,12 @@ impl<'a> Lts<'a> {
     }
 
     pub fn reachable(&self) -> States {
-        self.reach([self.model.initial()].into(), |_| true)
+        self.reach([self.graph.initial()].into(), |_| true)
+    }
+
+    /// The transitions from the reachable states, enabled or not.
+    pub fn reachable_steps(&self) -> Vec<Transition> {
+        self.reachable().into_iter().flat_map(|state| self.graph.outgoing(state)).collect()
     }
 
     /// Where one step leads from `state`, with no `tau` before or after it.
@@ -100,7 +107,7 @@ impl<'a> Lts<'a> {
     }
 
     pub fn after(&self, trace: &[Step]) -> States {
-        self.along(self.model.initial(), trace)
+        self.along(self.graph.initial(), trace)
     }
 
     fn ends(&self, state: StateId, ending: &Ending) -> bool {
@@ -137,15 +144,15 @@ impl<'a> Lts<'a> {
         };
         let layers = (0..=test.trace.len()).flat_map(|done| {
             let steps =
-                self.after(&test.trace[..done]).into_iter().flat_map(|state| self.model.outgoing(state));
-            steps.filter(move |step| meets(done, self.model.action(step.action)))
+                self.after(&test.trace[..done]).into_iter().flat_map(|state| self.graph.outgoing(state));
+            steps.filter(move |step| meets(done, self.graph.action(step.action)))
         });
         layers.collect()
     }
 
     /// `network` is what the model was composed from, if it was.
     pub fn footprint(&self, test: &Test, network: Option<&Network>) -> BTreeSet<String> {
-        let names = self.met(test).into_iter().flat_map(|step| self.model.guard(step).features());
+        let names = self.met(test).into_iter().flat_map(|step| self.graph.guard(step).features());
         let mut features: BTreeSet<_> = names.map(ToString::to_string).collect();
         let Some(network) = network else { return features };
         for done in 0..=test.trace.len() {
@@ -158,14 +165,14 @@ impl<'a> Lts<'a> {
                 None => test.ending != Ending::Open || is_unprompted && ends_in_input(test),
             };
             for state in self.after(&test.trace[..done]) {
-                features.extend(network.written_features(&self.model.describe(state), is_met));
+                features.extend(network.written_features(&self.graph.describe(state), is_met));
             }
         }
         features
     }
 
     fn items(&self, cover: Cover, last: Option<Transition>, step: Transition) -> Vec<Item> {
-        let origins = |step: Transition| self.model.origins(step.id).map(|origin| origin.index());
+        let origins = |step: Transition| self.graph.origins(step.id).map(|origin| origin.index());
         match cover {
             Cover::States => vec![(step.target.index(), None)],
             Cover::Transitions => origins(step).map(|origin| (origin, None)).collect(),
@@ -178,7 +185,7 @@ impl<'a> Lts<'a> {
     }
 
     fn start_items(&self, cover: Cover) -> BTreeSet<Item> {
-        (cover == Cover::States).then(|| (self.model.initial().index(), None)).into_iter().collect()
+        (cover == Cover::States).then(|| (self.graph.initial().index(), None)).into_iter().collect()
     }
 
     pub fn coverable(&self, cover: Cover) -> BTreeSet<Item> {
@@ -197,7 +204,7 @@ impl<'a> Lts<'a> {
             return BTreeSet::new();
         }
         let (mut items, mut seen) = (self.start_items(cover), Vec::new());
-        let mut stack = vec![(0, self.model.initial(), None)];
+        let mut stack = vec![(0, self.graph.initial(), None)];
         while let Some(place @ (done, state, last)) = stack.pop() {
             if seen.contains(&place) {
                 continue;
@@ -241,12 +248,12 @@ impl<'a> Lts<'a> {
     /// wait until the test looks for them.
     pub fn verdicts(&self, system: &Lts, test: &Test, early: bool) -> BTreeSet<Verdict> {
         let mut run = Run { judge: self, system, test, early, found: BTreeSet::new() };
-        run.go(0, system.model.initial());
+        run.go(0, system.graph.initial());
         run.found
     }
 }
 
-impl Lts<'_> {
+impl Lts {
     /// What a system is ready for in `state`, if that is stable or leads to no stable state.
     fn ready_set(&self, state: StateId) -> Option<BTreeSet<String>> {
         let rests =
@@ -263,8 +270,8 @@ impl Lts<'_> {
 }
 
 struct Run<'a> {
-    judge: &'a Lts<'a>,
-    system: &'a Lts<'a>,
+    judge: &'a Lts,
+    system: &'a Lts,
     test: &'a Test,
     early: bool,
     found: BTreeSet<Verdict>,
@@ -350,7 +357,7 @@ impl Run<'_> {
                 let mut actions = actions.clone();
                 actions.retain(|action| action.kind() != ActionKind::Output);
                 actions.sort_by_key(|it| {
-                    (it.kind() == ActionKind::Input, self.judge.model.find_action(it.label()))
+                    (it.kind() == ActionKind::Input, self.judge.graph.find_action(it.label()))
                 });
                 self.refuse(state, &actions, false);
             }

@@ -10,7 +10,7 @@ use refam::model::{Model, ModelBuilder};
 use refam::suite::{Cause, Cover, Ending, Method, Planner, Reuser, Step, Suite, Test};
 
 use super::naive::{Lts, Verdict};
-use super::{Family, composed, dice, family, suite, versions};
+use super::{Family, composed, dice, family, graph, suite, versions};
 use crate::random::{FEATURES, constraint, expr, limits, seeded};
 
 fn ids(suite: &Suite, wanted: impl Fn(&Test) -> bool) -> Vec<Arc<str>> {
@@ -27,7 +27,7 @@ fn sensitive() -> impl Strategy<Value = Vec<&'static str>> {
 
 /// The model with some transitions dropped, relabelled, redirected or given the `other` guard.
 fn mutant(model: &Model, seed: u64, other: &Expr) -> Model {
-    let mut random = fastrand::Rng::with_seed(seed);
+    let (model, mut random) = (graph(model), fastrand::Rng::with_seed(seed));
     let mut builder = ModelBuilder::new("mutant", &model.describe(model.initial()));
     builder.features(model.features().clone());
     for step in model.transitions() {
