@@ -63,13 +63,14 @@ fn csv(model: &Model, products: &[Product]) -> String {
 
 /// Tests that each follow one of the products.
 fn walks(model: &Model, products: &[Product], count: usize, random: &mut fastrand::Rng) -> Suite {
+    let graph = model.state_graph(&Default::default(), &Default::default()).unwrap();
     let walk = |number: usize| {
-        let (product, mut state) = (&products[number % products.len()], model.initial());
+        let (product, mut state) = (&products[number % products.len()], graph.initial());
         let steps = (0..random.usize(1..=20)).map_while(|_| {
-            let enabled = model.outgoing(state).filter(|&step| product.satisfies(model.guard(step)));
+            let enabled = graph.outgoing(state).filter(|&step| product.satisfies(graph.guard(step)));
             let step = random.choice(Vec::from_iter(enabled))?;
             state = step.target;
-            Some(Step::Action(model.action(step.action).clone()))
+            Some(Step::Action(graph.action(step.action).clone()))
         });
         let mut test = Test::new(steps, Ending::Open);
         test.id = format!("t{number}").into();

@@ -64,7 +64,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Relation(self.relation.map(Wanted::name)));
-        let (implementation, specification) = self.input.unexplored_pair(
+        let (implementation, specification) = self.input.pair(
             context,
             (&self.implementation, self.impl_features.as_deref()),
             (&self.specification, self.spec_features.as_deref()),

@@ -44,7 +44,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Comparison(self.relation.map(Wanted::name), self.semantics));
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let (left, right, list) = self.scope.read(context, model.features(), |all| {
             Ok((all.condition(&self.left)?, all.condition(&self.right)?, all.list().to_vec()))

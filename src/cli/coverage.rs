@@ -36,7 +36,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let suite = load(context, &model, &self.suite)?;
         let scope = self.scope.product_or_scope(

@@ -60,7 +60,7 @@ impl Args {
     }
 
     fn picture(&self, context: &Context) -> Result<Picture> {
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         let scope = self.scope.product_or_scope(
             context,
             model.features(),

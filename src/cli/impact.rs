@@ -33,7 +33,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let sides = ((&*self.old, self.old_features.as_deref()), (&*self.new, self.new_features.as_deref()));
-        let (old, new) = self.input.unexplored_pair(context, sides.0, sides.1)?;
+        let (old, new) = self.input.pair(context, sides.0, sides.1)?;
         let suite = read_suite(&self.suite)?;
         context.warn(suite.warnings())?;
         context.rests_on(&[&old, &new]);

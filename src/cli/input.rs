@@ -6,7 +6,6 @@ use clap::builder::PossibleValuesParser;
 
 use super::context::Context;
 use crate::Result;
-use crate::features::{FeatureModel, Scope};
 use crate::formats::{ModelFile, ModelOptions, Reader};
 use crate::model::Model;
 
@@ -41,8 +40,6 @@ pub(super) struct ModelArgs {
     visible_i: bool,
 }
 
-type Narrowing<'a> = &'a dyn Fn(&FeatureModel) -> Result<Scope>;
-
 /// A model's file, and the feature model file of that side alone.
 type Side<'a> = (&'a Path, Option<&'a Path>);
 
@@ -54,21 +51,8 @@ impl ModelArgs {
     }
 
     /// Reads one model, and prints its warnings.
-    pub fn unexplored(&self, context: &Context, path: &Path) -> Result<Model> {
-        context.with_warnings(|warnings| self.options().model(path, &context.limits, warnings))
-    }
-
     pub fn model(&self, context: &Context, path: &Path) -> Result<Model> {
-        self.model_for(context, path, &|_| Ok(Scope::all()))
-    }
-
-    pub fn model_for(&self, context: &Context, path: &Path, narrowing: Narrowing) -> Result<Model> {
-        let model = self.unexplored(context, path)?;
-        model.scaffold(&narrowing(model.features())?, &context.limits).map(|()| model)
-    }
-
-    pub fn partial_model(&self, context: &Context, path: &Path) -> Result<Model> {
-        self.model(context, path)
+        context.with_warnings(|warnings| self.options().model(path, &context.limits, warnings))
     }
 
     /// Reads one model in a way of the caller's choosing.
@@ -78,29 +62,8 @@ impl ModelArgs {
         context.with_warnings(|warnings| options.apply(model, warnings))
     }
 
-    pub fn pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
-        self.pair_for(context, first, second, None)
-    }
-
-    pub fn pair_for(
-        &self,
-        context: &Context,
-        first: Side,
-        second: Side,
-        narrowing: Option<Narrowing>,
-    ) -> Result<(Model, Model)> {
-        let (first, second) = self.unexplored_pair(context, first, second)?;
-        let scope = narrowing.map_or(Ok(Scope::all()), |narrowing| narrowing(first.features()))?;
-        first.scaffold(&scope, &context.limits)?;
-        second.scaffold(
-            &scope.counterparts(first.features(), second.features(), &context.limits)?,
-            &context.limits,
-        )?;
-        Ok((first, second))
-    }
-
     /// Reads two models that are to be compared, and prints their warnings.
-    pub fn unexplored_pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
+    pub fn pair(&self, context: &Context, first: Side, second: Side) -> Result<(Model, Model)> {
         let files = [first, second].map(|(path, features)| ModelFile { path, features });
         context.with_warnings(|warnings| self.options().pair(files, &context.limits, warnings))
     }

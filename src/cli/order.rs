@@ -52,7 +52,7 @@ enum Format {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         context.asks(Question::Relation(self.relation.map(Relation::name)));
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let configurations = self.scope.conditions(context, model.features(), &self.configurations)?;
         let mut order = Order::new(&model)

@@ -82,7 +82,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         self.check_grounds()?;
         let (model, implementation) = match self.reuse {
-            Grounds::None => (self.input.unexplored(context, &self.model)?, None),
+            Grounds::None => (self.input.model(context, &self.model)?, None),
             _ => self.grounds.models(context, &self.input, &self.model)?,
         };
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));

@@ -52,8 +52,7 @@ impl Given<'_> {
     /// The model and the suite, and the plan at `plan` if they and its other inputs are as it had them.
     pub fn load(&self, context: &Context, plan: Option<&Path>) -> Result<Loaded> {
         let Some(path) = plan else {
-            let model =
-                self.input.unexplored(context, self.model.expect("only a plan can name the model"))?;
+            let model = self.input.model(context, self.model.expect("only a plan can name the model"))?;
             let suite = self.suite.map(read_suite).transpose()?.unwrap_or_default();
             return Ok(Loaded { model, suite, plan: None });
         };

@@ -153,10 +153,10 @@ impl Args {
         }
         let suite = self.suite.as_ref().map(read_suite).transpose()?;
         let Some(own) = &self.implementation else {
-            return Ok((self.input.unexplored(context, &self.model)?, None, suite));
+            return Ok((self.input.model(context, &self.model)?, None, suite));
         };
         let specification = (&*self.model, self.spec_features.as_deref());
-        let (own, model) = self.input.unexplored_pair(context, (own, features), specification)?;
+        let (own, model) = self.input.pair(context, (own, features), specification)?;
         Ok((model, Some(own), suite))
     }
 

@@ -26,7 +26,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         let target = self.product.map(|text| {
             self.scope.read(context, model.features(), |configurations| {
                 configurations.target(&text, &[&model], None)

@@ -62,9 +62,8 @@ impl GroundsArgs {
         input: &ModelArgs,
         path: &Path,
     ) -> Result<(Model, Option<Model>)> {
-        let Some(own) = &self.implementation else { return Ok((input.unexplored(context, path)?, None)) };
-        let (model, own) =
-            input.unexplored_pair(context, (path, None), (own, self.impl_features.as_deref()))?;
+        let Some(own) = &self.implementation else { return Ok((input.model(context, path)?, None)) };
+        let (model, own) = input.pair(context, (path, None), (own, self.impl_features.as_deref()))?;
         Ok((model, Some(own)))
     }
 }

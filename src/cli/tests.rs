@@ -41,7 +41,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.unexplored(context, &self.model)?;
+        let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
         let derived = self.deriver(context)?.derive(&model, &scope, &context.limits)?;

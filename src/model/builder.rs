@@ -253,7 +253,6 @@ impl ModelBuilder {
             drawn: None,
             outline: self.outline.map(Arc::new),
             behaviour,
-            scaffold: Arc::default(),
         };
         if !model.declares_features {
             model.features = Arc::new(free_features(&model)?);

@@ -35,7 +35,7 @@ pub struct StateGraph {
 
 impl Model {
     pub(super) fn graph_of(&self, tables: Arc<Tables>) -> StateGraph {
-        StateGraph { model: Self { scaffold: Arc::default(), ..self.clone() }, tables }
+        StateGraph { model: self.clone(), tables }
     }
 }
 
@@ -48,7 +48,7 @@ impl StateGraph {
     /// A flat model with just these states and transitions.
     pub(crate) fn into_model(self) -> Model {
         debug_assert!(!self.tables.is_growing);
-        Model { behaviour: Behaviour::Flat(self.tables), scaffold: Arc::default(), ..self.model }
+        Model { behaviour: Behaviour::Flat(self.tables), ..self.model }
     }
 
     /// As [`Model::name`].

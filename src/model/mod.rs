@@ -20,7 +20,6 @@ mod origins;
 pub(crate) mod outline;
 mod project;
 mod reach;
-mod scaffold;
 mod states;
 pub(crate) mod step_text;
 mod system;

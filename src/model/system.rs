@@ -30,7 +30,6 @@ pub struct Model {
     /// The written transitions, unless they are the transitions of the state graph.
     pub(crate) outline: Option<Arc<Outline>>,
     pub(super) behaviour: Behaviour,
-    pub(super) scaffold: Arc<std::sync::OnceLock<StateGraph>>,
 }
 
 #[derive(Clone, Debug)]
@@ -183,7 +182,6 @@ impl Model {
 
     /// For a model whose behaviour or products have changed.
     pub(super) fn forget_explored(&mut self) {
-        self.scaffold = Arc::default();
         if let Behaviour::Described(described) = &mut self.behaviour {
             described.last_graph = LastGraph::default();
         }

@@ -157,7 +157,7 @@ fn expand_reachable(explorer: &mut Explorer, model: &Model, scope: &Scope, limit
     let space = Space::new(model.features(), scope, model.conditions(), limits)?;
     let mut search = Search { explorer, space, guards: Vec::new(), reached: vec![Set::TRUE], limits };
     search.spread(Pass::FirstPath)?;
-    if search.reached.contains(&Set::FALSE) {
+    if search.reached.contains(&Set::FALSE) && !search.is_exact()? {
         search.spread(Pass::AllPaths)?;
     }
     Ok(())
@@ -180,6 +180,17 @@ struct Search<'a, 'm> {
 }
 
 impl Search<'_, '_> {
+    /// Whether every state that is reached at all is known to be reached by all products in the scope, as
+    /// it is if there is just one.
+    fn is_exact(&mut self) -> Result<bool> {
+        for &products in self.reached.iter().filter(|&&products| products != Set::FALSE) {
+            if !self.space.is_subset(self.space.scope(), products)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Spreads products along transitions, breadth first, until no state gains any.
     fn spread(&mut self, pass: Pass) -> Result<()> {
         let (space, reached) = (&mut self.space, &mut self.reached);

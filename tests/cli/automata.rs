@@ -6,7 +6,7 @@ use refam::formats::{Export, Reader};
 use refam::model::{Modality, Model, ModelBuilder};
 use serde_json::{Value, json};
 
-use crate::common::{Folder, Output, REFAM, refam_in, words};
+use crate::common::{Folder, Output, REFAM, refam_in, state_graph, words};
 use crate::formats::{assert_refused, read, shown};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
@@ -29,8 +29,9 @@ fn learned(body: &str) -> String {
 }
 
 /// The actions of all steps, in order.
-fn actions(model: &Model) -> Vec<&str> {
-    model.transitions().map(|step| model.action(step.action).label()).collect()
+fn actions(model: &Model) -> Vec<String> {
+    let graph = state_graph(model);
+    graph.transitions().map(|step| graph.action(step.action).label().into()).collect()
 }
 
 fn read_as(format: &str, text: &str) -> Model {
@@ -46,8 +47,9 @@ fn fts4vmc_has_guards_and_aalpy_has_quiescence() {
     let fts4vmc = "/* a */ digraph { # b\n FM=\"a xor \" + \"b\"\n FeatureModel [label=x]; edge [label=\"go | c\"]\n\
         subgraph cluster { 1 [initial=True] }\n 1 -> 2 -> 1; 2:n -> 2 [label=stay] }";
     let model = read("m", fts4vmc);
+    let graph = state_graph(&model);
     assert_eq!(shown(&model), ["1 -> 2 : go [c]", "2 -> 1 : go [c]", "2 -> 2 : stay"]);
-    assert!(model.states().len() == 2 && model.warnings()[0].message().ends_with("free: c"));
+    assert!(graph.states().len() == 2 && model.warnings()[0].message().ends_with("free: c"));
     let aalpy = "digraph g { s -> s [label=QUIESCENCE]; s -> t [label=\"?a\"]; __start0 -> s [label=\"\"] }";
     assert_eq!(shown(&read("m", aalpy)), ["s -> t : ?a"]);
 }
@@ -65,8 +67,9 @@ fn a_mealy_machine_is_the_same_from_learnlib_and_aalpy() {
 #[test]
 fn an_input_and_its_reply_are_one_written_transition() {
     let model = case("mealy-aalpy");
-    let lines = model.transitions().map(|step| model.locations(step.id)[0].line().unwrap());
-    assert_eq!((Vec::from_iter(lines), model.origin_count()), (vec![2, 2, 3, 3], 2));
+    let graph = state_graph(&model);
+    let lines = graph.transitions().map(|step| graph.locations(step.id)[0].line().unwrap());
+    assert_eq!((Vec::from_iter(lines), graph.origin_count()), (vec![2, 2, 3, 3], 2));
     let suite = run("tests mealy-aalpy.dot --json").expect(0).json();
     assert_eq!(suite["tests"][0]["trace"], json!(["coin?", "beep!", "push?", "tea!"]));
 }
@@ -195,7 +198,8 @@ fn a_slash_inside_a_marked_input_or_output_parts_nothing() {
 #[test]
 fn a_state_may_say_that_it_is_not_final() {
     let model = read("m", "digraph { a [initial=True, final=false]; b [final=yes]; a -> b [label=x] }");
-    assert_eq!(Vec::from_iter(model.states().map(|it| model.final_when(it).to_string())), ["false", "true"]);
+    let graph = state_graph(&model);
+    assert_eq!(Vec::from_iter(graph.states().map(|it| graph.final_when(it).to_string())), ["false", "true"]);
 }
 
 #[test]
@@ -215,7 +219,8 @@ fn accepting_states_are_never_dropped() {
     let drawn =
         |more| format!("digraph {{ i [shape=point]; i -> a\nb [peripheries=2]; a -> b [label=x]; {more} }}");
     let model = read("m", &drawn(""));
-    assert_eq!(Vec::from_iter(model.states().map(|it| model.final_when(it).to_string())), ["false", "true"]);
+    let graph = state_graph(&model);
+    assert_eq!(Vec::from_iter(graph.states().map(|it| graph.final_when(it).to_string())), ["false", "true"]);
     assert_refused("m.dot", &[(&drawn("b -> a [label=y]"), 2, "accepting")]);
 }
 
@@ -315,12 +320,14 @@ fn the_start_is_marked_or_given() {
         ["i [shape=point]; i -> b [label=start]", "\"\" -> b", "i [style=invis]; i -> b", "start -> b"]
     {
         let model = read("m", &format!("digraph {{ a -> b [label=x]; {mark} }}"));
-        assert_eq!((&*model.describe(model.initial()), model.states().len()), ("b", 2), "{mark}");
+        let graph = state_graph(&model);
+        assert_eq!((&*graph.describe(graph.initial()), graph.states().len()), ("b", 2), "{mark}");
     }
     let unmarked = "digraph {\na -> b [label=\"x/y\"] }";
     assert_refused("m.dot", &[(unmarked, 1, "`Reader::initial`")]);
     let model = Reader::new().initial("b").parse("m.dot", unmarked).unwrap();
-    assert_eq!(model.describe(model.initial()), "b");
+    let graph = state_graph(&model);
+    assert_eq!(graph.describe(graph.initial()), "b");
 }
 
 #[test]
@@ -381,8 +388,12 @@ fn an_export_keeps_slashes_and_final_states() {
     let export = Export::new(&model, "dot", &Default::default()).unwrap();
     assert!(export.warnings().is_empty());
     let copy = read("copy", export.text());
+    let copy_graph = state_graph(&copy);
     assert_eq!(shown(&copy), shown(&model));
-    assert_eq!(Vec::from_iter(copy.states().map(|it| copy.final_when(it).to_string())), ["A", "true"]);
+    assert_eq!(
+        Vec::from_iter(copy_graph.states().map(|it| copy_graph.final_when(it).to_string())),
+        ["A", "true"]
+    );
 }
 
 /// The suites were written when these models were read otherwise.

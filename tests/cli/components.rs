@@ -4,14 +4,15 @@ use refam::formats::Reader;
 use refam::suite::{Ending, Step, Test};
 use refam::{ErrorKind, Limits};
 
-use crate::common::{Folder, refam};
+use crate::common::{Folder, refam, state_graph};
 use crate::formats::{assert_refused, read, shown};
 
 /// The transitions of one product, without their states.
 fn actions(text: &str, features: &[&str]) -> Vec<String> {
     let family = read("m.fam", text);
     let model = family.project(&family.features().product(features).unwrap(), &Default::default()).unwrap();
-    model.transitions().map(|step| model.action(step.action).to_string()).collect()
+    let graph = state_graph(&model);
+    graph.transitions().map(|step| graph.action(step.action).to_string()).collect()
 }
 
 #[test]
@@ -19,10 +20,11 @@ fn a_file_of_format_1_keeps_its_meaning() {
     let family = Reader::new().model("tests/fixtures/model-1.fam").unwrap();
     let model =
         family.project(&family.features().product(["Fast", "lamp1"]).unwrap(), &Default::default()).unwrap();
-    let labels = model.transitions().map(|step| model.action(step.action).label());
+    let graph = state_graph(&model);
+    let labels = graph.transitions().map(|step| graph.action(step.action).label());
     assert_eq!(Vec::from_iter(labels), ["pick(green)?", "tau", "light(true,10)!"]);
     assert_eq!(
-        model.describe(model.transitions().next_back().unwrap().target),
+        graph.describe(graph.transitions().next_back().unwrap().target),
         "first.done, Lamp(2).ready, model-1.idle, count=1, first.lit=true, Lamp(2).lit=false"
     );
     assert_refused(
@@ -76,7 +78,7 @@ fn alternatives_that_share_an_action_are_never_tried_together() {
         "features V{{1..40}}\n{}component Variant(i) [V{{i}}] {{\n initial s \n s -> s : reset \n }}\ninstance Variant(1..40)",
         String::from_iter(exclusions)
     );
-    assert_eq!(read("m.fam", &text).transitions().len(), 40);
+    assert_eq!(state_graph(&read("m.fam", &text)).transitions().len(), 40);
 }
 
 #[test]
@@ -86,7 +88,7 @@ fn leaving_a_range_is_an_error_with_a_trace_and_a_product() {
     for words in ["m.fam:4", "`n` would become 2", "add add", "s, n=1", "product: ", "Free"] {
         assert!(output.stderr.contains(words), "{}", output.stderr);
     }
-    assert_eq!(read("m.fam", &format!("{text}constraint !Free")).states().len(), 2);
+    assert_eq!(state_graph(&read("m.fam", &format!("{text}constraint !Free"))).states().len(), 2);
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use refam::formats::{Export, Reader};
 use refam::model::Model;
 
-use crate::common::{Folder, graph, refam};
+use crate::common::{Folder, refam, state_graph};
 
 pub fn shown(model: &Model) -> Vec<String> {
-    let graph = graph(model);
+    let graph = state_graph(model);
     graph.transitions().map(|transition| graph.show(transition)).collect()
 }
 
@@ -35,7 +35,7 @@ fn aut_is_read_in_every_dialect() {
     ] {
         assert_eq!(shown(&read("m", text)), ["0 -> 1 : f(1,2)"]);
     }
-    assert_eq!(read("m", "des (0,1,2)\n(0,\"say \"x\"\",1)").actions()[1].label(), "say \"x\"");
+    assert_eq!(state_graph(&read("m", "des (0,1,2)\n(0,\"say \"x\"\",1)")).actions()[1].label(), "say \"x\"");
 }
 
 #[test]
@@ -62,7 +62,8 @@ fn a_damaged_aut_file_is_refused_with_its_line() {
 #[test]
 fn a_huge_state_count_in_a_header_costs_no_memory() {
     let model = read("m.aut", "des (7,1,90000000)\n(7,a,89999999)");
-    assert_eq!((model.states().len(), shown(&model)), (2, vec!["7 -> 89999999 : a".into()]));
+    let graph = state_graph(&model);
+    assert_eq!((graph.states().len(), shown(&model)), (2, vec!["7 -> 89999999 : a".into()]));
 }
 
 #[test]
@@ -79,10 +80,11 @@ fn lines_may_straddle_blocks_and_outgrow_them() {
     let label = |n: usize| "x".repeat(if n == 9_000 { 200_000 } else { n % 23 });
     let lines: String = (0..20_000).map(|n| format!("({n},\"{}\",{})\n", label(n), n * 7 % 20_000)).collect();
     let model = read("m.aut", &format!("des (0,20000,20000)\n{lines}"));
-    for (n, step) in model.transitions().enumerate() {
+    let graph = state_graph(&model);
+    for (n, step) in graph.transitions().enumerate() {
         assert_eq!((step.source.index(), step.target.index()), (n, n * 7 % 20_000));
-        assert_eq!(model.action(step.action).label(), label(n));
-        assert_eq!(model.locations(step.id)[0].line(), Some(n + 2));
+        assert_eq!(graph.action(step.action).label(), label(n));
+        assert_eq!(graph.locations(step.id)[0].line(), Some(n + 2));
     }
 }
 
@@ -162,7 +164,8 @@ fn vibes_without_a_start_takes_the_given_one() {
     let text = "<fts><state id='a'/><state id='b'/></fts>";
     assert_refused("m.fts", &[(text, 1, "`Reader::initial`")]);
     let model = Reader::new().initial("b").parse("m.fts", text).unwrap();
-    assert_eq!(model.describe(model.initial()), "b");
+    let graph = state_graph(&model);
+    assert_eq!(graph.describe(graph.initial()), "b");
 }
 
 #[test]

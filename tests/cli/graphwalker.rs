@@ -3,7 +3,7 @@
 use refam::formats::Reader;
 use serde_json::{Value, json};
 
-use crate::common::{Folder, refam};
+use crate::common::{Folder, refam, state_graph};
 use crate::formats::{assert_refused, read, shown};
 
 fn edge(name: &str, source: &str, target: &str, guard: &str, action: &str) -> Value {
@@ -44,7 +44,8 @@ fn shared_states_join_models_and_only_global_variables_are_shared() {
          "edges": [edge("pay", "v", "v", "!global.paid", "global.paid = true"), edge("skip", "v", "v", "n", "")]},
     ]});
     let model = read("m.json", &text.to_string());
-    assert!(model.transitions().map(|step| model.action(step.action).label()).eq(["enter", "pay"]));
+    let graph = state_graph(&model);
+    assert!(graph.transitions().map(|step| graph.action(step.action).label()).eq(["enter", "pay"]));
 }
 
 #[test]
@@ -80,7 +81,8 @@ fn a_damaged_file_is_refused_with_its_line() {
 #[test]
 fn without_a_start_element_the_first_vertex_is_used_with_a_warning() {
     let model = read("m.json", r#"{"models": [{"vertices": [{"id": "x"}, {"id": "y"}]}]}"#);
-    assert_eq!(model.describe(model.initial()), "x");
+    let graph = state_graph(&model);
+    assert_eq!(graph.describe(graph.initial()), "x");
     assert!(model.warnings()[0].message().contains("no start element"));
 }
 
@@ -95,7 +97,7 @@ fn an_answer_that_needs_all_of_unbounded_data_is_no_verdict() {
 #[test]
 fn a_counter_that_only_grows_has_finitely_many_states() {
     let edges = [edge("add", "a", "a", "", "n++; total += n"), edge("pay", "a", "b", "n > 1", "")];
-    assert_eq!(read("m.json", &file("n = 0; total = 0", &edges)).states().len(), 4);
+    assert_eq!(state_graph(&read("m.json", &file("n = 0; total = 0", &edges))).states().len(), 4);
 }
 
 #[test]
@@ -146,8 +148,9 @@ fn a_file_is_read_as_graphwalker_itself_reads_it() {
         {"startElementId": "begin", "vertices": [{"id": "v"}], "edges": [edge("begin", "Start", "v", "", "")]},
     ]});
     let model = read("no-extension", &format!("/* A licence.\n */\n// More.\n{text}"));
+    let graph = state_graph(&model);
     assert_eq!(shown(&model), ["(start) -> model#2.v : begin"]);
-    assert_eq!(model.locations(model.transitions().next().unwrap().id)[0].line(), Some(4));
+    assert_eq!(graph.locations(graph.transitions().next().unwrap().id)[0].line(), Some(4));
 }
 
 fn case(name: &str) -> String {
@@ -157,9 +160,10 @@ fn case(name: &str) -> String {
 /// The names of the edges that the reachable transitions of a model come from, each after its source.
 fn steps(text: &str) -> Vec<String> {
     let model = read("m.json", text);
+    let graph = state_graph(&model);
     let step =
-        |it: refam::model::Transition| format!("{} {}", model.describe(it.source), model.action(it.action));
-    model.transitions().map(step).collect()
+        |it: refam::model::Transition| format!("{} {}", graph.describe(it.source), graph.action(it.action));
+    graph.transitions().map(step).collect()
 }
 
 /// The checks and steps of the emitted tests, in order.
@@ -239,6 +243,7 @@ fn initial_names_the_start_of_a_file_that_has_none() {
     let text = r#"{"models": [{"vertices": [{"id": "x"}, {"id": "y", "name": "v_y"}]}]}"#;
     for name in ["y", "v_y"] {
         let model = Reader::new().initial(name).parse("m.json", text).unwrap();
-        assert!(model.describe(model.initial()) == "v_y" && model.warnings().is_empty());
+        let graph = state_graph(&model);
+        assert!(graph.describe(graph.initial()) == "v_y" && model.warnings().is_empty());
     }
 }

@@ -7,7 +7,7 @@ pub const REFAM: &str = env!("CARGO_BIN_EXE_refam");
 
 /// All states and transitions of a small model.
 #[track_caller]
-pub fn graph(model: &refam::model::Model) -> refam::model::StateGraph {
+pub fn state_graph(model: &refam::model::Model) -> refam::model::StateGraph {
     model.state_graph(&Default::default(), &Default::default()).unwrap()
 }
 

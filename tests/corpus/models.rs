@@ -4,7 +4,7 @@ use refam::formats::Reader;
 use refam::model::ActionKind;
 use serde_json::{Value, json};
 
-use crate::common::{Folder, REFAM, refam};
+use crate::common::{Folder, REFAM, refam, state_graph};
 use crate::{corpus, shared, table};
 
 const COUNTS: [&str; 5] = ["states", "transitions", "must", "optional", "prohibited"];
@@ -61,7 +61,11 @@ fn usage_models_and_learned_automata_are_read() {
         ("families/vibes-sodavendingmachine/svm.usagemodel", 11),
         ("ioco/01_ioco_S.dot", 11),
     ] {
-        assert_eq!(Reader::new().model(corpus(path)).unwrap().transitions().len(), transitions, "{path}");
+        assert_eq!(
+            state_graph(&Reader::new().model(corpus(path)).unwrap()).transitions().len(),
+            transitions,
+            "{path}"
+        );
     }
 }
 
@@ -71,7 +75,8 @@ fn mealy_machines_have_the_states_and_inputs_of_the_table_and_pass_their_own_tes
     for row in table("mealy/expected.tsv") {
         let (path, folder) = (corpus(&row["file"]), Folder::with(&[]));
         let model = Reader::new().model(&path).unwrap();
-        let inputs = model.actions().iter().filter(|action| action.kind() == ActionKind::Input).count();
+        let graph = state_graph(&model);
+        let inputs = graph.actions().iter().filter(|action| action.kind() == ActionKind::Input).count();
         assert_eq!(inputs.to_string(), row["inputs"], "{path}");
         let found = refam(&["inspect", "--json", "--deny", "warnings", &path]).expect(0).json();
         assert_eq!(found["states"].to_string(), row["states"], "{path}");
@@ -89,7 +94,8 @@ fn mealy_machines_have_the_states_and_inputs_of_the_table_and_pass_their_own_tes
 #[ignore = "needs ../shared"]
 fn operators_have_each_formats_own_precedence() {
     let vibes = Reader::new().model(shared("cases/feature-models/21-vibes-precedence.fts")).unwrap();
-    assert_eq!(vibes.guard(vibes.transitions().next().unwrap()).to_string(), "(A | B) & C");
+    let vibes_graph = state_graph(&vibes);
+    assert_eq!(vibes_graph.guard(vibes_graph.transitions().next().unwrap()).to_string(), "(A | B) & C");
     assert!(vibes.warnings().iter().any(|warning| warning.message().contains("parentheses")));
     let xor = shared("cases/feature-models/22-xor3.dot");
     let found = refam(&["inspect", "--json", xor.to_str().unwrap()]).expect(0).json();

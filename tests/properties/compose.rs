@@ -10,11 +10,13 @@ use refam::model::Explorer;
 use refam::model::Model;
 use refam::suite::{Deriver, Ending, Reuser, Test};
 
+use crate::common::state_graph;
 use crate::network::network;
 use crate::random::{limits, products, seeded};
 
 fn shown(model: &Model) -> BTreeSet<String> {
-    model.transitions().map(|transition| model.show(transition)).collect()
+    let graph = state_graph(model);
+    graph.transitions().map(|transition| graph.show(transition)).collect()
 }
 
 /// Those of one product's interpreted `transitions` that can bear on the verdict of `test`.
@@ -70,8 +72,9 @@ proptest! {
     fn composition_commutes_with_choosing_a_product(network in network(true), limits in limits()) {
         let (text, products) = (network.text(), products(&network.constraint));
         let expected: Option<Vec<_>> = products.iter().map(|product| network.interpret(product)).collect();
-        match (Reader::new().limits(&limits).parse("random.fam", &text), expected) {
-            (Ok(model), Some(expected)) => {
+        let model = Reader::new().parse("random.fam", &text).unwrap();
+        match (model.state_graph(&Scope::all(), &limits), expected) {
+            (Ok(_), Some(expected)) => {
                 for (product, expected) in products.iter().zip(expected) {
                     prop_assert_eq!(shown(&model.project(product, &Default::default()).unwrap()), expected, "{}\n{}", product, text);
                 }
@@ -83,25 +86,28 @@ proptest! {
 
     #[test]
     fn only_states_that_some_valid_product_reaches_are_explored(network in network(false), limits in limits()) {
-        let model = Reader::new().limits(&limits).parse("random.fam", &network.text()).unwrap();
+        let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+        let graph = model.state_graph(&Scope::all(), &limits).unwrap();
         let mut reached = BTreeSet::new();
         for product in products(&network.constraint) {
             let own = model.project(&product, &Default::default()).unwrap();
-            reached.extend(own.states().map(|state| own.describe(state).into_owned()));
+            let own_graph = state_graph(&own);
+            reached.extend(own_graph.states().map(|state| own_graph.describe(state).into_owned()));
         }
-        let states = model.states().map(|state| model.describe(state).into_owned());
+        let states = graph.states().map(|state| graph.describe(state).into_owned());
         prop_assert_eq!(BTreeSet::from_iter(states.filter(|state| state != "(unreachable)")), reached);
     }
 
     #[test]
     fn a_written_transition_is_dead_if_no_product_takes_it(network in network(false)) {
         let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+        let graph = state_graph(&model);
         let mut lines = BTreeSet::new();
         for product in products(&network.constraint) {
-            let (mut stack, mut seen) = (vec![model.initial()], BTreeSet::from([model.initial()]));
+            let (mut stack, mut seen) = (vec![graph.initial()], BTreeSet::from([graph.initial()]));
             while let Some(state) = stack.pop() {
-                for step in model.outgoing(state).filter(|&step| product.satisfies(model.guard(step))) {
-                    lines.extend(model.locations(step.id));
+                for step in graph.outgoing(state).filter(|&step| product.satisfies(graph.guard(step))) {
+                    lines.extend(graph.locations(step.id));
                     stack.extend(seen.insert(step.target).then_some(step.target));
                 }
             }
@@ -137,8 +143,9 @@ proptest! {
         from: prop::sample::Index,
     ) {
         let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+        let graph = state_graph(&model);
         let suite = Deriver::default().derive(&model, &Scope::all(), &Limits::default()).unwrap().suite;
-        let (products, initial) = (products(&network.constraint), model.describe(model.initial()));
+        let (products, initial) = (products(&network.constraint), graph.describe(graph.initial()));
         let from = from.get(&products);
         let before = network.interpret(from).unwrap();
         for to in &products {

@@ -7,6 +7,7 @@ use refam::features::{Expr, FeatureModel};
 use refam::formats::{Export, Reader};
 use refam::model::{Action, Model, ModelBuilder};
 
+use crate::common::state_graph;
 use crate::random::{FEATURES, constraint, guard, seeded};
 
 /// Names made of whatever means something in some format.
@@ -98,15 +99,16 @@ fn family() -> impl Strategy<Value = Model> {
 
 /// For each selection of `names`: whether it is a product, and the transitions that it enables.
 fn meaning(model: &Model, names: &[&str]) -> Vec<Option<Vec<(String, Action, String)>>> {
+    let graph = state_graph(model);
     let selections = (0..1 << names.len()).map(|bits| (0..names.len()).filter(move |at| bits >> at & 1 == 1));
     let enabled = |product: refam::features::Product| {
         let mut steps =
-            Vec::from_iter(model.transitions().filter(|&step| product.satisfies(model.guard(step))));
-        steps.sort_by_key(|step| model.describe(step.source));
-        let name = |state| model.describe(state).into_owned();
+            Vec::from_iter(graph.transitions().filter(|&step| product.satisfies(graph.guard(step))));
+        steps.sort_by_key(|step| graph.describe(step.source));
+        let name = |state| graph.describe(state).into_owned();
         steps
             .iter()
-            .map(|step| (name(step.source), model.action(step.action).clone(), name(step.target)))
+            .map(|step| (name(step.source), graph.action(step.action).clone(), name(step.target)))
             .collect()
     };
     selections.map(|chosen| model.features().product(chosen.map(|at| names[at])).ok().map(enabled)).collect()
@@ -114,14 +116,15 @@ fn meaning(model: &Model, names: &[&str]) -> Vec<Option<Vec<(String, Action, Str
 
 /// For each selection of `names`: whether it is a product, and its runs of up to three steps.
 fn traces(model: &Model, names: &[&str]) -> Vec<Option<HashSet<Vec<Action>>>> {
+    let graph = state_graph(model);
     let selections = (0..1 << names.len()).map(|bits| (0..names.len()).filter(move |at| bits >> at & 1 == 1));
     let runs = |product: refam::features::Product| {
-        let (mut found, mut stack) = (HashSet::new(), vec![(model.initial(), Vec::new())]);
+        let (mut found, mut stack) = (HashSet::new(), vec![(graph.initial(), Vec::new())]);
         while let Some((state, trace)) = stack.pop() {
             let steps =
-                model.outgoing(state).filter(|&step| trace.len() < 3 && product.satisfies(model.guard(step)));
+                graph.outgoing(state).filter(|&step| trace.len() < 3 && product.satisfies(graph.guard(step)));
             stack.extend(
-                steps.map(|step| (step.target, [&trace[..], &[model.action(step.action).clone()]].concat())),
+                steps.map(|step| (step.target, [&trace[..], &[graph.action(step.action).clone()]].concat())),
             );
             found.insert(trace);
         }
@@ -151,8 +154,9 @@ proptest! {
             };
             let reader = if format == "vibes" { Reader::new().features(model.features().clone()) } else { Reader::new() };
             let copy = reader.parse("copy", export.text()).unwrap_or_else(|error| panic!("{error}\n{}", export.text()));
+            let (graph, copy_graph) = (state_graph(&model), state_graph(&copy));
             prop_assert_eq!(copy.features().names().len(), names.len());
-            prop_assert_eq!(copy.describe(copy.initial()), model.describe(model.initial()));
+            prop_assert_eq!(copy_graph.describe(copy_graph.initial()), graph.describe(graph.initial()));
             prop_assert_eq!(meaning(&copy, &names), meaning(&model, &names), "{}", export.text());
         }
     }
@@ -173,15 +177,16 @@ proptest! {
                 }
             }
             let model = Reader::new().parse("m.dot", &(text + "}")).unwrap();
-            let (mut row, mut state) = (0, model.initial());
+            let graph = state_graph(&model);
+            let (mut row, mut state) = (0, graph.initial());
             for &input in &word {
                 let (output, target) = table[row][input];
                 let given = Action::new(&format!("{}?", INPUTS[input]));
-                let step = model.outgoing(state).find(|step| *model.action(step.action) == given).unwrap();
-                let replies = Vec::from_iter(model.outgoing(step.target));
+                let step = graph.outgoing(state).find(|step| *graph.action(step.action) == given).unwrap();
+                let replies = Vec::from_iter(graph.outgoing(step.target));
                 prop_assert_eq!(replies.len(), 1);
-                prop_assert_eq!(model.action(replies[0].action), &Action::new(&format!("{output}!")));
-                prop_assert!(model.origins(step.id).eq(model.origins(replies[0].id)));
+                prop_assert_eq!(graph.action(replies[0].action), &Action::new(&format!("{output}!")));
+                prop_assert!(graph.origins(step.id).eq(graph.origins(replies[0].id)));
                 (row, state) = (target, replies[0].target);
             }
         }
@@ -204,8 +209,11 @@ proptest! {
     #[test]
     fn a_product_reads_back_from_aut_or_is_refused_by_name(model in family()) {
         let Ok(product) = model.features().product([""; 0]) else { return Ok(()) };
-        let steps = |model: &Model| Vec::from_iter(model.transitions().filter(|&step| product.satisfies(model.guard(step)))
-            .map(|step| (step.source, model.action(step.action).clone(), step.target)));
+        let steps = |model: &Model| {
+            let graph = state_graph(model);
+            let enabled = graph.transitions().filter(|&step| product.satisfies(graph.guard(step)));
+            Vec::from_iter(enabled.map(|step| (step.source, graph.action(step.action).clone(), step.target)))
+        };
         match Export::new(&model.project(&product, &Default::default()).unwrap(), "aut", &Default::default()) {
             Ok(export) => prop_assert_eq!(steps(&Reader::new().parse("copy", export.text()).unwrap()), steps(&model)),
             Err(error) => prop_assert!(error.message().contains("cannot hold")),

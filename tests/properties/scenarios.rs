@@ -7,8 +7,9 @@ use refam::Limits;
 use refam::design::{Criterion, Requirements, Scenario};
 use refam::features::{Expr, Scope};
 use refam::formats::Reader;
-use refam::model::{ActionId, Model, StateId};
+use refam::model::{ActionId, StateGraph, StateId};
 
+use crate::common::state_graph;
 use crate::random::{FEATURES, constraint, guard, seeded};
 
 #[derive(Clone, Debug)]
@@ -203,12 +204,12 @@ impl Path {
     }
 }
 
-fn model_traces(model: &Model, state: StateId, product: u32, length: usize) -> BTreeSet<Vec<String>> {
+fn model_traces(graph: &StateGraph, state: StateId, product: u32, length: usize) -> BTreeSet<Vec<String>> {
     let mut traces = BTreeSet::from([Vec::new()]);
-    for step in model.outgoing(state).filter(|&step| length > 0 && holds(model.guard(step), product)) {
+    for step in graph.outgoing(state).filter(|&step| length > 0 && holds(graph.guard(step), product)) {
         assert_ne!(step.action, ActionId::TAU);
-        let label = model.action(step.action).label();
-        let rests = model_traces(model, step.target, product, length - 1);
+        let label = graph.action(step.action).label();
+        let rests = model_traces(graph, step.target, product, length - 1);
         traces.extend(rests.into_iter().map(|rest| [vec![label.to_owned()], rest].concat()));
     }
     traces
@@ -273,8 +274,9 @@ proptest! {
     #[test]
     fn the_model_of_a_chart_has_its_traces_in_each_product(chart in chart(true)) {
         let model = Reader::new().parse("chart.mmd", &chart.text()).unwrap();
+        let graph = state_graph(&model);
         for product in chart.products() {
-            prop_assert_eq!(model_traces(&model, model.initial(), product, 4), chart.traces(0, product, 4));
+            prop_assert_eq!(model_traces(&graph, graph.initial(), product, 4), chart.traces(0, product, 4));
         }
     }
 }

@@ -8,6 +8,7 @@ use refam::features::{Expr, Product, Scope};
 use refam::formats::{Framework, Reader, TemplateWriter};
 use refam::model::Model;
 
+use crate::common::state_graph;
 use crate::random::{constraint, expr, guard, products, seeded};
 
 /// Traces are compared up to this length.
@@ -145,13 +146,14 @@ fn runs(steps: &[Step], product: &Product) -> BTreeSet<Run> {
 }
 
 fn traces(model: &Model, product: &Product) -> BTreeSet<Vec<String>> {
-    let mut level = BTreeSet::from([(Vec::new(), model.initial())]);
+    let graph = state_graph(model);
+    let mut level = BTreeSet::from([(Vec::new(), graph.initial())]);
     let mut all = BTreeSet::from([Vec::new()]);
     for _ in 0..LENGTH {
         let moves = level.iter().flat_map(|(trace, state)| {
-            let enabled = model.outgoing(*state).filter(|&step| product.satisfies(model.guard(step)));
+            let enabled = graph.outgoing(*state).filter(|&step| product.satisfies(graph.guard(step)));
             enabled.map(|step| {
-                ([&trace[..], &[model.action(step.action).label().to_owned()]].concat(), step.target)
+                ([&trace[..], &[graph.action(step.action).label().to_owned()]].concat(), step.target)
             })
         });
         level = moves.collect();

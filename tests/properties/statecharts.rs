@@ -7,6 +7,7 @@ use refam::features::{Expr, Product};
 use refam::formats::{Export, Reader};
 use refam::model::{ActionKind, Model, StateId};
 
+use crate::common::state_graph;
 use crate::random::{constraint, guard, products, seeded};
 
 /// A state's name is its path: each letter is a state, and the digit before it its region.
@@ -154,17 +155,18 @@ fn interpreted(arrows: &[Arrow], product: &Product) -> BTreeSet<Trace> {
 }
 
 fn compiled(model: &Model, product: &Product) -> BTreeSet<Trace> {
-    traces(model.initial(), |&state: &StateId| {
-        let steps = model.outgoing(state).filter(|&step| product.satisfies(model.guard(step)));
+    let graph = state_graph(model);
+    traces(graph.initial(), |&state: &StateId| {
+        let steps = graph.outgoing(state).filter(|&step| product.satisfies(graph.guard(step)));
         let reactions = steps.map(|step| {
             let (mut outputs, mut state) = (Vec::new(), step.target);
             while let Some(output) =
-                model.outgoing(state).find(|step| model.action(step.action).kind() == ActionKind::Output)
+                graph.outgoing(state).find(|step| graph.action(step.action).kind() == ActionKind::Output)
             {
-                outputs.push(model.action(output.action).label().to_owned());
+                outputs.push(graph.action(output.action).label().to_owned());
                 state = output.target;
             }
-            (model.action(step.action).label().to_owned(), outputs, state)
+            (graph.action(step.action).label().to_owned(), outputs, state)
         });
         reactions.collect()
     })

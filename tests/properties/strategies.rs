@@ -11,6 +11,7 @@ use refam::run::property::{self, Families, Search, assert_refines};
 use refam::run::{Reply, Simulator, System, Verdict};
 use refam::suite::{Ending, Test};
 
+use crate::common::state_graph;
 use crate::random::seeded;
 
 fn families() -> Families {
@@ -73,10 +74,11 @@ proptest! {
 
     #[test]
     fn a_deterministic_family_is_one_and_conforms_to_itself(model in families().deterministic(true).strategy()) {
+        let graph = state_graph(&model);
         let clash = Search::new(&model).steps(1).traces(|product, _| {
-            let enabled = model.transitions().filter(|&step| product.satisfies(model.guard(step)));
+            let enabled = graph.transitions().filter(|&step| product.satisfies(graph.guard(step)));
             let mut seen = std::collections::HashSet::new();
-            enabled.into_iter().all(|step| model.action(step.action).label() != "tau" && seen.insert((step.source, step.action)))
+            enabled.into_iter().all(|step| graph.action(step.action).label() != "tau" && seen.insert((step.source, step.action)))
         })?;
         prop_assert!(clash.is_none(), "{:?}", clash);
         let breach = Search::new(&model).steps(200).conformance(|product| Simulator::new(&model, product, 1))?;

@@ -1,0 +1,180 @@
+//! Taking the steps of one state from a description, and storing them.
+
+use std::sync::OnceLock;
+
+use hashbrown::HashSet;
+
+use crate::model::description::{Label, Steps, Successors, Target};
+use crate::model::states::{StateIndex, StateWords};
+use crate::model::step_text::StepText;
+use crate::model::system::Described;
+use crate::model::tables::{
+    BySource, DescribedStates, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
+};
+use crate::model::{Action, ActionId, StateId, TransitionId};
+use crate::{Error, ErrorKind, Limit, Limits, Result, Setting};
+
+/// Transitions are limited too: to this many for each state that may be stored.
+const TRANSITIONS_PER_STATE: usize = 4;
+
+/// Where new states come from.
+pub(super) struct Source<'m> {
+    pub described: &'m Described,
+    successors: Box<dyn Successors + 'm>,
+    pub steps: Steps,
+    pub index: StateIndex,
+    /// By label: where its steps are written.
+    lines: Vec<usize>,
+    /// The target of all steps that go wrong, once there is one. Expanding it reports the error.
+    pub error_state: Option<StateId>,
+    pub errors: Vec<(TransitionId, Error)>,
+    expansions: usize,
+    /// The actions that were given a position before they occurred, perhaps in another spelling.
+    pub foreseen: HashSet<ActionId>,
+    /// The states that were taken over from another explorer, without the way to them.
+    pub adopted: Vec<StateId>,
+    pub most_transitions: usize,
+}
+
+impl<'m> Source<'m> {
+    /// A source, and the tables that it fills. So far they have just the initial state.
+    pub fn new(
+        described: &'m Described,
+        successors: Box<dyn Successors + 'm>,
+        limits: &Limits,
+    ) -> (Self, Tables) {
+        let description = described.description.clone();
+        let (initial, words) = (description.initial(), StateWords::new(description.width()));
+        let mut tables = Tables {
+            state_names: StateNames::Described(DescribedStates {
+                description,
+                words,
+                numbered_names: OnceLock::new(),
+            }),
+            is_growing: true,
+            by_source: BySource::default().into(),
+            ..Tables::default()
+        };
+        let most_transitions = Limits::DEFAULT_MAX_STATES.max(limits.max_states) * TRANSITIONS_PER_STATE;
+        let mut source = Self {
+            described,
+            successors,
+            steps: Steps::default(),
+            index: StateIndex::default(),
+            lines: Vec::new(),
+            error_state: None,
+            errors: Vec::new(),
+            expansions: 0,
+            foreseen: HashSet::new(),
+            adopted: Vec::new(),
+            most_transitions: most_transitions.min(u32::MAX as usize / 2),
+        };
+        source.index.intern(&mut tables, &initial);
+        (source, tables)
+    }
+
+    /// Adds the transitions from `state`, and the states that they find.
+    pub fn expand(
+        &mut self,
+        tables: &mut Tables,
+        state: StateId,
+        has_outline: bool,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.check_limits(tables, limits)?;
+        self.steps.list.clear();
+        self.steps.words.clear();
+        if let Some((_, words)) = tables.described(state) {
+            self.successors.of(words, &mut self.steps)?;
+        }
+        for label in std::mem::take(&mut self.steps.new_labels) {
+            self.add_label(tables, label);
+        }
+        let Steps { list, words, .. } = &self.steps;
+        self.index.prefetch(list.iter().filter_map(|(_, target)| match target {
+            Target::State(place) => Some(&words[place.clone()]),
+            Target::Error(_) => None,
+        }));
+        let first = tables.transitions.len();
+        for &(label, ref target) in list {
+            let target = match target {
+                Target::State(place) => self.index.intern(tables, &words[place.clone()]),
+                Target::Error(error) => {
+                    self.errors.push((TransitionId::new(tables.transitions.len()), error.clone()));
+                    let initial = || self.described.description.initial();
+                    *self.error_state.get_or_insert_with(|| tables.add_state(&initial(), 0..0))
+                }
+            };
+            if !has_outline {
+                tables.lines.push(tables.transitions.len(), self.lines[label.index()]);
+            }
+            tables.transitions.push(StoredTransition { source: state, label, target });
+        }
+        if let Some(index) = tables.by_source.get_mut() {
+            index.spans[state.index()] = first as u32..tables.transitions.len() as u32;
+        }
+        Ok(())
+    }
+
+    fn check_limits(&mut self, tables: &Tables, limits: &Limits) -> Result<()> {
+        self.expansions += 1;
+        let advice = || self.described.description.advice();
+        // The larger of two models gives its advice last, and a limit on memory repeats it.
+        if self.expansions.is_power_of_two() {
+            limits.advise(advice());
+        }
+        limits.tick(self.expansions)?;
+        let size = if tables.transitions.len() > self.most_transitions {
+            let message = format!("the model has more than {} transitions", self.most_transitions);
+            Err(Limit::MaxStates.reached().with_message(message))
+        } else {
+            limits.check_states(tables.state_count)
+        };
+        size.map_err(|limit| match limit.kind() {
+            ErrorKind::Limit(Limit::MaxStates) => {
+                limit.with_help(format!("{}, or raise {}", advice(), Setting::MaxStates))
+            }
+            _ => limit,
+        })
+    }
+
+    fn add_label(&mut self, tables: &mut Tables, label: Label) {
+        let written = Action::new(&label.action);
+        let visible =
+            self.described.hidings.iter().fold(written.clone(), |action, hiding| hiding.of(&action));
+        let (action, guard) = (tables.alphabet.intern(&visible), tables.intern_guard(label.guard));
+        let is_hidden = action == ActionId::TAU && visible != written;
+        if self.foreseen.remove(&action) {
+            tables.alphabet.actions[action.index()] = visible;
+        }
+        let text = (!is_hidden && label.text != StepText::default()).then(|| label.text.into());
+        tables.add_label(StoredLabel { action, guard, origins: label.origins.into(), text });
+        self.lines.push(label.line);
+    }
+}
+
+impl StateIndex {
+    /// The state that has these `words`, which is added to `tables` if it is new.
+    #[inline]
+    pub(super) fn intern(&mut self, tables: &mut Tables, words: &[u64]) -> StateId {
+        let new = StateId::new(tables.state_count);
+        let StateNames::Described(states) = &tables.state_names else { return new };
+        let state = self.find_or_insert(&states.words, words, new);
+        if state == new { tables.add_state(words, UNEXPANDED) } else { state }
+    }
+}
+
+impl Tables {
+    /// Adds a state to tables that are being explored. `span` says where its transitions are.
+    #[inline]
+    fn add_state(&mut self, words: &[u64], span: std::ops::Range<u32>) -> StateId {
+        if let (StateNames::Described(states), Some(index)) =
+            (&mut self.state_names, self.by_source.get_mut())
+        {
+            states.words.push(words);
+            index.spans.push(span);
+        }
+        self.state_count += 1;
+        StateId::new(self.state_count - 1)
+    }
+}
