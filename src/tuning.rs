@@ -270,7 +270,7 @@ pub(crate) const TRANSITIONS_WORTH_A_THREAD: usize = 50_000;
 // Suites
 
 /// A model with at most this many states is explored whole for a suite, its coverage or an impact, which
-/// makes every answer exact. Learning that a model is larger costs some hundredths of a second.
+/// makes every answer exact. Every larger model pays for this many states before its search begins.
 pub(crate) const STATES_OF_A_SMALL_MODEL: usize = 100_000;
 
 /// If the search leaves items undecided, a model this many times as large is still explored whole.

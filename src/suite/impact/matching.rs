@@ -2,7 +2,7 @@
 //! one version only.
 //!
 //! That needs to know which state became which. Any one-to-one matching is sound, since a test that
-//! meets no difference under it meets the same part of both. A poor one only costs reruns.
+//! meets no difference under it meets the same part of both versions. A poor one only costs reruns.
 
 use std::collections::{BTreeMap, VecDeque};
 

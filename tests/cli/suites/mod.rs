@@ -1,6 +1,7 @@
 //! `tests`, `coverage`, `--suite`, and the suite's file.
 
 mod figures;
+mod large;
 
 use refam::formats::{read_suite, write_suite};
 use serde_json::{Value, json};
