@@ -204,6 +204,10 @@ pub(crate) const STEPS_OF_A_SHORT_PROBE: usize = 20_000;
 pub(crate) const STEPS_OF_A_LONG_PROBE: usize = 1_000_000;
 pub(crate) const PRODUCTS_OF_A_PROBE: usize = 200;
 
+/// Before a check on demand holds, each model gets this many steps of its own to show a variable that leaves
+/// its range. That adds about a tenth of a second.
+pub(crate) const STEPS_TO_LOOK_FOR_ERRORS: usize = 200_000;
+
 /// The least that is spent on making a counterexample the shortest, in a model that has no whole graph.
 pub(crate) const STEPS_FOR_A_SHORTEST_TRACE: usize = 300_000;
 

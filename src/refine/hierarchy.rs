@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::family::{Family, ends_search};
-use super::whole_pair::WholePair;
+use super::pair::WholePair;
 use super::{Check, Compare, Comparison, Counterexample, Failing, FamilyVerdict, Relation, compare, remarks};
 use crate::features::Set;
 use crate::{Error, Result, Warning};

@@ -5,22 +5,20 @@
 
 mod answer;
 mod check;
-pub(crate) mod compare;
+mod compare;
 mod evidence;
 pub(crate) mod family;
 mod hierarchy;
-mod on_demand_pair;
 mod order;
 mod pair;
 mod query;
-pub(crate) mod relation;
+mod relation;
 mod remarks;
 mod search;
 pub(crate) mod spelling;
 mod unjudged;
 mod verdict;
 mod vocabulary;
-mod whole_pair;
 
 pub use check::Check;
 pub use compare::{Compare, Comparison, Semantics};

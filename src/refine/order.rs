@@ -6,8 +6,8 @@ use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::compare::{self, Reading};
 use super::evidence::unconfirmed;
+use super::pair::WholePair;
 use super::query::Query;
-use super::whole_pair::WholePair;
 use super::{Relation, Semantics, Tuning, remarks};
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::model::{ActionId, Model, StateGraph};
@@ -125,8 +125,10 @@ impl<'a> Order<'a> {
         };
         let graph = self.model.state_graph(&scope, &self.limits)?;
         let _phase = self.limits.phase("checking");
-        let readings =
-            self.configurations.iter().map(|condition| Reading::new(&graph, condition, &self.limits));
+        let readings = self
+            .configurations
+            .iter()
+            .map(|condition| Reading::new(graph.features(), graph.guards(), condition, &self.limits));
         let readings = readings.collect::<Result<Vec<_>>>()?;
         let relation = compare::choose(
             self.model,

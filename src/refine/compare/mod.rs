@@ -6,9 +6,8 @@ mod union;
 
 use std::fmt;
 
-use super::pair::Pair;
+use super::pair::{Pair, WholePair};
 use super::query::Query;
-use super::whole_pair::WholePair;
 use super::{Counterexample, Relation, Tuning, remarks};
 use crate::features::{Expr, FeatureModel, Product, Sat, Scope};
 use crate::model::{ActionKind, Model, StateGraph};
@@ -90,7 +89,7 @@ pub struct Comparison {
 }
 
 /// What a configuration makes of the guards of a model.
-pub(crate) struct Reading {
+pub(super) struct Reading {
     pub condition: Expr,
     /// For each guard, whether some product satisfies it, and whether all do.
     pub may: Vec<bool>,
@@ -99,16 +98,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub fn new(graph: &StateGraph, condition: &Expr, limits: &Limits) -> Result<Self> {
-        Self::of_guards(graph.features(), graph.guards(), condition, limits)
-    }
-
-    fn of_guards(
-        features: &FeatureModel,
-        guards: &[Expr],
-        condition: &Expr,
-        limits: &Limits,
-    ) -> Result<Self> {
+    pub fn new(features: &FeatureModel, guards: &[Expr], condition: &Expr, limits: &Limits) -> Result<Self> {
         let mut sat = Sat::new(features, limits);
         sat.require_some(condition)?;
         let product = sat.product();
@@ -243,9 +233,10 @@ impl<'a> Compare<'a> {
     }
 
     pub(super) fn readings(&self, guards: &[Expr]) -> Result<[Reading; 2]> {
-        let [left, right] = self.configurations.each_ref().map(|configuration| {
-            Reading::of_guards(self.model.features(), guards, configuration, &self.limits)
-        });
+        let [left, right] = self
+            .configurations
+            .each_ref()
+            .map(|configuration| Reading::new(self.model.features(), guards, configuration, &self.limits));
         Ok([left?, right?])
     }
 

@@ -11,13 +11,13 @@ use crate::refine::evidence::confirm::{Observer, confirm};
 use crate::refine::evidence::explain::explain;
 use crate::refine::evidence::sources::sources;
 use crate::refine::evidence::variant::Variant;
+use crate::refine::pair::WholePair;
 use crate::refine::query::Query;
 use crate::refine::relation::Decoration;
 use crate::refine::search::algebra::Plain;
 use crate::refine::search::decorated::{Goal, Search};
 use crate::refine::search::graph::{Graph, Label, State};
 use crate::refine::search::plain::Witness;
-use crate::refine::whole_pair::WholePair;
 use crate::refine::{Counterexample, Relation};
 
 /// Both sides, once with the transitions that traces follow and once with those that forbid a refusal.

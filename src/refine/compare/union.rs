@@ -14,13 +14,13 @@ use crate::refine::evidence::confirm::Observer;
 use crate::refine::evidence::sources::sources;
 use crate::refine::evidence::variant::Variant;
 use crate::refine::evidence::{hangs, unconfirmed};
+use crate::refine::pair::WholePair;
 use crate::refine::query::Query;
 use crate::refine::search::algebra::Diagrams;
 use crate::refine::search::cycles::can_hang;
 use crate::refine::search::decorated::{Fault, Goal, Path, Search};
 use crate::refine::search::graph::Graph;
 use crate::refine::search::{Question, family};
-use crate::refine::whole_pair::WholePair;
 use crate::refine::{Counterexample, Relation};
 use crate::{Error, Limit, Result, tuning};
 

@@ -145,6 +145,11 @@ impl<S> Failing<S> {
         Self { products, limit: None }
     }
 
+    /// The products that were found, unless something other than a limit ended the search.
+    pub fn despite_limits(self) -> Result<S> {
+        self.limit.filter(|error| !ends_search(error)).map_or(Ok(self.products), Err)
+    }
+
     /// All the products that fail, or else the limit that kept them from being found.
     pub fn complete(self) -> Result<S> {
         self.limit.map_or(Ok(self.products), Err)

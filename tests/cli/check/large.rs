@@ -87,6 +87,10 @@ fn a_step_that_leaves_a_range_and_a_misspelt_action_are_errors_on_demand_too() {
     let overflowing = folder(&units("on -> on : power? do n = n + 4"), ONLY_POWER);
     let error = overflowing.run("check impl.fam spec.fam --where U30").expect(2).stderr;
     assert!(error.contains("outside its range"), "{error}");
+    // The implementation never takes the specification to the faulty step.
+    let unvisited = folder(ONLY_POWER, &units("on -> on : more? when n == 3 do n = n + 1"));
+    let error = unvisited.run("check impl.fam spec.fam --relation trace --where U30").expect(2).stderr;
+    assert!(error.contains("outside its range"), "{error}");
     let misspelt = folder(&units(""), "initial s\ns -> s : Power?\n");
     assert!(misspelt.run("check impl.fam spec.fam").expect(2).stderr.contains("letter case"));
 }

@@ -4,22 +4,22 @@ use std::cell::OnceCell;
 
 use hashbrown::HashMap;
 
-use super::Tuning;
-use super::evidence::Grounds;
-use super::evidence::finding::Finding;
-use super::query::Query;
-use super::search::graph::{Edge, Graph, Label};
-use super::search::plain::{self, Witness};
-use super::search::{Failing, Question, Wanted, family};
-use super::vocabulary::Vocabulary;
 use crate::features::bdd::{Bdd, Manager};
 use crate::features::{Expr, Product};
 use crate::model::action::Alphabet;
 use crate::model::{Action, GuardId, StateGraph};
+use crate::refine::Tuning;
+use crate::refine::evidence::Grounds;
+use crate::refine::evidence::finding::Finding;
+use crate::refine::query::Query;
+use crate::refine::search::graph::{Edge, Graph, Label};
+use crate::refine::search::plain::{self, Witness};
+use crate::refine::search::{Failing, Question, Wanted, family};
+use crate::refine::vocabulary::Vocabulary;
 use crate::{Limits, Result, tuning};
 
 /// Wherever guards come as one list, it has the first graph's and then the second's.
-pub(super) struct WholePair<'a> {
+pub(in crate::refine) struct WholePair<'a> {
     pub graphs: [StateGraph; 2],
     /// The actions of both, by label.
     pub actions: Vec<Action>,

@@ -2,20 +2,20 @@
 
 use std::cell::RefCell;
 
-use super::evidence::Grounds;
-use super::evidence::finding::{Finding, explore_along};
-use super::query::Query;
-use super::search::algebra::{Algebra, Plain};
-use super::search::decorated::{Goal, Search};
-use super::search::family::Attempt;
-use super::search::on_demand::{Budget, OnDemand, Shared};
-use super::search::plain::Witness;
-use super::search::{Failing, Question, Wanted};
-use super::{Relation, Tuning};
 use crate::features::bdd::Bdd;
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::model::action::Alphabet;
 use crate::model::{Explorer, Model};
+use crate::refine::evidence::Grounds;
+use crate::refine::evidence::finding::{Finding, explore_along};
+use crate::refine::query::Query;
+use crate::refine::search::algebra::{Algebra, Plain};
+use crate::refine::search::decorated::{Goal, Search};
+use crate::refine::search::family::Attempt;
+use crate::refine::search::on_demand::{Budget, OnDemand, Shared};
+use crate::refine::search::plain::Witness;
+use crate::refine::search::{Failing, Question, Wanted};
+use crate::refine::{Relation, Tuning};
 use crate::{Limits, Result, tuning};
 
 pub(super) struct OnDemandPair<'a> {
@@ -36,7 +36,11 @@ pub(super) enum Outcome {
     OverBudget,
 }
 
-impl OnDemandPair<'_> {
+impl<'a> OnDemandPair<'a> {
+    pub fn new(models: [&'a Model; 2], scopes: [Scope; 2], tuning: Tuning) -> Self {
+        Self { models, scopes, tuning, alphabet: Alphabet::default(), steps: 0 }
+    }
+
     /// Those of `products` in which the answer is no, as far as the budget and the limits let them be found.
     pub fn failing(
         &mut self,
@@ -78,6 +82,21 @@ impl OnDemandPair<'_> {
         let checked = graphs.iter().try_for_each(OnDemand::require_no_error);
         let limit = checked.err().or(outcome.err().filter(|_| !is_over_budget));
         Ok(Attempt { failing: Failing { products: failing, limit }, is_over_budget })
+    }
+
+    /// Fails if a short search of each model against itself comes to a step that goes wrong. A check that
+    /// holds may have left most of a model unexplored, and should not pass one that is plainly broken.
+    pub fn look_for_errors(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<()> {
+        for (&model, scope) in self.models.iter().zip(&self.scopes).filter(|(model, _)| !model.is_flat()) {
+            let mut alone = OnDemandPair::new([model; 2], [scope.clone(), scope.clone()], self.tuning);
+            let (query, budget) =
+                (Query::of(Relation::Trace), Budget::Steps(tuning::STEPS_TO_LOOK_FOR_ERRORS));
+            alone
+                .failing(space, products, query, budget, Wanted::default(), limits)?
+                .failing
+                .despite_limits()?;
+        }
+        Ok(())
     }
 
     /// Searches one product of each model for any failure, or for the shortest.
