@@ -6,7 +6,7 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-static NAMES: OnceLock<fn(Setting) -> &'static str> = OnceLock::new();
+static NAMES: OnceLock<fn(Setting) -> String> = OnceLock::new();
 
 macro_rules! settings {
     ($($variant:ident => $name:literal,)*) => {
@@ -129,12 +129,12 @@ impl Setting {
     /// use refam::Setting;
     ///
     /// Setting::use_names(|setting| match setting {
-    ///     Setting::MaxStates => "the slider \"States\"",
-    ///     other => other.library_name(),
+    ///     Setting::MaxStates => "the slider \"States\"".into(),
+    ///     other => other.library_name().into(),
     /// });
     /// assert_eq!(Setting::MaxStates.to_string(), "the slider \"States\"");
     /// ```
-    pub fn use_names(names: fn(Self) -> &'static str) {
+    pub fn use_names(names: fn(Self) -> String) {
         NAMES.get_or_init(|| names);
     }
 
@@ -146,6 +146,9 @@ impl Setting {
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(NAMES.get().map_or(self.library_name(), |names| names(*self)))
+        match NAMES.get() {
+            Some(names) => f.write_str(&names(*self)),
+            None => f.write_str(self.library_name()),
+        }
     }
 }

@@ -46,8 +46,12 @@ impl Args {
         context.asks(Question::Comparison(self.relation.map(Wanted::name), self.semantics));
         let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
-        let (left, right, list) = self.scope.read(context, model.features(), |all| {
-            Ok((all.condition(&self.left)?, all.condition(&self.right)?, all.list().to_vec()))
+        let (left, right, list) = self.scope.read(context, model.features(), |configurations| {
+            Ok((
+                configurations.condition(&self.left)?,
+                configurations.condition(&self.right)?,
+                configurations.list().to_vec(),
+            ))
         })?;
         let mut compare = Compare::new(&model, left, right).semantics(self.semantics).limits(&context.limits);
         let suite = up_to(context, self.suite.as_deref(), self.relation.is_some())?;

@@ -9,82 +9,35 @@ use crate::refine::Semantics;
 use crate::suite::{Cover, Grounds, Method, Refusals};
 
 /// The flag for a setting. It comes with its command if the message is shown by another one.
-pub(super) fn flag(setting: Setting) -> &'static str {
-    match setting {
-        Setting::MaxStates => "--max-states",
-        Setting::MaxMemory => "--max-memory",
-        Setting::Timeout => "--timeout",
-        Setting::Features => "--features",
-        Setting::Format => "--format",
-        Setting::Model => "--model",
+pub(super) fn flag(setting: Setting) -> String {
+    let words = match setting {
         Setting::SuiteFile => "--suite",
-        Setting::Impl => "--impl",
-        Setting::ImplFeatures => "--impl-features",
         Setting::WhereFile => "--where @FILE",
-        Setting::Diagram => "--diagram",
-        Setting::Initial => "--initial",
-        Setting::Lifeline => "--lifeline",
-        Setting::Oracles => "--oracles",
-        Setting::VisibleI => "--visible-i",
-        Setting::Hide => "--hide",
-        Setting::Only => "--only",
-        Setting::IgnoreText => "--ignore-text",
-        Setting::Where => "--where",
-        Setting::Products => "--products",
-        Setting::Product => "--product",
-        Setting::Equivalence => "--equivalence",
-        Setting::First => "--first",
-        Setting::Suite => "--suite",
-        Setting::MaxClasses => "--max-classes",
         Setting::CheckShard => "`check --shard I/N --json`",
-        Setting::Merge => "--merge",
-        Setting::Strength => "--strength",
-        Setting::MaxLength => "--max-length",
-        Setting::IgnoredInputs => "--ignored-inputs",
-        Setting::Prune => "--prune",
         Setting::PruneSuite => "`refam tests --prune MODEL -o SUITE`",
-        Setting::Sensitive => "--sensitive",
-        Setting::Reuse => "--reuse",
         Setting::TestsForProducts => "`refam tests --products`",
         Setting::PlanSensitive => "`plan --sensitive`",
-        Setting::AllowGaps => "--allow-gaps",
-        Setting::Build => "--build",
-        Setting::Test => "--test",
-        Setting::Tag => "--tag",
-        Setting::Seed => "--seed",
-        Setting::Simulated => "--simulated",
         Setting::TestOrProduct => "--test ID or --product NAME",
-        Setting::StartTimeout => "--start-timeout",
-        Setting::StepTimeout => "--step-timeout",
-        Setting::OutputTimeout => "--output-timeout",
-        Setting::TestTimeout => "--test-timeout",
-        Setting::MaxErrors => "--max-errors",
         Setting::RunResults => "`refam run --results`",
         Setting::RunResume => "`refam run --resume`",
-        Setting::AllowInconclusive => "--allow-inconclusive",
-        Setting::Top => "--top",
-        Setting::Loops => "--loops",
-        Setting::Interleave => "--interleave",
-        Setting::MaxScenarios => "--max-scenarios",
-        Setting::Separator => "--separator",
-        Setting::AliasSeparator => "--alias-separator",
-        Setting::NegativePrefix => "--negative-prefix",
-        Setting::CaseSensitive => "--case-sensitive",
-        Setting::Tree => "--tree",
-        Setting::Trees => "--trees",
-        Setting::Stage => "--stage",
-        Setting::Count => "--count",
-        Setting::Coverage => "--coverage",
         Setting::UpdateSpec => "--spec FILE --update-spec",
-        Setting::Json => "--json",
-        Setting::All => "--all",
         Setting::AllFaults => "--all",
         Setting::SampleFile => "-o FILE.csv",
-        Setting::To => "--to",
-        Setting::Around => "--around",
-        Setting::Plan => "--plan",
-        Setting::Results => "--results",
+        _ => return spelt_as_flag(&format!("{setting:?}")),
+    };
+    words.into()
+}
+
+/// `--max-states` for `MaxStates`.
+fn spelt_as_flag(name: &str) -> String {
+    let mut flag = String::from("-");
+    for letter in name.chars() {
+        if letter.is_uppercase() {
+            flag.push('-');
+        }
+        flag.push(letter.to_ascii_lowercase());
     }
+    flag
 }
 
 /// Lets a flag take an enum of the library. Each variant has a name, and perhaps an alias and a help.
