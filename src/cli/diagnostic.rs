@@ -6,14 +6,14 @@ use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_HELP_STYLE, DEFAU
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::Error;
-use crate::error::{Excerpt, MAX_ERRORS, abridged};
+use crate::error::{Excerpt, abridged};
 use crate::text::printable;
 
 /// Prints `error` and the further ones, each under the `heading`.
 pub(super) fn print_error(heading: &str, error: &Error) {
     let mut all = Vec::from_iter([error].into_iter().chain(error.further()).map(|each| shown(heading, each)));
-    if all.len() >= MAX_ERRORS {
-        all.push(format!("note: reading stopped after {MAX_ERRORS} errors, so there may be more"));
+    if all.len() >= Error::MAX_REPORTED {
+        all.push(format!("note: reading stopped after {} errors, so there may be more", all.len()));
     }
     print(&all.join("\n\n"));
 }

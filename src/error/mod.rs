@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::Limit;
 use crate::text::printable;
 pub use excerpt::Excerpt;
-pub(crate) use several::{Errors, MAX_ERRORS};
+pub(crate) use several::Errors;
 use source_map::SourceText;
 
 /// The result of anything in refam that can fail.

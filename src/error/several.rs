@@ -2,8 +2,11 @@
 
 use super::{Error, Location, Result};
 
-/// More than these would push the first, which often explains the others, off the screen.
-pub(crate) const MAX_ERRORS: usize = 10;
+impl Error {
+    /// How many errors are reported together at most. More would push the first, which often explains the
+    /// others, off the screen.
+    pub const MAX_REPORTED: usize = 10;
+}
 
 /// The errors so far, at most one for each line.
 #[derive(Default)]
@@ -18,11 +21,13 @@ impl Errors {
         }
         let further = std::mem::take(&mut error.0.further);
         for error in [error].into_iter().chain(further) {
-            if self.0.len() < MAX_ERRORS && !self.0.iter().any(|known| line_of(known) == line_of(&error)) {
+            if self.0.len() < Error::MAX_REPORTED
+                && !self.0.iter().any(|known| line_of(known) == line_of(&error))
+            {
                 self.0.push(error);
             }
         }
-        if self.0.len() < MAX_ERRORS { Ok(()) } else { self.finish() }
+        if self.0.len() < Error::MAX_REPORTED { Ok(()) } else { self.finish() }
     }
 
     /// The value of `result`, or else `None` once its error is noted. Fails as [`Self::add`] does.

@@ -106,7 +106,10 @@ impl Suite {
 
     /// As [`Suite::bind`], for work that has no use for the tests' `when`. Writing conditions is most of
     /// the cost of binding, so a `when` that is missing or has widened is left out.
-    pub(crate) fn bind_without_conditions(self, model: &Model, limits: &Limits) -> Result<Self> {
+    ///
+    /// # Errors
+    /// As [`Suite::bind`].
+    pub fn bind_without_conditions(self, model: &Model, limits: &Limits) -> Result<Self> {
         self.bind_with(model, Rewrite::Narrowed, limits)
     }
 
