@@ -351,13 +351,17 @@ pub(crate) const EFFORT_FOR_FEWER_PRODUCTS: u64 = 200_000_000;
 /// new one, and so is a walk's cache of state sets. Each then takes some 20 MB.
 pub(crate) const LARGE_EXPLORER: usize = 400_000;
 
+/// Neither is replaced while it has expanded no more than this many states. Where one state has thousands of
+/// transitions, a new one would be as large at once.
+pub(crate) const FEW_EXPANSIONS: usize = 32;
+
 /// A label, with its guard and the tables that find it, takes about as much room as this many transitions.
 pub(crate) const SIZE_OF_A_LABEL: usize = 16;
 
 /// A set of states in a walk's cache takes about as much room as this many transitions, besides its members.
 pub(crate) const SIZE_OF_A_NODE: usize = 8;
 
-/// Data can make new actions without end. Once a walk knows this many, it resets the system and drops them.
+/// Data can make new actions without end. Once a walk has met this many, it resets the system and drops them.
 pub(crate) const MANY_ACTIONS: usize = 50_000;
 
 /// A walk resets the system after this many steps at the latest, since it keeps them to report a failure.

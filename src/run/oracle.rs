@@ -63,15 +63,25 @@ pub(super) struct Oracle<'m> {
     /// The room that the nodes take and may take, counted in transitions.
     size: usize,
     max_size: usize,
+    max_actions: usize,
 }
 
 impl<'m> Oracle<'m> {
-    pub fn new(product: ProductModel<'m>) -> Result<Self> {
+    pub fn new(mut product: ProductModel<'m>) -> Result<Self> {
+        product.walker().explorer.add_constant_actions();
+        let max_actions = product.graph().actions().len() + tuning::MANY_ACTIONS;
         // A flat model is in memory anyway, so there is room for a few nodes for each of its states.
         let listed = product.graph().states().len() + product.graph().transitions().len();
         let max_size = tuning::LARGE_EXPLORER + 2 * tuning::SIZE_OF_A_NODE * listed;
-        let mut oracle =
-            Self { product, nodes: Vec::new(), ids: HashMap::new(), generation: 0, size: 0, max_size };
+        let mut oracle = Self {
+            product,
+            nodes: Vec::new(),
+            ids: HashMap::new(),
+            generation: 0,
+            size: 0,
+            max_size,
+            max_actions,
+        };
         oracle.add_start()?;
         Ok(oracle)
     }
@@ -127,7 +137,13 @@ impl<'m> Oracle<'m> {
 
     #[inline]
     pub fn is_large(&self) -> bool {
-        self.size > self.max_size || self.product.has_many_states()
+        self.size > self.max_size && self.nodes.len() > tuning::FEW_EXPANSIONS || self.product.is_large()
+    }
+
+    /// Whether data has made many more actions than the model spells out.
+    #[inline]
+    pub fn has_many_actions(&self) -> bool {
+        self.graph().actions().len() > self.max_actions
     }
 
     /// Begins a new generation if the oracle is large, with just the start and the `current` node, whose
@@ -140,23 +156,19 @@ impl<'m> Oracle<'m> {
     #[cold]
     fn restart(&mut self, current: NodeId) -> Result<NodeId> {
         let kept = self.product.forget_states_but(self.nodes[current.index()].states.states())?;
-        self.begin_generation()?;
+        self.nodes.clear();
+        self.ids.clear();
+        self.size = 0;
+        self.generation += 1;
+        self.add_start()?;
         let states = self.product.walker().gather(kept.into_iter().map(|state| (state, true)).collect())?;
         self.intern(states)
     }
 
     /// Begins a new generation in which not even the actions keep their indices.
     pub fn forget_everything(&mut self) -> Result<()> {
-        self.product = self.product.unexplored()?;
-        self.begin_generation()
-    }
-
-    fn begin_generation(&mut self) -> Result<()> {
-        self.nodes.clear();
-        self.ids.clear();
-        self.size = 0;
-        self.generation += 1;
-        self.add_start()
+        *self = Self { generation: self.generation + 1, ..Self::new(self.product.unexplored()?)? };
+        Ok(())
     }
 
     fn add_start(&mut self) -> Result<()> {

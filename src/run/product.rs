@@ -8,7 +8,7 @@ use crate::model::walker::{OneProduct, ProductWalker};
 use crate::model::{
     Action, ActionId, ActionKind, Explorer, Model, OriginId, StateGraph, StateId, Transition,
 };
-use crate::{Limits, Result, tuning};
+use crate::{Limits, Result};
 
 pub(super) struct ProductModel<'m> {
     model: &'m Model,
@@ -105,18 +105,13 @@ impl<'m> ProductModel<'m> {
     }
 
     #[inline]
-    pub fn has_many_states(&self) -> bool {
+    pub fn is_large(&self) -> bool {
         self.explorer.is_large()
-    }
-
-    #[inline]
-    pub fn has_many_actions(&self) -> bool {
-        self.graph().actions().len() > tuning::MANY_ACTIONS && !self.model.is_flat()
     }
 
     /// Forgets all states and actions if they are many. No index from before may be used afterwards.
     pub fn forget_if_large(&mut self) -> Result<()> {
-        if self.has_many_states() || self.has_many_actions() {
+        if self.is_large() {
             *self = self.unexplored()?;
         }
         Ok(())

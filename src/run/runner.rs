@@ -119,11 +119,7 @@ impl<'a> Runner<'a> {
                 continue;
             }
             let start = Instant::now();
-            let applicable = product.as_mut().map_err(|error| error.clone()).and_then(|product| {
-                product.forget_if_large()?;
-                Ok(product.walker().applies(test)?.then_some(product))
-            });
-            let (attempted, ending) = match applicable {
+            let (attempted, ending) = match prepare(&mut product, test) {
                 Ok(Some(product)) => (Some(Attempted::Test(test)), self.decide(test, product, system)),
                 Ok(None) => continue,
                 // Only a test that is known to apply can be recorded.
@@ -238,4 +234,14 @@ impl<'a> Runner<'a> {
         // What took no run is written along with others, before the system is next asked.
         if matches!(outcome.verdict, Verdict::Reused | Verdict::NotRun) { Ok(()) } else { session.commit() }
     }
+}
+
+/// The product, ready for `test`, or `None` if that does not apply to it.
+fn prepare<'p, 'm>(
+    product: &'p mut Result<ProductModel<'m>>,
+    test: &Test,
+) -> Result<Option<&'p mut ProductModel<'m>>> {
+    let product = product.as_mut().map_err(|error| error.clone())?;
+    product.forget_if_large()?;
+    Ok(product.walker().applies(test)?.then_some(product))
 }

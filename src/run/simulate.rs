@@ -57,7 +57,7 @@ impl<'a> Simulator<'a> {
         let product = self.product.as_mut().map_err(|error| error.clone())?;
         let state = self.state.get_or_insert(product.graph().initial());
         product.walker().expand(*state)?;
-        if product.has_many_states() || product.has_many_actions() {
+        if product.is_large() {
             *state = product.forget_all_but(*state)?;
             product.walker().expand(*state)?;
         }

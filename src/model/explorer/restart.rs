@@ -10,11 +10,11 @@ impl Explorer<'_> {
     /// Whether it holds so much that a caller who only walks should go on with a new explorer.
     #[inline]
     pub(crate) fn is_large(&self) -> bool {
-        let tables = &self.graph.tables;
+        let (Some(source), tables) = (&self.source, &self.graph.tables) else { return false };
         let size =
             tables.state_count + tables.transitions.len() + tables.labels.len() * tuning::SIZE_OF_A_LABEL;
-        self.source.is_some()
-            && (size > tuning::LARGE_EXPLORER || tables.state_count > self.limits.max_states / 2)
+        size > tuning::LARGE_EXPLORER && source.expansions > tuning::FEW_EXPANSIONS
+            || tables.state_count > self.limits.max_states / 2
     }
 
     /// Gives the actions the positions that they have in `old`. Nothing may have been expanded yet.

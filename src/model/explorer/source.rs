@@ -28,7 +28,7 @@ pub(super) struct Source<'m> {
     /// The target of all steps that go wrong, once there is one. Expanding it reports the error.
     pub error_state: Option<StateId>,
     pub errors: Vec<(TransitionId, Error)>,
-    expansions: usize,
+    pub expansions: usize,
     /// The actions that were given a position before they occurred, perhaps in another spelling.
     pub foreseen: HashSet<ActionId>,
     /// The states that were taken over from another explorer, without the way to them.

@@ -124,7 +124,6 @@ impl EndingChoice {
     fn at(&self, oracle: &mut Oracle, node: NodeId) -> Option<Ending> {
         let (Self::Refuses { state, .. } | Self::Ready { state }) = self else { return Some(Ending::Open) };
         let mut walker = oracle.product.walker();
-        walker.explorer.add_constant_actions();
         let stable =
             Vec::from_iter(walker.refusing(&oracle.nodes[node.index()].states, |_| false).ok()?.states());
         if stable.is_empty() {

@@ -81,7 +81,7 @@ fn visit_reachable(product: &mut ProductModel, mut is_enough: impl FnMut(OriginI
     let initial = product.graph().initial();
     let (mut reached, mut queue) = (HashSet::<_>::from([initial]), VecDeque::from([initial]));
     while let Some(state) = queue.pop_front() {
-        if product.has_many_states() || product.walker().expand(state).is_err() {
+        if product.is_large() || product.walker().expand(state).is_err() {
             return false;
         }
         for step in product.successors(state) {

@@ -101,8 +101,7 @@ impl Guide {
         plain.get(self.random.usize(..choices)).map_or(Stimulus::Observe, |&action| Stimulus::Offer(action))
     }
 
-    fn begin_generation(&mut self, oracle: &mut Oracle) {
-        oracle.product.walker().explorer.add_constant_actions();
+    fn begin_generation(&mut self, oracle: &Oracle) {
         self.known = Known { generation: Some(oracle.generation), ..Known::default() };
         self.known.learn_actions(oracle.graph());
         let absent = oracle.product.of_absent_components();

@@ -32,7 +32,7 @@ impl Lookahead {
             return Some(hop);
         }
         self.route = match self.goal_at(oracle, coverage, node) {
-            Some(step) => Route::default().then(node, Hop::Make(Some(step.action))),
+            Some(step) => Route::default().followed_by(node, Hop::Make(Some(step.action))),
             None if self.pause == 0 => self.search(oracle, coverage, node).unwrap_or_default(),
             None => Route::default(),
         };
@@ -67,7 +67,7 @@ impl Lookahead {
                 let way = search.route_to(node);
                 // Coming to a node is enough to cover its `tau` steps.
                 let is_tau = step.action == ActionId::TAU;
-                route = Some(if is_tau { way } else { way.then(node, Hop::Make(Some(step.action))) });
+                route = Some(if is_tau { way } else { way.followed_by(node, Hop::Make(Some(step.action))) });
                 break;
             }
             for action in actions_to_follow(oracle, node, &mut followed) {

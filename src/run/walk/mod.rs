@@ -90,7 +90,7 @@ impl Progress {
 
     /// Resets the system, and takes at least one step.
     fn walk_from_reset(&mut self, judge: &mut Judge, stop: &Stop) -> Result<Option<Failure>, Halt> {
-        if judge.oracle.product.has_many_actions() {
+        if judge.oracle.has_many_actions() {
             judge.oracle.forget_everything()?;
         }
         judge.reset()?;
@@ -113,7 +113,7 @@ impl Progress {
                 };
                 break;
             }
-            if judge.oracle.product.has_many_actions() {
+            if judge.oracle.has_many_actions() {
                 break;
             }
         }

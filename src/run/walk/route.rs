@@ -26,7 +26,7 @@ impl Route {
     }
 
     /// The route with one more `hop`, from its `end`.
-    pub fn then(mut self, end: NodeId, hop: Hop) -> Self {
+    pub fn followed_by(mut self, end: NodeId, hop: Hop) -> Self {
         self.0.insert(0, (end, hop));
         self
     }
