@@ -399,6 +399,7 @@ pub(crate) const SHORT_WALK: usize = 24;
 pub(crate) const NODES_OF_A_SHORTCUT: usize = 10_000;
 
 /// The most steps of a random trace on which a property is tried. Shrinking one is cubic in its length.
+#[cfg(feature = "proptest")]
 pub(crate) const LONGEST_RANDOM_TRACE: usize = 100;
 
 // Answers
