@@ -21,11 +21,12 @@ use crate::tuning;
 /// The table of counts has two to the power of this many entries. A collision only hides some novelty.
 const TABLE_BITS: u32 = 20;
 
+/// What goes first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Order {
-    BreadthFirst,
-    MostNovelFirst,
-    DepthFirst,
+    Breadth,
+    Novelty,
+    Depth,
 }
 
 /// How often the like of a step has been seen before. The lowest goes first.
@@ -56,7 +57,7 @@ pub(crate) struct Guide {
 impl Guide {
     pub fn new() -> Self {
         Self {
-            order: Order::BreadthFirst,
+            order: Order::Breadth,
             turns: 0,
             counts: vec![0; 1 << TABLE_BITS],
             novel: BinaryHeap::new(),
@@ -82,7 +83,7 @@ impl Guide {
         subset: Subset,
         [implementation, specification]: [&impl Lts; 2],
     ) {
-        if self.order == Order::DepthFirst {
+        if self.order == Order::Depth {
             self.stack.push(node);
         }
         self.target.clear();
@@ -119,10 +120,10 @@ impl Guide {
     pub fn next_turn(&mut self) {
         self.turns += 1;
         self.order = match self.order {
-            Order::BreadthFirst => Order::MostNovelFirst,
-            Order::MostNovelFirst if self.turns < tuning::VISITS_BEFORE_DEPTH_FIRST => Order::BreadthFirst,
-            Order::MostNovelFirst => Order::DepthFirst,
-            Order::DepthFirst => Order::BreadthFirst,
+            Order::Breadth => Order::Novelty,
+            Order::Novelty if self.turns < tuning::VISITS_BEFORE_DEPTH_FIRST => Order::Breadth,
+            Order::Novelty => Order::Depth,
+            Order::Depth => Order::Breadth,
         };
     }
 
@@ -130,9 +131,9 @@ impl Guide {
     /// `None` leaves the turn to the breadth-first queue.
     pub fn pop(&mut self) -> Option<u32> {
         match self.order {
-            Order::BreadthFirst => None,
-            Order::MostNovelFirst => self.novel.pop().map(|Reverse((_, node))| node),
-            Order::DepthFirst => {
+            Order::Breadth => None,
+            Order::Novelty => self.novel.pop().map(|Reverse((_, node))| node),
+            Order::Depth => {
                 self.random.shuffle(&mut self.stack[self.youngest..]);
                 let node = self.stack.pop();
                 self.youngest = self.stack.len();

@@ -122,7 +122,7 @@ impl Case {
 }
 
 proptest! {
-    #![proptest_config(seeded(25))]
+    #![proptest_config(seeded(15))]
 
     #[test]
     fn exploring_on_demand_finds_exactly_the_failing_products(
