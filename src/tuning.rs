@@ -9,11 +9,16 @@ pub(crate) const STEPS_BETWEEN_CHECKS: usize = 256;
 /// nodes unused, for explaining it.
 pub(crate) const RESERVE_DIVISOR: u32 = 10;
 
-/// A measurement of memory takes up to 0.1 ms, and a search grows by a few megabytes in this time.
+/// A measurement of memory takes 0.02 ms, and a search grows by a few megabytes in this time.
 pub(crate) const MICROSECONDS_BETWEEN_MEASUREMENTS: u64 = 10_000;
 
 /// Work that has taken less memory than this is never stopped, and need not ask the system what is free.
 pub(crate) const ALWAYS_SAFE_GROWTH: u64 = 16 << 20;
+
+/// The system is asked again what is free once the work has taken one part in this many of what was safe, or
+/// this many bytes. Other processes may have taken the rest meanwhile.
+pub(crate) const MEMORY_GRANT_DIVISOR: u64 = 8;
+pub(crate) const LARGEST_MEMORY_GRANT: u64 = 256 << 20;
 
 /// Smaller allocations are left to the next regular measurement.
 pub(crate) const UNCHECKED_ALLOCATION: u64 = 4 << 20;

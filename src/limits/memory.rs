@@ -12,7 +12,7 @@
 //! serves a later phase that allocates its arrays for all states at once.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::STACK_BYTES;
@@ -26,17 +26,18 @@ pub(super) struct Meter {
     created: Instant,
     /// When the next measurement is due, in microseconds after `created`.
     due: AtomicU64,
-    levels: Mutex<Levels>,
+    /// Set by the first measurement.
+    levels: OnceLock<Mutex<Levels>>,
 }
 
 /// Amounts of resident memory, in bytes.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Levels {
     /// At the first measurement. That much belongs to the program around the work, and will not double.
-    baseline: Option<u64>,
-    /// Once the limit has been reached, this much is allowed. A search may have found a failure before, and
-    /// describing it takes a little more than the search leaves behind.
-    grace: u64,
+    baseline: u64,
+    /// Up to this much passes without asking the system what is free, which takes a dozen files.
+    granted: u64,
+    was_reached: bool,
 }
 
 /// What the system allows the process.
@@ -60,7 +61,7 @@ struct Ceiling {
 impl Default for Meter {
     fn default() -> Self {
         let due = AtomicU64::new(tuning::MICROSECONDS_BETWEEN_MEASUREMENTS);
-        Self { created: Instant::now(), due, levels: Mutex::default() }
+        Self { created: Instant::now(), due, levels: OnceLock::new() }
     }
 }
 
@@ -80,15 +81,12 @@ impl Meter {
     #[cold]
     pub fn check(&self, more: u64, given: Option<u64>) -> Result<()> {
         let Some(usage) = Usage::measure() else { return Ok(()) };
-        let mut levels = self.levels.lock().unwrap_or_else(PoisonError::into_inner);
-        let baseline = *levels.baseline.get_or_insert(usage.resident);
-        let wanted = usage.resident.saturating_add(more);
-        if wanted <= levels.grace {
-            return Ok(());
-        }
-        let outcome = judge(wanted, usage, baseline, given);
-        if outcome.is_err() && levels.grace == 0 {
-            levels.grace = usage.resident + usage.resident / tuning::MEMORY_GRACE_DIVISOR;
+        let mut levels = self.levels(usage);
+        let outcome = levels.grant(usage.resident.saturating_add(more), usage, given);
+        if outcome.is_err() && !levels.was_reached {
+            // A search may have found a failure, and describing that takes a little more than it leaves behind.
+            levels.was_reached = true;
+            levels.granted = usage.resident + usage.resident / tuning::MEMORY_GRACE_DIVISOR;
         }
         outcome
     }
@@ -96,25 +94,39 @@ impl Meter {
     /// Fails if the process is far beyond the limit, as it gets in work that never checks.
     pub fn check_overrun(&self, given: Option<u64>) -> Result<()> {
         let Some(usage) = Usage::measure() else { return Ok(()) };
-        let mut levels = self.levels.lock().unwrap_or_else(PoisonError::into_inner);
-        let baseline = *levels.baseline.get_or_insert(usage.resident);
-        let growth = usage.resident.saturating_sub(baseline);
-        judge(baseline + (growth as f64 / tuning::MEMORY_OVERRUN) as u64, usage, baseline, given)
+        let mut levels = self.levels(usage);
+        let growth = usage.resident.saturating_sub(levels.baseline);
+        let discounted = levels.baseline + (growth as f64 / tuning::MEMORY_OVERRUN) as u64;
+        levels.grant(discounted, usage, given)
+    }
+
+    fn levels(&self, usage: Usage) -> MutexGuard<'_, Levels> {
+        let first = || Mutex::new(Levels { baseline: usage.resident, granted: 0, was_reached: false });
+        self.levels.get_or_init(first).lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Fails if `wanted` bytes of resident memory are too many.
-fn judge(wanted: u64, usage: Usage, baseline: u64, given: Option<u64>) -> Result<()> {
-    if let Some(most) = given {
-        return if wanted <= most { Ok(()) } else { Err(Limit::Memory.reached_at(megabytes(most))) };
-    }
-    let growth = wanted.saturating_sub(baseline);
-    if growth <= tuning::ALWAYS_SAFE_GROWTH {
-        return Ok(());
-    }
-    match Allowance::read().tightest(usage, baseline) {
-        Some(ceiling) if growth > ceiling.safe_growth => Err(ceiling.reached(wanted.max(usage.resident))),
-        _ => Ok(()),
+impl Levels {
+    /// Fails if `wanted` bytes of resident memory are too many.
+    fn grant(&mut self, wanted: u64, usage: Usage, given: Option<u64>) -> Result<()> {
+        // What the work has freed, other processes may take.
+        self.granted = self.granted.min(usage.resident + tuning::LARGEST_MEMORY_GRANT);
+        if wanted <= self.granted {
+            return Ok(());
+        }
+        if let Some(most) = given {
+            return if wanted <= most { Ok(()) } else { Err(Limit::Memory.reached_at(megabytes(most))) };
+        }
+        let growth = wanted.saturating_sub(self.baseline);
+        if growth <= tuning::ALWAYS_SAFE_GROWTH {
+            return Ok(());
+        }
+        let Some(ceiling) = Allowance::read().tightest(usage, self.baseline) else { return Ok(()) };
+        let Some(left) = ceiling.safe_growth.checked_sub(growth) else {
+            return Err(ceiling.reached(wanted.max(usage.resident)));
+        };
+        self.granted = wanted + left / tuning::MEMORY_GRANT_DIVISOR;
+        Ok(())
     }
 }
 
