@@ -84,6 +84,7 @@ impl Suite {
         criteria: &Criteria,
         limits: &Limits,
     ) -> Result<Coverage> {
+        let _phase = limits.phase("measuring coverage");
         self.check_names(&[model])?;
         let named = model.conditions().iter().chain(self.restrictions());
         let mut space = Space::new(model.features(), scope, named, limits)?;

@@ -106,6 +106,7 @@ impl Deriver {
     /// # Errors
     /// If the feature is unknown or does not vary, or a limit is reached.
     pub fn derive(&self, model: &Model, scope: &Scope, limits: &Limits) -> Result<Derived> {
+        let _phase = limits.phase("deriving tests");
         check_reserved(model)?;
         let mut derivation = Derivation::new(self, model, scope, limits)?;
         let mut drafts = derivation.shortest(Vec::new())?;

@@ -103,6 +103,7 @@ impl<'a> Planner<'a> {
     /// As [`Planner::plan`].
     pub fn explained(&self, scope: &Scope) -> Result<NewPlan<'a>> {
         let Self { model, suite, limits, .. } = self;
+        let _phase = limits.phase("planning");
         suite.check_names(&[model])?;
         let family = Scope::all().when(scope.condition().clone());
         let named = model.conditions().iter().chain(suite.restrictions());
