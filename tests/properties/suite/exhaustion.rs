@@ -29,13 +29,36 @@ fn assert_all_or_nothing<T: std::fmt::Debug>(projection: Projection, ask: impl F
     }
 }
 
-/// A verdict that a limit cut short counts as that limit, once it is seen to name only failing products.
-fn whole(check: &Check, limits: &Limits, products: &[Product]) -> Result<FamilyVerdict> {
-    let verdict = check.clone().limits(limits).run()?;
-    let Some(limit) = verdict.cut_short else { return Ok(verdict) };
-    let wrong = verdict.failing_when & !check.run()?.failing_when;
-    assert!(!verdict.holds && !products.iter().any(|product| product.satisfies(&wrong)));
-    Err(limit)
+/// Allows ever more nodes. Until the usual verdicts come, the limit must be named, or they must be right as
+/// far as they go: a failure stands even if no nodes are left for its count or its counterexample.
+#[track_caller]
+fn assert_right_until_whole(
+    projection: Projection,
+    products: &[Product],
+    ask: impl Fn(&Limits) -> Result<Vec<FamilyVerdict>>,
+) {
+    let limits = Limits::default().projection(projection);
+    let usual = ask(&limits);
+    for nodes in std::iter::successors(Some(1), |nodes| Some(nodes + 1 + nodes / 32)) {
+        assert!(nodes < 100_000, "the usual answer never comes: {usual:?}");
+        let verdicts = match ask(&limits.clone().max_nodes(nodes)) {
+            Err(error) if error.kind() == ErrorKind::Limit(refam::Limit::BddNodes) => continue,
+            answer if format!("{answer:?}") == format!("{usual:?}") => return,
+            answer => answer.unwrap(),
+        };
+        for verdict in verdicts {
+            let whole = usual.as_ref().unwrap().iter().find(|it| it.relation == verdict.relation).unwrap();
+            assert_eq!(verdict.holds, whole.holds, "{nodes} nodes: {verdict:?}");
+            assert!(verdict.product_count.is_none() || verdict.product_count == whole.product_count);
+            for product in products {
+                let [is_named, fails] = [&verdict, whole].map(|it| product.satisfies(&it.failing_when));
+                assert!(
+                    is_named == fails || fails && verdict.cut_short.is_some(),
+                    "{nodes} nodes: {verdict:?}"
+                );
+            }
+        }
+    }
 }
 
 proptest! {
@@ -49,12 +72,10 @@ proptest! {
         let tuning = Tuning { bitsets: Some(bitsets), ..Tuning::default() };
         let check = Check::new(&own.model, &other.model).relation(relation).tuning(tuning);
         let compare = Compare::new(&own.model, sides[0].clone(), sides[1].clone());
-        assert_all_or_nothing(projection, |limits| whole(&check, limits, &own.products));
-        assert_all_or_nothing(projection, |limits| whole(&check.clone().shard("2/3".parse()?), limits, &own.products));
-        assert_all_or_nothing(projection, |limits| {
-            let hierarchy = check.clone().limits(limits).hierarchy()?;
-            hierarchy.cut_short.clone().map_or(Ok(hierarchy), Err)
-        });
+        for check in [check.clone(), check.clone().shard("2/3".parse()?)] {
+            assert_right_until_whole(projection, &own.products, |limits| Ok(vec![check.clone().limits(limits).run()?]));
+        }
+        assert_right_until_whole(projection, &own.products, |limits| Ok(check.clone().limits(limits).hierarchy()?.verdicts));
         assert_all_or_nothing(projection, |limits| compare.clone().limits(limits).run());
         assert_all_or_nothing(projection, |limits| Order::new(&own.model).relation(relation).tuning(tuning).limits(limits).run());
         assert_all_or_nothing(projection, |limits| own.model.inspect(&Scope::all(), limits));
@@ -69,7 +90,9 @@ proptest! {
         assert_all_or_nothing(projection, |limits| suite.coverage(&old.model, &all, &criteria, limits));
         assert_all_or_nothing(projection, |limits| Planner::new(&old.model, &suite).by_footprint().limits(limits).plan(&all));
         assert_all_or_nothing(projection, |limits| suite.impact(&old.model, &new.model, &all, limits));
-        assert_all_or_nothing(projection, |limits| suite.check(&Check::new(&old.model, &new.model).limits(limits)));
+        assert_right_until_whole(projection, &old.products, |limits| {
+            Ok(vec![suite.check(&Check::new(&old.model, &new.model).limits(limits))?])
+        });
     }
 
     #[test]
