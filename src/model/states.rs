@@ -65,7 +65,7 @@ impl StateWords {
 /// follows from its hash alone, so the waits for all successors of a state can overlap, which a library's
 /// table does not allow. An entry keeps its hash, so that growing the table reads no state.
 pub(super) struct StateIndex {
-    /// Their number is a power of two, and at most three quarters are used.
+    /// Their number is a power of two, and at most seven eighths are used.
     slots: Vec<Slot>,
     used: usize,
     hasher: DefaultHashBuilder,
@@ -124,7 +124,7 @@ impl StateIndex {
         }
         self.slots[at] = Slot { hash, state: new };
         self.used += 1;
-        if self.used > self.slots.len() / 4 * 3 {
+        if self.used > self.slots.len() / 8 * 7 {
             self.grow();
         }
         new
