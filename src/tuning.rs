@@ -165,6 +165,10 @@ pub(crate) const TOLERATED_LOSS: i64 = 3;
 /// plainer guards, and smaller footprints.
 pub(crate) const FEW_OPTIONAL_LISTENERS: usize = 8;
 
+/// An action whose arguments depend on variables is spelt out with at most this many lists of arguments, for
+/// hints and for comparing the spelling of two models.
+pub(crate) const EXAMPLES_OF_AN_ACTION: usize = 64;
+
 /// The states of an activity that are explored to learn what only running it can tell, such as whether
 /// it has `tau` steps. Drawn activities have far fewer, and this many take a few hundredths of a second.
 pub(crate) const STATES_OF_A_GLANCE: usize = 10_000;

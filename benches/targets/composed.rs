@@ -70,30 +70,36 @@ fn random_traces(model: &Model, product: &Product) -> Vec<Value> {
     (0..100).map(test).collect()
 }
 
-/// The product of `composed.py lift 8` that has no feature, with one atomic step for each transition.
+/// The product of `composed.py lift 8` that has every feature, with one atomic step for each transition.
 fn promela_lift() -> String {
     let any = |sign| Vec::from_iter((0..8).map(|i| format!("f {sign} {i} && (l{i} || c{i})"))).join(" || ");
-    let (above, below) = (any("<"), any(">"));
+    let (above, below, here) = (any("<"), any(">"), any("=="));
+    let forget_car_calls = String::from_iter((0..8).map(|i| format!("c{i} = 0; ")));
     let mut steps = vec![
         format!("!ajar && ({above}) && (dir || !({below})) -> f++; dir = 1"),
         format!("!ajar && ({below}) && (!dir || !({above})) -> f--; dir = 0"),
+        "!ajar && l7 && f < 7 -> f++; dir = 1".into(),
+        format!("!ajar && f > 0 && !({above}) && !({below}) && !({here}) -> f--"),
         "ajar && load < 2 -> load++".into(),
         "ajar && load > 0 -> load--".into(),
-        "ajar -> ajar = 0".into(),
+        "ajar && load == 1 -> ajar = 0".into(),
+        format!("ajar && load == 0 -> {forget_car_calls}ajar = 0"),
     ];
     let mut text = "unsigned f : 3; unsigned load : 2; bit dir = 1; bit ajar;\n".to_owned();
     for i in 0..8 {
         writeln!(text, "bit l{i}; bit c{i};").unwrap();
         steps.push(format!("!ajar && !l{i} -> l{i} = 1"));
         steps.push(format!("ajar && !c{i} && load > 0 -> c{i} = 1"));
-        steps.push(format!("!ajar && f == {i} && (l{i} || c{i}) -> l{i} = 0; c{i} = 0; ajar = 1"));
+        steps
+            .push(format!("!ajar && f == {i} && (c{i} || l{i} && load < 2) -> l{i} = 0; c{i} = 0; ajar = 1"));
     }
     let steps = String::from_iter(steps.iter().map(|step| format!(":: d_step {{ {step} }}\n")));
     format!("{text}active proctype lift() {{ do\n{steps}od }}\n")
 }
 
 fn beside_spin(bench: &Bench) {
-    let own = bench.refam(&["inspect", &generated(bench, "lift 8"), "--where=only:", "--json"], 0);
+    let product = "--where=only:Park,Empty,Overload,Executive,Full";
+    let own = bench.refam(&["inspect", &generated(bench, "lift 8"), product, "--json"], 0);
     let found: Value = serde_json::from_str(&own.stdout).unwrap();
     let stored = format!("{} states, stored", found["reachable_count"].as_str().unwrap());
     bench.write("lift.pml", promela_lift());

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result, Setting, tuning};
+use crate::{Error, ErrorKind, Result, Setting, tuning};
 pub(crate) use nesting::{MAX_DEPTH, check_brackets, too_deep};
 pub use table::Limit;
 
@@ -182,7 +182,7 @@ impl Limits {
         Phase { limits: self.clone(), outer }
     }
 
-    /// Says how to make the model smaller that is now growing, in case that memory runs out anywhere.
+    /// Says how to make the model smaller that is now growing, in case that states or memory run out anywhere.
     pub(crate) fn advise(&self, advice: &'static str) {
         self.activity().advice = Some(advice);
     }
@@ -248,7 +248,7 @@ impl Limits {
     /// Fails if a search that now stores `states` states may not grow further.
     #[inline]
     pub(crate) fn check_states(&self, states: usize) -> Result<()> {
-        Limit::MaxStates.check_against(self.max_states, states)?;
+        Limit::MaxStates.check_against(self.max_states, states).map_err(|limit| self.with_advice(limit))?;
         // One step can find many states, so ticks alone may come too rarely.
         if states < self.shared.states.load(Ordering::Relaxed) + tuning::STEPS_BETWEEN_CHECKS {
             return Ok(());
@@ -275,12 +275,12 @@ impl Limits {
     }
 
     #[cold]
-    fn with_advice(&self, limit: Error) -> Error {
-        match self.activity().advice {
-            Some(advice) => {
-                limit.with_help(format!("{advice}, or allow more memory (see {})", Setting::MaxMemory))
-            }
-            None => limit,
+    pub(crate) fn with_advice(&self, limit: Error) -> Error {
+        let Some(advice) = self.activity().advice else { return limit };
+        if limit.kind() == ErrorKind::Limit(Limit::MaxStates) {
+            limit.with_help(format!("{advice}, or raise {}", Setting::MaxStates))
+        } else {
+            limit.with_help(format!("{advice}, or allow more memory (see {})", Setting::MaxMemory))
         }
     }
 }

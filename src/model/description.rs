@@ -36,6 +36,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         self.actions()
     }
 
+    /// Those, and some of the actions whose arguments depend on variables.
+    fn example_actions(&self) -> Vec<Action> {
+        self.constant_actions()
+    }
+
     /// False if no step can have `action`, with just these arguments.
     fn may_have(&self, action: &Action) -> bool;
 

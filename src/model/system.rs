@@ -132,6 +132,15 @@ impl Model {
         }
     }
 
+    /// Like [`Self::written_actions`], but with arguments. Where those can be very many, some stand for all.
+    pub(crate) fn example_actions(&self) -> Vec<Action> {
+        let Behaviour::Described(Described { description, hidings, .. }) = &self.behaviour else {
+            return self.written_actions().into();
+        };
+        let visible = |action| hidings.iter().fold(action, |action, hiding| hiding.of(&action));
+        description.example_actions().into_iter().map(visible).collect()
+    }
+
     /// Whether some written transition has an action of this kind.
     pub(crate) fn mentions(&self, kind: ActionKind) -> bool {
         match &self.behaviour {

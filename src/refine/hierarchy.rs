@@ -168,18 +168,17 @@ impl<V> Hierarchy<V> {
         let rows = Vec::from_iter(self.verdicts.iter().map(row));
         rows.iter().try_for_each(|(relation, summary, _)| writeln!(f, "{relation:17} {summary}"))?;
         if let Some(limit) = &self.cut_short {
-            writeln!(f, "The other relations have no verdict, as the search {}", limit.message())?;
+            write!(f, "The other relations have no verdict, as the search {}", limit.message())?;
         }
         let names = |relations: &[Relation]| match relations {
             [] => "none".into(),
             _ => crate::text::listed(relations, SEARCH_ORDER.len()),
         };
-        write!(
-            f,
-            "\nStrongest that hold: {}\nWeakest that fail: {}",
-            names(&self.strongest),
-            names(&self.weakest_failing)
-        )?;
+        // Among relations of which some have no verdict, nobody knows the strongest or the weakest.
+        if self.cut_short.is_none() {
+            write!(f, "\nStrongest that hold: {}", names(&self.strongest))?;
+            write!(f, "\nWeakest that fail: {}", names(&self.weakest_failing))?;
+        }
         rows.iter().flat_map(|row| row.2).try_for_each(|found| write!(f, "\n\n[{}] {found}", found.relation))
     }
 }

@@ -23,13 +23,28 @@ pub(super) fn require_alike(sides: [Vocabulary; 2]) -> Result<()> {
     let features = sides.map(|side| feature_names(side.model));
     require_same_case([&features[0], &features[1]], sides.map(|side| side.model.name()))?;
 
-    let mut actions = [[0, 1], [1, 0]].map(|[own, other]| comparable_actions(sides[own], sides[other]));
-    if sides.iter().any(|side| side.graph.is_none()) {
-        // The arguments of one side are not known, so those of the other do not count.
-        for action in actions.iter_mut().flatten() {
-            *action = Action::new(&[action.gate(), action.kind().mark()].concat());
-        }
+    let actions = [[0, 1], [1, 0]].map(|[own, other]| comparable_actions(sides[own], sides[other]));
+    if sides.iter().all(|side| side.graph.is_some()) {
+        return require_no_lookalikes(actions, sides);
     }
+    // Without a graph, only some arguments are known. So first the names count, and then all but numbers.
+    let bare = |action: &Action| Action::new(&[action.gate(), action.kind().mark()].concat());
+    require_no_lookalikes(actions.map(|actions| actions.iter().map(bare).collect()), sides)?;
+    let examples = sides.map(|side| side.model.example_actions().iter().map(without_numbers).collect());
+    require_no_lookalikes(examples, sides)
+}
+
+/// `action` with `_` for each argument that is a number.
+fn without_numbers(action: &Action) -> Action {
+    let Some((name, arguments)) = action.name().strip_suffix(')').and_then(|rest| rest.split_once('('))
+    else {
+        return action.clone();
+    };
+    let arguments = arguments.split(',').map(|it| if it.trim().parse::<i64>().is_ok() { "_" } else { it });
+    Action::new(&format!("{name}({}){}", Vec::from_iter(arguments).join(","), action.kind().mark()))
+}
+
+fn require_no_lookalikes(actions: [Vec<Action>; 2], sides: [Vocabulary; 2]) -> Result<()> {
     let actions = actions.each_ref().map(Vec::from_iter);
     let unmarked = |action: &Action| Action::new(&action.name().to_lowercase());
     let Some([own, other]) = lookalikes([&actions[0], &actions[1]], unmarked) else { return Ok(()) };

@@ -194,8 +194,8 @@ pub(super) fn check_reserved(model: &Model) -> Result<()> {
 pub(super) fn check_actions(test: &Test, models: &[&Model]) -> Result<()> {
     let is_known = |action: &&Action| models.iter().any(|model| model.may_have(action));
     let Some(unknown) = test.actions().find(|action| !is_known(action)) else { return Ok(()) };
-    let actions = models.iter().flat_map(|model| model.written_actions());
-    let labels = actions.filter(|action| action.kind() != ActionKind::Internal).map(Action::label);
+    let actions = Vec::from_iter(models.iter().flat_map(|model| model.example_actions()));
+    let labels = actions.iter().filter(|action| action.kind() != ActionKind::Internal).map(Action::label);
     let help = match nearest(unknown.label(), labels.chain([QUIESCENCE])) {
         Some(near) if near != unknown.label() => format!("did you mean `{near}`? Or {}", advice_to_prune()),
         _ => format!("delete the test; {}", advice_to_prune()),

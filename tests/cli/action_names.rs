@@ -87,3 +87,37 @@ fn only_must_leave_a_visible_action() {
     assert!(folder.run("check a.aut b.aut --only tau").expect(2).stderr.contains("nothing would be left"));
     folder.run("check a.aut a.aut --only a,tau").expect(0);
 }
+
+/// A machine that serves what was picked, beside a counter that makes it too large to explore.
+fn large_machine(drinks: &str) -> String {
+    format!(
+        "type Drink = {{{drinks}}} \n var picked : Drink = water \n var n : 0..100000000 = 0 \n initial s
+        s -> t : pick(drink: Drink)? do picked = drink
+        t -> s : serve(picked, n)!
+        s -> s : tick? do n = min(n + 1, 100000000)"
+    )
+}
+
+#[test]
+fn a_slip_in_an_argument_that_depends_on_a_variable_is_noticed() {
+    let suite = r#"{"format": 1, "tests": [{"id": "t", "trace": ["pick(tea)?", "serve(Tea,0)!"]}]}"#;
+    let folder = Folder::with(&[("m.fam", &large_machine("water, tea")), ("s.json", suite)]);
+    let refused = folder.run("check m.fam m.fam --suite s.json").expect(2);
+    assert!(refused.stderr.contains("did you mean `serve(tea,0)!`?"), "{refused:?}");
+    for name in ["serve(Tea,0)", "serve(tea,-1)", "serve(tea,x)", "serve(tea)", "serve(tea,0,0)"] {
+        folder.refam(&["export", "m.fam", "--to", "dimacs", "--hide", name]).expect(2);
+    }
+    folder.refam(&["export", "m.fam", "--to", "dimacs", "--hide", "serve(tea, 70000)"]).expect(0);
+}
+
+#[test]
+fn the_letter_case_of_arguments_counts_in_models_of_any_size() {
+    let flat = "initial s \n s -> s : \"serve(Tea,7)!\"";
+    let (lower, upper) = (large_machine("water, tea"), large_machine("water, Tea"));
+    let folder = Folder::with(&[("lower.fam", &lower), ("upper.fam", &upper), ("flat.fam", flat)]);
+    for implementation in ["upper.fam", "flat.fam"] {
+        let output =
+            folder.run(&format!("check {implementation} lower.fam --relation ioco --max-states 1000"));
+        assert!(output.expect(2).stderr.contains("differ only in letter case"));
+    }
+}

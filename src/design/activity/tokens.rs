@@ -223,7 +223,9 @@ impl<'a> Game<'a> {
                     let valid = datum.valid || !self.asks_validity;
                     moves.push((Event::Node(node, Some(value)), Marking { valid, ..next.clone() }));
                 }
-                moves.extend(nodes[node].marks.values.is_empty().then_some((Event::Node(node, None), next)));
+                if nodes[node].marks.values.is_empty() {
+                    moves.push((Event::Node(node, None), next));
+                }
             }
         }
     }

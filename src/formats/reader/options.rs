@@ -233,13 +233,13 @@ fn require_actions(lists: &[String], models: &[&Model]) -> Result<()> {
     if names(lists).next().is_none() {
         return Err(Error::input("no action is named").with_help("name some, or drop the option"));
     }
-    let actions: Vec<_> = models.iter().flat_map(|model| model.written_actions()).collect();
     for name in names(lists) {
         let pattern = Action::new(name);
         if models.iter().any(|model| model.has_action_like(&pattern)) {
             continue;
         }
-        let visible = || actions.iter().copied().filter(|action| action.kind() != ActionKind::Internal);
+        let actions = Vec::from_iter(models.iter().flat_map(|model| model.example_actions()));
+        let visible = || actions.iter().filter(|action| action.kind() != ActionKind::Internal);
         let help = match nearest(name, visible().flat_map(|action| [action.label(), action.gate()])) {
             Some(near) => format!("did you mean `{near}`?"),
             None => {

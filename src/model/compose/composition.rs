@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::channels::Channel;
 use super::layout::Layout;
+use super::signature::Signature;
 use super::steps::Stepper;
 use super::{Network, Rule, UNSET, Variable, WrittenSteps};
 use crate::Result;
@@ -28,8 +29,8 @@ pub(super) struct Composition {
     conditions: Vec<Expr>,
     /// The actions of the rules whose arguments are constants.
     constant_actions: HashSet<Action>,
-    /// Those of the other rules, without their arguments.
-    variable_actions: HashSet<Action>,
+    /// Those of the other rules.
+    variable_actions: HashSet<Signature>,
     is_unbounded: bool,
 }
 
@@ -64,7 +65,10 @@ impl Composition {
             }
             match rule.constant_arguments() {
                 Some(arguments) => constant_actions.insert(Action::new(&network.label(&[rule], &arguments))),
-                None => variable_actions.insert(network.bare_action(rule)),
+                None if network.channels[rule.channel] == "tau" => {
+                    constant_actions.insert(Action::new("tau"))
+                }
+                None => variable_actions.insert(network.signature(rule)),
             };
         }
         let written = network.written.iter().map(|(_, written)| written);
@@ -128,12 +132,16 @@ impl Description for Composition {
     }
 
     fn may_have(&self, action: &Action) -> bool {
-        let mark = action.kind().mark();
-        // The arguments come last, and have no brackets of their own.
-        let channel = action.name().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
         self.constant_actions.contains(action)
-            || channel
-                .is_some_and(|(name, _)| self.variable_actions.contains(&Action::new(&[name, mark].concat())))
+            || self.variable_actions.iter().any(|signature| signature.admits(action, &self.network.symbols))
+    }
+
+    fn example_actions(&self) -> Vec<Action> {
+        let examples = self.variable_actions.iter().flat_map(|it| it.examples(&self.network.symbols));
+        let mut actions = Vec::from_iter(examples.chain(self.constant_actions.iter().cloned()));
+        actions.sort_by(|a, b| a.label().cmp(b.label()));
+        actions.dedup();
+        actions
     }
 
     /// Such as `Door.open, Lamp.off, count=2`.

@@ -8,6 +8,7 @@ mod control;
 mod joint;
 mod layout;
 mod parts;
+mod signature;
 mod steps;
 mod term;
 mod unbounded;

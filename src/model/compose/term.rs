@@ -8,7 +8,7 @@ use crate::{Error, Result};
 pub(crate) const UNSET: i64 = i64::MIN;
 
 /// The values that a variable or an expression can have.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Domain {
     Bool,
     /// From the first to the second.

@@ -12,7 +12,7 @@ use crate::model::tables::{
     BySource, DescribedStates, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
 };
 use crate::model::{Action, ActionId, StateId, TransitionId};
-use crate::{Error, ErrorKind, Limit, Limits, Result, Setting};
+use crate::{Error, Limit, Limits, Result};
 
 /// Transitions are limited too: to this many for each state that may be stored.
 const TRANSITIONS_PER_STATE: usize = 4;
@@ -118,24 +118,16 @@ impl<'m> Source<'m> {
 
     fn check_limits(&mut self, tables: &Tables, limits: &Limits) -> Result<()> {
         self.expansions += 1;
-        let advice = || self.described.description.advice();
-        // The larger of two models gives its advice last, and a limit on memory repeats it.
+        // The larger of two models gives its advice last.
         if self.expansions.is_power_of_two() {
-            limits.advise(advice());
+            limits.advise(self.described.description.advice());
         }
         limits.tick(self.expansions)?;
-        let size = if tables.transitions.len() > self.most_transitions {
+        if tables.transitions.len() > self.most_transitions {
             let message = format!("the model has more than {} transitions", self.most_transitions);
-            Err(Limit::MaxStates.reached().with_message(message))
-        } else {
-            limits.check_states(tables.state_count)
-        };
-        size.map_err(|limit| match limit.kind() {
-            ErrorKind::Limit(Limit::MaxStates) => {
-                limit.with_help(format!("{}, or raise {}", advice(), Setting::MaxStates))
-            }
-            _ => limit,
-        })
+            return Err(limits.with_advice(Limit::MaxStates.reached().with_message(message)));
+        }
+        limits.check_states(tables.state_count)
     }
 
     fn add_label(&mut self, tables: &mut Tables, label: Label) {

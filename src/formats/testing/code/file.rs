@@ -41,7 +41,9 @@ impl TestFile {
         const TAKEN: &str = "Assertions Assumptions Disabled DisplayName Tag Test ArrayList Collection Duration \
             Exception List Object Override Run Set String System TreeSet";
         let mut class = Style::Pascal.spell(name);
-        class.extend(TAKEN.split(' ').any(|taken| taken == class).then_some("Cases"));
+        if TAKEN.split(' ').any(|taken| taken == class) {
+            class.push_str("Cases");
+        }
         Self {
             language,
             about: about.into(),
@@ -94,7 +96,9 @@ impl TestFile {
             }
         }
         head.extend(body.iter().map(|code| indented(code)));
-        head.extend((language != Language::Python).then(|| "}".into()));
+        if language != Language::Python {
+            head.push("}".into());
+        }
         self.items.push(head.join("\n"));
     }
 
@@ -107,7 +111,9 @@ impl TestFile {
                 for used in ["Assertions.", "Assumptions.", "@Disabled(", "@DisplayName(", "@Tag(", "@Test"] {
                     let line =
                         format!("import org.junit.jupiter.api.{};", used.trim_matches(['@', '.', '(']));
-                    self.imports.extend(body.contains(used).then_some(line));
+                    if body.contains(used) {
+                        self.imports.insert(line);
+                    }
                 }
                 parts.extend(self.package.map(|package| format!("package {package};")));
                 body = java::class(&self.class, self.is_abstract, &self.items);
@@ -117,7 +123,9 @@ impl TestFile {
                 parts.insert(0, "\"\"\"Tests that refam generated.\"\"\"".into());
                 let uses_pytest = self.imports.remove("import pytest") || body.contains("@pytest.");
                 parts.push(Vec::from_iter(std::mem::take(&mut self.imports)).join("\n"));
-                parts.extend(uses_pytest.then(|| "import pytest".into()));
+                if uses_pytest {
+                    parts.push("import pytest".into());
+                }
                 let starts_with_block =
                     ["def ", "class ", "@", "#"].iter().any(|start| body.starts_with(start));
                 body.insert_str(0, if starts_with_block { "\n" } else { "" });

@@ -31,7 +31,9 @@ impl Style {
             if !is_part(c) {
                 continue;
             }
-            text.extend((starts_word && !text.is_empty() && self != Self::Pascal).then_some('_'));
+            if starts_word && !text.is_empty() && self != Self::Pascal {
+                text.push('_');
+            }
             match self {
                 _ if !c.is_ascii() => text += &format!("u{:x}", u32::from(c)),
                 Self::Snake => text.push(c.to_ascii_lowercase()),
@@ -65,7 +67,9 @@ impl Identifiers {
     /// An identifier like `name` that this scope has not given before.
     pub fn fresh(&mut self, name: &str) -> String {
         let mut stem = self.style.spell(name);
-        stem.extend(self.language.reserves(&stem).then_some('_'));
+        if self.language.reserves(&stem) {
+            stem.push('_');
+        }
         let mut identifier = stem.clone();
         while !self.taken.insert(identifier.clone()) {
             let number = self.numbers.entry_ref(&stem).or_insert(1);

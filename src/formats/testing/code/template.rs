@@ -221,7 +221,9 @@ impl<'a> Code<'a> {
             let arguments = Vec::from_iter(values.iter().map(|value| self.value(value))).join(", ");
             let message = if call.message.is_empty() { &call.operation } else { &call.message };
             let origin = format!("{message} at {}", place(&call.location));
-            body.extend((!call.message.is_empty()).then(|| language.comment(&origin)));
+            if !call.message.is_empty() {
+                body.push(language.comment(&origin));
+            }
             body.push(language.statement(&if at == 0 {
                 let declaration = language.pick("var ", "", "#[allow(unused_mut)]\nlet mut ");
                 format!("{declaration}{object} = {}({arguments})", self.builder)

@@ -17,7 +17,9 @@ impl Page {
         for (name, value) in facts.into_iter().filter(|(_, value)| !value.is_empty()) {
             self.0 += &format!("- {name}: {}\n", markdown_text(&value));
         }
-        self.0.extend((self.0.len() > before).then_some('\n'));
+        if self.0.len() > before {
+            self.0.push('\n');
+        }
     }
 
     fn table<const N: usize>(&mut self, head: [&str; N], rows: impl Iterator<Item = [String; N]>) {

@@ -152,7 +152,9 @@ fn expand_references(design: &mut Design, names: &Names) -> Result<()> {
             .spend(&mut added, whole.messages.len() - interaction.messages.len())
             .map_err(|limit| limit.at(element.location.clone()))?;
         notes.extend(warnings);
-        expanded.extend((references.len() > known).then_some((at, whole)));
+        if references.len() > known {
+            expanded.push((at, whole));
+        }
     }
     design.warnings.extend(notes);
     expanded.into_iter().for_each(|(at, whole)| design.elements[at].interaction = Some(whole));

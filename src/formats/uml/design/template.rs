@@ -21,7 +21,9 @@ pub(super) fn read(file: &str, text: &str, options: &Options, assembly: &mut Ass
         element.alias = heading.id.clone().or(element.alias.take());
         element.weight = heading.weight.map(f64::from).or(element.weight);
         assembly.narrow(at, heading.scope.clone(), here)?;
-        assembly.variants.extend((!case.variants.is_empty()).then(|| case.variants.clone()));
+        if !case.variants.is_empty() {
+            assembly.variants.push(case.variants.clone());
+        }
         // The first actor starts the use case, and the others take part.
         for (position, name) in heading.actors.iter().enumerate() {
             let actor =

@@ -117,7 +117,9 @@ fn without_tags(text: &str, breaks: &[&str]) -> String {
             plain.push('\n');
             rest = after;
         } else if let Some((name, after)) = tag(rest) {
-            plain.extend((name == "br").then_some('\n'));
+            if name == "br" {
+                plain.push('\n');
+            }
             rest = after;
         } else {
             plain.push(c);

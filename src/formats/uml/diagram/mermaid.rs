@@ -131,7 +131,9 @@ fn statement(
         names.push(name(title));
     } else if let Some(title) = command(&["accTitle"]) {
         // This is for screen readers, and so only stands in for a title that is shown.
-        names.extend(names.is_empty().then(|| name(title)));
+        if names.is_empty() {
+            names.push(name(title));
+        }
     } else if let Some(description) = after_word(text, "accDescr") {
         if description.starts_with('{') && !description.contains('}') {
             rest.find(|(text, _)| text.contains('}')).ok_or_else(|| unclosed("}"))?;

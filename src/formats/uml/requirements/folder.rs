@@ -25,7 +25,9 @@ pub(in crate::formats) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 pub(in crate::formats) fn feature_model_among(files: &[PathBuf]) -> Result<Option<FeatureModel>> {
     let mut models = Vec::new();
     for path in files {
-        models.extend(is_feature_model(&Source::peek(path)?).then_some(path));
+        if is_feature_model(&Source::peek(path)?) {
+            models.push(path);
+        }
     }
     if models.len() > 1 {
         let names = listed(models.iter().map(|path| path.display()), 4);

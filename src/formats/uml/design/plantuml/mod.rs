@@ -209,7 +209,9 @@ impl Picture {
                 return Ok(None);
             }
             for [own, other] in [ends, [ends[1], ends[0]]] {
-                self.items[own].linked.extend((own != other).then_some(other));
+                if own != other {
+                    self.items[own].linked.push(other);
+                }
             }
             let label = Markup::PlantUml.plain(link.label);
             let tie = match (link.has_triangle, link.is_dotted) {
@@ -254,7 +256,9 @@ impl Picture {
                 declared.caption.text.find("[[").map_or("", |at| &declared.caption.text[at..]),
             ]);
             self.codes.entry_ref(declared.caption.text).or_insert(at);
-            self.open.extend(opens.then(|| (Some(at), here.clone())));
+            if opens {
+                self.open.push((Some(at), here.clone()));
+            }
             return Ok(Some(Subject::Item(at)));
         } else if after_any(text, &["newpage", "page", "remove", "restore"]).is_none() {
             return Err(line.not_understood("use case"));

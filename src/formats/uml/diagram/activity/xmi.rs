@@ -53,7 +53,9 @@ pub(super) fn read(activity: Element, drawing: &mut Drawing) -> Result<()> {
                 let is_lane = role == "subpartition"
                     || ["ActivityPartition", "InterruptibleActivityRegion"].contains(&child.kind());
                 let part = if is_lane { within } else { Some(parser.add(child, within)?) };
-                stack.extend((is_lane || GROUPS.contains(&child.kind())).then_some((child, part)));
+                if is_lane || GROUPS.contains(&child.kind()) {
+                    stack.push((child, part));
+                }
             }
         }
         edges.extend(
@@ -282,7 +284,9 @@ impl<'x> Parser<'_, '_, 'x> {
                     self.drawing.imply(after, self.parts[outer].exit);
                 }
             } else if is_initial(&self.parts[at]) {
-                starts.extend((!leaving[at].is_empty()).then_some(entry));
+                if !leaving[at].is_empty() {
+                    starts.push(entry);
+                }
             } else if is_source && !has_initial && (is_step || !leaving[at].is_empty()) {
                 starts.push(entry);
             } else if is_source && is_step && leaving[at].contains(&true) {

@@ -199,7 +199,9 @@ impl Group {
         let (mut all, mut stack) = (Vec::new(), vec![(self, None)]);
         while let Some((group, owner)) = stack.pop() {
             let is_object = !group.kind().is_empty();
-            all.extend(is_object.then_some((group, owner)));
+            if is_object {
+                all.push((group, owner));
+            }
             stack.extend(
                 group.groups().rev().map(|inner| (inner, if is_object { Some(group) } else { owner })),
             );

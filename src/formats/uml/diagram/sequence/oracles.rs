@@ -150,7 +150,9 @@ impl<'a> OracleLines<'a> {
             .ok_or_else(|| expected("the name of a state", name))?;
         let states = &mut self.oracles.states;
         let at = *self.states.entry_ref(name).or_insert(states.len());
-        states.extend((at == states.len()).then(|| (name.into(), Vec::new())));
+        if at == states.len() {
+            states.push((name.into(), Vec::new()));
+        }
         Ok(List::Conditions(at))
     }
 
@@ -162,7 +164,9 @@ impl<'a> OracleLines<'a> {
         let (key, values) =
             ([operation, argument].map(|part| unquoted(part).to_owned()), &mut self.oracles.values);
         let at = *self.values.entry(key.clone()).or_insert(values.len());
-        values.extend((at == values.len()).then(|| (key, Vec::new())));
+        if at == values.len() {
+            values.push((key, Vec::new()));
+        }
         Ok(List::Values(at))
     }
 

@@ -99,14 +99,18 @@ impl Parser<'_, '_> {
 
     fn ask(&mut self, arrow: usize, question: &str) {
         let question = self.drawing.markup.plain(question);
-        self.drawing.arrows[arrow].asks.extend((!question.is_empty()).then_some((question, true)));
+        if !question.is_empty() {
+            self.drawing.arrows[arrow].asks.push((question, true));
+        }
     }
 
     /// Adds a decision and its first branch.
     fn decide(&mut self, question: &str, label: &str) -> Result<(usize, usize)> {
         let node = self.add(Kind::Junction, question)?;
         let (arrow, question) = (self.branch(node, label)?, self.drawing.activity.nodes[node].text.clone());
-        self.drawing.arrows[arrow].asks.extend((!question.is_empty()).then_some((question, true)));
+        if !question.is_empty() {
+            self.drawing.arrows[arrow].asks.push((question, true));
+        }
         Ok((node, arrow))
     }
 

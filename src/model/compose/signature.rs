@@ -1,0 +1,63 @@
+//! Which arguments an action can have, as far as the text of a network tells. A name that the user gives
+//! is held against that, so a slip in an argument is noticed without exploring.
+
+use super::{Domain, Network, Rule, Term};
+use crate::model::{Action, ActionKind};
+use crate::tuning;
+
+/// The action of a rule, with the values that each of its arguments may take.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Signature {
+    channel: String,
+    kind: ActionKind,
+    arguments: Vec<Domain>,
+}
+
+impl Network {
+    pub(super) fn signature(&self, rule: &Rule) -> Signature {
+        let values = |(term, domain): &(Term, Domain)| match (term, domain) {
+            (_, Domain::Bool) => Domain::Bool,
+            (&Term::Variable(variable), _) => self.variables[variable].domain.clone(),
+            (&Term::Value(value), Domain::Range(..)) => Domain::Range(value, value),
+            (&Term::Value(value), Domain::Symbols(_)) => Domain::Symbols([value].into()),
+            (_, Domain::Range(..)) => Domain::INTEGERS,
+            (_, Domain::Symbols(_)) => Domain::Symbols((0..self.symbols.len() as i64).collect()),
+        };
+        let arguments = rule.arguments.iter().map(values).collect();
+        Signature { channel: self.channels[rule.channel].clone(), kind: rule.kind, arguments }
+    }
+}
+
+impl Signature {
+    pub fn admits(&self, action: &Action, symbols: &[String]) -> bool {
+        let after_channel = action.name().strip_prefix(&self.channel);
+        let Some(list) = after_channel.and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')')) else {
+            return false;
+        };
+        let is_value = |(text, domain): (&str, &Domain)| match domain {
+            Domain::Bool => text == "true" || text == "false",
+            Domain::Range(..) => {
+                text.parse().is_ok_and(|value: i64| domain.contains(value) && value.to_string() == text)
+            }
+            Domain::Symbols(all) => all.iter().any(|&value| symbols[value as usize] == text),
+        };
+        action.kind() == self.kind
+            && list.split(',').count() == self.arguments.len()
+            && list.split(',').map(str::trim).zip(&self.arguments).all(is_value)
+    }
+
+    /// Some of the actions that it admits: all if they are few. A long range is stood for by one number.
+    pub fn examples(&self, symbols: &[String]) -> Vec<Action> {
+        let mut lists = vec![Vec::new()];
+        for domain in &self.arguments {
+            let (low, high) = domain.bounds();
+            let values = domain.values(tuning::EXAMPLES_OF_AN_ACTION).unwrap_or(vec![0.clamp(low, high)]);
+            let longer = lists.iter().flat_map(|list| {
+                values.iter().map(move |&value| [&list[..], &[domain.show(value, symbols)]].concat())
+            });
+            lists = longer.take(tuning::EXAMPLES_OF_AN_ACTION).collect();
+        }
+        let action = |list: &Vec<String>| format!("{}({}){}", self.channel, list.join(","), self.kind.mark());
+        lists.iter().map(|list| Action::new(&action(list))).collect()
+    }
+}
