@@ -17,7 +17,8 @@ static TEXTS: Mutex<Option<Texts>> = Mutex::new(None);
 struct Texts {
     by_file: HashMap<String, Weak<String>>,
     /// These stay to the end. Any other text is known only as long as its reader holds it.
-    kept: Vec<Arc<String>>,
+    kept: HashMap<String, Arc<String>>,
+    kept_bytes: usize,
 }
 
 fn texts() -> MutexGuard<'static, Option<Texts>> {
@@ -32,12 +33,14 @@ pub(crate) fn start() {
 /// Notes that the file at `path` has this text, or starts with it.
 pub(crate) fn note(path: &Path, text: &Arc<String>) {
     let Some(texts) = &mut *texts() else { return };
-    let earlier = texts.by_file.insert(path.display().to_string(), Arc::downgrade(text));
-    if let Some(earlier) = earlier {
-        texts.kept.retain(|kept| Arc::as_ptr(kept) != earlier.as_ptr());
+    let file = path.display().to_string();
+    texts.by_file.insert(file.clone(), Arc::downgrade(text));
+    if let Some(earlier) = texts.kept.remove(&file) {
+        texts.kept_bytes -= earlier.len();
     }
-    if texts.kept.iter().chain([text]).map(|text| text.len()).sum::<usize>() <= KEPT_SOURCE_BYTES {
-        texts.kept.push(text.clone());
+    if texts.kept_bytes + text.len() <= KEPT_SOURCE_BYTES {
+        texts.kept_bytes += text.len();
+        texts.kept.insert(file, text.clone());
     }
 }
 
