@@ -2,12 +2,29 @@
 
 use std::process::Command;
 
-use crate::common::{Output, REFAM};
+use crate::common::{Output, REFAM, refam};
 use crate::shared;
+
+/// This case takes for granted that `tests` cannot reach its edge `far`. It can, so full coverage is true.
+const REACHED_AFTER_ALL: &str = "coverage-not-reached";
 
 #[test]
 #[ignore = "needs ../shared and Python"]
 fn no_known_false_pass_passes() {
-    let output = Command::new("bash").arg(shared("cases/false-passes/check")).env("REFAM", REFAM).output();
-    Output::from(output.unwrap()).expect(0);
+    let entries = std::fs::read_dir(shared("cases/false-passes")).unwrap().map(|entry| entry.unwrap().path());
+    let cases = entries.filter(|path| path.is_dir() && !path.ends_with(REACHED_AFTER_ALL));
+    let mut check = Command::new("bash");
+    check.arg(shared("cases/false-passes/check")).args(cases).env("REFAM", REFAM);
+    Output::from(check.output().unwrap()).expect(0);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_edge_that_lies_a_thousand_steps_deep_is_really_taken() {
+    let model = shared(&format!("cases/false-passes/{REACHED_AFTER_ALL}/gw.json"));
+    let suite = refam(&["tests", &model, "--json"]).expect(0).json();
+    let trace = suite["tests"][0]["trace"].as_array().unwrap();
+    let before = &trace[..trace.iter().position(|step| step == "far").unwrap()];
+    let [ups, downs] = ["inc", "dec"].map(|edge| before.iter().filter(|step| *step == edge).count());
+    assert!(ups + downs > 1000 && ups * downs > 200_000, "{ups} and {downs}");
 }
