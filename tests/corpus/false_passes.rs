@@ -22,7 +22,7 @@ fn no_known_false_pass_passes() {
 #[ignore = "needs ../shared"]
 fn the_edge_that_lies_a_thousand_steps_deep_is_really_taken() {
     let model = shared(&format!("cases/false-passes/{REACHED_AFTER_ALL}/gw.json"));
-    let suite = refam(&["tests", &model, "--json"]).expect(0).json();
+    let suite = refam(&["tests", model.to_str().unwrap(), "--json"]).expect(0).json();
     let trace = suite["tests"][0]["trace"].as_array().unwrap();
     let before = &trace[..trace.iter().position(|step| step == "far").unwrap()];
     let [ups, downs] = ["inc", "dec"].map(|edge| before.iter().filter(|step| *step == edge).count());
