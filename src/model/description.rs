@@ -36,7 +36,7 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         self.actions()
     }
 
-    /// Those, and some of the actions whose arguments depend on variables.
+    /// The [`Self::constant_actions`], and some of the actions whose arguments depend on variables.
     fn example_actions(&self) -> Vec<Action> {
         self.constant_actions()
     }
@@ -179,7 +179,7 @@ impl Steps {
         LabelId::new(self.label_count - 1)
     }
 
-    /// Fails if there may be no further label, which is for a step of this many components.
+    /// Fails if one more label, for a step that this many `components` take together, would pass a limit.
     pub fn check_joint_label(&self, components: usize) -> Result<()> {
         // Such steps multiply within one state, where the explorer cannot stop them.
         if self.wants_few && components > tuning::FEW_OPTIONAL_LISTENERS {
@@ -201,7 +201,7 @@ impl Steps {
     }
 }
 
-/// The labels so far, for a description that makes each anew at every step.
+/// Gives equal labels one number, for a description that builds the label of each step afresh.
 #[derive(Default)]
 pub(crate) struct KnownLabels(hashbrown::HashMap<Label, LabelId>);
 

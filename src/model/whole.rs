@@ -84,7 +84,7 @@ impl Model {
         }
     }
 
-    /// For an activity, whose `tau` steps are not written anywhere. A doubt is a yes.
+    /// Whether an activity has `tau` steps, which only exploring shows. If it is too large to tell, it may.
     pub(super) fn may_show_tau(&self) -> bool {
         match self.explore_up_to(tuning::STATES_OF_A_GLANCE, &Scope::all(), &Limits::default()) {
             Ok(Explored::Whole(graph)) => graph.has(ActionKind::Internal),

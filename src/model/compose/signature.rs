@@ -46,7 +46,7 @@ impl Signature {
             && list.split(',').map(str::trim).zip(&self.arguments).all(is_value)
     }
 
-    /// Some of the actions that it admits: all if they are few. A long range is stood for by one number.
+    /// Some of the actions that it admits: all if they are few. One number stands for a long range.
     pub fn examples(&self, symbols: &[String]) -> Vec<Action> {
         let mut lists = vec![Vec::new()];
         for domain in &self.arguments {
