@@ -49,6 +49,8 @@ settings! {
     SuiteFile => "`InputFiles::suite`",
     Impl => "`InputFiles::implementation`",
     ImplFeatures => "`InputFiles::implementation_features`",
+    Since => "`InputFiles::since`",
+    OldFeatures => "`InputFiles::old_features`",
     WhereFile => "`InputFiles::condition`",
     Diagram => "`Reader::diagram`",
     Initial => "`Reader::initial`",
@@ -95,6 +97,7 @@ settings! {
     RunResults => "`Runner::journal`",
     RunResume => "`Journal::resume`",
     AllowInconclusive => "`Gate::allow_inconclusive`",
+    Partial => "`Gate::allow_partial`",
     // Designing tests
     Top => "`Criterion::top`",
     Loops => "`Criterion::loops`",

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::{Context, Status};
 use super::input::ModelArgs;
-use super::planned::{Given, ImplArgs, Loaded};
+use super::planned::{Given, ImplArgs, Loaded, OldArgs};
 use super::results::read_store;
 use super::run::{Selection, WaitArgs};
 use super::scope::ScopeArgs;
@@ -50,6 +50,8 @@ pub(super) struct Args {
     #[command(flatten)]
     implementation: ImplArgs,
     #[command(flatten)]
+    old: OldArgs,
+    #[command(flatten)]
     input: ModelArgs,
     #[command(flatten)]
     scope: ScopeArgs,
@@ -70,9 +72,9 @@ fn package(text: &str) -> Result<String, &'static str> {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let Self { input, implementation, scope, .. } = &self;
+        let Self { input, implementation, old, scope, .. } = &self;
         let given =
-            Given { model: Some(&self.model), suite: Some(&self.suite), input, implementation, scope };
+            Given { model: Some(&self.model), suite: Some(&self.suite), input, implementation, old, scope };
         let Loaded { model, suite, plan } = given.load(context, self.plan.as_deref())?;
         let suite = super::suite::bind(context, &model, suite)?;
         let mut tests = self.selection.of(&suite)?;
@@ -85,7 +87,7 @@ impl Args {
         if let Some(package) = &self.package {
             emitter = emitter.package(package);
         }
-        let (configuration, reused) = self.product(context, &model, &suite, plan, &tests)?;
+        let (configuration, reused) = self.product(context, &model, &suite, plan, &mut tests)?;
         emitter = emitter.configuration(configuration);
         for outcome in &reused {
             emitter = emitter.reusing(outcome, self.build.as_deref().unwrap_or_default());
@@ -100,14 +102,15 @@ impl Args {
         Ok(Status::Done)
     }
 
-    /// The products to write for, and the outcomes of the tests that the plan lets them skip.
+    /// The products to write for, and the outcomes of the tests that the plan lets them skip. Those that a
+    /// partial plan leaves out are taken from `tests`.
     fn product(
         &self,
         context: &Context,
         model: &Model,
         suite: &Suite,
         plan: Option<Plan>,
-        tests: &[&Test],
+        tests: &mut Vec<&Test>,
     ) -> Result<(Expr, Vec<Outcome>)> {
         let text = self.product.as_deref().unwrap_or("true");
         let Some(plan) = plan else {
@@ -118,6 +121,7 @@ impl Args {
             ));
         };
         let product = self.scope.full_product(context, model, text, Some(&plan))?;
+        *tests = plan.demanded(&product, tests)?;
         let reused = match self.results.as_ref().zip(self.build.as_ref()) {
             None => {
                 context.warn([&Warning::new("without --results and --build, the plan skips nothing")])?;

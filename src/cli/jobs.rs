@@ -31,6 +31,8 @@ pub(super) struct Commands {
     /// Shell commands: one that builds the product, and one that starts its adapter.
     pub build: Option<String>,
     pub adapter: String,
+    /// The seed of the walks.
+    pub seed: u64,
     pub allows_inconclusive: bool,
 }
 
@@ -43,10 +45,13 @@ struct Job<'a> {
     stage: usize,
 }
 
-/// Products with nothing to run or to reuse need no job.
+/// Products with nothing to run, to reuse or to walk need no job.
 fn jobs(plan: &Plan) -> Vec<Job<'_>> {
     let (mut jobs, mut positions) = (Vec::<Job>::new(), HashMap::new());
-    for product in plan.products.iter().filter(|product| product.run.len() + product.reuse.len() > 0) {
+    let has_work = |product: &&PlannedProduct| {
+        product.has_tests() || (plan.walk_steps.is_some() && plan.needs_build(product))
+    };
+    for product in plan.products.iter().filter(has_work) {
         let mut needs: Vec<_> =
             product.relies_on().iter().filter_map(|name| positions.get(name).copied()).collect();
         needs.sort_unstable();
@@ -81,14 +86,15 @@ fn shell_word(word: &str) -> String {
 
 impl Commands {
     /// `build` is the variable that holds the revision.
-    fn script(&self, job: &Job, build: &str) -> Vec<String> {
+    fn script(&self, plan: &Plan, job: &Job, build: &str) -> Vec<String> {
         let inputs: Vec<_> = self.inputs.iter().map(|word| shell_word(word)).collect();
         let results = format!("{}.jsonl", job.id);
         let merge = (!job.needs.is_empty()).then(|| merge(&results, "--partial "));
         let mut run = format!(
-            "refam run {} --plan {} --product=\"$REFAM_PRODUCT\" --results {results} --build \"${build}\" -- {}",
+            "refam run {} --plan {}{} --product=\"$REFAM_PRODUCT\" --results {results} --build \"${build}\" -- {}",
             inputs.join(" "),
             shell_word(&self.plan),
+            self.walk_options(plan),
             self.adapter
         );
         // A job with no verdict would fail the whole pipeline, even where the gate accepts its results.
@@ -98,13 +104,24 @@ impl Commands {
         merge.into_iter().chain(self.build.clone()).chain([run]).collect()
     }
 
-    fn gate(&self, build: &str) -> [String; 2] {
+    fn walk_options(&self, plan: &Plan) -> String {
+        match (plan.walk_steps, self.seed) {
+            (None, _) => String::new(),
+            (Some(steps), 0) => format!(" --random {steps}"),
+            (Some(steps), seed) => format!(" --random {steps} --seed {seed}"),
+        }
+    }
+
+    fn gate(&self, plan: &Plan, jobs: &[Job], build: &str) -> [String; 2] {
         let show = format!(
-            "refam results show results.jsonl --plan {} --build \"${build}\"{}",
+            "refam results show results.jsonl --plan {} --build \"${build}\"{}{}",
             shell_word(&self.plan),
+            if plan.is_partial() { " --partial" } else { "" },
             if self.allows_inconclusive { " --allow-inconclusive" } else { "" }
         );
-        [merge("results.jsonl", ""), show]
+        // A change may make no run necessary, and then there is no file of results to merge.
+        let results = if jobs.is_empty() { "touch results.jsonl".into() } else { merge("results.jsonl", "") };
+        [results, show]
     }
 }
 
@@ -165,15 +182,18 @@ pub(super) fn github(plan: &Plan, commands: &Commands) -> Result<String> {
             let _ = writeln!(text, "      {name}: {}", literal(&value));
         }
         // A job that is run again adds to its own results, so that a failure of this build is not lost.
-        text += &steps(if job.needs.is_empty() { &job.id } else { "test-*" }, &commands.script(job, BUILD));
+        text +=
+            &steps(if job.needs.is_empty() { &job.id } else { "test-*" }, &commands.script(plan, job, BUILD));
         let _ = writeln!(
             text,
             "      - uses: actions/upload-artifact@v7\n        {ALWAYS}\n        with:\n          name: {0}\n          path: {0}.jsonl\n          overwrite: true",
             job.id
         );
     }
-    text += &start("gate", "All that the plan demands", ids(&jobs));
-    text += &steps("test-*", &commands.gate(BUILD));
+    let name =
+        if plan.is_partial() { "All that the partial plan demands" } else { "All that the plan demands" };
+    text += &start("gate", name, ids(&jobs));
+    text += &steps("test-*", &commands.gate(plan, &jobs, BUILD));
     within_limits(text, plan, "GitHub", MAX_GITHUB_BYTES)
 }
 
@@ -197,13 +217,13 @@ pub(super) fn gitlab(plan: &Plan, commands: &Commands) -> Result<String> {
         for (name, value) in variables(job.product) {
             let _ = writeln!(text, "    {name}: {{value: {}, expand: false}}", quoted(&value));
         }
-        text += &script(&commands.script(job, BUILD));
+        text += &script(&commands.script(plan, job, BUILD));
         let results = format!("    when: always\n    paths: [{}.jsonl]", job.id);
         let _ = writeln!(text, "  artifacts:\n{results}");
         // A retried job gets none of its own artifacts, so only the cache keeps a failure of this build.
         let _ = writeln!(text, "  cache:\n    key: refam-{}-${BUILD}\n{results}", job.id);
     }
     text += "\ngate:\n  stage: gate\n";
-    text += &script(&commands.gate(BUILD));
+    text += &script(&commands.gate(plan, &jobs, BUILD));
     within_limits(text, plan, "GitLab", MAX_GITLAB_BYTES)
 }

@@ -1,5 +1,6 @@
 //! `refam plan`
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -7,10 +8,10 @@ use clap::ValueEnum;
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::jobs::{self, Commands};
-use super::planned::{Given, ImplArgs};
+use super::planned::{Given, ImplArgs, OldArgs};
 use super::scope::ScopeArgs;
 use super::suite::{CriteriaArgs, GroundsArgs, bind_without_conditions};
-use crate::formats::{Generated, InputFiles, read_plan, read_suite};
+use crate::formats::{Generated, InputFiles, ModelFile, read_plan, read_suite};
 use crate::model::Model;
 use crate::suite::{Grounds, NewPlan, Plan, Planner, Refusals, Suite};
 use crate::text::counted;
@@ -46,6 +47,15 @@ pub(super) struct Args {
     reuse: Grounds,
     #[command(flatten)]
     grounds: GroundsArgs,
+    /// Plan just the runs that the change from this version of the model makes necessary
+    #[arg(long, value_name = "OLD")]
+    since: Option<PathBuf>,
+    /// The feature model of OLD alone
+    #[arg(long, value_name = "FILE", requires = "since")]
+    old_features: Option<PathBuf>,
+    /// Also demand a random walk of this many steps on each product that is built
+    #[arg(long, value_name = "N")]
+    random: Option<NonZeroUsize>,
     /// Exit 0, and let the gate pass, even if a test runs nowhere or behaviour is left uncovered
     #[arg(long)]
     allow_gaps: bool,
@@ -85,20 +95,40 @@ impl Args {
             Grounds::None => (self.input.model(context, &self.model)?, None),
             _ => self.grounds.models(context, &self.input, &self.model)?,
         };
-        context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
-        let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
-        suite.require_applicable(suite.tests())?;
+        let old = self.old_version(context, &model)?;
+        context.rests_on(&Vec::from_iter(implementation.iter().chain(&old).chain([&model])));
+        let mut suite = read_suite(&self.suite)?;
+        if old.is_none() {
+            suite = applicable(context, &model, suite)?;
+        }
         let configurations =
             self.scope.read(context, model.features(), |configurations| Ok(configurations.clone()))?;
-        let planner = self.planner(context, &model, &suite, implementation.as_ref());
+        let mut planner = self.planner(context, &model, &suite, implementation.as_ref());
+        if let Some(old) = &old {
+            planner = planner.since(old);
+        }
         let mut new = planner.explained(&configurations.scope()?)?;
+        // Only now is it known which tests the change has made obsolete. Those are no mistake.
+        if new.plan.is_partial() {
+            applicable(context, &model, new.plan.remaining_suite(suite.clone()))?;
+        }
         self.files().record_in(&mut new.plan, &configurations);
         new.plan.allows_gaps = self.allow_gaps;
+        new.plan.walk_steps = self.random;
         if new.plan.holds().is_none() {
             context.warn([&Warning::new("the plan has no test to run, so no build can pass its gate")])?;
         }
         self.answer(context, &model, &new)?;
         Ok(Status::of_verdict(new.plan.holds()))
+    }
+
+    fn old_version(&self, context: &Context, model: &Model) -> Result<Option<Model>> {
+        let Some(path) = &self.since else { return Ok(None) };
+        let (file, options) =
+            (ModelFile { path, features: self.old_features.as_deref() }, self.input.options());
+        context
+            .with_warnings(|warnings| options.earlier_version(file, model, &context.limits, warnings))
+            .map(Some)
     }
 
     fn answer(&self, context: &Context, model: &Model, new: &NewPlan) -> Result<()> {
@@ -131,7 +161,8 @@ impl Args {
             implementation: grounds.implementation.clone(),
             impl_features: grounds.impl_features.clone(),
         };
-        Given { model: Some(model), suite: Some(suite), input, implementation, scope }.files()
+        let old = &OldArgs { since: self.since.clone(), old_features: self.old_features.clone() };
+        Given { model: Some(model), suite: Some(suite), input, implementation, old, scope }.files()
     }
 
     /// The plan in the format that is wanted, unless that is its own.
@@ -173,6 +204,7 @@ impl Args {
             plan: path(&self.plan_file),
             build: self.build_command.clone(),
             adapter: self.adapter.clone(),
+            seed: context.seed(),
             allows_inconclusive: self.allow_inconclusive,
         })
     }
@@ -211,6 +243,13 @@ impl Args {
             None => planner,
         }
     }
+}
+
+/// The `suite`, bound to `model`, if each of its tests applies to some product.
+fn applicable(context: &Context, model: &Model, suite: Suite) -> Result<Suite> {
+    let suite = bind_without_conditions(context, model, suite)?;
+    suite.require_applicable(suite.tests())?;
+    Ok(suite)
 }
 
 fn gaps_warning(plan: &Plan) -> Warning {

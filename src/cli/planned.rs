@@ -20,12 +20,23 @@ pub(super) struct ImplArgs {
     pub impl_features: Option<PathBuf>,
 }
 
+#[derive(Default, clap::Args)]
+pub(super) struct OldArgs {
+    /// The earlier version of the model that a partial plan was made for [default: where the plan says]
+    #[arg(long, value_name = "OLD", requires = "plan")]
+    pub since: Option<PathBuf>,
+    /// The feature model of OLD alone [default: where the plan says]
+    #[arg(long, value_name = "FILE", requires = "plan")]
+    pub old_features: Option<PathBuf>,
+}
+
 /// What the command line says about the inputs. It takes the place of what a plan says.
 pub(super) struct Given<'a> {
     pub model: Option<&'a Path>,
     pub suite: Option<&'a Path>,
     pub input: &'a ModelArgs,
     pub implementation: &'a ImplArgs,
+    pub old: &'a OldArgs,
     pub scope: &'a ScopeArgs,
 }
 
@@ -43,6 +54,8 @@ impl Given<'_> {
             suite: self.suite.map(PathBuf::from),
             implementation: self.implementation.implementation.clone(),
             implementation_features: self.implementation.impl_features.clone(),
+            since: self.old.since.clone(),
+            old_features: self.old.old_features.clone(),
             products: self.scope.products.clone(),
             condition: self.scope.condition_file().map(PathBuf::from),
             options: self.input.options(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::picture::ViewArgs;
-use super::planned::{Given, ImplArgs};
+use super::planned::{Given, ImplArgs, OldArgs};
 use super::relation;
 use super::results::{build_to_release, read_store};
 use super::scope::ScopeArgs;
@@ -68,6 +68,11 @@ pub(super) struct Args {
     /// Let the gate accept an inconclusive result where the model leaves the system a choice
     #[arg(long, requires_all = ["plan", "results"])]
     allow_inconclusive: bool,
+    /// Let the gate accept a plan that was made with --since
+    #[arg(long, requires = "plan")]
+    partial: bool,
+    #[command(flatten)]
+    old: OldArgs,
     #[command(flatten)]
     criteria: CriteriaArgs,
     #[command(flatten)]
@@ -105,7 +110,7 @@ impl Args {
             report = report.suite(suite);
         }
         if let Some(plan) = &plan {
-            report = report.plan(plan);
+            report = report.plan(plan).allow_partial(self.partial);
         }
         if let Some((check, verdict)) = check.as_ref().zip(verdict.as_ref()) {
             report = report.verdict(check, verdict);
@@ -144,6 +149,7 @@ impl Args {
                 suite,
                 input: &input,
                 implementation: &ImplArgs::default(),
+                old: &self.old,
                 scope: &self.scope,
             };
             let PlanInputs { model, implementation, suite } =

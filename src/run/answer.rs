@@ -11,7 +11,7 @@ use crate::answer::{Lazy, first_lines, joined, section};
 use crate::features::Product;
 use crate::model::Model;
 use crate::suite::{Suite, Test};
-use crate::text::{counted, grouped};
+use crate::text::{counted, grouped, listed};
 use crate::{Limits, Setting, Shard, Warning};
 
 /// What came of testing one product. Its `Display` gives the totals.
@@ -65,13 +65,23 @@ pub struct RunSummary<'a> {
     shard: Option<Shard>,
     /// With more shards than tests some are empty, and have done their part.
     is_spare_shard: bool,
+    /// The products that were asked for, and that a partial plan leaves out.
+    no_build: Option<Vec<&'a str>>,
 }
 
 impl<'a> RunSummary<'a> {
     /// The summary of the `runs` of the `selected` tests, on the build with this label.
     pub fn new(runs: Vec<ProductRun<'a>>, selected: &[&Test], build: Option<&'a str>) -> Self {
         let external = selected.iter().filter(|test| test.external.is_some()).count();
-        Self { runs, build, external, conflicts: Vec::new(), shard: None, is_spare_shard: false }
+        Self {
+            runs,
+            build,
+            external,
+            conflicts: Vec::new(),
+            shard: None,
+            is_spare_shard: false,
+            no_build: None,
+        }
     }
 
     /// Says that the runs were one `shard` of a plan for `model` and `suite`.
@@ -85,6 +95,11 @@ impl<'a> RunSummary<'a> {
         Self { shard: Some(shard), is_spare_shard, ..self }
     }
 
+    /// Says that the runs were those of a partial plan, and names the products that it has left out.
+    pub fn of_partial_plan(self, no_build: Vec<&'a str>) -> Self {
+        Self { no_build: Some(no_build), ..self }
+    }
+
     /// Adds the conflicts in `store` that concern the tests that were run.
     pub fn with_conflicts(self, store: &Store) -> Self {
         let Some(build) = self.build else { return self };
@@ -96,9 +111,14 @@ impl<'a> RunSummary<'a> {
         Self { conflicts, ..self }
     }
 
-    /// As [`Tally::holds`], but a shard holds if the others have all the tests.
+    /// As [`Tally::holds`], but a shard holds if the others have all the tests, and a partial plan if it
+    /// needs none of the products.
     pub fn holds(&self) -> Option<bool> {
-        if self.is_spare_shard { Some(true) } else { tally(self.outcomes()).holds() }
+        if self.is_spare_shard || self.is_unnecessary() { Some(true) } else { tally(self.outcomes()).holds() }
+    }
+
+    fn is_unnecessary(&self) -> bool {
+        self.no_build.is_some() && self.runs.is_empty()
     }
 
     pub(crate) fn outcomes(&self) -> impl Iterator<Item = &Outcome> + Clone {
@@ -119,8 +139,14 @@ impl fmt::Display for RunSummary<'_> {
         if self.external > 0 {
             writeln!(f, "Left to another runner: {}.", counted(self.external, "external test"))?;
         }
+        if let Some(names) = self.no_build.as_ref().filter(|names| !names.is_empty()) {
+            writeln!(f, "The change of the model makes no run necessary on {}.", listed(names, 24))?;
+        } else if self.is_unnecessary() {
+            writeln!(f, "The change of the model makes no run necessary.")?;
+        }
         match self.outcomes().next() {
             Some(_) => Ok(()),
+            None if self.is_unnecessary() => Ok(()),
             None if self.is_spare_shard => writeln!(f, "The other shards have all the tests."),
             None => writeln!(f, "No selected test applies to this product."),
         }
@@ -141,6 +167,9 @@ impl Serialize for RunSummary<'_> {
         };
         keys["conflicts"] = json!(self.conflicts);
         keys["shard"] = json!(self.shard);
+        if let Some(names) = &self.no_build {
+            keys["no_build"] = json!(names);
+        }
         let results = || {
             self.runs.iter().flat_map(|run| run.outcomes.iter().map(|outcome| (outcome, run.product.name())))
         };

@@ -33,7 +33,7 @@ pub struct Runner<'a> {
     pub(super) timeouts: Timeouts,
     pub(super) stop: Stop,
     pub(super) limits: Limits,
-    session: Option<Session<'a>>,
+    pub(super) session: Option<Session<'a>>,
     max_errors: usize,
     errors: usize,
     has_failure: bool,
@@ -82,6 +82,13 @@ impl<'a> Runner<'a> {
     #[must_use]
     pub fn max_errors(mut self, errors: usize) -> Self {
         self.max_errors = errors.max(1);
+        self
+    }
+
+    /// Says whether another product has failed before this one. No limit may then hide that failure.
+    #[must_use]
+    pub fn after_failure(mut self, has_failure: bool) -> Self {
+        self.has_failure = has_failure;
         self
     }
 

@@ -2,11 +2,12 @@
 //!
 //! A test that is reused anywhere is in the same shard on every product. So each skip finds the
 //! pass that it relies on, and any failure that forbids it, in its own shard, and shards need share
-//! nothing while they run. The runs of all other tests are dealt out one by one.
+//! nothing while they run. The runs of all other tests are dealt out one by one, and so are the
+//! products' walks.
 
 use std::cmp::Reverse;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::features::Product;
 use crate::suite::digest::Digest;
@@ -34,6 +35,8 @@ pub struct Share<'a> {
     plan: &'a Plan,
     /// By the name of the product.
     tests: HashMap<&'a str, Vec<&'a Test>>,
+    /// The names of the products on which the shard takes a random walk.
+    walks: HashSet<&'a str>,
 }
 
 impl<'a> Share<'a> {
@@ -65,7 +68,23 @@ impl<'a> Share<'a> {
             own.sort_unstable();
             (&*planned.name, own.into_iter().map(|at| &suite.tests()[at]).collect())
         });
-        Self { shard, digest: digest(plan), plan, tests: tests.collect() }
+        Self { shard, digest: digest(plan), plan, tests: tests.collect(), walks: HashSet::new() }
+    }
+
+    /// Also gives the shard its share of the random walks, of which each product that is built has one.
+    #[must_use]
+    pub fn with_walks(self) -> Self {
+        let built = self.plan.products.iter().filter(|planned| self.plan.needs_build(planned));
+        let own = built.skip(self.shard.index - 1).step_by(self.shard.count);
+        Self { walks: own.map(|planned| &*planned.name).collect(), ..self }
+    }
+
+    /// Whether the walk of `product` is this shard's.
+    ///
+    /// # Errors
+    /// If the plan lacks the product.
+    pub fn has_walk(&self, product: &Product) -> Result<bool> {
+        Ok(self.walks.contains(&*self.plan.find(product)?.name))
     }
 
     /// The tests that the shard runs or reuses on `product`, in the order of the suite.

@@ -144,10 +144,15 @@ impl Suite {
         Ok(self)
     }
 
+    /// Whether this test of a bound suite applies to no valid product.
+    pub(super) fn is_obsolete(&self, test: &Test) -> bool {
+        self.obsolete.contains(&test.id)
+    }
+
     /// Fails if one of these tests of a bound suite applies to no valid product. It would never
     /// run, and the others would pass as if all had.
     pub(crate) fn require_applicable<'t>(&self, tests: impl IntoIterator<Item = &'t Test>) -> Result<()> {
-        let obsolete = Vec::from_iter(tests.into_iter().filter(|test| self.obsolete.contains(&test.id)));
+        let obsolete = Vec::from_iter(tests.into_iter().filter(|test| self.is_obsolete(test)));
         let Some(first) = obsolete.first() else { return Ok(()) };
         let ids = listed(obsolete.iter().map(|test| format!("`{}`", test.id)), 8);
         Err(Error::input(format!("no valid product is left to run {ids}"))

@@ -91,6 +91,14 @@ pub(crate) fn of_written(model: &Model) -> Option<String> {
     Some(digest.finish())
 }
 
+/// A model as it is written, together with its feature model.
+pub(crate) fn of_version(model: &Model) -> String {
+    let mut digest = Digest::default();
+    digest.texts([of_model(model), of_features(model.features())]);
+    digest.texts(of_written(model));
+    digest.finish()
+}
+
 /// The features, their tree and the constraints.
 pub(crate) fn of_features(model: &FeatureModel) -> String {
     let mut digest = Digest::default();

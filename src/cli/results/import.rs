@@ -6,7 +6,7 @@ use super::open_store;
 use crate::Result;
 use crate::cli::context::{Context, Status};
 use crate::cli::input::ModelArgs;
-use crate::cli::planned::{Given, ImplArgs, Loaded};
+use crate::cli::planned::{Given, ImplArgs, Loaded, OldArgs};
 use crate::cli::scope::ScopeArgs;
 use crate::cli::suite::bind_without_conditions;
 use crate::formats::read_junit;
@@ -40,6 +40,8 @@ pub(super) struct Args {
     #[command(flatten)]
     implementation: ImplArgs,
     #[command(flatten)]
+    old: OldArgs,
+    #[command(flatten)]
     input: ModelArgs,
     #[command(flatten)]
     scope: ScopeArgs,
@@ -47,9 +49,9 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let Self { input, implementation, scope, .. } = &self;
+        let Self { input, implementation, old, scope, .. } = &self;
         let given =
-            Given { model: Some(&self.model), suite: Some(&self.suite), input, implementation, scope };
+            Given { model: Some(&self.model), suite: Some(&self.suite), input, implementation, old, scope };
         let Loaded { model, suite, plan } = given.load(context, self.plan.as_deref())?;
         let suite = bind_without_conditions(context, &model, suite)?;
         let product = self.scope.full_product(context, &model, &self.product, plan.as_ref())?;

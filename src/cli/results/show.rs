@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{build_to_release, read_store};
 use crate::cli::context::{Context, Status};
 use crate::cli::input::ModelArgs;
-use crate::cli::planned::{Given, ImplArgs};
+use crate::cli::planned::{Given, ImplArgs, OldArgs};
 use crate::cli::scope::ScopeArgs;
 use crate::formats::{ModelOptions, PlanInputs, read_plan};
 use crate::model::Model;
@@ -42,6 +42,9 @@ pub(super) struct Args {
     /// Accept an inconclusive result where the model leaves the system a choice, and list it
     #[arg(long, requires = "plan")]
     allow_inconclusive: bool,
+    /// Accept a plan that was made with --since, for a quick check that releases nothing
+    #[arg(long, requires = "plan")]
+    partial: bool,
     /// The plan's model [default: where the plan says]
     #[arg(long, value_name = "MODEL", requires = "plan")]
     model: Option<PathBuf>,
@@ -50,6 +53,8 @@ pub(super) struct Args {
     suite: Option<PathBuf>,
     #[command(flatten)]
     implementation: ImplArgs,
+    #[command(flatten)]
+    old: OldArgs,
     #[command(flatten)]
     scope: ScopeArgs,
     #[command(flatten)]
@@ -75,18 +80,20 @@ impl Args {
         };
         let build = build_to_release(context, &store, self.build.as_deref())?;
         let gate = Gate::new(plan, model, suite).simulated(self.simulated).limits(&context.limits);
-        let decision = gate.allow_inconclusive(self.allow_inconclusive).decide(&store, build)?;
+        let gate = gate.allow_inconclusive(self.allow_inconclusive).allow_partial(self.partial);
+        let decision = gate.decide(&store, build)?;
         self.answer(context, BuildResults::gated(&store, build, &decision))?;
         Ok(Status::of_verdict(decision.holds()))
     }
 
     fn planned(&self, context: &Context, path: &Path) -> Result<(Plan, Model, Suite)> {
-        let Self { input, implementation, scope, .. } = self;
+        let Self { input, implementation, old, scope, .. } = self;
         let given = Given {
             model: self.model.as_deref(),
             suite: self.suite.as_deref(),
             input,
             implementation,
+            old,
             scope,
         };
         let plan = read_plan(path)?;

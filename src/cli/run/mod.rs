@@ -11,9 +11,10 @@ use super::planned::{Given, Loaded};
 use super::results::open_store;
 use super::signals;
 use super::suite::bind_without_conditions;
+use crate::features::Product;
 use crate::model::Model;
 use crate::run::{
-    Adapter, Journal, Outcome, ProductRun, RunSummary, Runner, Share, Stop, Store, System, Walk,
+    Adapter, Journal, Outcome, ProductRun, RunSummary, Runner, Share, Stop, Store, System, Verdict, Walk,
 };
 use crate::suite::{Plan, Suite, Target, Test};
 use crate::{Error, Limits, Location, Result, overwrite};
@@ -24,10 +25,32 @@ use progress::Progress;
 struct Job<'a> {
     model: &'a Model,
     suite: &'a Suite,
+    plan: Option<&'a Plan>,
     tests: Vec<&'a Test>,
+    walk: Option<Walk>,
     share: Option<Share<'a>>,
     stop: Stop,
     limits: &'a Limits,
+}
+
+impl Job<'_> {
+    fn needs(&self, product: &Product) -> Result<bool> {
+        self.plan.map_or(Ok(true), |plan| Ok(plan.needs_build(plan.find(product)?)))
+    }
+
+    /// The tests for `product`, among which some may not apply to it.
+    fn tests_for(&self, product: &Product) -> Result<Vec<&Test>> {
+        match (&self.share, self.plan) {
+            (Some(share), _) => Ok(share.tests(product)?.to_vec()),
+            (None, Some(plan)) => plan.demanded(product, &self.tests),
+            (None, None) => Ok(self.tests.clone()),
+        }
+    }
+
+    fn walk_for(&self, product: &Product) -> Result<Option<Walk>> {
+        let is_own = self.share.as_ref().map_or(Ok(true), |share| share.has_walk(product))?;
+        Ok(self.walk.filter(|_| is_own))
+    }
 }
 
 impl Args {
@@ -35,32 +58,55 @@ impl Args {
         if let Some(path) = &self.junit {
             require_folder(path)?;
         }
-        let Self { input, implementation, scope, .. } = &self;
-        let given =
-            Given { model: Some(&self.model), suite: self.suite.as_deref(), input, implementation, scope };
+        let Self { input, implementation, old, scope, .. } = &self;
+        let given = Given {
+            model: Some(&self.model),
+            suite: self.suite.as_deref(),
+            input,
+            implementation,
+            old,
+            scope,
+        };
         let Loaded { model, mut suite, plan } = given.load(context, self.plan.as_deref())?;
         if self.suite.is_some() {
             suite = bind_without_conditions(context, &model, suite)?;
         }
-        let targets = self.targets(context, &model, &suite, plan.as_ref())?;
-        let tests = self.selection.of(&suite)?;
-        let share = self.shard.zip(plan.as_ref()).map(|(shard, plan)| Share::new(shard, plan, &suite));
+        let plan = plan.as_ref();
+        let targets = self.targets(context, &model, &suite, plan)?;
+        // A plan brings its suite along, but without SUITE only the walks are wanted.
+        let wanted = if self.suite.is_some() { &suite } else { &Suite::default() };
+        let (tests, walk) = (self.selection.of(wanted)?, self.walk(plan, context.seed()));
+        let mut share = self.shard.zip(plan).map(|(shard, plan)| Share::new(shard, plan, wanted));
+        if walk.is_some() {
+            share = share.map(Share::with_walks);
+        }
         self.reserve_outputs()?;
         let mut store = self.results.as_deref().map(|path| open_store(context, path)).transpose()?;
 
         context.take_over();
         let stop = Stop::new(signals::interruption(), &context.limits);
-        let job = Job { model: &model, suite: &suite, tests, share, stop, limits: &context.limits };
-        let mut journal = store.as_mut().map(|store| self.journal(store, &job, plan.as_ref())).transpose()?;
-        let mut runs = Vec::new();
+        let job =
+            Job { model: &model, suite: &suite, plan, tests, walk, share, stop, limits: &context.limits };
+        let mut journal = store.as_mut().map(|store| self.journal(store, &job)).transpose()?;
+        let (mut runs, mut no_build, mut has_failure) = (Vec::new(), Vec::new(), false);
         for target in &targets {
+            if !job.needs(&target.product)? {
+                no_build.extend(target.product.name());
+                continue;
+            }
             let mut progress = Progress::new(context, (targets.len() > 1).then_some(&target.product));
-            let run = self.test(context, &job, target, journal.as_mut(), |outcome| progress.add(outcome))?;
+            let run =
+                self.test(&job, target, journal.as_mut(), has_failure, |outcome| progress.add(outcome))?;
             progress.finish(&run)?;
+            has_failure |= run.outcomes.iter().any(|outcome| outcome.verdict == Verdict::Failed);
             runs.push(run);
         }
         drop(journal);
-        self.conclude(context, &job, store, runs)
+        let mut summary = RunSummary::new(runs, &job.tests, self.build.as_deref());
+        if plan.is_some_and(Plan::is_partial) {
+            summary = summary.of_partial_plan(no_build);
+        }
+        self.conclude(context, &job, store, summary)
     }
 
     fn conclude(
@@ -68,9 +114,8 @@ impl Args {
         context: &Context,
         job: &Job,
         store: Option<Store>,
-        runs: Vec<ProductRun>,
+        mut summary: RunSummary,
     ) -> Result<Status> {
-        let mut summary = RunSummary::new(runs, &job.tests, self.build.as_deref());
         if let Some(path) = &self.junit {
             let name = self.model.file_stem().unwrap_or_default().to_string_lossy();
             context.write(Some(path), summary.junit_xml(&name))?;
@@ -101,14 +146,14 @@ impl Args {
         }
     }
 
-    fn journal<'a>(&self, store: &'a mut Store, job: &'a Job, plan: Option<&'a Plan>) -> Result<Journal<'a>> {
+    fn journal<'a>(&self, store: &'a mut Store, job: &'a Job) -> Result<Journal<'a>> {
         let words: Vec<_> = self.command.iter().map(|word| word.to_string_lossy()).collect();
         let journal = Journal::new(store, job.model, job.suite, self.build.as_deref().unwrap_or_default());
         let mut journal = journal.limits(job.limits).source(words.join(" ")).resume(self.resume);
         if let Some(share) = &job.share {
             journal = journal.share(share);
         }
-        match plan {
+        match job.plan {
             Some(plan) => journal.plan(plan),
             None => Ok(journal),
         }
@@ -129,10 +174,14 @@ impl Args {
                 })?;
                 return Ok(products.into_iter().map(Target::from).collect());
             }
+            (None, None) if self.scope.products.is_some() => {
+                let scope = self.scope.scope(context, model.features())?;
+                return Ok(scope.products().unwrap_or_default().iter().cloned().map(Target::from).collect());
+            }
             (None, None) if model.features().ids().next().is_none() => "true",
             (None, None) => {
                 return Err(Error::input("the model has features, so the product under test must be named")
-                    .with_help("give --product, as in `--product only:A,B`, or --plan"));
+                    .with_help("give --product, as in `--product only:A,B`, or --products or --plan"));
             }
         };
         Ok(vec![if plan.is_some() || self.results.is_some() {
@@ -146,10 +195,10 @@ impl Args {
 
     fn test<'a>(
         &self,
-        context: &Context,
         job: &Job,
         target: &'a Target,
         journal: Option<&mut Journal>,
+        has_failure: bool,
         listener: impl FnMut(&Outcome),
     ) -> Result<ProductRun<'a>> {
         let (product, timeouts) = (&target.product, self.timeouts());
@@ -161,21 +210,18 @@ impl Args {
             adapter = adapter.build(build);
         }
 
-        let runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop);
-        let mut runner = runner.limits(&context.limits).max_errors(self.max_errors.get()).listener(listener);
+        let runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop).limits(job.limits);
+        let mut runner =
+            runner.after_failure(has_failure).max_errors(self.max_errors.get()).listener(listener);
         if let Some(journal) = journal {
             runner = runner.journal(journal)?;
         }
-        let tests = job.share.as_ref().map_or(Ok(&*job.tests), |share| share.tests(product))?;
-        let mut outcomes = runner.run(tests.iter().copied(), &mut adapter)?;
+        let mut outcomes = runner.run(job.tests_for(product)?, &mut adapter)?;
         let mut walk = None;
-        if let Some(steps) = self.random {
-            let mut settings = Walk::new(steps.get(), context.seed());
-            settings.max_length = self.max_length.map_or(settings.max_length, usize::from);
-            settings.max_replays = self.max_replays;
-            let mut report = runner.walk(settings, &mut adapter)?;
-            outcomes.append(&mut report.outcomes);
-            walk = Some(report);
+        if let Some(settings) = job.walk_for(product)? {
+            let report = runner.walk(settings, &mut adapter)?;
+            outcomes.extend_from_slice(&report.outcomes);
+            walk = (!report.is_resumed()).then_some(report);
         }
         Ok(ProductRun { product, outcomes, walk, simulated: adapter.is_simulated() })
     }

@@ -9,15 +9,15 @@ use clap::builder::NonEmptyStringValueParser;
 
 use crate::cli::context::seconds;
 use crate::cli::input::ModelArgs;
-use crate::cli::planned::ImplArgs;
+use crate::cli::planned::{ImplArgs, OldArgs};
 use crate::cli::scope::ScopeArgs;
-use crate::run::Timeouts;
-use crate::suite::{Suite, Test};
+use crate::run::{Timeouts, Walk};
+use crate::suite::{Plan, Suite, Test};
 use crate::{Result, Shard};
 
 const EXAMPLES: &str = "Examples:
   refam run vending.fam suite.json --product only:Tea,Coin -- python3 adapter.py
-  refam run vending.fam --random 1000 --product only:Tea,Coin -- python3 adapter.py
+  refam run vending.fam suite.json --random 1000 --products shipped.csv -- python3 adapter.py
   refam run vending.fam suite.json --plan plan.json \\
       --results results.jsonl --build 4f2a -- ./adapter";
 
@@ -31,13 +31,13 @@ pub(in crate::cli) struct Args {
     #[arg(required_unless_present = "random")]
     pub(super) suite: Option<PathBuf>,
     /// The product under test: an expression, only:A,B, @FILE, or a name from --products or the plan
-    /// [default with --plan: each planned product in turn; not needed if the model has no features]
+    /// [default: each product of --plan or --products in turn; not needed if the model has no features]
     #[arg(long, value_name = "CONFIG")]
     pub(super) product: Option<String>,
     #[command(flatten)]
     pub(super) selection: Selection,
-    /// Skip what this plan allows, where --results holds the pass that it relies on
-    #[arg(long, value_name = "FILE", requires = "suite")]
+    /// Run what this plan demands; a test is skipped where --results holds the pass that it relies on
+    #[arg(long, value_name = "FILE")]
     pub(super) plan: Option<PathBuf>,
     /// Run just part I of N of the plan's runs
     #[arg(long, value_name = "I/N", requires = "plan", conflicts_with_all = ["tests", "tags"])]
@@ -51,7 +51,7 @@ pub(in crate::cli) struct Args {
     /// Keep this product's and build's earlier verdicts, and run only the rest
     #[arg(long, requires = "results")]
     pub(super) resume: bool,
-    /// Also take this many steps of a random walk
+    /// Also take this many steps of a random walk on each product [default: as the plan says]
     #[arg(long, value_name = "N")]
     pub(super) random: Option<NonZeroUsize>,
     /// Reset the system after this many steps of the walk
@@ -71,6 +71,8 @@ pub(in crate::cli) struct Args {
     pub(super) verbose: bool,
     #[command(flatten)]
     pub(super) implementation: ImplArgs,
+    #[command(flatten)]
+    pub(super) old: OldArgs,
     #[command(flatten)]
     pub(super) input: ModelArgs,
     #[command(flatten)]
@@ -95,6 +97,16 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
+    /// The walk that each product takes: that of --random, or else the plan's, unless tests were picked.
+    pub(super) fn walk(&self, plan: Option<&Plan>, seed: u64) -> Option<Walk> {
+        let is_whole = self.selection.tests.is_empty() && self.selection.tags.is_empty();
+        let planned = plan.filter(|_| is_whole).and_then(|plan| plan.walk_steps);
+        let mut walk = Walk::new(self.random.or(planned)?.get(), seed);
+        walk.max_length = self.max_length.map_or(walk.max_length, usize::from);
+        walk.max_replays = self.max_replays;
+        Some(walk)
+    }
+
     pub(super) fn timeouts(&self) -> Timeouts {
         let mut usual = self.waits.timeouts();
         if let Some(test) = self.test_timeout {

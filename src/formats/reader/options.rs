@@ -93,6 +93,24 @@ impl ModelOptions {
         Ok((self.hidden(first), self.hidden(second)))
     }
 
+    /// Reads an earlier version of `model`, which was read with these options. They need not mean anything
+    /// for it: it may still lack an action that is hidden.
+    ///
+    /// # Errors
+    /// As [`Reader::model`].
+    pub fn earlier_version(
+        &self,
+        file: ModelFile,
+        model: &Model,
+        limits: &Limits,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Model> {
+        let reader = self.reader_with(file.features.or(self.features.as_deref()), limits)?;
+        let earlier = reader.earlier_version(file.path, model)?;
+        warnings.extend_from_slice(earlier.warnings());
+        Ok(self.hidden(earlier))
+    }
+
     /// The reader for one model, or for requirements or a design.
     ///
     /// # Errors

@@ -53,6 +53,16 @@ impl Reader {
             (false, false) => share_free_features(first.draft.alone()?, second.draft.alone()?),
         }
     }
+
+    /// Reads an earlier version of `model`, whose feature model serves both if that has none.
+    pub(super) fn earlier_version(&self, path: &Path, model: &Model) -> Result<Model> {
+        let earlier = Side::read(self, path, self)?;
+        if model.declares_features && !earlier.draft.model.declares_features {
+            earlier.sharing(&model.features)
+        } else {
+            earlier.draft.alone()
+        }
+    }
 }
 
 impl Side {

@@ -23,6 +23,10 @@ pub struct InputFiles {
     pub implementation: Option<PathBuf>,
     /// The feature model of the implementation alone.
     pub implementation_features: Option<PathBuf>,
+    /// The earlier version of the model, for a partial plan.
+    pub since: Option<PathBuf>,
+    /// The feature model of the earlier version alone.
+    pub old_features: Option<PathBuf>,
     /// The list of products.
     pub products: Option<PathBuf>,
     /// The configuration that narrows the products.
@@ -39,15 +43,24 @@ pub struct PlanInputs {
     pub model: Model,
     /// The model of the implementation, if one was read.
     pub implementation: Option<Model>,
-    /// The suite, which is not yet bound to the model.
+    /// The [`Plan::remaining_suite`], which is not yet bound to the model.
     pub suite: Suite,
 }
 
 impl InputFiles {
     /// Records in `plan` that it was made from these files, and for the products of `configurations`.
     pub fn record_in(&self, plan: &mut Plan, configurations: &Configurations) {
-        let Self { model, suite, implementation, implementation_features, products, condition, options } =
-            self.clone();
+        let Self {
+            model,
+            suite,
+            implementation,
+            implementation_features,
+            since,
+            old_features,
+            products,
+            condition,
+            options,
+        } = self.clone();
         plan.inputs.products = products.is_some().then(|| digest::of_products(configurations.list()));
         plan.inputs.condition = condition.is_some().then(|| digest::of_condition(&configurations.within));
         plan.sources = Sources {
@@ -55,6 +68,8 @@ impl InputFiles {
             suite,
             implementation,
             implementation_features,
+            since,
+            old_features,
             products,
             condition,
             options: options.recorded(),
@@ -85,7 +100,7 @@ impl InputFiles {
         }
         let inputs = self.read_beside(plan, implementation, limits, warnings)?;
         self.confirm(plan, &inputs, limits)?;
-        Ok(inputs)
+        Ok(PlanInputs { suite: plan.remaining_suite(inputs.suite), ..inputs })
     }
 
     /// As [`InputFiles::read`], together with the model of an `implementation` that is to be checked against
@@ -111,7 +126,7 @@ impl InputFiles {
             }
             self.read(plan, limits, warnings)?;
         }
-        Ok(inputs)
+        Ok(PlanInputs { suite: plan.remaining_suite(inputs.suite), ..inputs })
     }
 
     fn read_beside(
@@ -125,14 +140,7 @@ impl InputFiles {
         let path = Input::new("model", Setting::Model, &self.model, &sources.model).require()?;
         let suite =
             read_suite(Input::new("suite", Setting::SuiteFile, &self.suite, &sources.suite).require()?)?;
-        let mut options = self.options.or_recorded(&sources.options)?;
-        let features =
-            Input::new("feature model", Setting::Features, &self.options.features, &sources.features);
-        options.features = features.find()?.map(PathBuf::from);
-        let limits = match limits.given_max_states().or(sources.max_states) {
-            Some(states) => &limits.clone().max_states(states),
-            None => limits,
-        };
+        let (options, limits) = (self.options_for(plan)?, &limits_for(plan, limits));
         let Some(implementation) = implementation else {
             return Ok(PlanInputs {
                 model: options.model(path, limits, warnings)?,
@@ -145,12 +153,48 @@ impl InputFiles {
         Ok(PlanInputs { model, implementation: Some(own), suite })
     }
 
+    /// The options that the models of `plan` are read with.
+    fn options_for(&self, plan: &Plan) -> Result<ModelOptions> {
+        let options = self.options.or_recorded(&plan.sources.options)?;
+        let features =
+            Input::new("feature model", Setting::Features, &self.options.features, &plan.sources.features);
+        Ok(ModelOptions { features: features.find()?.map(PathBuf::from), ..options })
+    }
+
     fn confirm(&self, plan: &Plan, inputs: &PlanInputs, limits: &Limits) -> Result<()> {
         if let (Grounds::Impl, Some(implementation)) = (plan.grounds, &inputs.implementation) {
             plan.check_implementation(implementation)?;
         }
         plan.check_inputs(&inputs.model, &inputs.suite)?;
+        self.confirm_old_version(plan, &inputs.model, limits)?;
         self.confirm_products(plan, inputs.model.features(), limits)
+    }
+
+    fn confirm_old_version(&self, plan: &Plan, model: &Model, limits: &Limits) -> Result<()> {
+        if !plan.is_partial() {
+            if self.since.is_none() && self.old_features.is_none() {
+                return Ok(());
+            }
+            let (since, features) = (Setting::Since, Setting::OldFeatures);
+            return Err(Error::input("the plan rests on no earlier version of the model")
+                .with_help(format!("drop {since} and {features}, or make the plan with {since}")));
+        }
+        let sources = &plan.sources;
+        let path = Input::new("OLD", Setting::Since, &self.since, &sources.since).require()?;
+        let features = Input::new(
+            "feature model of OLD",
+            Setting::OldFeatures,
+            &self.old_features,
+            &sources.old_features,
+        );
+        let (file, limits) = (ModelFile { path, features: features.find()? }, limits_for(plan, limits));
+        // Its warnings were given when the plan was made, and nothing else rests on it now.
+        plan.check_old_version(&self.options_for(plan)?.earlier_version(
+            file,
+            model,
+            &limits,
+            &mut Vec::new(),
+        )?)
     }
 
     fn confirm_products(&self, plan: &Plan, features: &FeatureModel, limits: &Limits) -> Result<()> {
@@ -169,6 +213,14 @@ impl InputFiles {
             })?;
         }
         Ok(())
+    }
+}
+
+/// `limits`, with the user's bound on states that `plan` was made with unless they have one.
+fn limits_for(plan: &Plan, limits: &Limits) -> Limits {
+    match limits.given_max_states().or(plan.sources.max_states) {
+        Some(states) => limits.clone().max_states(states),
+        None => limits.clone(),
     }
 }
 

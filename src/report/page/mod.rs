@@ -75,6 +75,7 @@ pub struct Report<'a> {
     plan: Option<&'a Plan>,
     results: Option<Results<'a>>,
     allows_inconclusive: bool,
+    allows_partial: bool,
     warnings: Vec<String>,
     limits: Limits,
 }
@@ -95,6 +96,7 @@ impl<'a> Report<'a> {
             plan,
             results,
             allows_inconclusive: false,
+            allows_partial: false,
             warnings,
             limits,
         }
@@ -145,6 +147,11 @@ impl<'a> Report<'a> {
         Self { allows_inconclusive: allowed, ..self }
     }
 
+    /// As [`Gate::allow_partial`].
+    pub fn allow_partial(self, allowed: bool) -> Self {
+        Self { allows_partial: allowed, ..self }
+    }
+
     /// What the gate finds, if the page has a plan and results.
     fn decision(&self) -> Result<Option<Decision<'a>>> {
         let Some((plan, results)) = self.plan.zip(self.results) else { return Ok(None) };
@@ -152,7 +159,8 @@ impl<'a> Report<'a> {
             Error::input("results are held against a plan only with its suite").with_help("add the suite")
         })?;
         let gate = Gate::new(plan, self.model, suite).simulated(results.simulated).limits(&self.limits);
-        gate.allow_inconclusive(self.allows_inconclusive).decide(results.store, results.build).map(Some)
+        let gate = gate.allow_inconclusive(self.allows_inconclusive).allow_partial(self.allows_partial);
+        gate.decide(results.store, results.build).map(Some)
     }
 
     /// Adds warnings that its readers should see.

@@ -9,7 +9,7 @@ use crate::Setting;
 use crate::features::Expr;
 use crate::report::picture::label;
 use crate::run::{Decision, Tally, Verdict};
-use crate::suite::{Plan, Suite};
+use crate::suite::{Plan, Since, Suite};
 use crate::text::{counted, grouped, listed};
 
 impl Report<'_> {
@@ -67,6 +67,7 @@ impl Report<'_> {
             Some(true) if decision.is_none() || simulated || self.reservation().is_some() => {
                 (Tone::Neutral, "None failed".into())
             }
+            Some(true) if self.plan.is_some_and(Plan::is_partial) => (Tone::Neutral, "Partial pass".into()),
             Some(true) => (Tone::Good, "May be released".into()),
         };
         let kind = if simulated { ", simulated" } else { "" };
@@ -177,8 +178,26 @@ fn list(suite: &Suite) -> Markup {
     }
 }
 
+fn about_change(since: &Since) -> Markup {
+    let obsolete = since
+        .obsolete
+        .iter()
+        .map(|test| [code(&test.id), test.when.as_deref().map_or_else(|| text("everywhere"), code)]);
+    html! {
+        p.note {
+            "The plan is partial: it has just the runs that a change of the model makes necessary."
+            @if !since.no_build.is_empty() { " These products need no build: " (listed(&since.no_build, 24)) "." }
+        }
+        (table("Obsolete tests", ["Test", "Where"], obsolete))
+    }
+}
+
 fn about_plan(plan: &Plan) -> Markup {
     html! {
+        @if let Some(since) = &plan.since { (about_change(since)) }
+        @if let Some(steps) = plan.walk_steps {
+            p.note { "The plan demands a random walk of " (counted(steps, "step")) " on each product that is built." }
+        }
         @if let Some(hypothesis) = &plan.hypothesis {
             p.note {
                 "Reuse rests on a hypothesis. " (hypothesis)

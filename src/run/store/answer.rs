@@ -242,6 +242,7 @@ impl Serialize for Decision<'_> {
         };
         let keys = json!({
             "holds": self.holds(),
+            "partial": self.partial,
             "objections": self.objections,
             "accepted": pairs(&self.accepted),
             "set_aside": pairs(&self.set_aside),

@@ -79,6 +79,8 @@ pub struct Decision<'a> {
     pub set_aside: Vec<(&'a str, String)>,
     /// Whether it is about the results from `simulate`, which release nothing.
     pub simulated: bool,
+    /// Whether the plan is partial, so that a pass is no ground for a release.
+    pub partial: bool,
 }
 
 impl Decision<'_> {
@@ -105,9 +107,14 @@ impl fmt::Display for Decision<'_> {
                 }
                 f.write_str(if self.simulated {
                     ". That was simulated, and says nothing about a release."
+                } else if self.partial {
+                    "."
                 } else {
                     ". The release may go ahead."
                 })?;
+                if self.partial {
+                    f.write_str("\nThe plan is partial: it covers a change of the model, and is no ground for a release.")?;
+                }
             }
         }
         for objection in &self.objections {

@@ -10,7 +10,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::current_model::CurrentModel;
 use super::index::{Attempt, Index};
-use super::record::short;
+use super::record::{Kind, WALK_CONTENT, short};
 use super::subject::Subjects;
 use crate::features::Product;
 use crate::run::{Origin, Verdict};
@@ -84,6 +84,21 @@ impl<'a> Evidence<'a, '_> {
             }
         };
         decisive(self.history(product, test).filter(counts))
+    }
+
+    /// The walks on `product` that count, the latest first: each failure and each error that stands, and the
+    /// others if they have at least so many `steps` of the current model.
+    pub fn walks(&self, product: &StoredProduct, steps: usize) -> impl Iterator<Item = &'a Attempt> {
+        let index = self.index;
+        let walks = StoredTest { content: index.contents.get(WALK_CONTENT), test: None };
+        self.history(product, walks).filter(move |walk| match walk.verdict {
+            Verdict::Failed => !self.is_set_aside(walk),
+            Verdict::Error => !index.is_replaced(walk, &product.systems),
+            _ => {
+                let is_long = matches!(index.test(walk).subject.kind, Kind::Walk(own) if own >= steps);
+                is_long && self.current.has_judged(index, walk)
+            }
+        })
     }
 
     pub fn is_set_aside(&self, failure: &Attempt) -> bool {

@@ -4,17 +4,17 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::current_model::CurrentModel;
-use super::evidence::{Evidence, PlannedNames, StoredProduct, StoredTest};
+use super::evidence::{Evidence, PlannedNames, StoredProduct, StoredTest, decisive};
 use super::index::Attempt;
 use super::matrix::Basis;
 use super::subject::Subjects;
 use super::{Cell, Decision, Matrix, Objection, Store};
 use crate::model::Model;
-use crate::run::Verdict;
 use crate::run::product::ProductModel;
+use crate::run::{Verdict, Walk};
 use crate::suite::procedure::Procedure;
 use crate::suite::{Plan, Suite};
-use crate::{Limits, Result};
+use crate::{Error, Limits, Result, Setting};
 
 /// Decides whether a build may be released.
 ///
@@ -39,6 +39,7 @@ pub struct Gate<'a> {
     suite: &'a Suite,
     simulated: bool,
     allows_inconclusive: bool,
+    allows_partial: bool,
     limits: Limits,
 }
 
@@ -47,7 +48,15 @@ type TestsById<'a> = HashMap<&'a str, StoredTest<'a>>;
 impl<'a> Gate<'a> {
     /// The gate of `plan`, which was made from `model` and `suite`.
     pub fn new(plan: &'a Plan, model: &'a Model, suite: &'a Suite) -> Self {
-        Self { plan, model, suite, simulated: false, allows_inconclusive: false, limits: Limits::default() }
+        Self {
+            plan,
+            model,
+            suite,
+            simulated: false,
+            allows_inconclusive: false,
+            allows_partial: false,
+            limits: Limits::default(),
+        }
     }
 
     /// Whether to judge the results from a simulator, and not the real ones.
@@ -60,6 +69,11 @@ impl<'a> Gate<'a> {
         Self { allows_inconclusive: allowed, ..self }
     }
 
+    /// Whether to accept a plan that has just the runs that a change of the model makes necessary.
+    pub fn allow_partial(self, allowed: bool) -> Self {
+        Self { allows_partial: allowed, ..self }
+    }
+
     /// Bounds the time and the states for following tests through the model.
     pub fn limits(self, limits: &Limits) -> Self {
         Self { limits: limits.clone(), ..self }
@@ -68,10 +82,14 @@ impl<'a> Gate<'a> {
     /// Judges all that `store` has of `build`.
     ///
     /// # Errors
-    /// If the plan was made from another model or suite, or was edited, or if a limit is reached.
+    /// If the plan was made from another model or suite, was edited, or is partial and that is not allowed,
+    /// or if a limit is reached.
     pub fn decide(&self, store: &'a Store, build: &str) -> Result<Decision<'a>> {
         let (plan, index) = (self.plan, &store.index);
         plan.check_inputs(self.model, self.suite)?;
+        if plan.is_partial() && !self.allows_partial {
+            return Err(partial_plan());
+        }
         if !plan.is_sealed {
             plan.check_pairs(self.model, self.suite, &self.limits)?;
         }
@@ -87,7 +105,9 @@ impl<'a> Gate<'a> {
 
         let mut matrix = Matrix::empty(index, Some(plan));
         matrix.add_planned(&evidence, &mut subjects, plan, &products, &tests);
+        let walks = planned_walks(&evidence, plan, &products);
         matrix.add_unplanned(&evidence, &mut subjects, products, &tests);
+        matrix.add_walks(walks);
         let choices = self.inconclusive_by_choice(&matrix, &tests)?;
         let objections = self.objections(&matrix, choices.len(), store.log.is_torn);
         let accepted = if self.allows_inconclusive { choices } else { Vec::new() };
@@ -97,6 +117,7 @@ impl<'a> Gate<'a> {
             accepted,
             set_aside: set_aside(&evidence),
             simulated: self.simulated,
+            partial: plan.is_partial(),
         })
     }
 
@@ -139,10 +160,53 @@ impl<'a> Gate<'a> {
             (choices > 0 && !self.allows_inconclusive, Objection::Choice(choices)),
             (is_torn, Objection::TornRecord),
             (self.plan.has_gaps() && !self.plan.allows_gaps, Objection::Gaps),
-            (matrix.cells.is_empty(), Objection::NothingPlanned),
+            (matrix.cells.is_empty() && !self.plan.is_partial(), Objection::NothingPlanned),
         ];
         found.into_iter().filter_map(|(applies, objection)| applies.then_some(objection)).collect()
     }
+}
+
+fn partial_plan() -> Error {
+    Error::input("the plan is partial: it has just the runs that a change of the model makes necessary")
+        .with_help(format!(
+            "give {} for a quick check; for a release, make a plan without {}",
+            Setting::Partial,
+            Setting::Since
+        ))
+}
+
+/// The walk that a plan demands of one of its products.
+struct PlannedWalk<'a> {
+    product: usize,
+    verdict: Verdict,
+    basis: Basis<'a>,
+}
+
+/// The walks that `plan` demands of its `products`. A failure or an error counts whether or not its walk was
+/// planned, so those are left to [`Matrix::add_unplanned`].
+fn planned_walks<'a>(
+    evidence: &Evidence<'a, '_>,
+    plan: &Plan,
+    products: &[StoredProduct],
+) -> Vec<PlannedWalk<'a>> {
+    let Some(steps) = plan.walk_steps.map(usize::from) else { return Vec::new() };
+    let mut walks = Vec::new();
+    for (product, (planned, stored)) in plan.products.iter().zip(products).enumerate() {
+        if !plan.needs_build(planned) {
+            continue;
+        }
+        let (verdict, basis) = match decisive(evidence.walks(stored, steps)) {
+            Some(walk) if is_adverse(walk.verdict) => continue,
+            Some(walk) if walk.verdict.is_answer() => (walk.verdict, Basis::Own(walk)),
+            _ => (Verdict::NotRun, Basis::NoWalk { steps }),
+        };
+        walks.push(PlannedWalk { product, verdict, basis });
+    }
+    walks
+}
+
+fn is_adverse(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Failed | Verdict::Error)
 }
 
 /// The test and the product of each failure that no longer counts.
@@ -199,6 +263,20 @@ impl<'a> Matrix<'a> {
         }
     }
 
+    /// Adds a cell for each of `walks`, in the row that all walks share.
+    fn add_walks(&mut self, walks: Vec<PlannedWalk<'a>>) {
+        if walks.is_empty() {
+            return;
+        }
+        let test = self.tests.iter().position(|&id| id == Walk::ID).unwrap_or_else(|| {
+            self.tests.push(Walk::ID);
+            self.tests.len() - 1
+        });
+        for PlannedWalk { product, verdict, basis } in walks {
+            self.cells.push(Cell { test, product, verdict, basis });
+        }
+    }
+
     /// Adds each failure and each error that counts and has no cell yet: those of walks, of imports, and
     /// of tests or products that are not planned. `products` are those that the matrix has.
     fn add_unplanned(
@@ -209,7 +287,6 @@ impl<'a> Matrix<'a> {
         tests: &TestsById,
     ) {
         let index = evidence.index;
-        let is_adverse = |verdict| matches!(verdict, Verdict::Failed | Verdict::Error);
         let in_suite: HashSet<_> = tests.values().filter_map(|stored_test| stored_test.content).collect();
         let has_lapsed = |attempt: &Attempt| {
             let test = index.test(attempt);

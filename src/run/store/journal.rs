@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::current_model::CurrentModel;
 use super::evidence::PlannedNames;
@@ -114,6 +114,18 @@ impl<'a> Journal<'a> {
 }
 
 impl Plan {
+    /// Those of `tests` that the plan does not leave out on `product`. Only a partial plan leaves any out.
+    ///
+    /// # Errors
+    /// If the plan lacks the product.
+    pub fn demanded<'t>(&self, product: &Product, tests: &[&'t Test]) -> Result<Vec<&'t Test>> {
+        if !self.is_partial() {
+            return Ok(tests.to_vec());
+        }
+        let planned = HashSet::<_>::from_iter(self.find(product)?.tests());
+        Ok(tests.iter().copied().filter(|test| planned.contains(&test.id)).collect())
+    }
+
     /// The planned product with the features of `product`, and with its name if it has one.
     pub(crate) fn find(&self, product: &Product) -> Result<&PlannedProduct> {
         let is_named = |planned: &&PlannedProduct| product.name() == Some(&planned.name);

@@ -10,7 +10,7 @@ use super::evidence::{NoReuse, decisive, differences, origin};
 use super::index::{Attempt, Index, Numbering};
 use crate::run::{Origin, Outcome, Tally, Verdict};
 use crate::suite::{Names, Plan};
-use crate::text::listed;
+use crate::text::{counted, listed};
 
 /// The result of one test on one product.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,10 @@ pub(super) enum Basis<'a> {
     Reused {
         pass: &'a Attempt,
         skip: Option<&'a Attempt>,
+    },
+    /// The plan demands a walk of so many `steps`, and there is none.
+    NoWalk {
+        steps: usize,
     },
     /// It was to be reused `from` another product.
     NotReused {
@@ -159,6 +163,9 @@ impl<'a> Matrix<'a> {
         let (index, id) = (self.index, self.tests[cell.test].into());
         let (message, origin) = match cell.basis {
             Basis::Nothing => (Some("this build has no result for it".into()), None),
+            Basis::NoWalk { steps } => {
+                (Some(format!("this build has no walk of {} or more", counted(steps, "step"))), None)
+            }
             Basis::Own(attempt) => (attempt.message.as_deref().map(String::from), None),
             Basis::NotReused { reason, from } => (Some(reason.explain(index, from)), None),
             Basis::Reused { pass, skip } => {

@@ -16,6 +16,9 @@ use crate::suite::Names;
 /// The hexadecimal digits in the id of a run.
 pub(super) const RUN_ID: usize = 16;
 
+/// All walks have this content. So they share one history, in which a later one can replace an error.
+pub(super) const WALK_CONTENT: &str = "walk";
+
 /// Milliseconds since 1970, in UTC. A file has it in seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "f64", into = "f64")]
@@ -81,7 +84,7 @@ impl RunHeader {
     }
 }
 
-/// The tests that a shard of a plan must run on one product.
+/// The tests, and perhaps the walk, that a shard of a plan must run on one product.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Part {
     pub shard: Shard,
@@ -121,6 +124,9 @@ pub(super) struct Subject {
     pub footprint: Option<Names>,
     #[serde(default, skip_serializing_if = "Kind::is_test")]
     pub kind: Kind,
+    /// The seed of a walk.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
 }
 
 /// A line: a run begins, with its header, or one of its tests has a verdict.

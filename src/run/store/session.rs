@@ -1,12 +1,13 @@
 //! One product's use of a store: what it may skip, and what it adds.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use hashbrown::HashMap;
 
 use super::Store;
-use super::evidence::{Evidence, StoredProduct, differences, origin};
+use super::evidence::{Evidence, StoredProduct, decisive, differences, origin};
 use super::index::{Attempt, Index};
 use super::journal::Common;
 use super::log::Batch;
@@ -15,7 +16,7 @@ use super::subject::{Attempted, Subjects};
 use crate::Result;
 use crate::features::Product;
 use crate::run::import::Provenance;
-use crate::run::{Outcome, Verdict};
+use crate::run::{Outcome, Verdict, Walk};
 use crate::suite::{Names, PlannedProduct, Suite, Test};
 
 pub(in crate::run) struct Session<'a> {
@@ -95,6 +96,9 @@ impl<'a> Session<'a> {
                     tests.push(test.id.clone());
                 }
             }
+            if share.has_walk(product)? {
+                tests.push(Walk::ID.into());
+            }
             header.part = Some(Part { shard: share.shard, plan: short(&share.digest).into(), tests });
         }
         let (ids, pending) = ([None, None], Batch::default());
@@ -148,10 +152,27 @@ impl<'a> Session<'a> {
             return Ok(None);
         }
         let earlier = evidence.deciding_attempt(&mut self.subjects, own, stored);
-        Ok(earlier.filter(|attempt| attempt.verdict.is_answer()).map(|attempt| Outcome {
-            resumed: true,
-            ..Outcome::new(&test.id, attempt.verdict, attempt.message.as_deref().map(String::from))
-        }))
+        Ok(earlier.and_then(|attempt| resumed_outcome(&test.id, attempt)))
+    }
+
+    /// The verdict of an earlier walk that had the seed of `walk` and went at least as far, if that is to stand.
+    pub fn resumed_walk(&mut self, walk: Walk, simulated: bool) -> Result<Option<Outcome>> {
+        if !self.common.resumes {
+            return Ok(None);
+        }
+        self.store.read_on()?;
+        let evidence = self.common.evidence(&self.store.index, simulated);
+        let index = evidence.index;
+        let own = &self.common.known_products(&mut self.known, &evidence, &self.header).own;
+        // A merge looks for a shard's walk under the product's name.
+        let is_same_walk = |attempt: &Attempt| {
+            index.test(attempt).subject.seed == Some(walk.seed)
+                && index.run(attempt).header.name == self.header.name
+        };
+        // Only a new walk replaces an error, whatever the seed was then.
+        let earlier =
+            evidence.walks(own, walk.steps).filter(|it| is_same_walk(it) || it.verdict == Verdict::Error);
+        Ok(decisive(earlier).and_then(|attempt| resumed_outcome(&Walk::ID.into(), attempt)))
     }
 
     /// The outcome of `test` if the plan skips it and the pass that it relies on is recorded.
@@ -233,4 +254,10 @@ impl<'a> Session<'a> {
         }
         written
     }
+}
+
+/// The outcome of `id` that an earlier `attempt` gives, if it got an answer from the system.
+fn resumed_outcome(id: &Arc<str>, attempt: &Attempt) -> Option<Outcome> {
+    let outcome = Outcome::new(id, attempt.verdict, attempt.message.as_deref().map(String::from));
+    attempt.verdict.is_answer().then_some(Outcome { resumed: true, ..outcome })
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::record::{Kind, Subject, short};
+use super::record::{Kind, Subject, WALK_CONTENT, short};
 use crate::features::{FeatureId, Product, Scope};
 use crate::model::walker::{OneProduct, ProductWalker, StateSet};
 use crate::model::{Explorer, GuardId, Model, StateGraph};
+use crate::run::Walk;
 use crate::suite::Test;
 use crate::suite::digest::Digest;
 use crate::suite::script::Script;
@@ -18,9 +19,7 @@ use crate::{Limits, Result};
 #[derive(Clone, Copy)]
 pub(in crate::run) enum Attempted<'t> {
     Test(&'t Test),
-    Walk {
-        steps: usize,
-    },
+    Walk(Walk),
     /// Something in an imported report that is no test of the product. The outcome's id names it.
     Unmatched,
 }
@@ -74,20 +73,26 @@ impl<'m> Subjects<'m> {
 
     /// The subject of an outcome with this `id`.
     pub fn of(&mut self, product: &Product, attempted: Attempted, id: Arc<str>) -> Result<Subject> {
-        let (kind, content) = match attempted {
+        let (kind, content, seed) = match attempted {
             Attempted::Test(test) => return self.of_test(product, test, id),
-            // All walks share one history, in which a later one can replace an error.
-            Attempted::Walk { steps } => (Kind::Walk(steps), "walk".into()),
-            Attempted::Unmatched => (Kind::Unmatched, format!("unmatched {id}")),
+            Attempted::Walk(walk) => (Kind::Walk(walk.steps), WALK_CONTENT.into(), Some(walk.seed)),
+            Attempted::Unmatched => (Kind::Unmatched, format!("unmatched {id}"), None),
         };
-        Ok(Subject { id, content, model: String::new(), footprint: None, kind })
+        Ok(Subject { id, content, model: String::new(), footprint: None, kind, seed })
     }
 
     fn of_test(&mut self, product: &Product, test: &Test, id: Arc<str>) -> Result<Subject> {
         let (model, features) = (self.digest_of_met(product, test)?, self.model.features());
         let names = self.footprint(product, test)?.into_iter().map(|feature| features.name(feature).clone());
         let footprint = test.external.is_none().then(|| names.collect());
-        Ok(Subject { id, content: short(&test.digest()).into(), model, footprint, kind: Kind::Test })
+        Ok(Subject {
+            id,
+            content: short(&test.digest()).into(),
+            model,
+            footprint,
+            kind: Kind::Test,
+            seed: None,
+        })
     }
 
     /// A digest that has, for each state that `test` can be in, the actions and guards that it can meet

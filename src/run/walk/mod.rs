@@ -37,6 +37,9 @@ pub struct Walk {
 }
 
 impl Walk {
+    /// What a walk's outcomes have in place of a test's id.
+    pub const ID: &'static str = "random";
+
     /// A walk of so many steps.
     pub fn new(steps: usize, seed: u64) -> Self {
         Self { steps, seed, max_length: usize::MAX, max_replays: 1000 }
@@ -63,6 +66,11 @@ pub struct WalkReport {
 }
 
 impl WalkReport {
+    /// Whether no step was taken, since the journal has the verdict of the same walk.
+    pub fn is_resumed(&self) -> bool {
+        self.outcomes.iter().any(|outcome| outcome.resumed)
+    }
+
     fn empty(seed: u64) -> Self {
         Self { seed, steps: 0, covered: 0, total: 0, test: None, outcomes: Vec::new() }
     }
@@ -139,8 +147,12 @@ impl Runner<'_> {
     /// # Errors
     /// As [`Runner::run`].
     pub fn walk(&mut self, walk: Walk, system: &mut dyn System) -> Result<WalkReport> {
-        let (id, attempted) = (Arc::from("random"), Attempted::Walk { steps: walk.steps });
+        let (id, attempted) = (Arc::from(Walk::ID), Attempted::Walk(walk));
         let (mut start, mut report) = (Instant::now(), WalkReport::empty(walk.seed));
+        if let Some(earlier) = self.resumed_walk(walk, system)? {
+            report.outcomes.push(self.conclude(None, earlier, start, system)?);
+            return Ok(report);
+        }
         let mut judge = match ProductModel::new(self.model, self.product, &self.limits).and_then(Oracle::new)
         {
             Ok(oracle) => Judge::new(oracle, Driver::new(system, self.timeouts)),
@@ -201,5 +213,19 @@ impl Runner<'_> {
         drop(judge);
         let total = coverage.total(self.model, self.product, &self.limits);
         Ok(WalkReport { steps: progress.steps, covered: coverage.count(), total, ..report })
+    }
+
+    /// The outcome that the journal has for `walk`, if that is to stand.
+    fn resumed_walk(&mut self, walk: Walk, system: &mut dyn System) -> Result<Option<Outcome>> {
+        let Some(session) = &mut self.session else { return Ok(None) };
+        let (real, simulated) = (session.resumed_walk(walk, false)?, session.resumed_walk(walk, true)?);
+        if real.is_none() && simulated.is_none() {
+            return Ok(None);
+        }
+        // Only a system that has started says whether it is simulated. If it cannot start, the walk says why.
+        if self.reason_to_end().is_none() && system.start().is_err() {
+            return Ok(None);
+        }
+        Ok(if system.is_simulated() { simulated } else { real })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
-use super::{Plan, PlannedProduct};
+use super::{Obsolete, Plan, PlannedProduct, Since};
 use crate::Setting;
 use crate::answer::section;
+use crate::error::abridged;
 use crate::suite::answer::assumptions;
 use crate::suite::{Criteria, Gap, Suite, Test};
 use crate::text::{counted, grouped, listed, percent};
@@ -23,10 +24,13 @@ pub struct NewPlan<'a> {
 }
 
 impl Plan {
-    /// `Some(false)` if the plan has gaps that it does not allow, and else `None` if it has no test to run.
-    /// In both cases no build can pass its gate.
+    /// `Some(false)` if the plan has gaps that it does not allow, and else `None` if it has nothing to run.
+    /// In both cases no build can pass its gate. But a change may well make no run necessary.
     pub fn holds(&self) -> Option<bool> {
-        if self.has_gaps() && !self.allows_gaps { Some(false) } else { (self.runs() > 0).then_some(true) }
+        if self.has_gaps() && !self.allows_gaps {
+            return Some(false);
+        }
+        (self.runs() > 0 || self.walk_steps.is_some() || self.is_partial()).then_some(true)
     }
 }
 
@@ -34,12 +38,8 @@ impl fmt::Display for NewPlan<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plan = &self.plan;
         let (runs, saved) = (plan.runs(), plan.saved());
-        write!(
-            f,
-            "Build {}, and make {}.",
-            counted(plan.products.len(), "product"),
-            counted(runs, "test run")
-        )?;
+        let built = Vec::from_iter(plan.products.iter().filter(|planned| plan.needs_build(planned)));
+        write!(f, "Build {}, and make {}.", counted(built.len(), "product"), counted(runs, "test run"))?;
         match &plan.hypothesis {
             Some(hypothesis) => {
                 let share = (100 * saved).checked_div(runs + saved).unwrap_or(0);
@@ -53,10 +53,20 @@ impl fmt::Display for NewPlan<'_> {
             }
             None => writeln!(f, " None is skipped without {}.", Setting::Reuse)?,
         }
+        if let Some(steps) = plan.walk_steps {
+            writeln!(
+                f,
+                "Each product that is built also takes a random walk of {}.",
+                counted(steps, "step")
+            )?;
+        }
         let ids = HashSet::<_>::from_iter(&plan.unrunnable);
         let unrunnable = Vec::from_iter(self.suite.tests().iter().filter(|test| ids.contains(&test.id)));
         let noun = self.criteria.noun();
-        f.write_str(&section("Products", plan.products.iter().map(|planned| product_line(planned, noun))))?;
+        f.write_str(&section("Products", built.iter().map(|planned| product_line(planned, noun))))?;
+        if let Some(since) = &plan.since {
+            f.write_str(&self.change(since))?;
+        }
         f.write_str(&section(
             "Tests that no planned product can run",
             unrunnable.iter().copied().map(Test::outline),
@@ -75,7 +85,36 @@ impl fmt::Display for NewPlan<'_> {
                 writeln!(f, "{} derives a suite for just the listed products.", Setting::TestsForProducts)?;
             }
         }
+        if plan.is_partial() {
+            writeln!(
+                f,
+                "\nThe plan is partial: it has just the runs that the change of the model makes necessary.\n\
+                 The gate takes it only with {}.",
+                Setting::Partial
+            )?;
+        }
         Ok(())
+    }
+}
+
+impl NewPlan<'_> {
+    /// The products that a partial plan leaves out, and the obsolete tests.
+    fn change(&self, since: &Since) -> String {
+        let no_build = match since.no_build_when.as_deref() {
+            Some("false") => None,
+            Some("true") => Some("all".to_owned()),
+            Some(when) => Some(format!("those with {}", abridged(when))),
+            None => (!since.no_build.is_empty()).then(|| listed(&since.no_build, 24)),
+        };
+        let tests = HashMap::<_, _>::from_iter(self.suite.tests().iter().map(|test| (&test.id, test)));
+        let obsolete = since.obsolete.iter().map(|Obsolete { id, when }| {
+            let test = tests.get(id).map_or_else(|| id.to_string(), |test| test.outline());
+            match when {
+                Some(when) => format!("{test}  when {}", abridged(when)),
+                None => format!("{test}  everywhere"),
+            }
+        });
+        section("Products that need no build", no_build.into_iter()) + &section("Obsolete tests", obsolete)
     }
 }
 

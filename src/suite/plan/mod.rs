@@ -4,10 +4,13 @@ mod answer;
 mod assign;
 mod choose;
 mod planner;
+mod since;
 
 pub use answer::NewPlan;
 pub use planner::Planner;
+pub use since::{Obsolete, Since};
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -63,6 +66,12 @@ pub struct Inputs {
     /// Of that model's feature model. A plan of format 1 has none.
     #[serde(rename = "impl_features", skip_serializing_if = "Option::is_none")]
     pub(crate) implementation_features: Option<String>,
+    /// Of the earlier version of the model with its feature model, if the plan is partial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) since: Option<String>,
+    /// Of the [`Plan::remaining_suite`], if the plan is partial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) remaining_suite: Option<String>,
     /// Only format 1 has this: the path of that model from the working directory, and a digest of its lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) impl_file: Option<(PathBuf, String)>,
@@ -100,6 +109,10 @@ pub(crate) struct Sources {
     pub implementation: Option<PathBuf>,
     #[serde(rename = "impl_features", skip_serializing_if = "Option::is_none")]
     pub implementation_features: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old_features: Option<PathBuf>,
     /// The options for reading the models, as on the command line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub options: Vec<String>,
@@ -111,10 +124,18 @@ pub(crate) struct Sources {
 impl Sources {
     /// The same with each path changed, or dropped, by `change`.
     pub fn map_paths(mut self, change: impl Fn(PathBuf) -> Option<PathBuf>) -> Self {
-        let Self {
-            model, features, suite, products, condition, implementation, implementation_features, ..
-        } = &mut self;
-        for path in [model, features, suite, products, condition, implementation, implementation_features] {
+        let paths = [
+            &mut self.model,
+            &mut self.features,
+            &mut self.suite,
+            &mut self.products,
+            &mut self.condition,
+            &mut self.implementation,
+            &mut self.implementation_features,
+            &mut self.since,
+            &mut self.old_features,
+        ];
+        for path in paths {
             *path = path.take().and_then(&change);
         }
         self
@@ -135,7 +156,7 @@ pub struct Skip {
     pub differs: Names,
 }
 
-/// One product of a plan. Each test that applies to it is in `run` or in `reuse`.
+/// One product of a plan. Each test that applies to it is in `run` or in `reuse`, unless the plan is partial.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlannedProduct {
@@ -147,11 +168,22 @@ pub struct PlannedProduct {
     pub run: Vec<Arc<str>>,
     /// The tests whose results come from other products.
     pub reuse: Vec<Skip>,
-    /// How many items its tests cover in it, and how many it can reach. A plan of format 1 does not say.
+    /// How many items its tests cover in it, and how many it can reach. A plan that is partial, or of
+    /// format 1, does not say.
     pub coverage: Option<(usize, usize)>,
 }
 
 impl PlannedProduct {
+    /// The ids of the tests that it runs, and then of those whose results it reuses.
+    pub fn tests(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.run.iter().chain(self.reuse.iter().map(|skip| &skip.test))
+    }
+
+    /// Whether it has a test to run or to reuse.
+    pub fn has_tests(&self) -> bool {
+        self.tests().next().is_some()
+    }
+
     /// The names of the products whose results it reuses, each once.
     pub fn relies_on(&self) -> Vec<&str> {
         let mut seen = hashbrown::HashSet::new();
@@ -187,6 +219,10 @@ pub struct Plan {
     pub uncovered: Vec<String>,
     /// Whether a build may pass the gate although the plan has gaps.
     pub allows_gaps: bool,
+    /// The steps of the random walk that the gate demands of each product that is built, if it demands one.
+    pub walk_steps: Option<NonZeroUsize>,
+    /// The change that a partial plan was made for.
+    pub since: Option<Since>,
     pub(crate) sources: Sources,
     /// False for a plan of format 1, which does not show whether it was edited.
     pub(crate) is_sealed: bool,
@@ -221,12 +257,13 @@ impl Plan {
     /// If the model, its feature model or the suite has changed since.
     pub fn check_inputs(&self, model: &Model, suite: &Suite) -> Result<()> {
         let then = &self.inputs;
+        let suite = suite.digest();
         let is_written_alike = !self.is_sealed || then.written == digest::of_written(model);
         let changed = if !is_written_alike || !self.is_digest_of(&then.model, model)? {
             "model"
         } else if then.features != digest::of_features(model.features()) {
             "feature model"
-        } else if then.suite != suite.digest() {
+        } else if then.suite != suite && then.remaining_suite != Some(suite) {
             "suite"
         } else {
             return Ok(());
@@ -253,6 +290,14 @@ impl Plan {
         Err(has_changed(&format!("model of the implementation in {}", implementation.name())))
     }
 
+    /// Confirms that a partial plan was made for the change since this `old` version of the model.
+    pub(crate) fn check_old_version(&self, old: &Model) -> Result<()> {
+        if self.inputs.since == Some(digest::of_version(old)) {
+            return Ok(());
+        }
+        Err(has_changed(&format!("earlier version of the model in {}", old.name())))
+    }
+
     /// Confirms that each product is planned with just the tests that apply to it, as a plan that
     /// nobody has edited is.
     pub(crate) fn check_pairs(&self, model: &Model, suite: &Suite, limits: &Limits) -> Result<()> {
@@ -267,8 +312,7 @@ impl Plan {
                     applying.insert(&test.id);
                 }
             }
-            let listed = planned.run.iter().chain(planned.reuse.iter().map(|skip| &skip.test));
-            if applying != listed.collect() {
+            if applying != planned.tests().collect() {
                 return Err(was_edited());
             }
             unplanned.retain(|id| !applying.contains(id));

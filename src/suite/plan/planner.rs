@@ -7,13 +7,14 @@ use hashbrown::{HashMap, HashSet};
 
 use super::assign::Assigner;
 use super::choose::choose;
+use super::since::Change;
 use super::{Grounds, Inputs, Plan, PlannedProduct, Sources};
-use crate::features::{Product, Sampling, Scope, Space};
+use crate::features::{Product, Sampling, Scope, Set, Space};
 use crate::model::Model;
 use crate::suite::cover::covered::{Covered, PlanScope};
 use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::reuse::basis::Basis;
-use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite};
+use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite, digest};
 use crate::{Error, Limits, Result};
 
 /// Makes plans.
@@ -38,6 +39,7 @@ pub struct Planner<'a> {
     suite: &'a Suite,
     grounds: Grounds,
     implementation: Option<&'a Model>,
+    old: Option<&'a Model>,
     sensitive: Vec<String>,
     criteria: Criteria,
     strength: Option<usize>,
@@ -48,9 +50,9 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// Plans that skip nothing, and look for transitions that no planned product covers.
     pub fn new(model: &'a Model, suite: &'a Suite) -> Self {
-        let (grounds, implementation, sensitive, strength, seed, limits) = Default::default();
+        let (grounds, implementation, old, sensitive, strength, seed, limits) = Default::default();
         let criteria = Criteria::new(Cover::Transitions, Refusals::None);
-        Self { model, suite, grounds, implementation, sensitive, criteria, strength, seed, limits }
+        Self { model, suite, grounds, implementation, old, sensitive, criteria, strength, seed, limits }
     }
 
     /// Skips a test on a product that agrees with an earlier one on the test's footprint.
@@ -61,6 +63,27 @@ impl<'a> Planner<'a> {
     /// Skips a test if this model of the implementation gives it the verdicts of an earlier product.
     pub fn by_implementation(self, implementation: &'a Model) -> Self {
         Self { grounds: Grounds::Impl, implementation: Some(implementation), ..self }
+    }
+
+    /// Makes the plan partial: it has just the pairs of a test and a product that are new or to rerun after
+    /// the change from this `old` version of the model. See [`Suite::impact`].
+    ///
+    /// ```
+    /// use refam::features::Scope;
+    /// use refam::formats::Reader;
+    /// use refam::suite::{Ending, Planner, Step, Suite, Test};
+    ///
+    /// let text = "features Tea \n initial s \n s -> s : water";
+    /// let old = Reader::new().parse("old.fam", text)?;
+    /// let new = Reader::new().parse("new.fam", &format!("{text} \n s -> s : tea [Tea]"))?;
+    /// let suite = Suite::new(["water", "tea"].map(|action| Test::new([Step::new(action)], Ending::Open)))?;
+    /// let plan = Planner::new(&new, &suite).since(&old).plan(&Scope::all())?;
+    /// assert_eq!(plan.products[0].run, [suite.tests()[1].id.clone()]);
+    /// assert_eq!(plan.since.unwrap().no_build_when.unwrap(), "!Tea");
+    /// # Ok::<(), refam::Error>(())
+    /// ```
+    pub fn since(self, old: &'a Model) -> Self {
+        Self { old: Some(old), ..self }
     }
 
     /// Skips nothing between products that differ in one of these features, or below it in the tree.
@@ -102,18 +125,21 @@ impl<'a> Planner<'a> {
     /// # Errors
     /// As [`Planner::plan`].
     pub fn explained(&self, scope: &Scope) -> Result<NewPlan<'a>> {
-        let Self { model, suite, limits, .. } = self;
+        let Self { model, limits, .. } = self;
         let _phase = limits.phase("planning");
+        if scope.products().is_some_and(<[_]>::is_empty) {
+            return Err(Error::input("none of the listed products is in the scope"));
+        }
+        let change = self.old.map(|old| Change::new(old, model, self.suite, scope, limits)).transpose()?;
+        let suite = change.as_ref().map_or(self.suite, |change| &change.suite);
         suite.check_names(&[model])?;
         let family = Scope::all().when(scope.condition().clone());
         let named = model.conditions().iter().chain(suite.restrictions());
+        let named = named.chain(change.iter().flat_map(Change::conditions));
         let mut space = Space::new(model.features(), &family, named, limits)?;
         let all = space.scope();
-        let listed = match scope.products() {
-            Some([]) => return Err(Error::input("none of the listed products is in the scope")),
-            Some(listed) => Some(Vec::from_iter(listed.iter().map(|it| it.onto(model.features())))),
-            None => None,
-        };
+        let listed =
+            scope.products().map(|listed| Vec::from_iter(listed.iter().map(|it| it.onto(model.features()))));
         let mut question = Question::new(&self.criteria, &family, &space);
         // A team answers for the products that it lists. A choice of ours must hide no gap of the family.
         if let Some(listed) = &listed {
@@ -127,35 +153,73 @@ impl<'a> Planner<'a> {
         let mut covered = Covered::new(survey, &mut space, suite)?;
         let products = match listed {
             Some(listed) => listed,
-            None => {
-                let wanted = conditions.iter().chain(&covered.products).copied();
-                choose(&mut space, model.features(), wanted, self.sample(scope)?, self.seed, limits)?
-            }
+            None => self.chosen(&mut space, conditions.iter().chain(&covered.products).copied(), scope)?,
         };
-        let mut members = HashMap::new();
-        for &set in &conditions {
-            if !members.contains_key(&set) {
-                let row: Result<BitVec> =
-                    products.iter().map(|product| space.contains(set, product)).collect();
-                members.insert(set, row?);
-            }
-        }
-        let mut plan = self.assigned(&products, conditions.iter().map(|set| &members[set]))?;
+        let members = members_of(&space, &conditions, &products)?;
+        let mut plan = match &change {
+            Some(change) => self.partial(&mut space, change, &products, scope)?,
+            None => self.assigned(suite, &products, conditions.iter().map(|set| &members[set]))?,
+        };
+
+        // A partial plan has the gaps of the whole one, so that a change that no test meets is noticed.
         let planned = space.like_any(&products)?;
         covered.complete_for(&mut space, suite, planned)?;
         let gaps = covered
             .left_out(&mut space, &PlanScope { planned, relevant: question.products, each: question.each })?;
         plan.uncovered = gaps.iter().map(Gap::with_obstacle).collect();
-        for (planned, own) in plan.products.iter_mut().zip(covered.by_product(&space, &products)?) {
-            planned.coverage = Some((own.covered, own.total));
+        let unrunnable = suite.tests().iter().zip(&conditions).filter(|(_, set)| members[*set].not_any());
+        plan.unrunnable = unrunnable.map(|(test, _)| test.id.clone()).collect();
+        if !plan.is_partial() {
+            for (planned, own) in plan.products.iter_mut().zip(covered.by_product(&space, &products)?) {
+                planned.coverage = Some((own.covered, own.total));
+            }
         }
         Ok(NewPlan {
             plan,
-            suite,
+            suite: self.suite,
             criteria: self.criteria,
             gaps,
             is_of_listed_products: scope.products().is_some(),
         })
+    }
+
+    /// The plan for the runs that `change` makes necessary. `products` are those of the whole plan.
+    fn partial(
+        &self,
+        space: &mut Space,
+        change: &Change,
+        products: &[Product],
+        scope: &Scope,
+    ) -> Result<Plan> {
+        let necessary = change.necessary(space)?;
+        let (products, no_build_when) = match scope.products() {
+            Some(_) => (products.to_vec(), None),
+            None => {
+                // The products of the whole plan may be just those that the change leaves alone.
+                let affected = space.bdd.any(necessary.clone())?;
+                let wanted: Vec<_> = change.conditions().map(|when| space.of(when)).collect::<Result<_>>()?;
+                let chosen =
+                    if space.is_empty(affected)? { Vec::new() } else { self.chosen(space, wanted, scope)? };
+                let unaffected = space.minus(space.scope(), affected)?;
+                (chosen, Some(space.condition(unaffected)?))
+            }
+        };
+        let members = members_of(space, &necessary, &products)?;
+        let mut plan = self.assigned(&change.suite, &products, necessary.iter().map(|set| &members[set]))?;
+        plan.inputs.since = self.old.map(digest::of_version);
+        plan.inputs.remaining_suite = Some(change.suite.digest());
+        plan.since = Some(change.record(&plan.products, no_build_when));
+        Ok(plan)
+    }
+
+    /// A few products of `scope`, with one in each of the `wanted` sets that is not empty.
+    fn chosen(
+        &self,
+        space: &mut Space,
+        wanted: impl IntoIterator<Item = Set>,
+        scope: &Scope,
+    ) -> Result<Vec<Product>> {
+        choose(space, self.model.features(), wanted, self.sample(scope)?, self.seed, &self.limits)
     }
 
     fn sample(&self, scope: &Scope) -> Result<Vec<Product>> {
@@ -164,23 +228,26 @@ impl<'a> Planner<'a> {
         self.model.features().sample(&sampling, &self.limits)
     }
 
-    /// The plan in which each test runs or is reused on the products to which it applies.
-    fn assigned<'m>(&self, products: &[Product], applies: impl Iterator<Item = &'m BitVec>) -> Result<Plan> {
+    /// The plan in which each test of `suite` runs or is reused on the products that `demands` has for it.
+    fn assigned<'m>(
+        &self,
+        suite: &Suite,
+        products: &[Product],
+        demands: impl Iterator<Item = &'m BitVec>,
+    ) -> Result<Plan> {
         let mut basis = Basis::new(self.model, self.implementation, &self.sensitive, &self.limits)?;
         let skips = self.grounds != Grounds::None;
         if skips {
             basis.require_products(products, &self.limits)?;
         }
-        let (mut planned, mut unrunnable) = (unplanned(products)?, Vec::new());
+        let mut planned = unplanned(products)?;
         let mut assigner = Assigner::new(&mut basis, products);
-        for (test, applies) in self.suite.tests().iter().zip(applies) {
+        for (test, demand) in suite.tests().iter().zip(demands).filter(|(_, demand)| demand.any()) {
             self.limits.check()?;
-            if applies.not_any() {
-                unrunnable.push(test.id.clone());
-            } else if skips && test.is_reusable() {
-                assigner.assign(test, applies.clone(), &mut planned)?;
+            if skips && test.is_reusable() {
+                assigner.assign(test, demand.clone(), &mut planned)?;
             } else {
-                for at in applies.iter_ones() {
+                for at in demand.iter_ones() {
                     planned[at].run.push(test.id.clone());
                 }
             }
@@ -193,13 +260,27 @@ impl<'a> Planner<'a> {
             sensitive: basis.names(basis.sensitive.iter().copied()),
             unmodelled: basis.unmodelled(self.model.features().ids().filter(|id| skips_across[id.index()])),
             products: planned,
-            unrunnable,
+            unrunnable: Vec::new(),
             uncovered: Vec::new(),
             allows_gaps: false,
+            walk_steps: None,
+            since: None,
             sources: Sources::default(),
             is_sealed: true,
         })
     }
+}
+
+/// For each of `sets`, which of `products` it has.
+fn members_of(space: &Space, sets: &[Set], products: &[Product]) -> Result<HashMap<Set, BitVec>> {
+    let mut members = HashMap::new();
+    for &set in sets {
+        if !members.contains_key(&set) {
+            let row: Result<BitVec> = products.iter().map(|product| space.contains(set, product)).collect();
+            members.insert(set, row?);
+        }
+    }
+    Ok(members)
 }
 
 /// The products under distinct names, with nothing to do yet.

@@ -61,7 +61,7 @@ pub fn gate(folder: &Folder) -> Output {
     folder.run("results show r --plan plan.json --build b --json")
 }
 
-fn objections(output: &Output) -> Vec<String> {
+pub fn objections(output: &Output) -> Vec<String> {
     let json = output.json();
     json["objections"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap().into()).collect()
 }
@@ -394,20 +394,20 @@ fn an_empty_suite_gives_no_verdict() {
 }
 
 /// The jobs of a pipeline for GitLab, whose adapter behaves as the model in `$SYSTEM`.
-fn gitlab_jobs(folder: &Folder, options: &str) -> Vec<String> {
+pub fn gitlab_jobs(folder: &Folder, options: &str) -> Vec<String> {
     let line = format!("plan m.fam s.json --products p.csv {options} --to gitlab --adapter");
     let pipeline = folder.refam(&words(&line, &["sh real $SYSTEM"])).expect(0).stdout;
     pipeline.split("\n\n").skip(1).map(String::from).collect()
 }
 
-fn run_job(folder: &Folder, job: &str, system: &str) -> Output {
+pub fn run_job(folder: &Folder, job: &str, system: &str) -> Output {
     let lines = job.lines().filter_map(|line| line.strip_prefix("    - "));
     let script = Vec::from_iter(lines.map(|line| serde_json::from_str::<String>(line).unwrap()));
     let binaries = Path::new(REFAM).parent().unwrap().display();
     let mut shell = std::process::Command::new("sh");
     shell.args(["-ec", &script.join("\n")]).current_dir(folder.path());
     shell.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap()));
-    let product = if job.starts_with("test-1-A") { "A" } else { "B" };
+    let product = if job.contains("-A:\n") { "A" } else { "B" };
     shell.envs([("REFAM_PRODUCT", product), ("CI_COMMIT_SHA", "b"), ("SYSTEM", system)]);
     Output::from(shell.output().unwrap())
 }

@@ -2,6 +2,8 @@
 
 pub mod gate;
 mod junit;
+mod partial;
+mod walks;
 
 use crate::common::{Folder, Output, words};
 use crate::run::{ACCEPT, DRINKS, REFUSE, SUITE, await_line, counts, drinks, spawn};

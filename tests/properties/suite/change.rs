@@ -46,7 +46,7 @@ fn without_d(edges: &[Edge]) -> Family {
     Family { model: builder.build().unwrap(), products: products.collect(), network: None }
 }
 
-fn counterparts<'a>(product: &Product, own: &Family, other: &'a Family) -> Vec<(&'a Product, Lts)> {
+pub fn counterparts<'a>(product: &Product, own: &Family, other: &'a Family) -> Vec<(&'a Product, Lts)> {
     let shared =
         || own.model.features().names().filter(|&name| other.model.features().names().any(|it| it == name));
     other
@@ -65,7 +65,7 @@ pub fn two_families() -> impl Strategy<Value = [Family; 2]> {
     })
 }
 
-fn knows_restriction(model: &Model, test: &Test) -> bool {
+pub fn knows_restriction(model: &Model, test: &Test) -> bool {
     test.only_when
         .iter()
         .flat_map(Expr::features)

@@ -7,6 +7,7 @@ mod naive;
 mod on_demand;
 mod procedure;
 mod reuse;
+mod since;
 mod verdicts;
 
 use proptest::prelude::*;

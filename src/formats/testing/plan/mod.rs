@@ -5,6 +5,7 @@ mod paths;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::BufWriter;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,18 +18,25 @@ use crate::formats::syntax::json;
 use crate::formats::syntax::source::Source;
 use crate::suite::digest::Digest;
 use crate::suite::plan::{Sources, was_edited};
-use crate::suite::{Grounds, Inputs, Names, Plan, PlannedProduct, Skip};
+use crate::suite::{Grounds, Inputs, Names, Plan, PlannedProduct, Since, Skip};
 use crate::{Error, Location, Result};
 
 /// Format 1 lacks `sources`, `allow_gaps`, `seal` and each product's `coverage`.
 const FORMAT: u64 = 2;
 
+/// A key that changes what a plan means is left out where it does not apply. So older seals stay valid, and an
+/// older refam, which refuses keys that it does not know, still reads all the plans that it can follow.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File<'a> {
     format: u64,
     runs: Option<usize>,
     saved: Option<usize>,
+    /// The steps of each product's walk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    random: Option<NonZeroUsize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Since>,
     #[serde(default)]
     sources: Sources,
     inputs: Inputs,
@@ -171,7 +179,9 @@ pub fn read_plan(path: impl AsRef<Path>) -> Result<Plan> {
 fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
     let seal = file.seal.take();
     file.warnings.clear();
-    let is_sealed = file.format > 1 || seal.is_some();
+    // Format 1 has no partial plans, so one that claims it must still show its seal.
+    let is_partial = file.since.is_some() || file.inputs.since.is_some();
+    let is_sealed = file.format > 1 || seal.is_some() || is_partial;
     if is_sealed && seal != Some(file.digest()) {
         return Err(was_edited());
     }
@@ -188,6 +198,8 @@ fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
         unrunnable: file.unrunnable,
         uncovered: file.uncovered,
         allows_gaps: file.allow_gaps,
+        walk_steps: file.random,
+        since: file.since,
         sources,
         is_sealed,
     };
@@ -211,7 +223,7 @@ impl Plan {
         json::laid_out(&File { warnings: warnings.to_vec(), ..sealed(self, saved_at) }, 4)
     }
 
-    /// A table with one row for each test on each product to which it applies.
+    /// A table with one row for each test on each product for which it is planned.
     pub fn csv(&self) -> String {
         let header = ["product", "test", "action", "from", "footprint", "differs"].map(Cow::from);
         let rows = self.products.iter().flat_map(|planned| {
@@ -233,12 +245,13 @@ impl Plan {
         crate::formats::syntax::table::csv([header].into_iter().chain(rows))
     }
 
-    /// Its products, which are of `features`, as the table that `read_products` reads.
+    /// The products to build, which are of `features`, as the table that `read_products` reads.
     ///
     /// # Errors
     /// If one of them is no product of `features`.
     pub fn products_csv(&self, features: &FeatureModel) -> Result<String> {
-        let products = self.products.iter().map(|planned| planned.product_like(features, None));
+        let built = self.products.iter().filter(|planned| self.needs_build(planned));
+        let products = built.map(|planned| planned.product_like(features, None));
         Ok(write::table(features, &products.collect::<Result<Vec<_>>>()?))
     }
 }
@@ -256,6 +269,8 @@ fn sealed<'a>(plan: &'a Plan, path: Option<&Path>) -> File<'a> {
         format: FORMAT,
         runs: Some(plan.runs()),
         saved: Some(plan.saved()),
+        random: plan.walk_steps,
+        since: plan.since.clone(),
         sources: plan.sources.clone().map_paths(|input| paths::relative(&input, &home)),
         inputs: plan.inputs.clone(),
         reuse: plan.grounds,

@@ -1,0 +1,143 @@
+//! Partial plans: just the runs that a change of the model makes necessary.
+//!
+//! A pair of a test and a product is necessary if the [`Impact`](crate::suite::Impact) of the change calls it
+//! new or to rerun. An obsolete test that applies to none of the products any more is dropped from the suite,
+//! here and by all who follow the plan. It may name what the model has lost, which no other test may.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{Plan, PlannedProduct};
+use crate::features::{Expr, Scope, Set, Space};
+use crate::model::Model;
+use crate::suite::{Suite, Test, TestImpact};
+use crate::{Limits, Result};
+
+/// What a partial plan says about the change of the model that it was made for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Since {
+    /// The names of the plan's products that need no build, since they have no test to run.
+    pub no_build: Vec<Arc<str>>,
+    /// The condition for the products on which no run is necessary, unless the products were listed.
+    pub no_build_when: Option<String>,
+    /// The tests that no longer apply to some product.
+    pub obsolete: Vec<Obsolete>,
+}
+
+/// A test that applied to a product before a change of the model, and no longer does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Obsolete {
+    /// The test's id.
+    pub id: Arc<str>,
+    /// The condition for those products. There is none if the test is left with no product at all.
+    pub when: Option<String>,
+}
+
+impl Plan {
+    /// Whether the plan has just the runs that a change of the model makes necessary.
+    pub fn is_partial(&self) -> bool {
+        self.since.is_some()
+    }
+
+    /// False for a product of a partial plan on which the change makes no run necessary.
+    pub fn needs_build(&self, planned: &PlannedProduct) -> bool {
+        !self.is_partial() || planned.has_tests()
+    }
+
+    /// The `suite` that the plan was made from, without the obsolete tests that are left with no product.
+    /// Only then can a suite be bound to the model of a partial plan.
+    pub fn remaining_suite(&self, suite: Suite) -> Suite {
+        match &self.since {
+            Some(since) => remaining(suite, &since.obsolete),
+            None => suite,
+        }
+    }
+}
+
+fn remaining(mut suite: Suite, obsolete: &[Obsolete]) -> Suite {
+    let dropped = HashSet::<_>::from_iter(obsolete.iter().filter(|it| it.when.is_none()).map(|it| &it.id));
+    suite.tests.retain(|test| !dropped.contains(&test.id));
+    // A `when` from before the change may name a feature that is gone.
+    for test in &mut suite.tests {
+        test.when = None;
+    }
+    suite
+}
+
+/// What a change of the model means for a plan.
+pub(super) struct Change {
+    /// The tests that remain.
+    pub suite: Suite,
+    /// By remaining test.
+    impacts: Vec<TestImpact>,
+    obsolete: Vec<Obsolete>,
+}
+
+impl Change {
+    pub fn new(old: &Model, new: &Model, suite: &Suite, scope: &Scope, limits: &Limits) -> Result<Self> {
+        let mut impacts = suite.impact(old, new, scope, limits)?.tests;
+        let tests = || suite.tests().iter().zip(&impacts);
+        // The impact is about today's products, so it is silent on a test whose products were all removed.
+        let silent = Vec::from_iter(tests().filter(|(_, it)| applies_in_neither(it)).map(|(test, _)| test));
+        let (before, now) = (applicable(old, &silent, limits)?, applicable(new, &silent, limits)?);
+        let mut obsolete = Vec::new();
+        for (test, impact) in tests() {
+            let id = test.id.clone();
+            if impact.obsolete != Expr::False {
+                let when = still_applies(impact).then(|| impact.obsolete.to_string());
+                obsolete.push(Obsolete { id, when });
+            } else if before.contains(&id) && !now.contains(&id) {
+                obsolete.push(Obsolete { id, when: None });
+            }
+        }
+        let suite = remaining(suite.clone(), &obsolete);
+        let ids = HashSet::<_>::from_iter(suite.tests().iter().map(|test| test.id.clone()));
+        impacts.retain(|impact| ids.contains(&impact.id));
+        Ok(Self { suite, impacts, obsolete })
+    }
+
+    /// The conditions for the necessary runs, which a space must know.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        self.impacts.iter().flat_map(|impact| [&impact.new, &impact.rerun])
+    }
+
+    /// By remaining test: the products on which it must run.
+    pub fn necessary(&self, space: &mut Space) -> Result<Vec<Set>> {
+        self.impacts.iter().map(|impact| space.of(&(impact.new.clone() | impact.rerun.clone()))).collect()
+    }
+
+    /// The record for a plan of these `products`.
+    pub fn record(&self, products: &[PlannedProduct], no_build_when: Option<Expr>) -> Since {
+        let idle = products.iter().filter(|planned| !planned.has_tests());
+        Since {
+            no_build: idle.map(|planned| planned.name.clone()).collect(),
+            no_build_when: no_build_when.map(|when| when.to_string()),
+            obsolete: self.obsolete.clone(),
+        }
+    }
+}
+
+fn still_applies(impact: &TestImpact) -> bool {
+    [&impact.new, &impact.rerun, &impact.unaffected] != [&Expr::False; 3]
+}
+
+fn applies_in_neither(impact: &TestImpact) -> bool {
+    impact.obsolete == Expr::False && !still_applies(impact)
+}
+
+/// The ids of those of `tests` that apply to some valid product of `model`.
+fn applicable(model: &Model, tests: &[&Test], limits: &Limits) -> Result<HashSet<Arc<str>>> {
+    if tests.is_empty() {
+        return Ok(HashSet::new());
+    }
+    let fitting = tests.iter().filter(|test| test.fits(model));
+    let suite = Suite::new(fitting.map(|&test| Test { when: None, ..test.clone() }))?;
+    let suite = suite.bind_without_conditions(model, limits)?;
+    Ok(suite.tests().iter().filter(|test| !suite.is_obsolete(test)).map(|test| test.id.clone()).collect())
+}
