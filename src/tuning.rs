@@ -348,6 +348,10 @@ pub(crate) const FREE_FLOWS: usize = 3;
 pub(crate) const MOST_RETRIES_OF_A_SUITE: usize = 16;
 pub(crate) const TRANSITIONS_OF_ALL_RETRIES: usize = 20_000;
 
+/// A derived test goes on for at most so many outputs to reach the end of its last burst. More are taken
+/// for outputs that never cease, as a clock's do.
+pub(crate) const LONGEST_REST_OF_A_BURST: usize = 1000;
+
 /// Old tests have stored results and familiar ids, which is worth one more step in this many.
 pub(crate) const STEPS_PER_STEP_FOR_OLD_TESTS: usize = 4;
 

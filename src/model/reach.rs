@@ -20,11 +20,22 @@ impl StateGraph {
 
     /// `R(s)` for each state: those of `products` in which it is reachable. Of an explorer's graph, only
     /// the expanded states count.
+    pub(crate) fn reachable(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<Vec<Set>> {
+        let guards = self.guard_sets(space)?;
+        self.reachable_by(space, products, limits, |_, step| Ok(guards[step.guard.index()]))
+    }
+
+    /// As [`Self::reachable`], if the products that can take a transition are those that `guard` gives.
     ///
     /// This is a least fixpoint. A product is added to a state only by a transition that it can take from
     /// a state that has it, and a state is visited again whenever it has gained one.
-    pub(crate) fn reachable(&self, space: &mut Space, products: Set, limits: &Limits) -> Result<Vec<Set>> {
-        let guards = self.guard_sets(space)?;
+    pub(crate) fn reachable_by(
+        &self,
+        space: &mut Space,
+        products: Set,
+        limits: &Limits,
+        guard: impl Fn(&mut Space, Transition) -> Result<Set>,
+    ) -> Result<Vec<Set>> {
         let (mut reached, mut waits) =
             (vec![Set::FALSE; self.states().len()], vec![false; self.states().len()]);
         reached[self.initial().index()] = products;
@@ -40,7 +51,8 @@ impl StateGraph {
             waits[state.index()] = false;
             for transition in self.known_outgoing(state).filter(|step| self.is_expanded(step.target)) {
                 let target = transition.target.index();
-                let arriving = space.and(reached[state.index()], guards[transition.guard.index()])?;
+                let taking = guard(space, transition)?;
+                let arriving = space.and(reached[state.index()], taking)?;
                 let grown = space.or(reached[target], arriving)?;
                 if grown == reached[target] {
                     continue;

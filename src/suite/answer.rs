@@ -1,5 +1,6 @@
 //! What the texts of several answers about suites share.
 
+use super::procedure::RACE;
 use super::{Names, Test};
 use crate::Setting;
 use crate::text::listed;
@@ -10,7 +11,8 @@ const STEPS_SHOWN: usize = 12;
 impl Test {
     /// Its id and its first steps, for a list in an answer.
     pub(super) fn outline(&self) -> String {
-        format!("{}  {self:.STEPS_SHOWN$}", self.id)
+        let note = if self.tags.iter().any(|tag| tag == RACE) { " (race)" } else { "" };
+        format!("{}{note}  {self:.STEPS_SHOWN$}", self.id)
     }
 }
 

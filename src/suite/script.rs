@@ -99,6 +99,10 @@ impl End {
     }
 }
 
+pub(super) fn is_output(graph: &StateGraph, next: Move) -> bool {
+    next.is_some_and(|action| action != ABSENT && graph.action(action).kind() == ActionKind::Output)
+}
+
 /// Whether the system does `action` by itself: it is `tau` or an output.
 pub(super) fn is_spontaneous(graph: &StateGraph, action: ActionId) -> bool {
     matches!(graph.action(action).kind(), ActionKind::Internal | ActionKind::Output)

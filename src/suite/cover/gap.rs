@@ -5,6 +5,7 @@ use std::fmt;
 use super::Cover;
 use super::bounds::upper_bounds;
 use super::items::{Item, ItemId};
+use super::pacing::Pacing;
 use super::survey::Survey;
 use crate::features::{Expr, Product, Set, Space};
 use crate::model::{OriginId, StateGraph, TransitionId};
@@ -197,6 +198,6 @@ impl Survey<'_> {
             return bounds.into_iter().map(|bound| space.and(bound, space.valid())).collect();
         }
         let reached = self.graph().reachable(space, space.valid(), self.family.explorer.limits())?;
-        self.items.coverable(&self.family, space, |state, _| reached[state.index()])
+        self.items.coverable(&self.family, space, Pacing::AtOnce, |state, _| reached[state.index()])
     }
 }

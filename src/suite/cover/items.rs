@@ -4,6 +4,7 @@
 
 use hashbrown::HashMap;
 
+use super::pacing::Pacing;
 use super::{Cover, Criteria, Refusals};
 use crate::Result;
 use crate::features::{Expr, Set, Space};
@@ -287,12 +288,13 @@ impl Items {
         Ok(())
     }
 
-    /// For each item, the products in which a test can cover it within the extent, if `before(s, n)` is the
-    /// products that can reach `s` with `n` steps to spare.
+    /// For each item, the products in which a test with this `pacing` can cover it within the extent, if
+    /// `before(s, n)` is the products that can reach `s` with `n` steps to spare.
     pub fn coverable(
         &self,
         family: &FamilyExplorer,
         space: &mut Space,
+        pacing: Pacing,
         before: impl Fn(StateId, usize) -> Set,
     ) -> Result<Vec<Set>> {
         let graph = family.graph();
@@ -307,19 +309,23 @@ impl Items {
             }
             for refusal in self.refusals(state) {
                 let steps = usize::from(graph.action(refusal.action).kind() == ActionKind::Output);
-                add(space, refusal.item, before(state, steps), refusal.products)?;
+                let allowed = pacing.allows(family, space, state, refusal.action)?;
+                let refusing = space.and(refusal.products, allowed)?;
+                add(space, refusal.item, before(state, steps), refusing)?;
             }
         }
         for step in
             graph.transitions().filter(|step| self.includes(step.source) && self.includes(step.target))
         {
-            let products = space.and(before(step.source, cost(step)), family.guard(step))?;
+            let guard = pacing.guard(family, space, step)?;
+            let products = space.and(before(step.source, cost(step)), guard)?;
             for (item, presence) in self.of_step(graph, step) {
                 add(space, item, products, presence)?;
             }
             if self.criteria.cover == Cover::TransitionPairs && products != Set::FALSE {
                 for second in graph.outgoing(step.target).filter(|second| self.includes(second.target)) {
-                    let guards = space.and(family.guard(step), family.guard(second))?;
+                    let second_guard = pacing.guard(family, space, second)?;
+                    let guards = space.and(guard, second_guard)?;
                     for item in self.of_pair(graph, step, second) {
                         add(space, item, before(step.source, cost(step) + cost(second)), guards)?;
                     }

@@ -9,6 +9,7 @@ mod estimate;
 mod gap;
 pub(super) mod hits;
 pub(super) mod items;
+pub(super) mod pacing;
 mod paths;
 mod search;
 pub(super) mod survey;

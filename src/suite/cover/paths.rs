@@ -5,6 +5,7 @@
 
 use super::estimate::Estimator;
 use super::items::{ItemId, Items, cost};
+use super::pacing::Pacing;
 use super::search::{Goal, Outcome, Path, PathEnd, Search};
 use super::survey::Question;
 use crate::features::{Set, Space};
@@ -29,6 +30,8 @@ pub(super) struct PathFinder<'f, 'm> {
     ends: Vec<PathEnd>,
     /// By origin: how often a path could not go on to it.
     misses: Vec<usize>,
+    /// That of the searches now.
+    pacing: Pacing,
 }
 
 /// Whether `error` says only that an explorer can hold no more.
@@ -51,6 +54,7 @@ impl<'f, 'm> PathFinder<'f, 'm> {
             estimator: Estimator::new(model),
             ends: vec![PathEnd { state: family.graph().initial(), products: question.products, length: 0 }],
             misses: vec![0; family.graph().origin_count()],
+            pacing: question.pacing,
             model,
             question,
             items,
@@ -61,9 +65,19 @@ impl<'f, 'm> PathFinder<'f, 'm> {
         })
     }
 
+    /// Looks for paths with the pacing of the question, and then for any paths to what is left.
+    pub fn run(mut self) -> Result<()> {
+        self.passes()?;
+        if self.pacing != Pacing::AtOnce {
+            self.pacing = Pacing::AtOnce;
+            self.passes()?;
+        }
+        Ok(())
+    }
+
     /// Gives each item a short search from the initial state. Those that are left share a larger budget,
     /// and start from all the paths so far, for as long as that finds something.
-    pub fn run(mut self) -> Result<()> {
+    fn passes(&mut self) -> Result<()> {
         self.pass(tuning::STEPS_OF_A_SHORT_SEARCH, Start::Initial)?;
         // A user who allows more states is willing to wait for them.
         let allowed = self.family.explorer.limits().given_max_states().unwrap_or(0);
@@ -111,6 +125,8 @@ impl<'f, 'm> PathFinder<'f, 'm> {
                 return Ok(true);
             }
             Outcome::GaveUp => return Ok(false),
+            // A race may still get there.
+            Outcome::Exhausted if self.pacing != Pacing::AtOnce => return Ok(false),
             Outcome::Exhausted => wanted,
             Outcome::Untestable => Set::TRUE,
         };
@@ -195,6 +211,7 @@ impl<'f, 'm> PathFinder<'f, 'm> {
         }
         let mut search = Search::new(&mut self.scratch, self.space, &self.estimator, goal);
         search.max_length = self.question.max_length;
+        search.pacing = self.pacing;
         search.tests_absent_inputs = self.question.criteria.ignored_inputs;
         match search.run(&copies, budget) {
             Err(error) if is_full(&error) => Ok(Outcome::GaveUp),
@@ -226,7 +243,8 @@ impl<'f, 'm> PathFinder<'f, 'm> {
         let step = self.family.graph().outgoing(from.state).nth(choice);
         let step = step.ok_or_else(|| Error::internal("two explorers disagree on the steps from a state"))?;
         self.family.walker(self.space).expand(step.target)?;
-        let products = self.space.and(from.products, self.family.guard(step))?;
+        let guard = self.pacing.guard(self.family, self.space, step)?;
+        let products = self.space.and(from.products, guard)?;
         for (item, presence) in Vec::from_iter(self.items.of_origins(self.family.graph(), step)) {
             let covering = self.space.and(products, presence)?;
             self.close(item, covering)?;

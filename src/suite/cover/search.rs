@@ -15,6 +15,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::estimate::Estimator;
 use super::items::{Item, cost};
+use super::pacing::Pacing;
 use crate::features::{Set, Space};
 use crate::model::control::Position;
 use crate::model::walker::FamilyExplorer;
@@ -88,6 +89,7 @@ pub(super) struct Search<'s, 'm> {
     estimator: &'s Estimator,
     goal: Goal,
     pub max_length: Option<usize>,
+    pub pacing: Pacing,
     pub tests_absent_inputs: bool,
     /// The starts come first.
     nodes: Vec<Node>,
@@ -114,6 +116,7 @@ impl<'s, 'm> Search<'s, 'm> {
             estimator,
             goal,
             max_length: None,
+            pacing: Pacing::AtOnce,
             tests_absent_inputs: false,
             nodes: Vec::new(),
             queue: BinaryHeap::new(),
@@ -194,7 +197,7 @@ impl<'s, 'm> Search<'s, 'm> {
         let estimate = self.estimate(parent);
         for (choice, step) in Vec::from_iter(self.family.graph().outgoing(end.state)).into_iter().enumerate()
         {
-            let guard = self.family.guard(step);
+            let guard = self.pacing.guard(self.family, self.space, step)?;
             // This leaves the solver out, which `enter` asks about the few nodes that are expanded.
             if !self.space.bdd.meet(end.products, guard)? || !self.is_short_enough(end, step) {
                 continue;
@@ -226,7 +229,8 @@ impl<'s, 'm> Search<'s, 'm> {
                     _ => (self.refusing(end, step.action)?, None),
                 }
             } else if self.is_short_enough(end, step) {
-                (self.space.and(end.products, self.family.guard(step))?, Some(choice))
+                let guard = self.pacing.guard(self.family, self.space, step)?;
+                (self.space.and(end.products, guard)?, Some(choice))
             } else {
                 continue;
             };
@@ -239,8 +243,10 @@ impl<'s, 'm> Search<'s, 'm> {
 
     /// The products of `end` that refuse `action` there.
     fn refusing(&mut self, end: PathEnd, action: ActionId) -> Result<Set> {
+        let allowed = self.pacing.allows(self.family, self.space, end.state, action)?;
+        let products = self.space.and(end.products, allowed)?;
         let mut walker = self.family.walker(self.space);
-        let there = walker.gather(vec![(end.state, end.products)])?;
+        let there = walker.gather(vec![(end.state, products)])?;
         let refusing = walker.refusing(&there, |own| own == action)?;
         walker.products(&refusing)
     }

@@ -7,15 +7,17 @@
 
 use super::bounds::upper_bounds;
 use super::items::{Extent, ItemId, Items};
+use super::pacing::Pacing;
 use super::paths::{PathFinder, is_full};
 use super::{Cover, Criteria, Refusals};
 use crate::features::{Scope, Set, Space};
 use crate::model::walker::FamilyExplorer;
 use crate::model::{Explored, Explorer, Model, StateGraph, StateId};
 use crate::suite::Test;
+use crate::suite::script::Script;
 use crate::{Limits, Result, tuning};
 
-/// What a survey is for. Only `criteria` matters if the model is explored whole.
+/// What a survey is for. Only `criteria` and `pacing` matter if the model is explored whole.
 pub(in crate::suite) struct Question {
     pub criteria: Criteria,
     /// The products for which paths are searched.
@@ -25,6 +27,8 @@ pub(in crate::suite) struct Question {
     /// Whether a path should serve many products rather than many items.
     pub wants_wide_paths: bool,
     pub max_length: Option<usize>,
+    /// Paths keep to this where they can.
+    pub pacing: Pacing,
     /// See [`Extent::Region`].
     pub exact_in: Set,
 }
@@ -39,6 +43,7 @@ impl Question {
             each,
             wants_wide_paths: each && scope.products().is_none(),
             max_length: None,
+            pacing: Pacing::AtOnce,
             exact_in: if each { Set::TRUE } else { Set::FALSE },
         }
     }
@@ -58,6 +63,8 @@ pub(in crate::suite) struct Survey<'m> {
     pub coverable: Vec<Set>,
     /// By item: those and the products that may be able to.
     pub possible: Vec<Set>,
+    /// That of the question. What is coverable does not depend on it.
+    pub pacing: Pacing,
 }
 
 impl<'m> Survey<'m> {
@@ -74,7 +81,7 @@ impl<'m> Survey<'m> {
         let can_search = model.outline.is_some() && criteria.counts_only_written_transitions();
         let budget = if can_search { limits.states_of_a_small_model } else { usize::MAX };
         match model.explore_up_to(budget, &Scope::all(), limits)? {
-            Explored::Whole(graph) => return Self::of_whole(graph, space, criteria, limits),
+            Explored::Whole(graph) => return Self::of_whole(graph, space, question, limits),
             Explored::Part(_, limit) if !can_search && !model.is_explored_in_part() => return Err(limit),
             Explored::Part(..) => {}
         }
@@ -82,8 +89,13 @@ impl<'m> Survey<'m> {
         let mut family = FamilyExplorer::new(model, space, limits)?;
         let (initial, scope) = (family.graph().initial(), space.scope());
         family.walker(space).expand(initial)?;
+        let mut scratch = FamilyExplorer::new(model, space, limits)?;
         for test in tests {
-            family.walker(space).applies(test, scope)?;
+            // With the states of a test that races, no search would look for a better way to its items.
+            let script = Script::compile(test, &mut scratch.explorer);
+            if question.pacing == Pacing::AtOnce || !scratch.walker(space).races(&script)? {
+                family.walker(space).applies(test, scope)?;
+            }
         }
         if !can_search {
             fill_breadth_first(&mut family, space)?;
@@ -104,16 +116,16 @@ impl<'m> Survey<'m> {
             && survey.open(space, question)?.iter().any(|&products| products != Set::FALSE)
             && let Explored::Whole(graph) = model.explore_up_to(larger, &Scope::all(), limits)?
         {
-            return Self::of_whole(graph, space, criteria, limits);
+            return Self::of_whole(graph, space, question, limits);
         }
         Ok(survey)
     }
 
-    fn of_whole(graph: StateGraph, space: &mut Space, criteria: &Criteria, limits: &Limits) -> Result<Self> {
+    fn of_whole(graph: StateGraph, space: &mut Space, question: &Question, limits: &Limits) -> Result<Self> {
         let mut family = FamilyExplorer::with(Explorer::of_graph(graph, limits), space)?;
-        let items = Items::new(&mut family, space, criteria, Extent::Whole)?;
-        let coverable = items.coverable(&family, space, |state, _| items.reached(state))?;
-        Ok(Self { family, items, possible: coverable.clone(), coverable })
+        let items = Items::new(&mut family, space, &question.criteria, Extent::Whole)?;
+        let coverable = items.coverable(&family, space, Pacing::AtOnce, |state, _| items.reached(state))?;
+        Ok(Self { family, items, possible: coverable.clone(), coverable, pacing: question.pacing })
     }
 
     /// The survey of the states that `family` has expanded. `possible` is what earlier searches have left.
@@ -125,7 +137,7 @@ impl<'m> Survey<'m> {
     ) -> Result<Self> {
         let extent = Extent::Region { exact_in: question.exact_in };
         let items = Items::new(&mut family, space, &question.criteria, extent)?;
-        let coverable = items.coverable(&family, space, |state, _| items.reached(state))?;
+        let coverable = items.coverable(&family, space, Pacing::AtOnce, |state, _| items.reached(state))?;
         let mut possible = match possible {
             Some(possible) => possible,
             None => upper_bounds(&family.explorer, space, &items)?,
@@ -136,7 +148,7 @@ impl<'m> Survey<'m> {
             let all = space.or(unknown, coverable[item.index()])?;
             possible[item.index()] = if space.is_empty(all)? { Set::FALSE } else { all };
         }
-        Ok(Self { family, items, coverable, possible })
+        Ok(Self { family, items, coverable, possible, pacing: question.pacing })
     }
 
     /// By item: the products that the question is about, and that need a path to it.

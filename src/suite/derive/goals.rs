@@ -9,6 +9,7 @@ use crate::features::{Expr, Set, Space};
 use crate::model::ActionId;
 use crate::suite::conditions::Conditions;
 use crate::suite::cover::items::ItemId;
+use crate::suite::cover::pacing::Pacing;
 use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::cover::{Gap, Obstacle};
 use crate::{Error, Result, Setting};
@@ -16,6 +17,8 @@ use crate::{Error, Result, Setting};
 pub(super) struct Goals {
     /// By item.
     pub wanted: Vec<Set>,
+    /// By item: those of the wanted products in which a test can cover it without a race.
+    pub race_free: Vec<Set>,
     pub uncoverable: Vec<Gap>,
     /// The items that are wanted in each product, and were reached only in some.
     pub partly_reached: HashSet<ItemId>,
@@ -25,6 +28,7 @@ impl Goals {
     pub fn new(survey: &Survey, space: &mut Space, unit: Option<Unit>, question: &Question) -> Result<Self> {
         let mut goals = Self {
             wanted: survey.coverable.clone(),
+            race_free: Vec::new(),
             uncoverable: survey.uncoverable(space)?,
             partly_reached: HashSet::new(),
         };
@@ -37,6 +41,14 @@ impl Goals {
         }
         if let Some(longest) = question.max_length {
             goals.keep_near(survey, space, longest, question.each)?;
+        }
+        goals.race_free = goals.wanted.clone();
+        if survey.pacing != Pacing::AtOnce {
+            let coverable = coverable(survey, space, survey.pacing, question.max_length)?;
+            for (goal, coverable) in goals.race_free.iter_mut().zip(coverable) {
+                let both = space.and(*goal, coverable)?;
+                *goal = if space.is_empty(both)? { Set::FALSE } else { both };
+            }
         }
         Ok(goals)
     }
@@ -70,9 +82,7 @@ impl Goals {
 
     /// Keeps the goals that a test of at most `longest` steps can reach.
     fn keep_near(&mut self, survey: &Survey, space: &mut Space, longest: usize, each: bool) -> Result<()> {
-        let within = within(survey, space, longest)?;
-        let near =
-            survey.items.coverable(&survey.family, space, |state, spare| within[spare][state.index()])?;
+        let near = coverable(survey, space, Pacing::AtOnce, Some(longest))?;
         // Outside the explored region there may be a shorter way.
         let reason = if survey.items.is_whole() { Obstacle::TooFar } else { Obstacle::NotReached };
         let mut conditions = Conditions::among(space.scope());
@@ -90,10 +100,22 @@ impl Goals {
     }
 }
 
+/// By item: the products in which a test with this `pacing`, of at most `longest` steps, can cover it.
+fn coverable(survey: &Survey, space: &mut Space, pacing: Pacing, longest: Option<usize>) -> Result<Vec<Set>> {
+    let Survey { family, items, .. } = survey;
+    if let Some(longest) = longest {
+        let within = within(survey, space, pacing, longest)?;
+        return items.coverable(family, space, pacing, |state, spare| within[spare][state.index()]);
+    }
+    let guard = |space: &mut Space, step| pacing.guard(family, space, step);
+    let reached = family.graph().reachable_by(space, space.scope(), family.explorer.limits(), guard)?;
+    items.coverable(family, space, pacing, |state, _| reached[state.index()])
+}
+
 /// By state: the products that reach it in at most `longest` visible steps, in one less, and in two less.
 ///
 /// This is a breadth-first search, in which a product goes on from a state only when it first gets there.
-fn within(survey: &Survey, space: &mut Space, longest: usize) -> Result<[Vec<Set>; 3]> {
+fn within(survey: &Survey, space: &mut Space, pacing: Pacing, longest: usize) -> Result<[Vec<Set>; 3]> {
     let (graph, limits) = (survey.graph(), survey.family.explorer.limits());
     let mut reached = vec![Set::FALSE; graph.states().len()];
     let mut by_spare_steps = [(); 3].map(|()| reached.clone());
@@ -108,7 +130,8 @@ fn within(survey: &Survey, space: &mut Space, longest: usize) -> Result<[Vec<Set
             reached[state.index()] = space.or(reached[state.index()], new)?;
             for step in graph.outgoing(state).filter(|step| survey.items.includes(step.target)) {
                 let queue = if step.action == ActionId::TAU { &mut arrivals } else { &mut later };
-                queue.push_back((step.target, space.and(new, survey.family.guard(step))?));
+                let guard = pacing.guard(&survey.family, space, step)?;
+                queue.push_back((step.target, space.and(new, guard)?));
             }
         }
         limits.check()?;

@@ -2,7 +2,9 @@
 
 mod answer;
 mod goals;
+mod nearest;
 mod prune;
+mod races;
 mod requirements;
 mod rounds;
 mod tour_graph;
@@ -15,6 +17,7 @@ use hashbrown::{HashMap, HashSet};
 use super::collection::check_reserved;
 use super::conditions::Conditions;
 use super::cover::items::ItemId;
+use super::cover::pacing::Pacing;
 use super::cover::survey::{Question, Survey};
 use super::{Criteria, Gap, Obstacle, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
@@ -113,6 +116,7 @@ impl Deriver {
         if !self.prune && !self.old.tests().is_empty() {
             drafts = derivation.building_on(&self.old, drafts)?;
         }
+        let drafts = derivation.with_short_tests(drafts)?;
         let (mut suite, old) = (derivation.merge(&self.old, &drafts, self.prune)?, &self.old);
         derivation.add_requirements(&mut suite)?;
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
@@ -151,6 +155,7 @@ impl<'a> Derivation<'a> {
         let mut question = Question::new(criteria, scope, &space);
         (question.max_length, question.exact_in) = (*max_length, Set::TRUE);
         question.wants_wide_paths |= unit.is_some();
+        question.pacing = Pacing::race_free(model);
         let is_usable =
             |test: &&Test| test.fits(model) && max_length.is_none_or(|most| test.trace.len() <= most);
         let old_tests = old.tests().iter().filter(|test| !deriver.prune && is_usable(test));
@@ -160,12 +165,14 @@ impl<'a> Derivation<'a> {
             survey.family.explorer.allow_usual_max_states();
         }
 
-        let Goals { wanted, uncoverable, partly_reached } = Goals::new(&survey, &mut space, unit, &question)?;
+        let Goals { wanted, race_free, uncoverable, partly_reached } =
+            Goals::new(&survey, &mut space, unit, &question)?;
         let conditions = Conditions::among(space.valid());
         let rounds = Rounds {
             survey,
             space,
             goals: wanted,
+            race_free_goals: race_free,
             each: question.each,
             max_length: *max_length,
             random: fastrand::Rng::with_seed(deriver.seed),
@@ -175,9 +182,26 @@ impl<'a> Derivation<'a> {
         Ok(Self { model, rounds, unit, uncoverable, partly_reached, conditions })
     }
 
+    fn first_strategy(&self) -> Strategy {
+        if self.rounds.each || self.unit.is_some() { Strategy::Broad } else { Strategy::Narrow }
+    }
+
+    /// `drafts`, and short tests for what only a race can reach.
+    fn with_short_tests(&mut self, mut drafts: Vec<Draft>) -> Result<Vec<Draft>> {
+        if !self.rounds.can_race() {
+            return Ok(drafts);
+        }
+        let short = self.rounds.short_tests(&drafts, self.first_strategy())?;
+        if short.is_empty() {
+            return Ok(drafts);
+        }
+        drafts.extend(short);
+        self.pruned(drafts)
+    }
+
     /// The shortest completion of `seeds` that the strategies find.
     fn shortest(&mut self, seeds: Vec<Draft>) -> Result<Vec<Draft>> {
-        let first = if self.rounds.each || self.unit.is_some() { Strategy::Broad } else { Strategy::Narrow };
+        let first = self.first_strategy();
         let mut best = self.attempt(&seeds, first, usize::MAX)?.unwrap_or_default();
         let family = &self.rounds.survey.family;
         if self.unit.is_some() || family.guards().iter().all(|guard| guard.is_constant()) {
@@ -201,9 +225,13 @@ impl<'a> Derivation<'a> {
 
     fn attempt(&mut self, seeds: &[Draft], strategy: Strategy, budget: usize) -> Result<Option<Vec<Draft>>> {
         let Some(drafts) = self.rounds.complete(seeds.to_vec(), strategy, budget)? else { return Ok(None) };
+        self.pruned(drafts).map(Some)
+    }
+
+    fn pruned(&mut self, drafts: Vec<Draft>) -> Result<Vec<Draft>> {
         let drafts = self.unit_tests(drafts)?;
         let drafts = self.rounds.prune(drafts)?;
-        self.unit_tests(drafts).map(Some)
+        self.unit_tests(drafts)
     }
 
     /// The unit tests among `drafts`, if only those are wanted. With nondeterminism, a test of a feature's

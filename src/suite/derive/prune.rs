@@ -75,9 +75,10 @@ impl Rounds<'_> {
                     continue;
                 }
                 Some(steps) if steps < draft.length() && draft.standing == Standing::New => {
-                    let script = Script { moves: draft.script.moves[..steps].to_vec(), end: End::Open };
-                    *draft = self.draft(script, self.space.scope())?;
-                    has_shortened = true;
+                    if let Some(shorter) = self.shortened(draft, steps)? {
+                        *draft = shorter;
+                        has_shortened = true;
+                    }
                 }
                 _ => {}
             }
@@ -88,6 +89,30 @@ impl Rounds<'_> {
         let mut stays = stays.into_iter();
         drafts.retain(|_| stays.next() == Some(true));
         Ok(has_shortened)
+    }
+
+    /// A shorter test that covers what the first `steps` of `draft` do, if there is one.
+    fn shortened(&mut self, draft: &Draft, steps: usize) -> Result<Option<Draft>> {
+        let (scope, start) = (self.space.scope(), draft.script.moves[..steps].to_vec());
+        let start = Script { moves: start, end: End::Open };
+        if !self.can_race() {
+            return self.draft(start, scope).map(Some);
+        }
+        // The start may end in a burst, or apply to further products in which it races.
+        let products = self.survey.family.walker(&mut self.space).condition(&draft.script, scope)?;
+        let script = self.avoiding_races(start, products)?;
+        if script.moves.len() >= draft.length() {
+            return Ok(None);
+        }
+        let shorter = self.draft(script, scope)?;
+        for hit in draft.hits.iter().filter(|hit| hit.steps as usize <= steps) {
+            let kept = shorter.hits.binary_search_by_key(&hit.item, |kept| kept.item);
+            let covering = kept.map_or(Set::FALSE, |at| shorter.hits[at].products);
+            if covering != hit.products && !self.space.is_subset(hit.products, covering)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(shorter))
     }
 
     /// How much of `draft` covers something that no other test does, if any of it does. The others cover

@@ -2,7 +2,8 @@
 //! what those tests cover in any product. No product is ever enumerated.
 //!
 //! Each round chooses products that agree on all guards along a way to an item that is left for them. So
-//! its tour covers that item in them, and fewer goals are left after every round.
+//! its tour covers that item in them, and fewer goals are left after every round. Tours never race, and
+//! leave to [`Rounds::short_tests`] what they cannot cover for that reason.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,10 +11,13 @@ use std::collections::BinaryHeap;
 use fastrand::Rng;
 use hashbrown::HashMap;
 
+use super::nearest::NearestFirst;
 use super::prune::Draft;
 use super::tour_graph::TourGraph;
 use crate::features::{Set, Space};
+use crate::suite::cover::hits::Hit;
 use crate::suite::cover::items::ItemId;
+use crate::suite::cover::pacing::Pacing;
 use crate::suite::cover::survey::Survey;
 use crate::suite::postman::Postman;
 use crate::suite::script::Script;
@@ -35,7 +39,9 @@ pub(super) struct Rounds<'a> {
     pub space: Space<'a>,
     /// By item: the products in which it should be covered.
     pub goals: Vec<Set>,
-    /// Whether in each of those, or in just one.
+    /// By item: those of them in which that takes no race.
+    pub race_free_goals: Vec<Set>,
+    /// Whether in each of its products, or in just one.
     pub each: bool,
     pub max_length: Option<usize>,
     pub random: Rng,
@@ -45,11 +51,28 @@ pub(super) struct Rounds<'a> {
     pub densities: HashMap<Set, f64>,
 }
 
+/// What a series of rounds has yet to cover, and how it goes about that.
+pub(super) struct Agenda {
+    /// By item: the products in which it is still to be covered.
+    pub left: Vec<Set>,
+    strategy: Strategy,
+    pacing: Pacing,
+    /// For [`Strategy::Broad`], each item that is left, under a rank that may be too high by now.
+    queue: BinaryHeap<(u64, Reverse<ItemId>)>,
+}
+
 impl Rounds<'_> {
-    /// The script, with what it contributes to the goals when it runs on `products`.
+    /// The script, with what it contributes to the goals when it runs on `products`. That is nothing if it
+    /// races, so that it cannot take the place of a test that a correct system passes.
     pub fn draft(&mut self, script: Script, products: Set) -> Result<Draft> {
+        let hits = if self.races(&script)? { Vec::new() } else { self.hits(&script, products)? };
+        Ok(Draft::new(script, hits))
+    }
+
+    /// What `script` covers of the goals when it runs on `products`.
+    pub fn hits(&mut self, script: &Script, products: Set) -> Result<Vec<Hit>> {
         let Survey { family, items, .. } = &mut self.survey;
-        let mut hits = items.hits(family, &mut self.space, &script, products)?;
+        let mut hits = items.hits(family, &mut self.space, script, products)?;
         let mut gains = HashMap::new();
         for hit in &mut hits {
             let (covered, goal) = (hit.products, self.goals[hit.item.index()]);
@@ -64,36 +87,30 @@ impl Rounds<'_> {
             hit.products = gains[&(covered, goal)];
         }
         hits.retain(|hit| hit.products != Set::FALSE);
-        Ok(Draft::new(script, hits))
+        Ok(hits)
     }
 
-    /// `drafts` and as many more as the goals need, unless the new ones take over `budget` steps.
+    /// `drafts` and as many more as the race-free goals need, unless the new ones take over `budget` steps.
     pub fn complete(
         &mut self,
         mut drafts: Vec<Draft>,
         strategy: Strategy,
         budget: usize,
     ) -> Result<Option<Vec<Draft>>> {
-        let mut left = self.goals.clone();
-        for draft in &drafts {
-            self.cross_off(&mut left, draft)?;
-        }
-        let mut queue = BinaryHeap::new();
-        if strategy == Strategy::Broad {
-            queue.extend(self.survey.items.ids().map(|item| (self.rank(left[item.index()]), Reverse(item))));
-        }
+        let mut agenda = self.agenda(self.race_free_goals.clone(), &drafts, strategy, self.survey.pacing)?;
         let mut steps = 0;
         for round in 1..=Limit::Tours.most() {
-            let tour_graph = match strategy {
-                Strategy::Broad => self.broad(&left, &mut queue)?,
-                _ => self.narrow(&left, strategy)?,
-            };
-            let Some(tour_graph) = tour_graph else { return Ok(Some(drafts)) };
+            let Some(tour_graph) = self.next_round(&mut agenda)? else { return Ok(Some(drafts)) };
+            let mut has_gained = false;
             for script in self.tour(&tour_graph, round)? {
+                let script = self.avoiding_races(script, tour_graph.products)?;
                 steps += script.moves.len() + 1;
                 let draft = self.draft(script, self.space.scope())?;
-                self.cross_off(&mut left, &draft)?;
+                has_gained |= self.cross_off(&mut agenda.left, &draft)?;
                 drafts.push(draft);
+            }
+            if !has_gained {
+                self.give_up(&mut agenda, tour_graph.products)?;
             }
             self.survey.family.explorer.limits().check_states(steps)?;
             if steps > budget {
@@ -112,10 +129,51 @@ impl Rounds<'_> {
         Ok(tour_graph.scripts(self.survey.graph(), &tour))
     }
 
-    fn cross_off(&mut self, left: &mut [Set], draft: &Draft) -> Result<()> {
+    /// The agenda for those of `goals` that `drafts` leave.
+    pub fn agenda(
+        &mut self,
+        goals: Vec<Set>,
+        drafts: &[Draft],
+        strategy: Strategy,
+        pacing: Pacing,
+    ) -> Result<Agenda> {
+        let (mut left, mut queue) = (goals, BinaryHeap::new());
+        for draft in drafts {
+            self.cross_off(&mut left, draft)?;
+        }
+        if strategy == Strategy::Broad {
+            queue.extend(self.survey.items.ids().map(|item| (self.rank(left[item.index()]), Reverse(item))));
+        }
+        Ok(Agenda { left, strategy, pacing, queue })
+    }
+
+    /// The graph of the next round, unless nothing is left.
+    pub fn next_round(&mut self, agenda: &mut Agenda) -> Result<Option<TourGraph>> {
+        match agenda.strategy {
+            Strategy::Broad => self.broad(agenda),
+            Strategy::Narrow | Strategy::Shuffled => self.narrow(agenda),
+        }
+    }
+
+    /// Takes what `draft` covers out of `left`, and says whether there was any of that.
+    pub fn cross_off(&mut self, left: &mut [Set], draft: &Draft) -> Result<bool> {
+        let mut has_gained = false;
         for hit in &draft.hits {
-            let rest = self.space.minus(left[hit.item.index()], hit.products)?;
+            let before = left[hit.item.index()];
+            let rest = self.space.minus(before, hit.products)?;
             left[hit.item.index()] = if self.space.is_empty(rest)? { Set::FALSE } else { rest };
+            has_gained |= rest != before;
+        }
+        Ok(has_gained)
+    }
+
+    /// Drops the items for which `products` were chosen, after a round that has gained nothing. That happens
+    /// where waiting for quiescence makes a test too long, or loses the run that has its item.
+    pub fn give_up(&mut self, agenda: &mut Agenda, products: Set) -> Result<()> {
+        for left in agenda.left.iter_mut().filter(|left| **left != Set::FALSE) {
+            if self.space.is_subset(products, *left)? {
+                *left = Set::FALSE;
+            }
         }
         Ok(())
     }
@@ -126,7 +184,8 @@ impl Rounds<'_> {
         narrow_greedily(&mut self.space, products, guards.copied())
     }
 
-    fn narrow(&mut self, left: &[Set], strategy: Strategy) -> Result<Option<TourGraph>> {
+    fn narrow(&mut self, agenda: &Agenda) -> Result<Option<TourGraph>> {
+        let Agenda { left, strategy, pacing, .. } = agenda;
         // For each set, how many items are left for just those products, and the first of them.
         let mut groups = HashMap::<Set, (usize, usize)>::new();
         for (item, &set) in left.iter().enumerate().filter(|&(_, &set)| set != Set::FALSE) {
@@ -141,22 +200,18 @@ impl Rounds<'_> {
             let (size, first) = groups[set];
             (Reverse(size), first)
         });
-        if strategy == Strategy::Shuffled {
+        if *strategy == Strategy::Shuffled {
             self.random.shuffle(&mut sets);
         }
         let scope = self.space.scope();
         let products = narrow_greedily(&mut self.space, scope, sets)?;
         let products = self.settled(products)?;
-        TourGraph::new(&self.survey, &mut self.space, products, &|item| left[item.index()] != Set::FALSE)
-            .map(Some)
+        let is_wanted = |item: ItemId| left[item.index()] != Set::FALSE;
+        TourGraph::new(&self.survey, &mut self.space, products, *pacing, &is_wanted).map(Some)
     }
 
-    /// `queue` has each item that is left, under a rank that may be too high by now.
-    fn broad(
-        &mut self,
-        left: &[Set],
-        queue: &mut BinaryHeap<(u64, Reverse<ItemId>)>,
-    ) -> Result<Option<TourGraph>> {
+    fn broad(&mut self, agenda: &mut Agenda) -> Result<Option<TourGraph>> {
+        let Agenda { left, pacing, queue, .. } = agenda;
         let seed = loop {
             let Some((rank, Reverse(item))) = queue.pop() else { return Ok(None) };
             let now = self.rank(left[item.index()]);
@@ -168,19 +223,20 @@ impl Rounds<'_> {
             }
         };
         let lacking = left[seed.index()];
-        let products = self.sharing_a_way(seed, lacking)?;
+        let products = self.sharing_a_way(seed, lacking, *pacing)?;
         // Items that these products would only cover in part wait for rounds of their own.
         let mut fits: HashMap<_, _> = HashMap::from([(lacking, true), (Set::FALSE, false)]);
-        for &set in left {
+        for &set in &*left {
             if !fits.contains_key(&set) {
                 fits.insert(set, self.space.is_subset(set, products)?);
             }
         }
-        TourGraph::new(&self.survey, &mut self.space, products, &|item| fits[&left[item.index()]]).map(Some)
+        let is_wanted = |item: ItemId| fits[&left[item.index()]];
+        TourGraph::new(&self.survey, &mut self.space, products, *pacing, &is_wanted).map(Some)
     }
 
     /// Many of `products` that have one way to `item` in common.
-    fn sharing_a_way(&mut self, item: ItemId, products: Set) -> Result<Set> {
+    fn sharing_a_way(&mut self, item: ItemId, products: Set, pacing: Pacing) -> Result<Set> {
         // By guard: whether some of the products lack it.
         let mut narrows = Vec::new();
         for &guard in self.survey.family.guards() {
@@ -191,10 +247,16 @@ impl Rounds<'_> {
             return Ok(products);
         }
         let (survey, space) = (&self.survey, &mut self.space);
-        let graph = TourGraph::new(survey, space, alike, &|other| other == item)?;
-        let mut path = graph.path_to_item(|step| narrows[survey.graph().transition(step).guard.index()]);
+        let graph = TourGraph::new(survey, space, alike, pacing, &|other| other == item)?;
+        // One race weighs more than all the steps of a path that leave products behind.
+        let penalty = |arc| {
+            let guard = graph.transition(arc).map(|step| survey.graph().transition(step).guard);
+            let is_narrowing = guard.is_some_and(|guard| narrows[guard.index()]);
+            usize::from(graph.is_race(arc)) * graph.graph.node_count() + usize::from(is_narrowing)
+        };
+        let mut path = NearestFirst::new(&graph.graph, penalty).next_path();
         if self.max_length.is_some_and(|steps| graph.graph.cost(&path) > steps.saturating_add(1)) {
-            path = graph.path_to_item(|_| false);
+            path = NearestFirst::new(&graph.graph, |_| 0).next_path();
         }
         let conditions =
             path.into_iter().map(|arc| graph.condition(survey, space, arc)).collect::<Result<_>>()?;

@@ -2,9 +2,6 @@
 //!
 //! A node is a state. For pairs it is the transition just taken, so that an arc is a pair.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use hashbrown::HashMap;
 
 use crate::Result;
@@ -12,9 +9,10 @@ use crate::features::{Set, Space};
 use crate::model::{ActionId, ActionKind, StateGraph, StateId, Transition, TransitionId};
 use crate::suite::cover::Cover;
 use crate::suite::cover::items::{ItemId, Refusal, cost};
+use crate::suite::cover::pacing::Pacing;
 use crate::suite::cover::survey::Survey;
 use crate::suite::postman::{Graph, HUB};
-use crate::suite::script::{End, Script};
+use crate::suite::script::{End, Script, is_spontaneous};
 
 const NO_NODE: u32 = u32::MAX;
 
@@ -41,8 +39,14 @@ struct Node {
 
 pub(super) struct TourGraph {
     pub graph: Graph,
+    pub products: Set,
+    pacing: Pacing,
     /// By arc.
     labels: Vec<Label>,
+    /// The arcs that give a stimulus where some of the products are not quiescent, in order.
+    races: Vec<u32>,
+    /// By the postman's numbers.
+    items: Vec<ItemId>,
     nodes: Vec<Node>,
     /// The wanted refusals that all the products show.
     refusals: HashMap<StateId, Vec<Refusal>>,
@@ -52,7 +56,6 @@ struct Builder<'b, 'a> {
     built: TourGraph,
     survey: &'b Survey<'b>,
     space: &'b mut Space<'a>,
-    products: Set,
     wanted: &'b dyn Fn(ItemId) -> bool,
     /// For each set that was asked about, whether all the products are in it.
     supersets: HashMap<Set, bool>,
@@ -70,7 +73,7 @@ impl Builder<'_, '_> {
             return Ok(set == Set::TRUE);
         }
         if !self.supersets.contains_key(&set) {
-            self.supersets.insert(set, self.space.is_subset(self.products, set)?);
+            self.supersets.insert(set, self.space.is_subset(self.built.products, set)?);
         }
         Ok(self.supersets[&set])
     }
@@ -78,9 +81,17 @@ impl Builder<'_, '_> {
     /// Puts the wanted ones of `items` on the arc that is added next.
     fn put(&mut self, items: impl IntoIterator<Item = ItemId>) {
         for item in items.into_iter().filter(|&item| (self.wanted)(item)) {
-            let next = self.item_numbers.len() as u32;
-            self.arc_items.push(*self.item_numbers.entry(item).or_insert(next));
+            let number = self.item_numbers.entry(item).or_insert_with(|| {
+                self.built.items.push(item);
+                self.built.items.len() as u32 - 1
+            });
+            self.arc_items.push(*number);
         }
+    }
+
+    /// Marks the arc that is added next as a race.
+    fn mark_race(&mut self) {
+        self.built.races.push(self.built.labels.len() as u32);
     }
 
     fn add_arc(&mut self, label: Label, to: u32, cost: usize) {
@@ -104,16 +115,24 @@ impl Builder<'_, '_> {
     fn add_arcs_from(&mut self, number: u32) -> Result<()> {
         let (Survey { family, items, .. }, node) = (self.survey, self.built.nodes[number as usize]);
         let is_output = |action| family.graph().action(action).kind() == ActionKind::Output;
+        let quiescent = self.survey.pacing.allows_stimuli(family, self.space, node.state)?;
+        let is_quiescent = self.holds(quiescent)?;
+        let is_race = |action| !is_quiescent && !is_spontaneous(family.graph(), action);
+        let pacing = self.built.pacing;
+        let is_allowed = |action| pacing == Pacing::AtOnce || !is_race(action);
         let (mut refusals, mut absent_outputs, mut refused) = (Vec::new(), Vec::new(), Vec::new());
         for &refusal in items.refusals(node.state) {
-            if (self.wanted)(refusal.item) && self.holds(refusal.products)? {
+            if (self.wanted)(refusal.item) && is_allowed(refusal.action) && self.holds(refusal.products)? {
                 refusals.push(refusal);
                 let list = if is_output(refusal.action) { &mut absent_outputs } else { &mut refused };
                 list.push(refusal.item);
             }
         }
         for step in family.graph().outgoing(node.state) {
-            if self.holds(family.guard(step))? {
+            if is_allowed(step.action) && self.holds(family.guard(step))? {
+                if is_race(step.action) && items.includes(step.target) {
+                    self.mark_race();
+                }
                 self.add_step(node, step, if is_output(step.action) { &absent_outputs } else { &[] })?;
             }
         }
@@ -122,6 +141,9 @@ impl Builder<'_, '_> {
             self.add_arc(Label::Quiescence, number, 1);
         }
         if !refused.is_empty() {
+            if !is_quiescent {
+                self.mark_race();
+            }
             self.put(refused);
             self.add_arc(Label::Refuse, HUB, 0);
         }
@@ -162,15 +184,24 @@ impl TourGraph {
         survey: &Survey,
         space: &mut Space,
         products: Set,
+        pacing: Pacing,
         wanted: &dyn Fn(ItemId) -> bool,
     ) -> Result<Self> {
         let (graph, limits) = (survey.graph(), survey.family.explorer.limits());
         let nodes = vec![Node { state: graph.initial(), last: None }; START as usize + 1];
         let mut builder = Builder {
-            built: Self { graph: Graph::default(), labels: Vec::new(), nodes, refusals: HashMap::new() },
+            built: Self {
+                graph: Graph::default(),
+                products,
+                pacing,
+                labels: Vec::new(),
+                races: Vec::new(),
+                items: Vec::new(),
+                nodes,
+                refusals: HashMap::new(),
+            },
             survey,
             space,
-            products,
             wanted,
             supersets: HashMap::new(),
             node_numbers: vec![NO_NODE; graph.states().len().max(graph.transitions().len())],
@@ -197,10 +228,28 @@ impl TourGraph {
         self.nodes[self.graph.arc(arc).from as usize].state
     }
 
+    pub fn transition(&self, arc: u32) -> Option<TransitionId> {
+        if let Label::Take(step) = self.labels[arc as usize] { Some(step) } else { None }
+    }
+
+    pub fn is_race(&self, arc: u32) -> bool {
+        self.races.binary_search(&arc).is_ok()
+    }
+
+    pub fn items(&self, arc: u32) -> impl Iterator<Item = ItemId> {
+        self.graph.items(arc).iter().map(|&number| self.items[number as usize])
+    }
+
     /// The tests that a tour falls into.
     pub fn scripts(&self, graph: &StateGraph, tour: &[u32]) -> Vec<Script> {
-        let (mut scripts, mut script) = (Vec::new(), Script::default());
-        for &arc in tour {
+        let paths = tour.split_inclusive(|&arc| self.graph.arc(arc).to == HUB);
+        paths.map(|path| self.script(graph, path)).collect()
+    }
+
+    /// The test that follows a `path` from the hub.
+    pub fn script(&self, graph: &StateGraph, path: &[u32]) -> Script {
+        let mut script = Script::default();
+        for &arc in path {
             match self.labels[arc as usize] {
                 Label::Take(step) => {
                     let action = graph.transition(step).action;
@@ -219,19 +268,17 @@ impl TourGraph {
                 }
                 Label::Reset | Label::Stop => {}
             }
-            if self.graph.arc(arc).to == HUB {
-                scripts.push(std::mem::take(&mut script));
-            }
         }
-        scripts
+        script
     }
 
     /// The assignments in which `arc` can be taken, and has its items.
     pub fn condition(&self, survey: &Survey, space: &mut Space, arc: u32) -> Result<Set> {
         let mut condition = match self.labels[arc as usize] {
-            Label::Take(step) => survey.family.guard(survey.graph().transition(step)),
+            Label::Take(step) => self.pacing.guard(&survey.family, space, survey.graph().transition(step))?,
             Label::Quiescence => survey.items.quiescent(self.source(arc)),
-            Label::Reset | Label::Refuse | Label::Stop => Set::TRUE,
+            Label::Refuse => self.pacing.allows_stimuli(&survey.family, space, self.source(arc))?,
+            Label::Reset | Label::Stop => Set::TRUE,
         };
         if !self.graph.items(arc).is_empty() {
             for refusal in self.refusals.get(&self.source(arc)).into_iter().flatten() {
@@ -239,30 +286,5 @@ impl TourGraph {
             }
         }
         Ok(condition)
-    }
-
-    /// The arcs, last first, of the shortest of the paths to an item that take the fewest `costly` transitions.
-    pub fn path_to_item(&self, costly: impl Fn(TransitionId) -> bool) -> Vec<u32> {
-        let graph = &self.graph;
-        let mut entered = vec![None; graph.node_count()];
-        let mut heap = BinaryHeap::from([Reverse((0, 0, 0))]);
-        while let Some(Reverse((costs, length, arc))) = heap.pop() {
-            if !graph.items(arc).is_empty() {
-                let before = |&arc: &u32| entered[graph.arc(arc).from as usize];
-                return std::iter::successors(Some(arc), before).collect();
-            }
-            let node = graph.arc(arc).to;
-            if node != HUB && entered[node as usize].is_none() {
-                entered[node as usize] = Some(arc);
-                let open = |&next: &u32| {
-                    entered[graph.arc(next).to as usize].is_none() || !graph.items(next).is_empty()
-                };
-                heap.extend(graph.leaving(node).filter(open).map(|next| {
-                    let is_costly = matches!(self.labels[next as usize], Label::Take(step) if costly(step));
-                    Reverse((costs + u32::from(is_costly), length + u32::from(graph.arc(next).cost), next))
-                }));
-            }
-        }
-        Vec::new()
     }
 }

@@ -9,6 +9,7 @@ use super::{Derivation, requirements};
 use crate::features::{Expr, Set};
 use crate::model::Model;
 use crate::suite::collection::check_actions;
+use crate::suite::procedure::RACE;
 use crate::suite::script::Script;
 use crate::suite::{Suite, Test};
 use crate::{Result, Setting, Warning, tuning};
@@ -17,8 +18,17 @@ impl Test {
     /// Whether the user wrote the test, or added to it.
     fn is_pinned(&self, modelled: &BTreeSet<&String>) -> bool {
         let annotated = self.name.is_some() || self.only_when.is_some() || !self.reuse;
-        let labelled = !self.tags.is_empty() || self.requirements.iter().any(|own| !modelled.contains(own));
+        let labelled = self.tags.iter().any(|tag| tag != RACE)
+            || self.requirements.iter().any(|own| !modelled.contains(own));
         annotated || labelled || self.external.is_some() || !self.has_derived_id()
+    }
+
+    fn set_tag(&mut self, tag: &str, is_due: bool) {
+        if !is_due {
+            self.tags.retain(|own| own != tag);
+        } else if !self.tags.iter().any(|own| own == tag) {
+            self.tags.push(tag.into());
+        }
     }
 
     /// Whether `model` has all the actions of the test, and the features of its `only_when`.
@@ -101,13 +111,14 @@ impl Derivation<'_> {
     fn is_held_back(&mut self, test: &Test, script: &Script) -> Result<bool> {
         let (scope, products) = (self.rounds.space.scope(), self.allowed(test)?);
         let mut gains = |products| -> Result<HashSet<_>> {
-            let hits = self.rounds.draft(script.clone(), products)?.hits;
+            let hits = self.rounds.hits(script, products)?;
             Ok(hits.iter().map(|hit| (hit.item, hit.products)).collect())
         };
         Ok(products != scope && gains(products)? != gains(scope)?)
     }
 
-    /// The test with its condition in today's model, and a warning if it is obsolete.
+    /// The test with its condition in today's model, and a warning if it is obsolete. A derived one is
+    /// tagged if it races there.
     fn with_condition(&mut self, test: &Test, script: &Script, warnings: &mut Vec<Warning>) -> Result<Test> {
         let (family, space) = (&mut self.rounds.survey.family, &mut self.rounds.space);
         let (fits, valid) = (test.fits(self.model), space.valid());
@@ -123,6 +134,10 @@ impl Derivation<'_> {
             warnings.push(Warning::new(message).at(test.place()));
         }
         let when = test.external.is_none().then(|| self.conditions.of(space, shown)).transpose()?;
-        Ok(Test { when, ..test.clone() })
+        let mut test = Test { when, ..test.clone() };
+        if fits && test.has_derived_id() {
+            test.set_tag(RACE, self.rounds.races(script)?);
+        }
+        Ok(test)
     }
 }

@@ -19,10 +19,12 @@
 //! Whoever runs a procedure learns the next [`Position`] only from [`Procedure::judge`], and so does not
 //! depend on there being a single way through it.
 
+mod race;
 mod reaction;
 
 use std::collections::BTreeMap;
 
+pub(crate) use race::RACE;
 pub(crate) use reaction::{Reaction, Stimulus};
 
 use super::script::{End, Script};

@@ -37,6 +37,10 @@ pub fn items(goals: &Goals) -> usize {
     BTreeSet::from_iter(goals.iter().map(|goal| goal.0)).len()
 }
 
+pub fn is_race(test: &Test) -> bool {
+    test.tags == ["race"]
+}
+
 fn derive(deriver: &Deriver, family: &Family) -> refam::suite::Derived {
     deriver.derive(&family.model, &Scope::all(), &Limits::default()).unwrap()
 }
@@ -83,10 +87,12 @@ proptest! {
             for (product, lts) in family.each() {
                 prop_assert_eq!(product.satisfies(test.when.as_ref().unwrap()), lts.applies(test));
             }
-            let others = [&tests[..at], &tests[at + 1..]].concat();
+            let mut others = [&tests[..at], &tests[at + 1..]].concat();
+            // A race cannot stand in for a test that a correct system passes.
+            others.retain(|other| is_race(test) || !is_race(other));
             // A suite for pairs also takes each transition that is in no pair.
             let also = if cover == Cover::TransitionPairs { Cover::Transitions } else { cover };
-            let is_missed = |cover| goals(&family, cover, each, Some(&others)) != goals(&family, cover, each, None);
+            let is_missed = |cover| !goals(&family, cover, each, Some(&tests[at..=at])).is_subset(&goals(&family, cover, each, Some(&others)));
             prop_assert!(is_missed(cover) || is_missed(also), "{} is redundant", test);
         }
     }

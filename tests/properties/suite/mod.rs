@@ -6,6 +6,7 @@ mod exhaustion;
 mod naive;
 mod on_demand;
 mod procedure;
+mod races;
 mod reuse;
 mod since;
 mod verdicts;

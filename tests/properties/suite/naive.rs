@@ -198,6 +198,29 @@ impl Lts {
         items
     }
 
+    /// The transitions on the runs that take inputs and plain actions only in states without an output.
+    pub fn coverable_without_a_race(&self) -> BTreeSet<Item> {
+        let is_free = |step: &&Transition| {
+            self.graph.action(step.action).kind() == ActionKind::Output
+                || !self.has(step.source, ActionKind::Output)
+        };
+        let steps = self.steps.iter().filter(is_free).copied().collect();
+        Self { graph: self.graph.clone(), product: self.product.clone(), steps }.coverable(Cover::Transitions)
+    }
+
+    pub fn has_output_pending(&self, trace: &[Step]) -> bool {
+        self.after(trace).into_iter().any(|state| self.has(state, ActionKind::Output))
+    }
+
+    pub fn stimulates_while_an_output_is_pending(&self, test: &Test) -> bool {
+        let is_stimulus = |action: &Action| action.kind() != ActionKind::Output;
+        let stimulates = |done: usize| match test.trace.get(done) {
+            Some(next) => next.action().is_some_and(is_stimulus),
+            None => test.ending.actions().iter().any(is_stimulus),
+        };
+        (0..=test.trace.len()).any(|done| stimulates(done) && self.has_output_pending(&test.trace[..done]))
+    }
+
     /// What lies on some run along the whole trace.
     pub fn covered(&self, cover: Cover, test: &Test) -> BTreeSet<Item> {
         if !self.applies(test) {
