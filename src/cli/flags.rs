@@ -67,6 +67,7 @@ values!(Cover {
     States = "states",
     Transitions = "transitions",
     TransitionPairs = "transition-pairs",
+    Complete = "complete",
 });
 
 values!(Refusals {

@@ -18,6 +18,9 @@ pub(super) struct Args {
     model: PathBuf,
     #[command(flatten)]
     criteria: CriteriaArgs,
+    /// With --cover complete: how many more states than the model the system may have
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    extra_states: usize,
     /// Which absent actions to test
     #[arg(long, value_name = "WHICH", ignore_case = true, default_value = "optional")]
     refusals: Refusals,
@@ -62,7 +65,9 @@ impl Args {
     }
 
     fn deriver(&self, context: &Context) -> Result<Deriver> {
-        let mut deriver = Deriver::new(self.criteria.criteria(self.refusals)).seed(context.seed());
+        let mut deriver = Deriver::new(self.criteria.criteria(self.refusals))
+            .extra_states(self.extra_states)
+            .seed(context.seed());
         if let Some(path) = &self.output {
             deriver = deriver.replacing(read_suite_to_update(path)?, self.prune);
         }

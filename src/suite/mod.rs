@@ -4,6 +4,7 @@ mod answer;
 mod case;
 mod collection;
 pub(crate) mod compile;
+mod complete;
 mod conditions;
 mod conform;
 mod cover;
@@ -21,6 +22,7 @@ mod walk;
 
 pub use case::{Ending, Step, Test};
 pub use collection::Suite;
+pub use complete::{Guarantee, Lookalikes};
 pub use cover::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals};
 pub use derive::{Derived, Deriver};
 pub use impact::{Affected, Impact, TestImpact};

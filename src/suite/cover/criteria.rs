@@ -1,6 +1,7 @@
 //! What a suite is to cover.
 
 use crate::features::Scope;
+use crate::{Error, Result};
 
 /// The parts of a model that tests should exercise.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -14,6 +15,9 @@ pub enum Cover {
     Transitions,
     /// Each two transitions that can follow one another.
     TransitionPairs,
+    /// All that it takes for a [`Guarantee`](crate::suite::Guarantee). Such a suite can be derived, but there is
+    /// nothing to count in another.
+    Complete,
 }
 
 /// The absent actions that tests should look for.
@@ -66,6 +70,15 @@ impl Criteria {
     pub fn ignored_inputs(mut self, ignored: bool) -> Self {
         self.ignored_inputs = ignored;
         self
+    }
+
+    /// Fails if the criteria have no items that a given suite could cover or miss.
+    pub(crate) fn require_countable(&self) -> Result<()> {
+        if self.cover != Cover::Complete {
+            return Ok(());
+        }
+        let help = "derive a complete suite, which says what it guarantees; or count transitions or states";
+        Err(Error::input("whether a given suite is complete cannot be measured").with_help(help))
     }
 
     pub(crate) fn is_for_each(&self, scope: &Scope) -> bool {

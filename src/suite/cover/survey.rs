@@ -77,6 +77,7 @@ impl<'m> Survey<'m> {
         limits: &Limits,
     ) -> Result<Self> {
         let criteria = &question.criteria;
+        criteria.require_countable()?;
         // A search needs goals that are known beforehand, as written transitions are.
         let can_search = model.outline.is_some() && criteria.counts_only_written_transitions();
         let budget = if can_search { limits.states_of_a_small_model } else { usize::MAX };

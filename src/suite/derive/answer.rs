@@ -57,10 +57,21 @@ impl Derived {
             "added": self.added,
             "dropped": self.dropped,
         });
+        if let Some(guarantee) = &self.guarantee {
+            keys["guarantee"] = json!(guarantee);
+        }
         if let Some(guards) = &self.asked.text_guards {
             keys["text_guards"] = json!(guards);
         }
         keys
+    }
+
+    fn write_covered(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Covered: {}", counted(self.covered, self.asked.noun))?;
+        if self.refusals > 0 {
+            write!(f, " and {}", counted(self.refusals, "refusal"))?;
+        }
+        writeln!(f, "{}.", self.asked.extent)
     }
 }
 
@@ -73,11 +84,10 @@ impl fmt::Display for Derived {
             counted(suite.tests().len(), "test"),
             counted(suite.steps(), "step")
         )?;
-        write!(f, "Covered: {}", counted(self.covered, asked.noun))?;
-        if self.refusals > 0 {
-            write!(f, " and {}", counted(self.refusals, "refusal"))?;
+        match &self.guarantee {
+            Some(guarantee) => guarantee.fmt(f)?,
+            None => self.write_covered(f)?,
         }
-        writeln!(f, "{}.", asked.extent)?;
         match &asked.dropped {
             Some(dropped) => {
                 f.write_str(&section("Added", with_ids(suite, &self.added).into_iter().map(line)))?;

@@ -1,6 +1,7 @@
 //! Deriving one small suite for a whole family.
 
 mod answer;
+mod complete;
 mod goals;
 mod nearest;
 mod prune;
@@ -19,7 +20,7 @@ use super::conditions::Conditions;
 use super::cover::items::ItemId;
 use super::cover::pacing::Pacing;
 use super::cover::survey::{Question, Survey};
-use super::{Criteria, Gap, Obstacle, Suite, Test};
+use super::{Cover, Criteria, Gap, Guarantee, Obstacle, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
 use crate::{Limits, Result, tuning};
@@ -45,6 +46,7 @@ pub struct Deriver {
     criteria: Criteria,
     feature: Option<String>,
     max_length: Option<usize>,
+    extra_states: usize,
     seed: u64,
     old: Suite,
     prune: bool,
@@ -62,6 +64,8 @@ pub struct Derived {
     pub refusals: usize,
     /// What cannot be covered, and why.
     pub uncoverable: Vec<Gap>,
+    /// What it means to pass the suite, if it is a complete one.
+    pub guarantee: Option<Guarantee>,
     /// The ids that the old suite lacked.
     pub added: Vec<Arc<str>>,
     /// The ids that only the old suite has.
@@ -89,6 +93,13 @@ impl Deriver {
         self
     }
 
+    /// How many more states than its model a system may have, for a complete suite. The default is 0.
+    #[must_use]
+    pub fn extra_states(mut self, states: usize) -> Self {
+        self.extra_states = states;
+        self
+    }
+
     /// Seeds the search for a shorter suite. The default is 0.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
@@ -107,23 +118,41 @@ impl Deriver {
     /// A suite for the products of `scope`. The conditions of its tests hold for all valid products.
     ///
     /// # Errors
-    /// If the feature is unknown or does not vary, or a limit is reached.
+    /// If the feature is unknown or does not vary, or a limit is reached. For a complete suite, also if a
+    /// product is not deterministic, or a setting would void the guarantee.
     pub fn derive(&self, model: &Model, scope: &Scope, limits: &Limits) -> Result<Derived> {
         let _phase = limits.phase("deriving tests");
         check_reserved(model)?;
+        if self.criteria.cover == Cover::Complete {
+            return self.derive_complete(model, scope, limits);
+        }
+        self.require_no_extra_states()?;
         let mut derivation = Derivation::new(self, model, scope, limits)?;
         let mut drafts = derivation.shortest(Vec::new())?;
         if !self.prune && !self.old.tests().is_empty() {
             drafts = derivation.building_on(&self.old, drafts)?;
         }
         let drafts = derivation.with_short_tests(drafts)?;
-        let (mut suite, old) = (derivation.merge(&self.old, &drafts, self.prune)?, &self.old);
+        self.finish(&mut derivation, &drafts, scope)
+    }
+
+    /// The suite of `drafts` and of the old tests that stay.
+    fn finish(&self, derivation: &mut Derivation, drafts: &[Draft], scope: &Scope) -> Result<Derived> {
+        let (mut suite, old) = (derivation.merge(&self.old, drafts, self.prune)?, &self.old);
         derivation.add_requirements(&mut suite)?;
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
-        let asked = answer::Asked::new(self, model, scope, &dropped);
-        let mut derived =
-            Derived { suite, covered: 0, refusals: 0, uncoverable: Vec::new(), added, dropped, asked };
-        derivation.account(&drafts, &mut derived);
+        let asked = answer::Asked::new(self, derivation.model, scope, &dropped);
+        let mut derived = Derived {
+            suite,
+            covered: 0,
+            refusals: 0,
+            uncoverable: Vec::new(),
+            guarantee: None,
+            added,
+            dropped,
+            asked,
+        };
+        derivation.account(drafts, &mut derived);
         Ok(derived)
     }
 }
@@ -250,13 +279,13 @@ impl<'a> Derivation<'a> {
     }
 
     /// Counts what `drafts` cover, and lists what they do not.
-    fn account(self, drafts: &[Draft], derived: &mut Derived) {
+    fn account(&mut self, drafts: &[Draft], derived: &mut Derived) {
         let Rounds { survey, goals, .. } = &self.rounds;
         let mut is_hit = vec![false; goals.len()];
         for hit in drafts.iter().flat_map(|draft| &draft.hits) {
             is_hit[hit.item.index()] = true;
         }
-        derived.uncoverable = self.uncoverable;
+        derived.uncoverable = std::mem::take(&mut self.uncoverable);
         for item in
             survey.items.ids().filter(|&item| goals[item.index()] != Set::FALSE && survey.items.counts(item))
         {

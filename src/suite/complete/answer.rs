@@ -1,0 +1,165 @@
+//! What a complete suite guarantees, in words and as JSON.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use crate::Setting;
+use crate::answer::{first_lines, section};
+use crate::features::Expr;
+use crate::refine::Relation;
+use crate::text::{counted, grouped};
+
+/// What it means if a system passes a complete suite: it conforms, if it is deterministic and has at most
+/// `n + k` states, where `n` is the size of its product's minimal form.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Guarantee {
+    /// The relation under which the system conforms.
+    pub relation: Relation,
+    /// `k`.
+    pub extra_states: usize,
+    /// From the least `n` of a product to the greatest, unless counting was too costly.
+    #[serde(serialize_with = "least_and_most")]
+    pub states: Option<RangeInclusive<usize>>,
+    /// The states that unspecified inputs leave impossible to tell apart, or the first of very many.
+    pub lookalikes: Vec<Lookalikes>,
+    /// How many such pairs there are.
+    pub lookalike_count: usize,
+    /// The products for which it is assumed that the system is never in one state for both of such a pair.
+    pub assuming_when: Expr,
+    /// The transitions that take an input or a plain action while an output is due, each with its place.
+    /// The tests wait for the output, so the guarantee is only for a user who does so too.
+    pub races: Vec<String>,
+    /// The products that have no guarantee, since the user's `only_when` keeps a test from them.
+    pub withheld_when: Expr,
+    #[serde(skip)]
+    pub(super) asked: Asked,
+}
+
+/// Two states that no test can tell apart, although they are not equivalent.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Lookalikes {
+    /// Their names.
+    pub states: [String; 2],
+    /// The products in which that is so.
+    pub when: Expr,
+}
+
+/// What the text says about the question.
+#[derive(Clone, Debug)]
+pub(super) struct Asked {
+    /// The words for the products, if the model has features.
+    products: Option<&'static str>,
+    has_outputs: bool,
+    /// Whether testing that inputs are ignored could tell more states apart.
+    could_ignore_inputs: bool,
+}
+
+fn least_and_most<S: serde::Serializer>(
+    sizes: &Option<RangeInclusive<usize>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    sizes
+        .as_ref()
+        .map(|sizes| serde_json::json!({"least": sizes.start(), "most": sizes.end()}))
+        .serialize(serializer)
+}
+
+impl Guarantee {
+    /// The sentences on `n + k`.
+    fn write_bound(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { relation, extra_states, states, asked, .. } = self;
+        let extra = counted(extra_states, "extra state");
+        match asked.products {
+            Some(products) => writeln!(f, "Complete for {products}, with {extra}:")?,
+            None => writeln!(f, "Complete with {extra}:")?,
+        }
+        let owner = if asked.products.is_some() { "the product's" } else { "the model's" };
+        let (bound, size) = match states {
+            Some(sizes) if sizes.start() == sizes.end() => (
+                counted(sizes.start().saturating_add(*extra_states), "state"),
+                format!("The size of {owner} minimal form is {}", grouped(sizes.start())),
+            ),
+            _ => {
+                let bound =
+                    if *extra_states == 0 { "n".into() } else { format!("n + {}", grouped(extra_states)) };
+                let range = states
+                    .as_ref()
+                    .map(|it| format!(", from {} to {}", grouped(it.start()), grouped(it.end())));
+                (
+                    format!("{bound} states"),
+                    format!("Here n is the size of {owner} minimal form{}", range.unwrap_or_default()),
+                )
+            }
+        };
+        let tests = if asked.products.is_some() { "its product's tests" } else { "all tests" };
+        writeln!(
+            f,
+            "  Every deterministic system with at most {bound} that passes {tests} conforms under {relation}."
+        )?;
+        let states = if asked.has_outputs { " A state is where the system waits for input." } else { "" };
+        writeln!(f, "  {size}.{states}")
+    }
+
+    fn write_lookalikes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lookalikes.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "\nUnspecified inputs leave {} of states impossible to tell apart:",
+            counted(self.lookalike_count, "pair")
+        )?;
+        let line = |Lookalikes { states: [one, other], when }: &Lookalikes| match when {
+            Expr::True => format!("`{one}` and `{other}`"),
+            when => format!("`{one}` and `{other}`  when {when}"),
+        };
+        f.write_str(&first_lines("  ", self.lookalikes.iter().map(line)))?;
+        if self.assuming_when == Expr::False {
+            writeln!(f, "The tests are longer to make up for that, so the guarantee holds all the same.")?;
+        } else {
+            writeln!(
+                f,
+                "Making up for that would take too many tests, so a step to the wrong one of a pair can go unnoticed."
+            )?;
+        }
+        if self.asked.could_ignore_inputs {
+            writeln!(
+                f,
+                "To tell more apart, specify more inputs, or give {} if the system ignores them.",
+                Setting::IgnoredInputs
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Guarantee {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_bound(f)?;
+        let products =
+            |when: &Expr| if *when == Expr::True { String::new() } else { format!(" where {when}") };
+        if self.assuming_when != Expr::False {
+            let products = products(&self.assuming_when);
+            writeln!(
+                f,
+                "  But{products} that holds only if the system is never in one state for both of a pair below."
+            )?;
+        }
+        if !self.races.is_empty() {
+            writeln!(
+                f,
+                "  That says nothing of what happens if an input or an action does not wait for the outputs that are due."
+            )?;
+        }
+        if self.withheld_when != Expr::False {
+            let products = products(&self.withheld_when);
+            writeln!(f, "  There is no guarantee{products}, since an only_when holds back a test.")?;
+        }
+        self.write_lookalikes(f)?;
+        f.write_str(&section("Not tested while an output is due", self.races.iter().cloned()))
+    }
+}

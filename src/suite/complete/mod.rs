@@ -1,0 +1,5 @@
+//! Complete suites.
+
+mod answer;
+
+pub use answer::{Guarantee, Lookalikes};
