@@ -86,6 +86,7 @@ settings! {
     Build => "`Adapter::build`",
     Test => "item of `ids`",
     Tag => "item of `tags`",
+    SkipTag => "item of `skipped_tags`",
     Seed => "`Walk::seed`",
     Simulated => "the setting `simulated`",
     TestOrProduct => "`BuildResults::only`",

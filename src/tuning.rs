@@ -352,6 +352,10 @@ pub(crate) const TRANSITIONS_OF_ALL_RETRIES: usize = 20_000;
 /// for outputs that never cease, as a clock's do.
 pub(crate) const LONGEST_REST_OF_A_BURST: usize = 1000;
 
+/// How often a test is tried while the system's choices leave it inconclusive. A fair choice between two
+/// then leaves 3 in 100 so, and a system that always chooses alike wastes little time.
+pub(crate) const ATTEMPTS_AT_A_TEST: usize = 5;
+
 /// Old tests have stored results and familiar ids, which is worth one more step in this many.
 pub(crate) const STEPS_PER_STEP_FOR_OLD_TESTS: usize = 4;
 

@@ -6,7 +6,7 @@ use super::context::{Context, Status};
 use super::input::ModelArgs;
 use super::planned::{Given, ImplArgs, Loaded, OldArgs};
 use super::results::read_store;
-use super::run::{Selection, WaitArgs};
+use super::run::{RetryArgs, Selection, WaitArgs};
 use super::scope::ScopeArgs;
 use crate::features::Expr;
 use crate::formats::{Emitter, Framework};
@@ -48,6 +48,8 @@ pub(super) struct Args {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
+    retries: RetryArgs,
+    #[command(flatten)]
     implementation: ImplArgs,
     #[command(flatten)]
     old: OldArgs,
@@ -80,7 +82,8 @@ impl Args {
         let mut tests = self.selection.of(&suite)?;
         tests.retain(|test| test.external.is_none());
 
-        let mut emitter = Emitter::new(&model, self.to).timeouts(self.waits.timeouts());
+        let mut emitter =
+            Emitter::new(&model, self.to).timeouts(self.waits.timeouts()).attempts(self.retries.attempts());
         if let Some(stem) = self.output.as_ref().and_then(|path| path.file_stem()) {
             emitter = emitter.name(&stem.to_string_lossy());
         }

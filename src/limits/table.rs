@@ -166,6 +166,9 @@ limits! {
         "narrow the products with {Where}, or give both models the same features";
     /// A condition with many alternatives may need a test for each combination of them.
     Tours, "tours", Count(100_000, "tours in one suite"), "cover just the products that you build, with {Products}";
+    /// Fourteen independent outputs stay below it, and make an emitted table of over 100,000 lines.
+    Orders, "orders", Count(20_000, "points in the orders of one burst of outputs"),
+        "hide some of the outputs with {Hide}, or derive shorter tests with {MaxLength}";
     Rows, "rows", Count(100_000, "rows"), "choose a lower {Strength}, or keep one value of each kind";
     /// Two large groups of alternatives force a row for each pair, and filling so many long rows takes hours.
     RowValues, "rows", Count(20_000_000, "values in all rows"), "choose a lower {Strength}";

@@ -107,6 +107,16 @@ impl Driver<'_> {
         Halt::at(deviation, Verdict::Inconclusive, message)
     }
 
+    /// The system has given the `last` output of a burst, in an order after which the test cannot go on.
+    pub fn other_states(&self, graph: &StateGraph, last: Move) -> Halt {
+        let observed = spell(last, graph);
+        let allowed = vec![observed.clone()];
+        let deviation = Deviation { steps: self.steps(graph), allowed, observed, ..Deviation::default() };
+        let message =
+            "the model allows the outputs in this order too, but is then in other states than the test needs";
+        Halt::at(deviation, Verdict::Inconclusive, message)
+    }
+
     pub fn not_taken(&self, graph: &StateGraph, input: ActionId) -> Halt {
         let deviation = Deviation {
             steps: self.steps(graph),

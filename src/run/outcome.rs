@@ -118,6 +118,9 @@ pub struct Outcome {
     /// Whether the verdict is from an earlier run that this one resumes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resumed: bool,
+    /// How often the test was tried, if more than once. All attempts but the last were inconclusive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempts: Option<usize>,
     /// How long the test took.
     #[serde(skip)]
     pub duration: Duration,
@@ -126,7 +129,7 @@ pub struct Outcome {
 impl Outcome {
     pub(crate) fn new(id: &Arc<str>, verdict: Verdict, message: Option<String>) -> Self {
         let (id, duration) = (id.clone(), Duration::ZERO);
-        Self { id, verdict, message, deviation: None, origin: None, resumed: false, duration }
+        Self { id, verdict, message, deviation: None, origin: None, resumed: false, attempts: None, duration }
     }
 
     /// The message and the deviation, on several lines.
@@ -143,6 +146,9 @@ impl Outcome {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}{}", self.verdict, self.id, if self.resumed { " (in an earlier run)" } else { "" })?;
+        if let Some(attempts) = self.attempts {
+            write!(f, " (after {attempts} attempts)")?;
+        }
         let details = self.details();
         let mut lines = details.lines();
         if let Some(first) = lines.next() {

@@ -5,49 +5,79 @@ use super::driver::{Driver, Event, Halt};
 use super::explain::{Violation, spell, spell_event};
 use super::product::ProductModel;
 use crate::model::StateGraph;
-use crate::model::walker::Move;
-use crate::suite::procedure::{Doubt, Instruction, Judgement, Position, Procedure, Reaction, Stimulus};
+use crate::suite::procedure::{Doubt, Instruction, Judgement, Position, Procedure, Reaction};
+
+/// How an attempt at a test ends if all that the system did is allowed.
+pub(super) enum Performed {
+    Passed,
+    /// The system made a choice that leaves the test inconclusive. It may choose otherwise next time.
+    OtherChoice(Halt),
+}
 
 impl Driver<'_> {
-    /// Resets the system and runs `procedure`, which was made with `product`. `Ok` is a pass.
-    pub fn perform(&mut self, procedure: &Procedure, product: &mut ProductModel) -> Result<(), Halt> {
+    /// Resets the system and runs `procedure`, which was made with `product`.
+    pub fn perform(&mut self, procedure: &Procedure, product: &mut ProductModel) -> Result<Performed, Halt> {
         self.reset()?;
         if let Some(limit) = self.timeouts.test {
             self.system.finish_within(limit);
         }
-        let mut position = Position::START;
-        while let Some(instruction) = procedure.instruction(position) {
+        // The last action of the trace that happened, and the position before it.
+        let (mut position, mut last_action) = (Position::START, None);
+        while let Some(instruction) = procedure.instruction(&position) {
             let stimulus = instruction.stimulus();
-            let reaction = self.apply(stimulus, product, allowed_responses(instruction))?;
-            let violation = || violation(procedure, position, stimulus, &reaction);
-            match (procedure.judge(position, &reaction), instruction) {
-                (Judgement::Continue(next), _) => position = next,
-                (Judgement::Fail, _) => return Err(self.failure(product, &violation())?),
-                (Judgement::Inconclusive(Doubt::InputNotIgnored), _) => {
-                    return Err(excused(self.failure(product, &violation())?));
+            let allowed = procedure.allowed_responses(&mut product.walker(), &position)?;
+            let reaction = self.apply(stimulus, product, allowed.into_iter())?;
+            let violation = || Violation {
+                stimulus,
+                reaction: &reaction,
+                states: procedure.states_at(&position),
+                last_action: last_action
+                    .as_ref()
+                    .map(|(action, before)| (*action, procedure.states_at(before))),
+            };
+            let next = match procedure.judge(&mut product.walker(), &position, &reaction)? {
+                Judgement::Continue(next) => next,
+                Judgement::Fail => return Err(self.failure(product, &violation())?),
+                Judgement::Inconclusive(doubt) => {
+                    return self.inconclusive(doubt, procedure, &position, product, &violation());
                 }
-                (Judgement::Inconclusive(Doubt::InputNotTaken), &Instruction::GiveInput { input }) => {
-                    return Err(self.not_taken(product.graph(), input));
-                }
-                (Judgement::Inconclusive(_), _) => {
-                    let needed = spell_needed(procedure, position, product.graph());
-                    return Err(self.also_allowed(product.graph(), needed, &reaction));
-                }
+            };
+            let event = event(instruction, &reaction);
+            if let Some(Event::Did(Some(action))) = event {
+                last_action = Some((action, position));
             }
-            if let Some(event) = event(instruction, &reaction) {
-                self.events.push(event);
-            }
+            self.events.extend(event);
+            position = next;
         }
-        Ok(())
+        Ok(Performed::Passed)
     }
-}
 
-fn allowed_responses(instruction: &Instruction<bool>) -> impl Iterator<Item = Move> {
-    let allowed = match instruction {
-        Instruction::ExpectResponse { allowed, .. } => allowed.keys(),
-        _ => Default::default(),
-    };
-    allowed.copied()
+    /// How the attempt ends after an `unwanted` reaction at `position`.
+    fn inconclusive(
+        &self,
+        doubt: Doubt,
+        procedure: &Procedure,
+        position: &Position,
+        product: &mut ProductModel,
+        unwanted: &Violation,
+    ) -> Result<Performed, Halt> {
+        let halt = match (doubt, unwanted.reaction) {
+            (Doubt::InputNotIgnored, _) => excused(self.failure(product, unwanted)?),
+            (Doubt::InputNotTaken, &Reaction::Refused(input)) => {
+                let halt = self.not_taken(product.graph(), input);
+                if product.walker().must_take(unwanted.states, input)? {
+                    return Err(halt);
+                }
+                halt
+            }
+            (Doubt::OtherStates, &Reaction::Did(output)) => self.other_states(product.graph(), output),
+            _ => {
+                let needed = spell_needed(procedure, position, product.graph());
+                self.also_allowed(product.graph(), needed, unwanted.reaction)
+            }
+        };
+        Ok(Performed::OtherChoice(halt))
+    }
 }
 
 fn event(instruction: &Instruction<bool>, reaction: &Reaction) -> Option<Event> {
@@ -60,18 +90,6 @@ fn event(instruction: &Instruction<bool>, reaction: &Reaction) -> Option<Event> 
     }
 }
 
-fn violation<'a>(
-    procedure: &'a Procedure,
-    position: Position,
-    stimulus: Stimulus,
-    reaction: &'a Reaction,
-) -> Violation<'a> {
-    let done = &procedure.moves[..procedure.moves_before(position)];
-    let last_action =
-        done.iter().zip(&procedure.states).rev().find_map(|(&next, before)| Some((next?, before)));
-    Violation { stimulus, reaction, states: procedure.states_at(position), last_action }
-}
-
 /// What would have been a `failure`, had the system surely ignored an input.
 fn excused(failure: Halt) -> Halt {
     let Halt::Verdict { deviation, .. } = failure else { return failure };
@@ -80,9 +98,9 @@ fn excused(failure: Halt) -> Halt {
 }
 
 /// What the test needs at `position`, in words.
-fn spell_needed(procedure: &Procedure, position: Position, graph: &StateGraph) -> String {
-    match (procedure.moves.get(procedure.moves_before(position)), procedure.instruction(position)) {
-        (Some(&next), _) => spell(next, graph),
+fn spell_needed(procedure: &Procedure, position: &Position, graph: &StateGraph) -> String {
+    match (procedure.first_owed(position), procedure.instruction(position)) {
+        (Some(next), _) => spell(next, graph),
         (None, Some(&Instruction::ExpectRefusal { action, .. })) => {
             spell_event(Event::Refused(action), graph)
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::driver::{Driver, Halt};
+use super::perform::Performed;
 use super::product::ProductModel;
 use super::store::{Attempted, Session};
 use super::{Journal, Outcome, Stop, System, Timeouts, Verdict};
@@ -11,7 +12,7 @@ use crate::features::Product;
 use crate::model::Model;
 use crate::suite::Test;
 use crate::suite::procedure::Procedure;
-use crate::{ErrorKind, Limit, Limits, Result, Setting};
+use crate::{ErrorKind, Limit, Limits, Result, Setting, tuning};
 
 /// Runs tests on one product of a system, and judges every step against the model.
 ///
@@ -34,6 +35,7 @@ pub struct Runner<'a> {
     pub(super) stop: Stop,
     pub(super) limits: Limits,
     pub(super) session: Option<Session<'a>>,
+    attempts: usize,
     max_errors: usize,
     errors: usize,
     has_failure: bool,
@@ -50,6 +52,7 @@ impl<'a> Runner<'a> {
             stop: Stop::default(),
             limits: Limits::default(),
             session: None,
+            attempts: tuning::ATTEMPTS_AT_A_TEST,
             max_errors: 3,
             errors: 0,
             has_failure: false,
@@ -75,6 +78,13 @@ impl<'a> Runner<'a> {
     #[must_use]
     pub fn limits(mut self, limits: &Limits) -> Self {
         self.limits = limits.clone();
+        self
+    }
+
+    /// Tries a test up to this often while the system's own choices leave it inconclusive. The default is 5.
+    #[must_use]
+    pub fn attempts(mut self, attempts: usize) -> Self {
+        self.attempts = attempts;
         self
     }
 
@@ -176,9 +186,30 @@ impl<'a> Runner<'a> {
             }
             session.commit()?;
         }
+        Ok(self.attempt(test, product, system)?)
+    }
+
+    /// The outcome of the last attempt at `test`. The earlier ones were inconclusive, and are recorded here.
+    fn attempt(
+        &mut self,
+        test: &Test,
+        product: &mut ProductModel,
+        system: &mut dyn System,
+    ) -> Result<Outcome> {
         let procedure = Procedure::new(&mut product.walker(), test, true)?;
-        Driver::new(system, self.timeouts).perform(&procedure, product)?;
-        Ok(Outcome::new(&test.id, Verdict::Passed, None))
+        let mut attempts = 1;
+        loop {
+            let outcome = match Driver::new(system, self.timeouts).perform(&procedure, product) {
+                Ok(Performed::OtherChoice(halt)) if attempts < self.attempts && !self.stop.is_due() => {
+                    self.record(Attempted::Test(test), &self.outcome_of(&test.id, halt)?, system)?;
+                    attempts += 1;
+                    continue;
+                }
+                Ok(Performed::Passed) => Outcome::new(&test.id, Verdict::Passed, None),
+                Ok(Performed::OtherChoice(halt)) | Err(halt) => self.outcome_of(&test.id, halt)?,
+            };
+            return Ok(Outcome { attempts: (attempts > 1).then_some(attempts), ..outcome });
+        }
     }
 
     /// The outcome of the test or walk `id`, which has ended in `halt`.

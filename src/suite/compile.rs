@@ -1,15 +1,16 @@
 //! A test's [`Procedure`] for all products, as statements that need no model: before each stimulus
-//! stands what else the model allows there, and in which products.
+//! stands what else the model allows there, and in which products. Before a burst with several [`Orders`]
+//! stands a table of its points.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Test;
 use super::case::QUIESCENCE;
 use super::conditions::Conditions;
-use super::procedure::{Instruction, Procedure};
+use super::procedure::{Instruction, Orders, Procedure, bursts};
 use crate::features::{Expr, Scope, Set, Space};
-use crate::model::walker::{FamilyExplorer, Move, ReadySet, StateSet};
-use crate::model::{ActionId, ActionKind, Explorer, Model, StateGraph};
+use crate::model::walker::{FamilyExplorer, FamilyWalker, Move, ReadySet, StateSet};
+use crate::model::{ActionId, ActionKind, Explorer, Model};
 use crate::{Limits, Result};
 
 /// What a statement does. Each is a method of the emitted runtime. A response is an output with its
@@ -22,6 +23,8 @@ pub(crate) enum Operation {
     Want,
     Accepts,
     Refuses,
+    /// A correct system may miss the next input, so the test is worth another attempt if it does.
+    MayMiss,
     Takes,
     /// Gives an input that should have no effect. The condition says where the model may take it.
     Ignores,
@@ -29,6 +32,12 @@ pub(crate) enum Operation {
     Says,
     /// Observes, and wants one of the responses that [`Operation::Want`] has named.
     Responds,
+    /// In the next burst, this output is wanted at the first point, and leads to the second.
+    Leads,
+    /// In the next burst, this response is inconclusive at the point.
+    AllowAt,
+    /// Observes once for each of these outputs, from point 0 on.
+    SaysInAnyOrder,
     /// Adds an action to the ready set that the next [`Operation::MayRest`] allows.
     MayEnable,
     MayRest,
@@ -40,6 +49,7 @@ pub(crate) enum Operation {
 #[derive(Clone, Debug)]
 pub(crate) struct Statement {
     pub operation: Operation,
+    pub points: Vec<usize>,
     pub names: Vec<String>,
     pub when: Option<Expr>,
 }
@@ -51,6 +61,16 @@ pub(crate) struct CompiledTest<'t> {
     pub when: Expr,
     /// Their conditions are right for those products.
     pub statements: Vec<Statement>,
+}
+
+impl CompiledTest<'_> {
+    /// Whether a correct system can leave the test inconclusive by a choice of its own.
+    pub fn leaves_choice(&self) -> bool {
+        use Operation::{Allow, AllowAt, Ignores, MayMiss, MayRest};
+        self.statements.iter().any(|Statement { operation, when, .. }| {
+            matches!(operation, Allow | AllowAt | Ignores | MayMiss | MayRest) && *when != Some(Expr::False)
+        })
+    }
 }
 
 /// Compiles `tests`, none of which is external, for the products in `scope`.
@@ -74,56 +94,93 @@ pub(crate) fn compile_tests<'t>(
         let when = conditions.of(&mut space, products)?;
         let mut statements = Vec::new();
         if when != Expr::False {
-            let procedure = Procedure::new(&mut family.walker(&mut space), test, products)?;
-            statements = TestCompiler::new(family.graph(), &mut space, products).compile(&procedure)?;
+            let mut walker = family.walker(&mut space);
+            let procedure = Procedure::new(&mut walker, test, products)?;
+            statements = TestCompiler::new(walker, products).compile(&procedure)?;
         }
         compiled.push(CompiledTest { test, when, statements });
     }
     Ok(compiled)
 }
 
-struct TestCompiler<'c, 's> {
-    graph: &'c StateGraph,
-    space: &'c mut Space<'s>,
+struct TestCompiler<'w, 'm, 's> {
+    walker: FamilyWalker<'w, 'm, 's>,
     conditions: Conditions,
     statements: Vec<Statement>,
 }
 
-impl<'c, 's> TestCompiler<'c, 's> {
+impl<'w, 'm, 's> TestCompiler<'w, 'm, 's> {
     /// For a test that applies to `products`.
-    fn new(graph: &'c StateGraph, space: &'c mut Space<'s>, products: Set) -> Self {
-        Self { graph, space, conditions: Conditions::among(products), statements: Vec::new() }
+    fn new(walker: FamilyWalker<'w, 'm, 's>, products: Set) -> Self {
+        Self { walker, conditions: Conditions::among(products), statements: Vec::new() }
     }
 
     fn compile(mut self, procedure: &Procedure<Set>) -> Result<Vec<Statement>> {
-        let (of_trace, of_ending) = procedure.instructions.split_at(procedure.moves.len());
-        self.check_vertex(&procedure.states[0]);
-        for (done, instruction) in of_trace.iter().enumerate() {
-            self.check_jump(&procedure.states[done], procedure.moves[done]);
-            self.add_instruction(instruction)?;
-            self.check_vertex(&procedure.states[done + 1]);
+        let Procedure { instructions, moves, states } = procedure;
+        let mut bursts = bursts(self.walker.graph(), moves).into_iter().peekable();
+        let mut done = 0;
+        self.check_vertex(&states[0]);
+        while done < moves.len() {
+            if let Some(burst) = bursts.next_if(|burst| burst.start == done)
+                && let Some(orders) = self.walker.orders(moves, burst, states[done].clone())?
+            {
+                self.add_burst(&orders, procedure)?;
+                done = orders.burst.end;
+            } else {
+                self.check_jump(&states[done], moves[done]);
+                self.add_instruction(&instructions[done], &states[done])?;
+                done += 1;
+            }
+            self.check_vertex(&states[done]);
         }
-        for instruction in of_ending {
-            self.add_instruction(instruction)?;
+        for instruction in &instructions[done..] {
+            self.add_instruction(instruction, &states[done])?;
         }
         Ok(self.statements)
     }
 
-    fn add_instruction(&mut self, instruction: &Instruction<Set>) -> Result<()> {
-        let name = |action: &ActionId| vec![self.graph.action(*action).name().to_owned()];
+    fn add_burst(&mut self, orders: &Orders<Set>, procedure: &Procedure<Set>) -> Result<()> {
+        let Orders { burst, points } = orders;
+        for (at, point) in orders.owing().enumerate() {
+            for (response, mut unwanted) in self.walker.responses(&point.states)? {
+                let names = vec![self.spell(response)];
+                if let Some(&(_, target)) = point.next.iter().find(|&&(output, _)| Some(output) == response) {
+                    let wanting = if points[target].done < burst.end {
+                        unwanted
+                    } else {
+                        self.walker.agreeing(&points[target].states, &procedure.states[burst.end])?
+                    };
+                    self.add_at(vec![at, target], wanting, Operation::Leads, names.clone())?;
+                    unwanted = self.walker.reading.space.minus(unwanted, wanting)?;
+                }
+                self.add_at(vec![at], unwanted, Operation::AllowAt, names)?;
+            }
+        }
+        let outputs = procedure.moves[burst.clone()].iter().map(|&output| self.spell(output)).collect();
+        self.add(Operation::SaysInAnyOrder, outputs);
+        Ok(())
+    }
+
+    /// Adds an instruction that begins in `states`.
+    fn add_instruction(&mut self, instruction: &Instruction<Set>, states: &StateSet<Set>) -> Result<()> {
         match instruction {
             Instruction::ExpectAcceptance { action, may_refuse } => {
                 self.add_for(*may_refuse, Operation::Allow, vec!["refused".into()])?;
-                self.add(Operation::Accepts, name(action));
+                self.add(Operation::Accepts, self.name(*action));
             }
             Instruction::ExpectRefusal { action, may_accept } => {
                 self.add_for(*may_accept, Operation::Allow, vec!["accepted".into()])?;
-                self.add(Operation::Refuses, name(action));
+                self.add(Operation::Refuses, self.name(*action));
             }
-            Instruction::GiveInput { input } => self.add(Operation::Takes, name(input)),
+            Instruction::GiveInput { input } => {
+                let missing = self.walker.missing(states, *input)?;
+                self.add_for(missing, Operation::MayMiss, Vec::new())?;
+                self.add(Operation::Takes, self.name(*input));
+            }
             Instruction::GiveIgnoredInput { input, may_take } => {
-                let when = Some(self.conditions.of(self.space, *may_take)?);
-                self.statements.push(Statement { operation: Operation::Ignores, names: name(input), when });
+                let when = Some(self.conditions.of(self.walker.reading.space, *may_take)?);
+                let (points, names) = (Vec::new(), self.name(*input));
+                self.statements.push(Statement { operation: Operation::Ignores, points, names, when });
             }
             Instruction::ExpectResponse { wanted, allowed } => self.expect_response(wanted, allowed)?,
             Instruction::ExpectReadySet { wanted, allowed } => self.expect_ready_set(wanted, allowed)?,
@@ -133,7 +190,11 @@ impl<'c, 's> TestCompiler<'c, 's> {
 
     fn expect_response(&mut self, wanted: &BTreeMap<Move, Set>, allowed: &BTreeMap<Move, Set>) -> Result<()> {
         for (&response, &products) in allowed {
-            let others = self.space.minus(products, wanted.get(&response).copied().unwrap_or(Set::FALSE))?;
+            let others = self
+                .walker
+                .reading
+                .space
+                .minus(products, wanted.get(&response).copied().unwrap_or(Set::FALSE))?;
             self.add_for(others, Operation::Allow, vec![self.spell(response)])?;
         }
         if let [&only] = Vec::from_iter(wanted.keys())[..] {
@@ -150,11 +211,11 @@ impl<'c, 's> TestCompiler<'c, 's> {
     fn expect_ready_set(&mut self, wanted: &[ActionId], allowed: &[ReadySet<Set>]) -> Result<()> {
         for ready in allowed {
             let others = self.where_it_differs(ready, wanted)?;
-            if self.space.is_empty(others)? {
+            if self.walker.reading.space.is_empty(others)? {
                 continue;
             }
             for (&action, &products) in &ready.actions {
-                let enabling = self.space.and(others, products)?;
+                let enabling = self.walker.reading.space.and(others, products)?;
                 self.add_for(enabling, Operation::MayEnable, vec![self.spell(Some(action))])?;
             }
             self.add_for(others, Operation::MayRest, Vec::new())?;
@@ -167,19 +228,24 @@ impl<'c, 's> TestCompiler<'c, 's> {
     fn where_it_differs(&mut self, ready: &ReadySet<Set>, wanted: &[ActionId]) -> Result<Set> {
         let mut same = ready.products;
         for action in wanted {
-            same = self.space.and(same, ready.actions.get(action).copied().unwrap_or(Set::FALSE))?;
+            same = self
+                .walker
+                .reading
+                .space
+                .and(same, ready.actions.get(action).copied().unwrap_or(Set::FALSE))?;
         }
         for (action, &products) in &ready.actions {
             if !wanted.contains(action) {
-                same = self.space.minus(same, products)?;
+                same = self.walker.reading.space.minus(same, products)?;
             }
         }
-        self.space.minus(ready.products, same)
+        self.walker.reading.space.minus(ready.products, same)
     }
 
     /// Checks that the system is in the GraphWalker vertex of one of `states`, if each has a vertex.
     fn check_vertex(&mut self, states: &StateSet<Set>) {
-        let vertices: Option<BTreeSet<_>> = states.states().map(|state| self.graph.check_in(state)).collect();
+        let vertices: Option<BTreeSet<_>> =
+            states.states().map(|state| self.walker.graph().check_in(state)).collect();
         if let Some(vertices) = vertices {
             self.add(Operation::IsIn, vertices.into_iter().map(String::from).collect());
         }
@@ -187,7 +253,7 @@ impl<'c, 's> TestCompiler<'c, 's> {
 
     /// Checks the vertex that a GraphWalker walk jumps to, if it can take `next` only after a jump.
     fn check_jump(&mut self, states: &StateSet<Set>, next: Move) {
-        let (graph, Some(action)) = (self.graph, next) else { return };
+        let (graph, Some(action)) = (self.walker.graph(), next) else { return };
         let steps = states.states().flat_map(|state| graph.labelled(state, action));
         let vertices: Option<BTreeSet<_>> = steps.map(|step| graph.check_before(step)).collect();
         let names = Vec::from_iter(vertices.unwrap_or_default().into_iter().map(String::from));
@@ -201,20 +267,36 @@ impl<'c, 's> TestCompiler<'c, 's> {
     }
 
     fn add(&mut self, operation: Operation, names: Vec<String>) {
-        self.statements.push(Statement { operation, names, when: None });
+        self.statements.push(Statement { operation, points: Vec::new(), names, when: None });
     }
 
     /// Adds a statement that holds for `products`, unless there are none.
     fn add_for(&mut self, products: Set, operation: Operation, names: Vec<String>) -> Result<()> {
-        let when = self.conditions.of(self.space, products)?;
+        self.add_at(Vec::new(), products, operation, names)
+    }
+
+    /// As [`Self::add_for`], for a statement about `points` of a burst.
+    fn add_at(
+        &mut self,
+        points: Vec<usize>,
+        products: Set,
+        operation: Operation,
+        names: Vec<String>,
+    ) -> Result<()> {
+        let when = self.conditions.of(self.walker.reading.space, products)?;
         if when != Expr::False {
-            self.statements.push(Statement { operation, names, when: Some(when) });
+            self.statements.push(Statement { operation, points, names, when: Some(when) });
         }
         Ok(())
     }
 
+    /// What the system calls `action`.
+    fn name(&self, action: ActionId) -> Vec<String> {
+        vec![self.walker.graph().action(action).name().to_owned()]
+    }
+
     fn spell(&self, next: Move) -> String {
-        match next.map(|action| self.graph.action(action)) {
+        match next.map(|action| self.walker.graph().action(action)) {
             None => QUIESCENCE.into(),
             Some(action) if action.kind() == ActionKind::Plain => action.name().into(),
             Some(action) => action.key().into(),

@@ -15,22 +15,39 @@ impl Suite {
     /// # Errors
     /// If no test has one of the ids or tags, or a chosen test applies to no product.
     pub fn select(&self, ids: &[String], tags: &[String]) -> Result<Vec<&Test>> {
+        self.select_except(ids, tags, &[])
+    }
+
+    /// As [`Suite::select`], without the tests that have one of `skipped_tags`.
+    ///
+    /// # Errors
+    /// As [`Suite::select`], and if no test has one of `skipped_tags`.
+    pub fn select_except(
+        &self,
+        ids: &[String],
+        tags: &[String],
+        skipped_tags: &[String],
+    ) -> Result<Vec<&Test>> {
         let all = self.tests();
         if let Some(id) = first_unknown(ids, all.iter().flat_map(names_of)) {
             let error = Error::input(format!("the suite has no test `{id}`"));
             return Err(suggest(error, nearest(id, all.iter().map(|test| &*test.id)), "id", Setting::Test));
         }
-        if let Some(tag) = first_unknown(tags, all.iter().flat_map(tags_of)) {
-            let error = Error::input(format!("no test has the tag `{tag}`"));
-            return Err(suggest(error, nearest(tag, all.iter().flat_map(tags_of)), "tag", Setting::Tag));
+        for (tags, setting) in [(tags, Setting::Tag), (skipped_tags, Setting::SkipTag)] {
+            if let Some(tag) = first_unknown(tags, all.iter().flat_map(tags_of)) {
+                let error = Error::input(format!("no test has the tag `{tag}`"));
+                return Err(suggest(error, nearest(tag, all.iter().flat_map(tags_of)), "tag", setting));
+            }
         }
-        let [ids, tags] = [ids, tags].map(|words| normalised(words.iter().map(String::as_str)));
+        let [ids, tags, skipped_tags] =
+            [ids, tags, skipped_tags].map(|words| normalised(words.iter().map(String::as_str)));
         let is_selected = |test: &&Test| {
             ids.is_empty() && tags.is_empty()
                 || names_of(test).any(|name| ids.contains(&normalise(name)))
                 || tags_of(test).any(|tag| tags.contains(&normalise(tag)))
         };
-        let selected = Vec::from_iter(all.iter().filter(is_selected));
+        let is_skipped = |test: &Test| tags_of(test).any(|tag| skipped_tags.contains(&normalise(tag)));
+        let selected = Vec::from_iter(all.iter().filter(is_selected).filter(|test| !is_skipped(test)));
         self.require_applicable(selected.iter().copied())?;
         Ok(selected)
     }

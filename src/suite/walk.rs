@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::Test;
 use super::script::{End, Script};
-use crate::features::{FeatureId, Product, Scope, Set, Space};
+use crate::features::{Expr, FeatureId, Product, Scope, Set, Space};
 use crate::model::walker::{FamilyWalker, OneProduct, ProductWalker, Reading, StateSet, Walker};
 use crate::model::{Explorer, GuardId, Model, OriginId, StateGraph, StateId};
 use crate::{Limits, Result};
@@ -66,16 +66,27 @@ impl ProductWalker<'_, '_> {
     }
 
     /// The features in the guards of the transitions that `script` can meet, in order. The explorer must
-    /// be one for all products, since the transitions that this product lacks count too.
+    /// be one for all products, since the transitions that this product lacks count too. If the outputs have
+    /// too many orders to tell, that is the features of all guards.
     pub(crate) fn footprint(&mut self, script: &Script) -> Result<Vec<FeatureId>> {
         let mut met = Met::default();
-        self.follow(script, true, |graph, done, states| {
+        let orders = self.follow_every_order(script, true, |graph, done, states| {
             for state in states.states() {
                 met.add(graph, script, done, state);
             }
         })?;
-        Ok(met.features(self.graph()))
+        let model = self.graph().model();
+        Ok(if orders.is_some() { met.features(self.graph()) } else { named_by(model, model.conditions()) })
     }
+}
+
+/// The features of `model` that `conditions` name, in order.
+pub(super) fn named_by<'e>(model: &Model, conditions: impl IntoIterator<Item = &'e Expr>) -> Vec<FeatureId> {
+    let names = conditions.into_iter().flat_map(Expr::features);
+    let mut features = Vec::from_iter(names.filter_map(|name| model.features().id(name)));
+    features.sort_unstable();
+    features.dedup();
+    features
 }
 
 /// What a test has met that can name features.
@@ -150,8 +161,9 @@ impl Test {
         OneProduct::new(product).walker(&mut explorer).applies(self)
     }
 
-    /// The features named in the guards of the transitions that the test can meet in `product`,
-    /// enabled or not and whether or not their `when` holds, in the order of the feature model.
+    /// The features named in the guards of the transitions that the test can meet in `product`, in any order
+    /// of its outputs, enabled or not and whether or not their `when` holds. They are in the order of the
+    /// feature model.
     ///
     /// ```
     /// use refam::suite::{Ending, Step, Test};

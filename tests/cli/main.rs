@@ -25,6 +25,7 @@ mod graphwalker;
 mod hardening;
 mod initial_state;
 mod layers;
+mod orders;
 mod pictures;
 mod plans;
 #[cfg(unix)]

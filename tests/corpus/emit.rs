@@ -1,6 +1,7 @@
 //! Emitted tests, compiled and run with the real tools, against what `run` says of the same system.
 
 mod large;
+mod orders;
 
 use std::collections::BTreeMap;
 

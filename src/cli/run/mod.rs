@@ -18,7 +18,7 @@ use crate::run::{
 };
 use crate::suite::{Plan, Suite, Target, Test};
 use crate::{Error, Limits, Location, Result, overwrite};
-pub(super) use options::{Args, Selection, WaitArgs};
+pub(super) use options::{Args, RetryArgs, Selection, WaitArgs};
 use progress::Progress;
 
 /// What all products of one command share.
@@ -211,8 +211,8 @@ impl Args {
         }
 
         let runner = Runner::new(job.model, product).timeouts(timeouts).stop(&job.stop).limits(job.limits);
-        let mut runner =
-            runner.after_failure(has_failure).max_errors(self.max_errors.get()).listener(listener);
+        let mut runner = runner.after_failure(has_failure).max_errors(self.max_errors.get());
+        runner = runner.attempts(self.retries.attempts()).listener(listener);
         if let Some(journal) = journal {
             runner = runner.journal(journal)?;
         }

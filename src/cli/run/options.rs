@@ -13,7 +13,7 @@ use crate::cli::planned::{ImplArgs, OldArgs};
 use crate::cli::scope::ScopeArgs;
 use crate::run::{Timeouts, Walk};
 use crate::suite::{Plan, Suite, Test};
-use crate::{Result, Shard};
+use crate::{Result, Shard, tuning};
 
 const EXAMPLES: &str = "Examples:
   refam run vending.fam suite.json --product only:Tea,Coin -- python3 adapter.py
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "FILE")]
     pub(super) plan: Option<PathBuf>,
     /// Run just part I of N of the plan's runs
-    #[arg(long, value_name = "I/N", requires = "plan", conflicts_with_all = ["tests", "tags"])]
+    #[arg(long, value_name = "I/N", requires = "plan", conflicts_with_all = ["tests", "tags", "skipped_tags"])]
     pub(super) shard: Option<Shard>,
     /// Add every result to this file
     #[arg(long, value_name = "FILE", requires = "build")]
@@ -63,6 +63,8 @@ pub(in crate::cli) struct Args {
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub(super) junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) retries: RetryArgs,
     /// Give up on a product once this many of its tests have had an error
     #[arg(long, value_name = "N", default_value = "3")]
     pub(super) max_errors: NonZeroUsize,
@@ -140,6 +142,19 @@ impl WaitArgs {
 }
 
 #[derive(clap::Args)]
+pub(in crate::cli) struct RetryArgs {
+    /// Try a test up to this often while the system's own choices leave it inconclusive [default: 5]
+    #[arg(long, value_name = "N")]
+    attempts: Option<NonZeroUsize>,
+}
+
+impl RetryArgs {
+    pub fn attempts(&self) -> usize {
+        self.attempts.map_or(tuning::ATTEMPTS_AT_A_TEST, usize::from)
+    }
+}
+
+#[derive(clap::Args)]
 pub(in crate::cli) struct Selection {
     /// Take just the test with this id or name; may be repeated
     #[arg(long = "test", value_name = "ID", requires = "suite")]
@@ -147,11 +162,14 @@ pub(in crate::cli) struct Selection {
     /// Take just the tests with this tag; may be repeated
     #[arg(long = "tag", value_name = "TAG", requires = "suite")]
     tags: Vec<String>,
+    /// Leave out the tests with this tag, such as `race`; may be repeated
+    #[arg(long = "skip-tag", value_name = "TAG", requires = "suite")]
+    skipped_tags: Vec<String>,
 }
 
 impl Selection {
-    /// The tests of a bound suite that either option names, or all if neither is given.
+    /// The tests of a bound suite that the options choose.
     pub fn of<'s>(&self, suite: &'s Suite) -> Result<Vec<&'s Test>> {
-        suite.select(&self.tests, &self.tags)
+        suite.select_except(&self.tests, &self.tags, &self.skipped_tags)
     }
 }

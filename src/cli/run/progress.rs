@@ -26,7 +26,11 @@ impl<'a> Progress<'a> {
 
     pub fn add(&mut self, outcome: &Outcome) {
         self.verdicts.push(outcome.verdict);
-        if !self.context.options.json && !matches!(outcome.verdict, Verdict::Passed | Verdict::NotRun) {
+        let needs_a_look = match outcome.verdict {
+            Verdict::Passed => outcome.attempts.is_some(),
+            verdict => verdict != Verdict::NotRun,
+        };
+        if needs_a_look && !self.context.options.json {
             let printed = self.context.write(None, format!("{}{outcome}\n", self.prefix));
             self.printed = self.printed.clone().and(printed);
         }

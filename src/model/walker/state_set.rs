@@ -6,7 +6,7 @@ use crate::model::StateId;
 /// `bool`, and always true.
 ///
 /// The states are distinct, in ascending order and expanded, so equal sets are equal values.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct StateSet<S = bool>(pub(super) Vec<(StateId, S)>);
 
 impl<S> Default for StateSet<S> {

@@ -34,6 +34,7 @@ pub(super) struct StoredProduct {
 pub(super) struct StoredTest<'t> {
     pub content: Option<usize>,
     pub test: Option<&'t Test>,
+    pub has_burst: bool,
 }
 
 /// Why a skip of the plan is not taken.
@@ -46,7 +47,8 @@ pub(super) enum NoReuse<'a> {
 
 impl<'a> Evidence<'a, '_> {
     pub fn test<'t>(&self, test: &'t Test) -> StoredTest<'t> {
-        StoredTest { content: self.index.contents.get(short(&test.digest())), test: Some(test) }
+        let content = self.index.contents.get(short(&test.digest()));
+        StoredTest { content, test: Some(test), has_burst: test.has_burst() }
     }
 
     /// The product with these `features`, whose results are stored under any of `names`.
@@ -90,7 +92,7 @@ impl<'a> Evidence<'a, '_> {
     /// others if they have at least so many `steps` of the current model.
     pub fn walks(&self, product: &StoredProduct, steps: usize) -> impl Iterator<Item = &'a Attempt> {
         let index = self.index;
-        let walks = StoredTest { content: index.contents.get(WALK_CONTENT), test: None };
+        let walks = StoredTest { content: index.contents.get(WALK_CONTENT), ..StoredTest::default() };
         self.history(product, walks).filter(move |walk| match walk.verdict {
             Verdict::Failed => !self.is_set_aside(walk),
             Verdict::Error => !index.is_replaced(walk, &product.systems),
@@ -123,7 +125,8 @@ impl<'a> Evidence<'a, '_> {
             Some(attempt) if attempt.verdict == Verdict::Passed => attempt,
             _ => return Err(NoReuse::NoPass),
         };
-        if plan.is_sealed || has_grounds(subjects, plan, &product.product, &origin.product, test) {
+        let is_trusted = plan.is_sealed && (plan.heeds_every_order || !test.has_burst);
+        if is_trusted || has_grounds(subjects, plan, &product.product, &origin.product, test) {
             Ok(pass)
         } else {
             Err(NoReuse::Unsound)
@@ -132,7 +135,8 @@ impl<'a> Evidence<'a, '_> {
 }
 
 /// Whether the grounds of `plan` allow a skip, as far as the model can tell. A plan of format 1 does not
-/// show whether it was edited, so its skips are not taken on trust.
+/// show whether it was edited, so its skips are not taken on trust. Nor are those of a plan that heeded only
+/// the tests' own orders of outputs.
 fn has_grounds(
     subjects: &mut Subjects,
     plan: &Plan,
@@ -149,7 +153,12 @@ fn has_grounds(
         Grounds::Footprint => subjects
             .footprint(origin, test)
             .is_ok_and(|footprint| footprint.into_iter().all(|id| product.get(id) == origin.get(id))),
-        Grounds::Impl => true,
+        // The verdicts of other orders could be told only with the model of the implementation.
+        Grounds::Impl => {
+            let has_one_order =
+                |product| subjects.has_other_orders(product, test).is_ok_and(|others| !others);
+            !test.has_burst() || [origin, product].into_iter().all(has_one_order)
+        }
     }
 }
 

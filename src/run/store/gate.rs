@@ -311,7 +311,8 @@ impl<'a> Matrix<'a> {
                 products.push(evidence.product(&[run.header.own_name()], &run.header.product));
                 products.len() - 1
             });
-            let stored_test = StoredTest { content: Some(index.test(attempt).content), test: None };
+            let stored_test =
+                StoredTest { content: Some(index.test(attempt).content), ..StoredTest::default() };
             if !seen.insert((at, stored_test.content)) {
                 continue;
             }

@@ -11,7 +11,8 @@ use crate::model::walker::{OneProduct, ProductWalker, StateSet};
 use crate::model::{Explorer, GuardId, Model, StateGraph};
 use crate::run::Walk;
 use crate::suite::Test;
-use crate::suite::digest::Digest;
+use crate::suite::digest::{Digest, of_model};
+use crate::suite::procedure::Orders;
 use crate::suite::script::Script;
 use crate::{Limits, Result};
 
@@ -96,11 +97,12 @@ impl<'m> Subjects<'m> {
     }
 
     /// A digest that has, for each state that `test` can be in, the actions and guards that it can meet
-    /// there. Names and order play no part.
+    /// there. Names and order play no part. Where outputs can come in other orders, it also has how those
+    /// part and meet; if they are too many, it is the digest of the whole model.
     pub fn digest_of_met(&mut self, product: &Product, test: &Test) -> Result<String> {
         let Explored { explorer, product, guard_texts } = self.explored(product)?;
         let (script, mut digest) = (Script::compile(test, explorer), Digest::default());
-        product.walker(explorer).follow(&script, true, |graph: &StateGraph, done, states: &StateSet| {
+        let visit = |graph: &StateGraph, done, states: &StateSet| {
             let mut met_by_state = Vec::new();
             for state in states.states() {
                 let mut met = Vec::new();
@@ -120,7 +122,22 @@ impl<'m> Subjects<'m> {
             for met in distinct {
                 digest.texts(met.iter().flatten());
             }
-        })?;
+        };
+        let Some(orders) = product.walker(explorer).follow_every_order(&script, true, visit)? else {
+            return Ok(short(&of_model(self.model)).into());
+        };
+        for point in orders.iter().flat_map(Orders::owing) {
+            digest.texts(point.next.iter().map(|&(output, _)| explorer.graph().action(output).key()));
+            for &(_, target) in &point.next {
+                digest.number(target);
+            }
+        }
         Ok(short(&digest.finish()).into())
+    }
+
+    pub fn has_other_orders(&mut self, product: &Product, test: &Test) -> Result<bool> {
+        let mut walker = self.walker(product)?;
+        let script = Script::compile(test, walker.explorer);
+        walker.has_other_orders(&script, true)
     }
 }

@@ -29,7 +29,8 @@ struct Met {
     target: Label,
 }
 
-/// Those of `products` in which `test` can meet other transitions in one version than in the other.
+/// Those of `products` in which `test` can meet other transitions in one version than in the other. If its
+/// outputs have too many orders to tell, that is all of them.
 pub(super) fn differing_along(
     versions: &mut [FamilyExplorer; 2],
     space: &mut Space,
@@ -43,12 +44,21 @@ pub(super) fn differing_along(
 
     let mut met = HashMap::<Met, [Set; 2]>::new();
     for (side, family) in versions.iter_mut().enumerate() {
-        let (script, mut layers) = (Script::compile(test, &mut family.explorer), Vec::new());
-        family.walker(space).follow(&script, products, |_, _, states| layers.push(states.clone()))?;
+        let (script, mut visits) = (Script::compile(test, &mut family.explorer), Vec::new());
+        let mut walker = family.walker(space);
+        let visit = |_: &StateGraph, done, states: &StateSet<Set>| visits.push((done, states.clone()));
+        let Some(orders) = walker.follow_every_order(&script, products, visit)? else { return Ok(products) };
+        // The states in which another order ends need labels too, to tell whether they are the test's.
+        let mut layers = vec![Vec::new(); script.moves.len() + 1];
+        let points = orders.iter().flat_map(|orders| &orders.points).map(|point| (point.done, &point.states));
+        for (done, states) in visits.iter().map(|(done, states)| (*done, states)).chain(points) {
+            layers[done].extend(states.iter());
+        }
+        let layers = layers.into_iter().map(|layer| walker.gather(layer)).collect::<Result<Vec<_>>>()?;
         let graph = family.graph();
         let name = |state| if uses_names { graph.describe(state).into_owned() } else { String::new() };
         let labels = Vec::from_iter(layers.iter().map(|states| label_each(states, name)));
-        for (done, states) in layers.iter().enumerate() {
+        for (done, states) in visits {
             for (state, there) in states.iter() {
                 let mut steps = Vec::new();
                 script.met(graph, done, state, &mut |step| steps.push(step));

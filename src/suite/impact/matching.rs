@@ -142,7 +142,8 @@ impl Differences {
     }
 
     /// Those of `products` in which `test` can meet a difference. Up to the first one, the versions are in
-    /// the same states, so it is enough to walk the old one.
+    /// the same states, so it is enough to walk the old one. If the outputs have too many orders to tell,
+    /// that is all that can reach one.
     pub fn met_by(
         &self,
         versions: &mut [FamilyExplorer; 2],
@@ -152,13 +153,16 @@ impl Differences {
     ) -> Result<Set> {
         let scripts = versions.each_mut().map(|version| Script::compile(test, &mut version.explorer));
         let ([old, new], mut met) = (versions, Vec::new());
-        old.walker(space).follow(&scripts[0], products, |old, done, states| {
+        let orders = old.walker(space).follow_every_order(&scripts[0], products, |old, done, states| {
             let graphs = [old, new.graph()];
             for (state, there) in states.iter() {
                 let is_met = |it: &&Difference| scripts[it.side].meets(graphs[it.side], done, it.step);
                 met.extend(self.0[state.index()].iter().filter(is_met).map(|it| (there, it.products)));
             }
         })?;
+        if orders.is_none() {
+            return self.reached_by(old, space, products);
+        }
         let met =
             met.into_iter().map(|(there, differing)| space.and(there, differing)).collect::<Result<_>>()?;
         space.bdd.any(met)

@@ -226,6 +226,9 @@ pub struct Plan {
     pub(crate) sources: Sources,
     /// False for a plan of format 1, which does not show whether it was edited.
     pub(crate) is_sealed: bool,
+    /// Whether its skips heed every order of outputs. It is said only where that can matter, and older
+    /// plans, whose skips heed just the tests' own orders, never say it.
+    pub(crate) heeds_every_order: bool,
 }
 
 impl Plan {

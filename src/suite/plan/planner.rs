@@ -14,7 +14,7 @@ use crate::model::Model;
 use crate::suite::cover::covered::{Covered, PlanScope};
 use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::reuse::basis::Basis;
-use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite, digest};
+use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite, Test, digest};
 use crate::{Error, Limits, Result};
 
 /// Makes plans.
@@ -267,6 +267,7 @@ impl<'a> Planner<'a> {
             since: None,
             sources: Sources::default(),
             is_sealed: true,
+            heeds_every_order: skips && suite.tests().iter().any(Test::has_burst),
         })
     }
 }

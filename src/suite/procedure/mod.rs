@@ -4,7 +4,7 @@
 //! code, and `reuse` puts a model of the implementation through it, along all of its choices at once.
 //!
 //! A reaction is *wanted* if it is part of the test's observation, and *allowed* if the model can show it
-//! after the test's steps so far. A wanted reaction lets the test go on, another allowed one makes it
+//! after the steps so far. A wanted reaction lets the test go on, another allowed one makes it
 //! inconclusive, and any other fails it.
 //!
 //! | part of a test | instructions |
@@ -16,21 +16,28 @@
 //! | a ready set | ask what is enabled |
 //! | the end, if the last step is an input | observe, unless the refusal did |
 //!
+//! Within a burst of outputs, each one that is still owed is wanted, if the model allows it after those that
+//! really came. The last one is wanted only if the model can then be in the same states as in the test's order.
+//!
 //! Whoever runs a procedure learns the next [`Position`] only from [`Procedure::judge`], and so does not
 //! depend on there being a single way through it.
 
+mod judge;
+mod orders;
 mod race;
 mod reaction;
 
 use std::collections::BTreeMap;
 
+pub(crate) use judge::{Doubt, Judgement, Position};
+pub(crate) use orders::{Orders, bursts};
 pub(crate) use race::RACE;
 pub(crate) use reaction::{Reaction, Stimulus};
 
 use super::script::{End, Script};
 use super::{Step, Test};
 use crate::Result;
-use crate::model::walker::{Move, ProductWalker, Reading, ReadySet, StateSet, Walker};
+use crate::model::walker::{Move, Reading, ReadySet, StateSet, Walker};
 use crate::model::{Action, ActionId, ActionKind};
 
 /// A test, with all that a model says about each of its steps. `S` is a set of products, or `bool` if
@@ -72,37 +79,6 @@ pub(crate) enum Instruction<S> {
         wanted: Vec<ActionId>,
         allowed: Vec<ReadySet<S>>,
     },
-}
-
-/// How far a run of a test has come. A later position is greater.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Position {
-    instruction: usize,
-    /// The system took an input that it should ignore, but that the model may also take. It may now be in
-    /// other states than the test's, so what it does next cannot be held against it.
-    may_have_moved: bool,
-}
-
-impl Position {
-    pub const START: Self = Self { instruction: 0, may_have_moved: false };
-}
-
-/// What a reaction means for a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Judgement {
-    Continue(Position),
-    Inconclusive(Doubt),
-    Fail,
-}
-
-/// Why a reaction neither passes nor fails a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
-    /// It is allowed, but not wanted.
-    AlsoAllowed,
-    InputNotTaken,
-    /// It would be a failure if the system had surely ignored the inputs of the refusal.
-    InputNotIgnored,
 }
 
 impl<S: Copy + Eq> Procedure<S> {
@@ -198,76 +174,5 @@ impl<S> Instruction<S> {
             Self::ExpectResponse { .. } => Stimulus::Observe,
             Self::ExpectReadySet { .. } => Stimulus::AskEnabled,
         }
-    }
-}
-
-impl Procedure {
-    /// What to do at `position`, or `None` if the test has passed there.
-    pub fn instruction(&self, position: Position) -> Option<&Instruction<bool>> {
-        self.instructions.get(position.instruction)
-    }
-
-    /// How many moves of the trace lie before `position`.
-    pub fn moves_before(&self, position: Position) -> usize {
-        position.instruction.min(self.moves.len())
-    }
-
-    /// Where the model can be at `position`.
-    pub fn states_at(&self, position: Position) -> &StateSet {
-        &self.states[self.moves_before(position)]
-    }
-
-    /// What it means if the system shows `reaction` to the instruction at `position`.
-    pub fn judge(&self, position: Position, reaction: &Reaction) -> Judgement {
-        let next = Position { instruction: position.instruction + 1, ..position };
-        let is_taken = matches!(reaction, Reaction::Did(_));
-        let (is_wanted, is_allowed) = match (&self.instructions[position.instruction], reaction) {
-            (Instruction::GiveInput { .. }, _) if is_taken => return Judgement::Continue(next),
-            (Instruction::GiveInput { .. }, _) => return Judgement::Inconclusive(Doubt::InputNotTaken),
-            (Instruction::GiveIgnoredInput { may_take, .. }, _) => {
-                let may_have_moved = position.may_have_moved || is_taken && *may_take;
-                return Judgement::Continue(Position { may_have_moved, ..next });
-            }
-            (Instruction::ExpectAcceptance { may_refuse, .. }, _) => (is_taken, *may_refuse),
-            (Instruction::ExpectRefusal { may_accept, .. }, _) => (!is_taken, *may_accept),
-            (Instruction::ExpectResponse { wanted, allowed }, Reaction::Did(response)) => {
-                (wanted.contains_key(response), allowed.contains_key(response))
-            }
-            (Instruction::ExpectReadySet { wanted, allowed }, Reaction::Ready(actions)) => {
-                (actions == wanted, allowed.iter().any(|ready| ready.actions.keys().eq(actions)))
-            }
-            (Instruction::ExpectResponse { .. } | Instruction::ExpectReadySet { .. }, _) => (false, false),
-        };
-        if is_wanted {
-            Judgement::Continue(next)
-        } else if is_allowed {
-            Judgement::Inconclusive(Doubt::AlsoAllowed)
-        } else if position.may_have_moved {
-            Judgement::Inconclusive(Doubt::InputNotIgnored)
-        } else {
-            Judgement::Fail
-        }
-    }
-
-    /// Whether a correct system may leave the test inconclusive: the model has a choice somewhere on the
-    /// way, an input races with an output, or the system must tell what is enabled, which is optional.
-    pub fn leaves_choice(&self, walker: &mut ProductWalker) -> Result<bool> {
-        for (at, instruction) in self.instructions.iter().enumerate() {
-            let position = Position { instruction: at, may_have_moved: false };
-            let states = self.states_at(position);
-            let has_choice = match *instruction {
-                Instruction::GiveInput { input } => !walker.must_take(states, input)?,
-                Instruction::ExpectReadySet { .. } => true,
-                _ => {
-                    let as_written = Judgement::Continue(Position { instruction: at + 1, ..position });
-                    let reactions = walker.reactions(states, instruction.stimulus())?;
-                    reactions.iter().any(|reaction| self.judge(position, reaction) != as_written)
-                }
-            };
-            if has_choice {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

@@ -10,8 +10,8 @@
 use hashbrown::HashSet;
 
 use crate::features::Set;
-use crate::model::walker::{FamilyWalker, Move, Reading, StateSet};
-use crate::model::{ActionId, ActionKind, StateGraph};
+use crate::model::walker::{FamilyWalker, Move, StateSet};
+use crate::model::{ActionId, StateGraph};
 use crate::suite::script::{ABSENT, End, Script, is_output, is_spontaneous};
 use crate::{Result, tuning};
 
@@ -120,20 +120,6 @@ impl FamilyWalker<'_, '_, '_> {
             overtaking = self.reading.space.or(overtaking, still_giving)?;
         }
         Ok(overtaking)
-    }
-
-    /// The products that can give an output in `states`.
-    fn giving_output(&mut self, states: &StateSet<Set>) -> Result<Set> {
-        let (graph, mut giving) = (self.explorer.graph(), Set::FALSE);
-        for (state, products) in states.iter() {
-            for step in graph.spontaneous(state) {
-                if graph.action(step.action).kind() == ActionKind::Output {
-                    let taking = self.reading.and(products, self.reading.follows(step))?;
-                    giving = self.reading.or(giving, taking)?;
-                }
-            }
-        }
-        Ok(giving)
     }
 
     fn can_give_output(&mut self, states: &StateSet<Set>) -> Result<bool> {

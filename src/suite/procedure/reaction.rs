@@ -4,7 +4,7 @@
 //! that judges a system, and a model that stands for the system.
 
 use crate::Result;
-use crate::model::walker::{Move, ProductWalker, StateSet};
+use crate::model::walker::{Move, ProductWalker, Reading, StateSet, Walker};
 use crate::model::{ActionId, ActionKind, StateGraph};
 
 /// What a tester can do.
@@ -96,10 +96,31 @@ impl ProductWalker<'_, '_> {
         }
     }
 
-    /// Whether a correct system is sure to take `input` in `states`: it cannot refuse it, and no output
-    /// can come first.
+    /// Whether a correct system is sure to take `input` in `states`.
     pub(crate) fn must_take(&mut self, states: &StateSet, input: ActionId) -> Result<bool> {
-        let may_refuse = !self.resting_without(states, |own| own == input)?.is_empty();
-        Ok(!may_refuse && self.responses(states)?.keys().all(Option::is_none))
+        Ok(!self.missing(states, input)?)
+    }
+}
+
+impl<R: Reading> Walker<'_, '_, R> {
+    /// The products that need not take `input` in `states`: they can refuse it, or give an output first.
+    pub(crate) fn missing(&mut self, states: &StateSet<R::Set>, input: ActionId) -> Result<R::Set> {
+        let refusing = self.resting_without(states, |own| own == input)?;
+        let (refusing, giving) = (self.products(&refusing)?, self.giving_output(states)?);
+        self.reading.or(refusing, giving)
+    }
+
+    /// The products that can give an output in `states`.
+    pub(super) fn giving_output(&mut self, states: &StateSet<R::Set>) -> Result<R::Set> {
+        let (graph, mut giving) = (self.explorer.graph(), R::NONE);
+        for (state, products) in states.iter() {
+            for step in graph.spontaneous(state) {
+                if step.action != ActionId::TAU {
+                    let taking = self.reading.and(products, self.reading.follows(step))?;
+                    giving = self.reading.or(giving, taking)?;
+                }
+            }
+        }
+        Ok(giving)
     }
 }

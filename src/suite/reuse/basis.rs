@@ -9,6 +9,7 @@ use crate::model::walker::{OneProduct, ProductWalker};
 use crate::model::{ActionKind, Explorer, Model};
 use crate::refine::spelling::require_same_spelling;
 use crate::suite::script::Script;
+use crate::suite::walk::named_by;
 use crate::suite::{Names, Test};
 use crate::text::{listed, normalise};
 use crate::{Error, Limits, Location, Result, Setting};
@@ -103,6 +104,12 @@ impl<'a> Basis<'a> {
         else {
             return Ok(Vec::new());
         };
+        // After another order of outputs, the system goes on from states that the test's own need not reach,
+        // and the verdict also depends on the `tau` steps of the model that follow the last output.
+        let script = Script::compile(test, &mut self.explorer);
+        if candidate.in_model.walker(&mut self.explorer).has_other_orders(&script, true)? {
+            return Ok(self.named_by(implementation.conditions().iter().chain(self.model.conditions())));
+        }
         // If an input is not ignored as the test expects, the system goes where the test's trace does not.
         if test.ending.actions().iter().any(|action| action.kind() == ActionKind::Input) {
             return Ok(self.named_by(implementation.conditions()));
@@ -123,8 +130,7 @@ impl<'a> Basis<'a> {
 
     /// The features that `conditions` name, in order.
     pub fn named_by<'e>(&self, conditions: impl IntoIterator<Item = &'e Expr>) -> Vec<FeatureId> {
-        let names = conditions.into_iter().flat_map(Expr::features);
-        union(names.filter_map(|name| self.model.features().id(name)).collect(), &[])
+        named_by(self.model, conditions)
     }
 
     /// Those of `features` that no guard names.

@@ -109,7 +109,7 @@ pub(super) fn naming(
     features: &[FeatureId],
 ) -> Result<Vec<OriginId>> {
     let (mut steps, mut written) = (Vec::new(), std::collections::BTreeSet::new());
-    walker.follow(script, true, |graph, done, states| {
+    walker.follow_every_order(script, true, |graph, done, states| {
         let names_one = |condition: &Expr| {
             condition.features().any(|name| features.iter().any(|&id| graph.features().name(id) == name))
         };

@@ -7,12 +7,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::Result;
 use crate::model::walker::{ProductWalker, StateSet};
 use crate::model::{ActionId, StateGraph};
 use crate::suite::Test;
 use crate::suite::procedure::{Judgement, Position, Procedure, Reaction, Stimulus};
 use crate::suite::script::ABSENT;
+use crate::{Limit, Result};
 
 #[derive(Clone, Copy)]
 enum Verdict {
@@ -43,10 +43,13 @@ impl Verdicts {
     /// What `test`, which applies to `judge`, can yield on `system`.
     pub fn of(judge: &mut ProductWalker, system: &mut ProductWalker, test: &Test) -> Result<Self> {
         let procedure = Procedure::new(judge, test, true)?;
-        let mut verdicts = Self::default();
+        let (mut verdicts, mut visits) = (Self::default(), 0);
         let mut pending = BTreeMap::from([(Position::START, system.start(true)?)]);
         while let Some((position, states)) = pending.pop_first() {
-            let Some(instruction) = procedure.instruction(position) else {
+            Limit::Orders.check(pending.len())?;
+            visits += 1;
+            judge.explorer.limits().tick(visits)?;
+            let Some(instruction) = procedure.instruction(&position) else {
                 verdicts.add(Verdict::Pass, Possible::Anyway);
                 continue;
             };
@@ -55,10 +58,11 @@ impl Verdicts {
                 verdicts.add(Verdict::Hang, Possible::Anyway);
             }
             if matches!(stimulus, Stimulus::Offer(_) | Stimulus::Input(_)) {
-                verdicts.add_early_outputs(judge, procedure.states_at(position), system, &states)?;
+                verdicts.add_early_outputs(judge, procedure.states_at(&position), system, &states)?;
             }
             for reaction in system.reactions(&states, stimulus)? {
-                match procedure.judge(position, &for_judge(&reaction, judge.graph(), system.graph())) {
+                let seen = for_judge(&reaction, judge.graph(), system.graph());
+                match procedure.judge(judge, &position, &seen)? {
                     Judgement::Continue(next) => {
                         let mut arriving = system.after_reaction(&states, &reaction)?;
                         if let Some(known) = pending.get(&next) {

@@ -18,7 +18,9 @@ class TableTest extends Emitted {
 
     @Override
     protected void reset() {
-        state = rows.get(0)[0];
+        if (!offer("reset")) {
+            state = rows.get(0)[0];
+        }
     }
 
     @Override

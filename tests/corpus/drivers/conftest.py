@@ -1,4 +1,7 @@
-"""A system that follows `system.tsv`: the features, then a source, a label and a target on each line."""
+"""A system that follows `system.tsv`: the features, then a source, a label and a target on each line.
+
+A reset leads to the first source, unless the state has a line with the label `reset`.
+"""
 
 from pathlib import Path
 
@@ -16,7 +19,8 @@ class Table:
         return self.features
 
     def reset(self) -> None:
-        self.state = self.rows[0][0]
+        if not self.offer("reset"):
+            self.state = self.rows[0][0]
 
     def enabled(self) -> list[str]:
         return [label for source, label, _ in self.rows if source == self.state]

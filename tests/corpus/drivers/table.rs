@@ -17,7 +17,9 @@ impl emitted::System for Table {
     }
 
     fn reset(&mut self) {
-        self.state = self.rows[1][0];
+        if !self.offer("reset") {
+            self.state = self.rows[1][0];
+        }
     }
 
     fn enabled(&mut self) -> Option<Vec<String>> {

@@ -24,6 +24,8 @@ use naive::Lts;
 const STATES: usize = 4;
 const PLAIN: &[&str] = &["a", "b", "c"];
 const MIXED: &[&str] = &["a", "b", "i?", "j?", "x!", "y!", "tau"];
+/// With these, outputs often have several orders.
+const TALKATIVE: &[&str] = &["i?", "x!", "y!"];
 
 /// A model, and all its products.
 #[derive(Clone)]
@@ -61,7 +63,12 @@ impl Family {
 }
 
 fn some_edges() -> impl Strategy<Value = Vec<Edge>> {
-    prop_oneof![edges(STATES, PLAIN, 9), edges(STATES, MIXED, 12), edges(2, MIXED, 9)]
+    prop_oneof![
+        edges(STATES, PLAIN, 9),
+        edges(STATES, MIXED, 12),
+        edges(2, MIXED, 9),
+        edges(3, TALKATIVE, 12)
+    ]
 }
 
 /// Models with optional components and data.

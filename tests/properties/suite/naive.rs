@@ -32,6 +32,21 @@ fn ends_in_input(test: &Test) -> bool {
     test.trace.last().and_then(Step::action).is_some_and(|action| action.kind() == ActionKind::Input)
 }
 
+fn is_output(step: &Step) -> bool {
+    step.action().is_some_and(|action| action.kind() == ActionKind::Output)
+}
+
+/// How many steps of `trace` lie before the end of the run of outputs that goes on after `done` steps.
+fn end_of_burst(trace: &[Step], done: usize) -> usize {
+    done + trace[done..].iter().take_while(|step| is_output(step)).count()
+}
+
+/// Whether no step is in `part` more often than in `whole`.
+fn is_among(part: &[Step], whole: &[Step]) -> bool {
+    let count = |steps: &[Step], step| steps.iter().filter(|&own| own == step).count();
+    part.iter().all(|step| count(part, step) <= count(whole, step))
+}
+
 impl Lts {
     pub fn new(model: &Model, product: &Product) -> Self {
         let graph = graph(model);
@@ -133,6 +148,21 @@ impl Lts {
         test.only_when.as_ref().is_none_or(|only| self.product.satisfies(only)) && self.shows(test)
     }
 
+    /// Where the model can be after `done` steps of the test, in any order of a burst that is under way.
+    fn in_any_order(&self, test: &Test, done: usize) -> States {
+        let (trace, end) = (&test.trace, end_of_burst(&test.trace, done));
+        let come = trace[..done].iter().rev().take_while(|step| done < end && is_output(step)).count();
+        let mut orders = vec![trace[..done - come].to_vec()];
+        for _ in 0..come {
+            let longer = |order: Vec<Step>| {
+                trace[done - come..end].iter().map(move |next| [order.clone(), vec![next.clone()]].concat())
+            };
+            orders =
+                orders.into_iter().flat_map(longer).filter(|order| is_among(order, &trace[..end])).collect();
+        }
+        orders.iter().flat_map(|order| self.after(order)).collect()
+    }
+
     /// The transitions that the test can meet, enabled or not.
     pub fn met(&self, test: &Test) -> Vec<Transition> {
         let meets = |done: usize, action: &Action| {
@@ -144,7 +174,7 @@ impl Lts {
         };
         let layers = (0..=test.trace.len()).flat_map(|done| {
             let steps =
-                self.after(&test.trace[..done]).into_iter().flat_map(|state| self.graph.outgoing(state));
+                self.in_any_order(test, done).into_iter().flat_map(|state| self.graph.outgoing(state));
             steps.filter(move |step| meets(done, self.graph.action(step.action)))
         });
         layers.collect()
@@ -164,7 +194,7 @@ impl Lts {
                 }
                 None => test.ending != Ending::Open || is_unprompted && ends_in_input(test),
             };
-            for state in self.after(&test.trace[..done]) {
+            for state in self.in_any_order(test, done) {
                 features.extend(network.written_features(&self.graph.describe(state), is_met));
             }
         }
@@ -361,14 +391,25 @@ impl Run<'_> {
                     if is_taken { self.go(done + 1, state) } else { self.astray(is_excused) }
                 }
             }
-            None => {
-                for (response, state) in self.responses(state) {
-                    if response == *next {
-                        self.go(done + 1, state)
-                    } else {
-                        self.astray(self.allows(done, &response))
-                    }
-                }
+            None => self.observe(&self.test.trace[..done], state),
+        }
+    }
+
+    /// Observes once more, after the steps that really `came`.
+    fn observe(&mut self, came: &[Step], state: StateId) {
+        let trace = &self.test.trace;
+        let wanted = &trace[..end_of_burst(trace, came.len()).max(came.len() + 1)];
+        for (response, state) in self.responses(state) {
+            let came = [came, &[response]].concat();
+            let states = self.judge.after(&came);
+            if states.is_empty() || !is_among(&came, wanted) {
+                self.astray(!states.is_empty());
+            } else if came.len() < wanted.len() {
+                self.observe(&came, state);
+            } else if states == self.judge.after(wanted) {
+                self.go(wanted.len(), state);
+            } else {
+                self.astray(true);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! `run`, emitted tests, `reuse --impl` and the gate agree on how a test is run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use proptest::prelude::*;
@@ -10,7 +10,7 @@ use refam::formats::{Emitter, Framework};
 use refam::run::{Gate, Journal, Objection, Reply, Runner, Simulator, Store, System, Verdict};
 use refam::suite::{Planner, Reuser};
 
-use super::{Family, MIXED, dice, family, suite};
+use super::{Family, MIXED, TALKATIVE, dice, family, suite};
 use crate::random::{edges, model, seeded};
 
 /// Runs an emitted Gherkin scenario by the table of steps in the manual.
@@ -20,6 +20,8 @@ struct Scenario<'a, S> {
     wanted: BTreeSet<String>,
     allowed: BTreeSet<String>,
     ready_set: BTreeSet<String>,
+    /// By point of the next burst and response: the point that it leads to, or none if it is just allowed.
+    points: BTreeMap<usize, BTreeMap<String, Option<usize>>>,
     may_have_moved: bool,
 }
 
@@ -30,8 +32,9 @@ fn quoted(sentence: &str) -> Vec<String> {
 impl<'a, S: System> Scenario<'a, S> {
     /// `None` if the scenario is skipped.
     fn run(text: &str, product: &'a Product, system: S) -> Option<Verdict> {
-        let (wanted, allowed, ready_set) = Default::default();
-        let mut scenario = Self { product, system, wanted, allowed, ready_set, may_have_moved: false };
+        let (wanted, allowed, ready_set, points) = Default::default();
+        let mut scenario =
+            Self { product, system, wanted, allowed, ready_set, points, may_have_moved: false };
         for line in text.lines() {
             let Some(("Given" | "When" | "Then" | "And", sentence)) = line.trim().split_once(' ') else {
                 continue;
@@ -55,6 +58,16 @@ impl<'a, S: System> Scenario<'a, S> {
         let is = |start| sentence.starts_with(start);
         if is("the system is reset") {
             self.system.reset()?;
+        } else if is("at point") {
+            let mut numbers = sentence.split([' ', ',']).filter_map(|word| word.parse().ok());
+            if self.holds(sentence) {
+                self.points
+                    .entry(numbers.next().unwrap())
+                    .or_default()
+                    .insert(names[0].clone(), numbers.next());
+            }
+        } else if is("its responses are") {
+            return self.burst(names.len());
         } else if is("the model also allows that ready set") {
             let ready_set = format!("{:?}", std::mem::take(&mut self.ready_set));
             if self.holds(sentence) {
@@ -79,13 +92,29 @@ impl<'a, S: System> Scenario<'a, S> {
             return Ok((!self.system.input(&names[0])?).then_some(Verdict::Inconclusive));
         } else if is("its response is") {
             self.wanted.extend(names);
-            let output = self.system.observe(Duration::ZERO)?;
-            return Ok(self.judge(&output.map_or("quiescence".into(), |name| format!("{name}!"))));
+            let came = self.observe()?;
+            return Ok(self.judge(&came));
         } else {
             assert!(is("it is ready for"), "{sentence}");
             self.wanted.insert(format!("{:?}", BTreeSet::from_iter(names)));
             let came = BTreeSet::from_iter(self.system.enabled()?.unwrap());
             return Ok(self.judge(&format!("{came:?}")));
+        }
+        Ok(None)
+    }
+
+    fn observe(&mut self) -> Reply<String> {
+        Ok(self.system.observe(Duration::ZERO)?.map_or("quiescence".into(), |name| format!("{name}!")))
+    }
+
+    fn burst(&mut self, length: usize) -> Reply<Option<Verdict>> {
+        let (points, mut point) = (std::mem::take(&mut self.points), 0);
+        for _ in 0..length {
+            match points[&point].get(&self.observe()?) {
+                Some(&Some(target)) => point = target,
+                Some(None) => return Ok(Some(Verdict::Inconclusive)),
+                None => return Ok(Some(Verdict::Failed)),
+            }
         }
         Ok(None)
     }
@@ -113,7 +142,7 @@ proptest! {
             let scenario = Emitter::new(model, Framework::Gherkin).emit([test], &Limits::default())?;
             for (product, system) in family.products.iter().step_by(3).zip([model, &other].into_iter().cycle()) {
                 let simulator = || Simulator::new(system, product, seed);
-                let outcome = Runner::new(model, product).run([test], &mut simulator())?.pop();
+                let outcome = Runner::new(model, product).attempts(1).run([test], &mut simulator())?.pop();
                 let emitted = Scenario::run(&scenario, product, simulator());
                 prop_assert_eq!(emitted, outcome.map(|it| it.verdict), "{} in {}:\n{}", test, product, scenario);
             }
@@ -151,7 +180,7 @@ proptest! {
     }
 
     #[test]
-    fn the_gate_never_blames_a_correct_system(edges in edges(3, MIXED, 9), dice in dice(), seed: u64) {
+    fn the_gate_never_blames_a_correct_system(edges in prop_oneof![edges(3, MIXED, 9), edges(3, TALKATIVE, 9)], dice in dice(), seed: u64) {
         let family = Family::new(&edges, &Expr::True);
         let (model, suite, product) = (&family.model, suite(&family, &dice), &family.products[5]);
         let Ok(plan) = Planner::new(model, &suite).plan(&Scope::listed([product.clone()])) else { return Ok(()) };

@@ -9,7 +9,7 @@ use refam::run::{self, Runner, Simulator};
 use refam::suite::{Cause, Ending, Reuser, Step, Suite, Test};
 
 use super::naive::{Lts, Verdict};
-use super::{Family, MIXED, dice, suite};
+use super::{Family, MIXED, TALKATIVE, dice, suite};
 use crate::random::{Edge, edges, model, seeded};
 
 /// The possible verdicts, as a reason words them.
@@ -38,7 +38,8 @@ fn under(guard: &Expr, edges: Vec<Edge>) -> Vec<Edge> {
 /// Three systems. With few actions, an input is often taken in one state and ignored in another.
 fn systems() -> impl Strategy<Value = [Vec<Edge>; 3]> {
     const FEW: &[&str] = &["i?", "x!", "tau"];
-    prop::sample::select(&[MIXED, FEW][..]).prop_flat_map(|actions| [(); 3].map(|()| edges(3, actions, 8)))
+    prop::sample::select(&[MIXED, FEW, TALKATIVE][..])
+        .prop_flat_map(|actions| [(); 3].map(|()| edges(3, actions, 8)))
 }
 
 proptest! {
@@ -73,7 +74,7 @@ proptest! {
         let family = Family::new(&under(&Expr::True, specified), &Expr::True);
         let (own, product) = (model(&under(&Expr::True, simulated), &Expr::True), &family.products[0]);
         let (judge, mut system) = (Lts::new(&family.model, product), Simulator::new(&own, product, 0));
-        let mut runner = Runner::new(&family.model, product).max_errors(usize::MAX);
+        let mut runner = Runner::new(&family.model, product).max_errors(usize::MAX).attempts(1);
         for test in suite(&family, &dice).tests().iter().filter(|test| judge.applies(test)) {
             let possible = judge.verdicts(&Lts::new(&own, product), test, false);
             // A real system may hang in any livelock. A simulator hangs in some, and rests in the others.

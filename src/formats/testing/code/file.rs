@@ -39,7 +39,8 @@ impl TestFile {
     /// A file that starts with the comment `about`, and whose Java class is named after `name`.
     pub fn new(language: Language, name: &str, about: &str) -> Self {
         const TAKEN: &str = "Assertions Assumptions Disabled DisplayName Tag Test ArrayList Collection Duration \
-            Exception List Object Override Run Set String System TreeSet";
+            Exception Integer List Map Object OtherChoice Override Run RuntimeException Set Steps String System \
+            TreeMap TreeSet";
         let mut class = Style::Pascal.spell(name);
         if TAKEN.split(' ').any(|taken| taken == class) {
             class.push_str("Cases");

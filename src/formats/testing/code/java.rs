@@ -112,7 +112,8 @@ fn new_constants<'a>(code: &'a str, seen: &mut HashSet<&'a str>) -> usize {
         '"' | ',' | '.' => 2,
         _ => 0,
     };
-    // A repeated line uses the same constants again, unless it makes another class.
-    let lines = code.lines().filter(|line| seen.insert(line) || line.ends_with("new Object() {"));
+    // A repeated line uses the same constants again, unless it makes another class or lambda.
+    let makes_code = |line: &str| line.ends_with("new Object() {") || line.ends_with("-> {");
+    let lines = code.lines().filter(|line| seen.insert(line) || makes_code(line));
     lines.flat_map(str::chars).map(of_sign).sum()
 }

@@ -41,6 +41,8 @@ struct File<'a> {
     sources: Sources,
     inputs: Inputs,
     reuse: Grounds,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    every_order: bool,
     hypothesis: Option<String>,
     sensitive: Names,
     unmodelled: Names,
@@ -202,6 +204,7 @@ fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
         since: file.since,
         sources,
         is_sealed,
+        heeds_every_order: file.every_order,
     };
     let adds_up = file.runs.is_none_or(|runs| runs == plan.runs())
         && file.saved.is_none_or(|saved| saved == plan.saved());
@@ -281,6 +284,7 @@ fn sealed<'a>(plan: &'a Plan, path: Option<&Path>) -> File<'a> {
         unrunnable: plan.unrunnable.clone(),
         uncovered: plan.uncovered.clone(),
         allow_gaps: plan.allows_gaps,
+        every_order: plan.heeds_every_order,
         seal: None,
         warnings: Vec::new(),
     };

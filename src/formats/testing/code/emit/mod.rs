@@ -11,7 +11,7 @@ use crate::model::Model;
 use crate::run::{Outcome, Timeouts};
 use crate::suite::Test;
 use crate::suite::compile::{CompiledTest, compile_tests};
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Result, tuning};
 
 /// Writes tests that judge a system as `run` does, and need neither refam nor the model.
 ///
@@ -33,6 +33,7 @@ pub struct Emitter<'a> {
     package: Option<String>,
     configuration: Expr,
     timeouts: Timeouts,
+    attempts: usize,
     /// By a test's id, why it need not run.
     reused: HashMap<std::sync::Arc<str>, String>,
 }
@@ -48,6 +49,7 @@ impl<'a> Emitter<'a> {
             package: None,
             configuration: Expr::True,
             timeouts: Timeouts::default(),
+            attempts: tuning::ATTEMPTS_AT_A_TEST,
             reused: HashMap::new(),
         }
     }
@@ -77,6 +79,13 @@ impl<'a> Emitter<'a> {
     #[must_use]
     pub fn timeouts(mut self, timeouts: Timeouts) -> Self {
         self.timeouts = timeouts;
+        self
+    }
+
+    /// As [`crate::run::Runner::attempts`]. A Gherkin scenario is tried once.
+    #[must_use]
+    pub fn attempts(mut self, attempts: usize) -> Self {
+        self.attempts = attempts.clamp(1, i32::MAX as usize);
         self
     }
 

@@ -48,8 +48,9 @@ impl Emitter<'_> {
     fn start(&self, language: Language, tests: &[CompiledTest]) -> String {
         let [output, quiescence] =
             [self.timeouts.output, self.timeouts.quiescence].map(|wait| wait.as_secs_f64());
+        let attempts = self.attempts;
         let mut lines = vec![language.statement(&format!(
-            "{}{output:?}, {quiescence:?})",
+            "{}{output:?}, {quiescence:?}, {attempts})",
             language.pick(
                 "Run run = new Run(",
                 "run = Run(system, ",
@@ -88,20 +89,27 @@ fn body(language: Language, compiled: &CompiledTest) -> Vec<String> {
             _ => call(language, "applies", &arguments),
         });
     }
-    body.push(call(language, "begin", &[]));
-    body.extend(
+    let mut steps = vec![call(language, "begin", &[])];
+    steps.extend(
         language.within_one_function(compiled.statements.iter().map(|it| step(language, it)).collect()),
     );
+    if compiled.leaves_choice() {
+        let head = language.pick("run.attempt(() -> {", "def steps() -> None:", "run.attempt(|run| {");
+        let tail = language.pick("});", "run.attempt(steps)", "});");
+        steps = vec![head.into(), indented(&steps.join("\n")), tail.into()];
+    }
+    body.extend(steps);
     body
 }
 
-fn step(language: Language, Statement { operation, names, when }: &Statement) -> String {
-    let mut arguments = match operation {
-        Operation::IsReady | Operation::IsIn => {
-            vec![language.strings(&Vec::from_iter(names.iter().map(String::as_str)))]
+fn step(language: Language, Statement { operation, points, names, when }: &Statement) -> String {
+    let mut arguments = Vec::from_iter(points.iter().map(ToString::to_string));
+    match operation {
+        Operation::IsReady | Operation::IsIn | Operation::SaysInAnyOrder => {
+            arguments.push(language.strings(&Vec::from_iter(names.iter().map(String::as_str))));
         }
-        _ => names.iter().map(|name| language.literal(name)).collect(),
-    };
+        _ => arguments.extend(names.iter().map(|name| language.literal(name))),
+    }
     if let Some(when) = when {
         arguments.push(condition(language, when));
     }

@@ -29,8 +29,7 @@ impl Emitter<'_> {
                 feature.step(Keyword::Given, &format!("a product where {}", quoted(&needs(compiled))));
             }
             feature.step(Keyword::Given, "the system is reset");
-            for statement in &compiled.statements {
-                let (keyword, sentence) = sentence(statement);
+            for (keyword, sentence) in compiled.statements.iter().filter_map(sentence) {
                 feature.step(keyword, &sentence);
             }
         }
@@ -42,11 +41,21 @@ fn quoted(condition: &Expr) -> String {
     quote(&condition.to_string())
 }
 
-fn sentence(Statement { operation, names, when }: &Statement) -> (Keyword, String) {
+fn sentence(Statement { operation, points, names, when }: &Statement) -> Option<(Keyword, String)> {
     let separator = if *operation == Operation::IsIn { " or " } else { ", " };
     let names = Vec::from_iter(names.iter().map(|name| quote(name))).join(separator);
     let when = when.as_ref().map(quoted).unwrap_or_default();
-    match operation {
+    Some(match operation {
+        // It serves only another attempt, which is up to the runner of the scenarios.
+        Operation::MayMiss => return None,
+        Operation::Leads => (
+            Keyword::Given,
+            format!("at point {}, {names} leads to point {} where {when}", points[0], points[1]),
+        ),
+        Operation::AllowAt => {
+            (Keyword::Given, format!("at point {}, the model also allows {names} where {when}", points[0]))
+        }
+        Operation::SaysInAnyOrder => (Keyword::Then, format!("its responses are {names} in such an order")),
         Operation::Allow => (Keyword::Given, format!("the model also allows {names} where {when}")),
         Operation::Want => (Keyword::Given, format!("the test wants {names} where {when}")),
         Operation::MayEnable => (Keyword::Given, format!("another ready set has {names} where {when}")),
@@ -62,5 +71,5 @@ fn sentence(Statement { operation, names, when }: &Statement) -> (Keyword, Strin
         Operation::IsReady if names.is_empty() => (Keyword::Then, "it is ready for nothing".into()),
         Operation::IsReady => (Keyword::Then, format!("it is ready for just {names}")),
         Operation::IsIn => (Keyword::Then, format!("it is in {names}")),
-    }
+    })
 }
