@@ -73,6 +73,10 @@ settings! {
     Merge => "`Check::merge_files`",
     // Deriving and planning tests
     Strength => "`strength`",
+    Cover => "the `Cover` of the criteria",
+    Refusals => "the `Refusals` of the criteria",
+    ExtraStates => "`Deriver::extra_states`",
+    Feature => "`Deriver::feature`",
     MaxLength => "`Deriver::max_length`",
     IgnoredInputs => "`Criteria::ignored_inputs`",
     Prune => "`Deriver::replacing`",

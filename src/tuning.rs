@@ -359,6 +359,16 @@ pub(crate) const ATTEMPTS_AT_A_TEST: usize = 5;
 /// Old tests have stored results and familiar ids, which is worth one more step in this many.
 pub(crate) const STEPS_PER_STEP_FOR_OLD_TESTS: usize = 4;
 
+/// The steps that a complete suite may grow by to keep its full guarantee where states cannot be told apart.
+/// The growth is exponential, so a larger budget would help few more models.
+pub(crate) const STEPS_FOR_LOOKALIKES: usize = 100_000;
+
+/// The steps with decision diagrams for counting the states of each product, which is about a second.
+pub(crate) const STEPS_OF_COUNTING_STATES: usize = 10_000_000;
+
+/// How many pairs of states that cannot be told apart an answer lists. There may be millions.
+pub(crate) const LOOKALIKES_LISTED: usize = 1000;
+
 /// The work that a plan may spend on doing with fewer products, in about nanoseconds.
 pub(crate) const EFFORT_FOR_FEWER_PRODUCTS: u64 = 200_000_000;
 

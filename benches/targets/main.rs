@@ -6,6 +6,7 @@
 
 mod bench;
 mod budget;
+mod complete;
 mod composed;
 mod family;
 mod features;
@@ -31,6 +32,7 @@ const GROUPS: &[Group] = &[
     ("scenarios", scenarios::run),
     ("sequences", sequences::run),
     ("suites", suites::run),
+    ("complete", complete::run),
     ("budget", budget::run),
     ("report", report::run),
 ];

@@ -169,6 +169,13 @@ limits! {
     /// Fourteen independent outputs stay below it, and make an emitted table of over 100,000 lines.
     Orders, "orders", Count(20_000, "points in the orders of one burst of outputs"),
         "hide some of the outputs with {Hide}, or derive shorter tests with {MaxLength}";
+    /// Each two states are compared, which takes 24 bytes for a pair.
+    CompleteStates, "complete-suite", Count(4000, "states for a complete suite"),
+        "narrow the products with {Where} or {Products}, use smaller ranges, or choose another {Cover}";
+    CompleteSteps, "complete-suite", Count(5_000_000, "steps in a complete suite"),
+        "lower {ExtraStates}, narrow the products with {Where} or {Products}, or choose another {Cover}";
+    CompletePairs, "complete-suite", Count(200_000_000, "pairs of traces that a complete suite tells apart"),
+        "lower {ExtraStates}, narrow the products with {Where} or {Products}, or choose another {Cover}";
     Rows, "rows", Count(100_000, "rows"), "choose a lower {Strength}, or keep one value of each kind";
     /// Two large groups of alternatives force a row for each pair, and filling so many long rows takes hours.
     RowValues, "rows", Count(20_000_000, "values in all rows"), "choose a lower {Strength}";

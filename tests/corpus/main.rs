@@ -4,6 +4,7 @@
 mod common;
 
 mod budget;
+mod complete;
 mod emit;
 mod entangled;
 mod false_passes;

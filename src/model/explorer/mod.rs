@@ -129,6 +129,12 @@ impl<'m> Explorer<'m> {
         known
     }
 
+    /// Like [`Self::action_id`], but an action that never occurs gets a position too.
+    pub(crate) fn add_action(&mut self, action: &Action) -> ActionId {
+        self.action_id(action)
+            .unwrap_or_else(|| Arc::make_mut(&mut self.graph.tables).alphabet.intern(action))
+    }
+
     /// Gives a position to each action that the model spells out in full, also if no product in the
     /// scope has it.
     pub(crate) fn add_constant_actions(&mut self) {

@@ -5,14 +5,29 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use super::machine::Machine;
 use crate::Setting;
 use crate::answer::{first_lines, section};
-use crate::features::Expr;
+use crate::features::{Expr, Scope};
+use crate::model::{ActionKind, Model, StateGraph, TransitionId};
 use crate::refine::Relation;
 use crate::text::{counted, grouped};
 
 /// What it means if a system passes a complete suite: it conforms, if it is deterministic and has at most
 /// `n + k` states, where `n` is the size of its product's minimal form.
+///
+/// ```
+/// use refam::features::Scope;
+/// use refam::suite::{Cover, Criteria, Deriver, Refusals};
+///
+/// let text = "initial off \n off -> on : press \n on -> off : release";
+/// let model = refam::formats::Reader::new().parse("switch.fam", text)?;
+/// let deriver = Deriver::new(Criteria::new(Cover::Complete, Refusals::All)).extra_states(1);
+/// let guarantee = deriver.derive(&model, &Scope::all(), &Default::default())?.guarantee.unwrap();
+/// assert_eq!(guarantee.states, Some(2..=2));
+/// assert!(guarantee.to_string().contains("at most 3 states"));
+/// # Ok::<(), refam::Error>(())
+/// ```
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Guarantee {
@@ -56,6 +71,25 @@ pub(super) struct Asked {
     has_outputs: bool,
     /// Whether testing that inputs are ignored could tell more states apart.
     could_ignore_inputs: bool,
+}
+
+impl Asked {
+    pub fn new(model: &Model, scope: &Scope, machine: &Machine) -> Self {
+        let products = match scope.products() {
+            _ if model.features().len() == 0 => None,
+            Some(_) => Some("each listed product"),
+            None if *scope.condition() == Expr::True => Some("each product"),
+            None => Some("each chosen product"),
+        };
+        let ignores_inputs = machine.refusable.iter().any(|&it| machine.kind(it) == ActionKind::Input);
+        let has_outputs = machine.has_outputs;
+        Self { products, has_outputs, could_ignore_inputs: has_outputs && !ignores_inputs }
+    }
+}
+
+/// A line of [`Guarantee::races`].
+pub(super) fn race(graph: &StateGraph, step: TransitionId) -> String {
+    format!("{}: {}", graph.first_location(step), graph.show(graph.transition(step)))
 }
 
 fn least_and_most<S: serde::Serializer>(

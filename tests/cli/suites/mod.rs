@@ -1,5 +1,6 @@
 //! `tests`, `coverage`, `--suite`, and the suite's file.
 
+mod complete;
 mod figures;
 mod large;
 

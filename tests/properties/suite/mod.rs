@@ -1,6 +1,7 @@
 //! Suites, their reuse and their plans, against the enumeration of products and runs.
 
 mod change;
+mod complete;
 mod derive;
 mod exhaustion;
 mod naive;

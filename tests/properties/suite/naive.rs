@@ -74,7 +74,7 @@ impl Lts {
     }
 
     /// It is stable and has no output, or its `tau` steps lead neither to a stable state nor to an output.
-    fn is_quiescent(&self, state: StateId) -> bool {
+    pub fn is_quiescent(&self, state: StateId) -> bool {
         let is_silent = |state| !self.has(state, ActionKind::Output);
         self.is_stable(state) && is_silent(state)
             || self.closure([state].into()).into_iter().all(|it| !self.is_stable(it) && is_silent(it))
