@@ -7,12 +7,15 @@ use crate::shared;
 
 /// This case takes for granted that `tests` cannot reach its edge `far`. It can, so full coverage is true.
 const REACHED_AFTER_ALL: &str = "coverage-not-reached";
+/// This case takes a minute without optimisation. `tests/cli` kills a merge in the same way, on a smaller file.
+const TOO_LARGE: &str = "merge-killed";
 
 #[test]
 #[ignore = "needs ../shared and Python"]
 fn no_known_false_pass_passes() {
     let entries = std::fs::read_dir(shared("cases/false-passes")).unwrap().map(|entry| entry.unwrap().path());
-    let cases = entries.filter(|path| path.is_dir() && !path.ends_with(REACHED_AFTER_ALL));
+    let cases = entries
+        .filter(|path| path.is_dir() && !path.ends_with(REACHED_AFTER_ALL) && !path.ends_with(TOO_LARGE));
     let mut check = Command::new("bash");
     check.arg(shared("cases/false-passes/check")).args(cases).env("REFAM", REFAM);
     Output::from(check.output().unwrap()).expect(0);

@@ -1,3 +1,6 @@
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use proptest::prelude::*;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::ModelBuilder;
@@ -9,6 +12,16 @@ use super::replay::replay;
 use super::{pair, tunings};
 use crate::random::{Edge, constraint, limits, model, products, projection, seeded};
 
+thread_local! {
+    static REFUTED: RefCell<HashMap<(Lts, Lts, Relation), Option<usize>>> = RefCell::default();
+}
+
+/// [`refute`], which is slow, and is asked the same for each tuning and for all products that are alike.
+fn refute_once(own: &Lts, other: &Lts, relation: Relation) -> Option<usize> {
+    let question = (own.clone(), other.clone(), relation);
+    REFUTED.with_borrow_mut(|known| *known.entry(question).or_insert_with(|| refute(own, other, relation)))
+}
+
 /// The length of a shortest counterexample for one product of each side.
 pub fn expected(
     edges: &[Vec<Edge>; 2],
@@ -17,8 +30,8 @@ pub fn expected(
     equivalence: bool,
 ) -> Option<usize> {
     let [own, other] = [0, 1].map(|side| Lts::of(&edges[side], products[side]));
-    let back = equivalence.then(|| refute(&other, &own, relation)).flatten();
-    refute(&own, &other, relation).into_iter().chain(back).min()
+    let back = equivalence.then(|| refute_once(&other, &own, relation)).flatten();
+    refute_once(&own, &other, relation).into_iter().chain(back).min()
 }
 
 #[track_caller]

@@ -12,7 +12,7 @@ pub type Set<T> = BTreeSet<T>;
 pub type Label = &'static str;
 
 /// One product of a family. State 0 is initial.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lts(pub Vec<(usize, Label, usize)>);
 
 /// One thing that an observer can note.
