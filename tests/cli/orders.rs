@@ -98,13 +98,31 @@ fn the_gate_takes_no_skip_that_another_order_rules_out() {
 }
 
 #[test]
-fn very_many_orders_are_run_but_not_emitted() {
-    let lamps = (0..16).map(|n| format!("component L{n} {{\ninitial a\na -> b : go?\nb -> c : on{n}!\n}}\n"));
-    let trace = Vec::from_iter(["go?".into()].into_iter().chain((0..16).map(|n| format!("on{n}!"))));
-    let suite = json!({"tests": [{"id": "t", "trace": trace}]}).to_string();
-    let folder = Folder::with(&[("m.fam", &String::from_iter(lamps)), ("s.json", &suite)]);
-    folder.run("run m.fam s.json --attempts 1 -- refam simulate m.fam").expect(0);
+fn a_search_in_a_large_model_waits_for_the_end_of_a_long_burst() {
+    let lamp =
+        |n| format!("component L{n} {{\ninitial a\na -> b : go?\nb -> c : on{n}!\nc -> d : off{n}?\n}}\n");
+    let folder = Folder::with(&[("m.fam", &String::from_iter((0..16).map(lamp)))]);
+    let derived = folder.run("tests m.fam --cover transitions --max-states 2000").expect(0).stdout;
+    assert!(derived.contains("Covered: 48 transitions") && !derived.contains("(race)"), "{derived}");
+}
+
+#[test]
+fn very_many_orders_are_run_but_neither_emitted_nor_told_apart_for_reuse() {
+    let outputs = Vec::from_iter((0..40).map(|n| format!("on{n}!")));
+    let loops = String::from_iter(outputs.iter().map(|output| format!("s -> s : {output}\n")));
+    let backwards = Vec::from_iter(outputs.iter().rev().map(|output| output.trim_end_matches('!')));
+    let folder = Folder::with(&[
+        ("m.fam", &format!("features Blue\ninitial s\ns -> s : go?\ns -> s : paint? [Blue]\n{loops}")),
+        (
+            "s.json",
+            &json!({"tests": [{"id": "t", "trace": ([vec!["go?".into()], outputs.clone()].concat())}]})
+                .to_string(),
+        ),
+        ("system.fam", &saying(&backwards)),
+    ]);
+    folder.run(&format!("{RUN} {ADAPTER}")).expect(0);
     assert!(folder.run("emit m.fam s.json --to pytest").expect(3).stderr.contains("orders of one burst"));
+    assert!(folder.run("reuse m.fam s.json Blue !Blue").expect(0).stdout.contains("its footprint has Blue"));
 }
 
 #[test]
@@ -157,12 +175,14 @@ fn the_body_comfort_system_passes_all_its_tests_but_a_few_races() {
     let products = model.features().sample(&refam::features::Sampling::new(2), &limits).unwrap();
     for scope in [Scope::all(), Scope::listed(products.clone())] {
         let suite = Deriver::new(Criteria::default()).derive(&model, &scope, &limits).unwrap().suite;
-        let calm = suite.select_except(&[], &[], &["race".into()]).unwrap();
-        assert!(suite.tests().len() - calm.len() <= 2 * products.len());
+        let race_free = suite.select_except(&[], &[], &["race".into()]).unwrap();
+        assert!(suite.tests().len() - race_free.len() <= 2 * products.len());
         let mut runs = 0;
         for (seed, product) in (0..).zip(products.iter().cycle().take(5 * products.len())) {
             let mut system = Simulator::new(&model, product, seed);
-            for outcome in Runner::new(&model, product).attempts(1).run(calm.clone(), &mut system).unwrap() {
+            for outcome in
+                Runner::new(&model, product).attempts(1).run(race_free.clone(), &mut system).unwrap()
+            {
                 assert_eq!(outcome.verdict, Verdict::Passed, "{outcome} on {product}");
                 runs += 1;
             }

@@ -7,6 +7,9 @@
 //! the same guess, so those are put off that are not *novel*: each of their places and values has been
 //! seen with that guess before. Nothing is dropped for its guess or for lack of novelty. So if no node is
 //! left, and none was cut off for its length, the item cannot be reached from where the search began.
+//!
+//! A search that gives stimuli only at quiescence must get through bursts of outputs, whose orders the guess
+//! cannot tell apart. So the first output of each state is free, and one order runs to its end before the others.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -20,6 +23,7 @@ use crate::features::{Set, Space};
 use crate::model::control::Position;
 use crate::model::walker::FamilyExplorer;
 use crate::model::{ActionId, ActionKind, OriginId, StateId, Transition};
+use crate::suite::script::is_output;
 use crate::{Result, tuning};
 
 /// What to search for.
@@ -76,6 +80,8 @@ struct Node {
     depth: u64,
     /// Its parent, and the position of the step from there. `None` for a start.
     reached_by: Option<(usize, usize)>,
+    /// Whether the step from its parent only waited for an output, and is the first of those.
+    is_free: bool,
 }
 
 struct Estimate {
@@ -134,6 +140,7 @@ impl<'s, 'm> Search<'s, 'm> {
             guard: Set::TRUE,
             depth: 0,
             reached_by: None,
+            is_free: false,
         }));
         for at in 0..starts.len() {
             self.enqueue(at, None);
@@ -158,7 +165,7 @@ impl<'s, 'm> Search<'s, 'm> {
         let Some(Estimate { position, guess }) = self.estimate(at) else { return };
         // A step changes little, so under its parent's guess there is little to look up.
         let known = parent.filter(|parent| parent.guess == guess).map(|parent| &parent.position);
-        let mut is_novel = false;
+        let mut is_novel = self.nodes[at].is_free;
         for (at, &place) in position.places.iter().enumerate() {
             if known.is_none_or(|known| known.places.get(at) != Some(&place)) {
                 is_novel |= self.seen_places.insert((guess, place));
@@ -195,6 +202,7 @@ impl<'s, 'm> Search<'s, 'm> {
     fn add_successors(&mut self, parent: usize) -> Result<()> {
         let Node { end, depth, .. } = self.nodes[parent];
         let estimate = self.estimate(parent);
+        let mut has_free_output = self.pacing == Pacing::AtQuiescence;
         for (choice, step) in Vec::from_iter(self.family.graph().outgoing(end.state)).into_iter().enumerate()
         {
             let guard = self.pacing.guard(self.family, self.space, step)?;
@@ -203,7 +211,10 @@ impl<'s, 'm> Search<'s, 'm> {
                 continue;
             }
             let end = PathEnd { state: step.target, length: end.length + cost(step), ..end };
-            self.nodes.push(Node { end, guard, depth: depth + 1, reached_by: Some((parent, choice)) });
+            let is_free = has_free_output && is_output(self.family.graph(), Some(step.action));
+            has_free_output &= !is_free;
+            let depth = depth + u64::from(!is_free);
+            self.nodes.push(Node { end, guard, depth, reached_by: Some((parent, choice)), is_free });
             self.family.explorer.limits().tick(self.nodes.len())?;
             self.enqueue(self.nodes.len() - 1, estimate.as_ref());
         }
