@@ -111,31 +111,33 @@ impl Guarantee {
             Some(products) => writeln!(f, "Complete for {products}, with {extra}:")?,
             None => writeln!(f, "Complete with {extra}:")?,
         }
-        let owner = if asked.products.is_some() { "the product's" } else { "the model's" };
-        let (bound, size) = match states {
-            Some(sizes) if sizes.start() == sizes.end() => (
-                counted(sizes.start().saturating_add(*extra_states), "state"),
-                format!("The size of {owner} minimal form is {}", grouped(sizes.start())),
-            ),
-            _ => {
-                let bound =
-                    if *extra_states == 0 { "n".into() } else { format!("n + {}", grouped(extra_states)) };
-                let range = states
-                    .as_ref()
-                    .map(|it| format!(", from {} to {}", grouped(it.start()), grouped(it.end())));
-                (
-                    format!("{bound} states"),
-                    format!("Here n is the size of {owner} minimal form{}", range.unwrap_or_default()),
-                )
-            }
+        let (tests, owner) = match asked.products {
+            Some(_) => ("its product's tests", "the product's"),
+            None => ("all tests", "the model's"),
         };
-        let tests = if asked.products.is_some() { "its product's tests" } else { "all tests" };
+        let common_size =
+            states.as_ref().filter(|sizes| sizes.start() == sizes.end()).map(|sizes| *sizes.start());
+        let bound = match common_size {
+            Some(size) => counted(size.saturating_add(*extra_states), "state"),
+            None if *extra_states == 0 => "n states".into(),
+            None => format!("n + {} states", grouped(extra_states)),
+        };
         writeln!(
             f,
             "  Every deterministic system with at most {bound} that passes {tests} conforms under {relation}."
         )?;
-        let states = if asked.has_outputs { " A state is where the system waits for input." } else { "" };
-        writeln!(f, "  {size}.{states}")
+        match (common_size, states) {
+            (Some(size), _) => write!(f, "  The size of {owner} minimal form is {}.", grouped(size))?,
+            (None, Some(sizes)) => {
+                let (least, most) = (grouped(sizes.start()), grouped(sizes.end()));
+                write!(f, "  Here n is the size of {owner} minimal form, from {least} to {most}.")?;
+            }
+            (None, None) => write!(f, "  Here n is the size of {owner} minimal form.")?,
+        }
+        if asked.has_outputs {
+            write!(f, " A state is where the system waits for input.")?;
+        }
+        writeln!(f)
     }
 
     fn write_lookalikes(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -153,7 +155,7 @@ impl Guarantee {
         };
         f.write_str(&first_lines("  ", self.lookalikes.iter().map(line)))?;
         if self.assuming_when == Expr::False {
-            writeln!(f, "The tests are longer to make up for that, so the guarantee holds all the same.")?;
+            writeln!(f, "The tests go further wherever that matters, so the guarantee holds all the same.")?;
         } else {
             writeln!(
                 f,

@@ -15,7 +15,7 @@ use crate::features::{Scope, Set, Space};
 use crate::index::index;
 use crate::model::walker::{FamilyExplorer, FamilyWalker};
 use crate::model::{ActionId, ActionKind, Explorer, Model, StateGraph, StateId, TransitionId};
-use crate::{Limit, Limits, Result};
+use crate::{Limit, Limits, Result, tuning};
 
 index! {
     /// A state of the machine.
@@ -210,7 +210,10 @@ fn leading<T, K: Eq>(items: &[T], key: K, key_of: impl Fn(&T) -> K) -> &[T] {
 /// An explorer of the whole graph for `scope`. It also has the actions that the model names, or that
 /// only other products take, since a system may have one of those by mistake.
 fn with_all_actions<'m>(model: &Model, scope: &Scope, limits: &Limits) -> Result<Explorer<'m>> {
-    let mut explorer = Explorer::of_graph(model.state_graph(scope, limits)?, limits);
+    // The usual limit on states would let a model fill the memory that is far too large for a complete suite.
+    let most_states = limits.states_of_a_small_model * tuning::GROWTH_OF_THE_SECOND_BUDGET;
+    let graph = model.state_graph(scope, &limits.with_default_max_states(most_states))?;
+    let mut explorer = Explorer::of_graph(graph, limits);
     let family = model.explore_up_to(limits.states_of_a_small_model, &Scope::all(), limits)?;
     for action in family.graph().actions().iter().chain(&model.example_actions()) {
         explorer.add_action(action);

@@ -77,12 +77,13 @@ impl CompleteSuite {
         let cover = StateCover::new(&machine, &equivalent, &mut tree, bdd, limits)?;
         let lookalikes = cover.lookalikes(&compatible, bdd)?;
         let traversal = Traversal::new(&machine, &cover, extra_states, limits);
-        let mut walked = traversal.of_fixed_depth(tree.clone(), bdd)?;
-        let mut assuming = bdd.any(lookalikes.iter().map(|pair| pair.products).collect())?;
-        if assuming != Set::FALSE
-            && let Some(deeper) = traversal.by_counting(tree, &walked, [&compatible, &equivalent], bdd)?
-        {
-            (walked, assuming) = (deeper, Set::FALSE);
+        let (mut walked, mut assuming) = (traversal.of_fixed_depth(tree.clone(), bdd)?, Set::FALSE);
+        if !lookalikes.is_empty() {
+            match traversal.by_counting(tree, &walked, &compatible, &equivalent, bdd)? {
+                Some(deeper) => walked = deeper,
+                // The argument above still holds for a system that is never in one state for two lookalikes.
+                None => assuming = bdd.any(lookalikes.iter().map(|pair| pair.products).collect())?,
+            }
         }
         let separator = Separator::new(&machine, &compatible, walked.tree, variables, bdd, limits);
         let tree = separator.separate_all(&cover, &walked.visits)?;

@@ -73,7 +73,8 @@ impl<'a> Traversal<'a> {
         &self,
         tree: Tree,
         fixed: &Walked,
-        [compatible, equivalent]: [&Likeness; 2],
+        compatible: &Likeness,
+        equivalent: &Likeness,
         bdd: &mut Manager,
     ) -> Result<Option<Walked>> {
         let most_steps = fixed.tree.steps() + tuning::STEPS_FOR_LOOKALIKES;
