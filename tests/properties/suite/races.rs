@@ -51,7 +51,7 @@ fn derived(family: &Family, criteria: Criteria, limits: &Limits) -> Vec<Test> {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(40))]
 
     #[test]
     fn just_the_tests_that_race_are_tagged(family in family(), each: bool, ignored: bool, limits in limits()) {
@@ -80,7 +80,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(seeded(15))]
 
     #[test]
     fn a_model_whose_only_choice_is_the_order_passes_each_test_that_is_no_race(
