@@ -1,4 +1,4 @@
-"""Prints the steps that each kind of suite runs on the ten products, and the seeded faults that it catches.
+"""Prints the steps that each kind of suite runs, and the seeded faults that it catches.
 
 refam runs each suite on the real SQLite, which must pass, and its requests are recorded. They are then
 replayed to each fault. The model allows just one reply to each input, so the first answer that differs from
@@ -6,7 +6,6 @@ SQLite's is one at which `refam run` would fail the test.
 """
 
 import argparse
-import csv
 import json
 import subprocess
 import sys
@@ -19,22 +18,21 @@ from faults import FAULTS
 
 HERE = Path(__file__).resolve().parent
 MODEL = str(HERE / "sqlite.fam")
-PRODUCTS = str(HERE / "products.csv")
+LISTED = ["--products", str(HERE / "products.csv")]
 
 # The options of `refam tests` for each kind of suite. A walk needs no suite.
 SUITES = {
-    "transitions": ["--cover", "transitions", "--products", PRODUCTS],
-    "faults-somewhere": [],
-    "faults": ["--products", PRODUCTS],
-    "complete": ["--cover", "complete", "--products", PRODUCTS],
+    "transitions": ["--cover", "transitions", *LISTED],
+    "faults-in-some": [],
+    "faults": LISTED,
+    "complete": ["--cover", "complete", *LISTED],
 }
 KINDS = [*SUITES, "random"]
-WALK = ["--random", "1000"]
 
 
 @dataclass(frozen=True)
 class Recording:
-    """What refam asked of one product, and what the real SQLite answered."""
+    """What refam asked, and what the real SQLite answered."""
 
     requests: list[Message]
     expected: list[Message]
@@ -52,25 +50,27 @@ def call(command: list[str]) -> None:
         sys.exit(f"{' '.join(command)} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
 
 
-def record(refam: str, tests: list[str], product: str, folder: Path) -> Recording:
-    log = folder / "requests.jsonl"
-    adapter = ["sh", "-c", 'tee "$0" | "$@"', str(log), sys.executable, str(HERE / "adapter.py")]
-    call([refam, "run", MODEL, *tests, "--products", PRODUCTS, "--product", product, "--", *adapter])
-    requests = [json.loads(line) for line in log.read_text().splitlines()]
-    return Recording(requests, list(answers(requests, Database)))
+def prepare(refam: str, kind: str, seed: str, folder: Path) -> list[str]:
+    """Derives the suite, and returns the arguments with which `refam run` takes it."""
+    if kind == "random":
+        return ["--random", "1000", "--seed", seed, *LISTED]
+    suite, plan = str(folder / "suite.json"), str(folder / "plan.json")
+    call([refam, "tests", MODEL, *SUITES[kind], "--seed", seed, "-o", suite])
+    if kind == "faults-in-some":
+        # Its tests need not apply to the listed products, so a plan chooses others.
+        call([refam, "plan", MODEL, suite, "-o", plan])
+        return [suite, "--plan", plan]
+    return [suite, *LISTED]
 
 
-def record_all(refam: str, kind: str, seed: int) -> list[Recording]:
-    with open(PRODUCTS, newline="") as file:
-        products = [row["name"] for row in csv.DictReader(file)]
+def record(refam: str, kind: str, seed: str) -> Recording:
     with tempfile.TemporaryDirectory() as folder:
-        if kind in SUITES:
-            suite = str(Path(folder, "suite.json"))
-            call([refam, "tests", MODEL, *SUITES[kind], "--seed", str(seed), "-o", suite])
-            tests = [suite]
-        else:
-            tests = [*WALK, "--seed", str(seed)]
-        return [record(refam, tests, product, Path(folder)) for product in products]
+        arguments = prepare(refam, kind, seed, Path(folder))
+        log = Path(folder, "requests.jsonl")
+        adapter = ["sh", "-c", 'tee -a "$0" | "$@"', str(log), sys.executable, str(HERE / "adapter.py")]
+        call([refam, "run", MODEL, *arguments, "--", *adapter])
+        requests = [json.loads(line) for line in log.read_text().splitlines()]
+    return Recording(requests, list(answers(requests, Database)))
 
 
 def share(names: set[str], missed: set[str]) -> str:
@@ -81,24 +81,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kind", action="append", choices=KINDS, help="may be repeated (default: all)")
     parser.add_argument("--refam", default="refam", help="the program to run")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", default="0", help="the seed of suites and walks")
     options = parser.parse_args()
 
     extra = {name for name, fault in FAULTS.items() if fault.extra_state}
     plain = FAULTS.keys() - extra
-    print("| suite | steps run | caught, no extra state | caught, extra state | missed, no extra state |")
-    print("|---|---|---|---|---|")
+    print("| suite | steps run | caught, no extra state | caught, extra state |")
+    print("|---|---|---|---|")
     for kind in options.kind or KINDS:
-        recordings = record_all(options.refam, kind, options.seed)
-        steps = sum(recording.steps() for recording in recordings)
-        missed = {
-            name
-            for name, fault in FAULTS.items()
-            if not any(recording.catches(fault.database) for recording in recordings)
-        }
-        cells = [kind, f"{steps:,}", share(plain, missed), share(extra, missed)]
-        cells.append(", ".join(sorted(missed & plain)) or "none")
+        recording = record(options.refam, kind, options.seed)
+        missed = {name for name, fault in FAULTS.items() if not recording.catches(fault.database)}
+        cells = [kind, f"{recording.steps():,}", share(plain, missed), share(extra, missed)]
         print(f"| {' | '.join(cells)} |", flush=True)
+        print(f"{kind} misses: {', '.join(sorted(missed)) or 'none'}", file=sys.stderr)
 
 
 if __name__ == "__main__":
