@@ -67,6 +67,8 @@ pub struct RunSummary<'a> {
     is_spare_shard: bool,
     /// The products that were asked for, and that a partial plan leaves out.
     no_build: Option<Vec<&'a str>>,
+    /// The products that were to be tested, and to which no test applies.
+    untested: Vec<&'a str>,
 }
 
 impl<'a> RunSummary<'a> {
@@ -81,6 +83,7 @@ impl<'a> RunSummary<'a> {
             shard: None,
             is_spare_shard: false,
             no_build: None,
+            untested: Vec::new(),
         }
     }
 
@@ -100,6 +103,12 @@ impl<'a> RunSummary<'a> {
         Self { no_build: Some(no_build), ..self }
     }
 
+    /// Says that each product was to be tested, so that the others' passes do not hide one without a test.
+    pub fn of_each_product(self) -> Self {
+        let idle = self.runs.iter().filter(|run| run.outcomes.is_empty());
+        Self { untested: idle.filter_map(|run| run.product.name()).collect(), ..self }
+    }
+
     /// Adds the conflicts in `store` that concern the tests that were run.
     pub fn with_conflicts(self, store: &Store) -> Self {
         let Some(build) = self.build else { return self };
@@ -112,9 +121,15 @@ impl<'a> RunSummary<'a> {
     }
 
     /// As [`Tally::holds`], but a shard holds if the others have all the tests, and a partial plan if it
-    /// needs none of the products.
+    /// needs none of the products. A product that was left untested leaves no verdict.
     pub fn holds(&self) -> Option<bool> {
-        if self.is_spare_shard || self.is_unnecessary() { Some(true) } else { tally(self.outcomes()).holds() }
+        if self.is_spare_shard || self.is_unnecessary() {
+            return Some(true);
+        }
+        match tally(self.outcomes()).holds() {
+            Some(true) if !self.untested.is_empty() => None,
+            verdict => verdict,
+        }
     }
 
     fn is_unnecessary(&self) -> bool {
@@ -144,6 +159,13 @@ impl fmt::Display for RunSummary<'_> {
         } else if self.is_unnecessary() {
             writeln!(f, "The change of the model makes no run necessary.")?;
         }
+        if !self.untested.is_empty() {
+            let (names, remedy) = (listed(&self.untested, 24), Setting::TestsForProducts);
+            return writeln!(
+                f,
+                "No test applies to {names}. {remedy} derives a suite for each listed product."
+            );
+        }
         match self.outcomes().next() {
             Some(_) => Ok(()),
             None if self.is_unnecessary() => Ok(()),
@@ -167,6 +189,9 @@ impl Serialize for RunSummary<'_> {
         };
         keys["conflicts"] = json!(self.conflicts);
         keys["shard"] = json!(self.shard);
+        if !self.untested.is_empty() {
+            keys["untested"] = json!(self.untested);
+        }
         if let Some(names) = &self.no_build {
             keys["no_build"] = json!(names);
         }

@@ -106,6 +106,10 @@ impl Args {
         if plan.is_some_and(Plan::is_partial) {
             summary = summary.of_partial_plan(no_build);
         }
+        // A plan accounts for its own gaps, and tests that were picked need not apply everywhere.
+        if plan.is_none() && self.product.is_none() && self.selection.is_whole() {
+            summary = summary.of_each_product();
+        }
         self.conclude(context, &job, store, summary)
     }
 

@@ -101,8 +101,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     /// The walk that each product takes: that of --random, or else the plan's, unless tests were picked.
     pub(super) fn walk(&self, plan: Option<&Plan>, seed: u64) -> Option<Walk> {
-        let is_whole = self.selection.tests.is_empty() && self.selection.tags.is_empty();
-        let planned = plan.filter(|_| is_whole).and_then(|plan| plan.walk_steps);
+        let planned = plan.filter(|_| self.selection.is_whole()).and_then(|plan| plan.walk_steps);
         let mut walk = Walk::new(self.random.or(planned)?.get(), seed);
         walk.max_length = self.max_length.map_or(walk.max_length, usize::from);
         walk.max_replays = self.max_replays;
@@ -168,6 +167,10 @@ pub(in crate::cli) struct Selection {
 }
 
 impl Selection {
+    pub fn is_whole(&self) -> bool {
+        self.tests.is_empty() && self.tags.is_empty()
+    }
+
     /// The tests of a bound suite that the options choose.
     pub fn of<'s>(&self, suite: &'s Suite) -> Result<Vec<&'s Test>> {
         suite.select_except(&self.tests, &self.tags, &self.skipped_tags)

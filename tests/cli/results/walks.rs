@@ -35,6 +35,15 @@ fn each_listed_or_planned_product_takes_the_walk_that_it_would_take_alone() {
 }
 
 #[test]
+fn a_listed_product_that_gets_neither_a_test_nor_a_walk_leaves_no_verdict() {
+    let folder = door();
+    folder.write("s.json", r#"{"tests": [{"id": "tea", "trace": ["tea"]}]}"#);
+    assert_eq!(run(&folder, "s.json --products p.csv", "m.fam").expect(3).json()["untested"], json!(["A"]));
+    run(&folder, "s.json --products p.csv --random 5", "m.fam").expect(0);
+    run(&folder, "s.json --products p.csv --test tea", "m.fam").expect(0);
+}
+
+#[test]
 fn the_gate_demands_a_planned_walk_that_is_long_enough_and_of_the_current_model() {
     let folder = passed();
     folder.run(WITH_WALKS).expect(0);
