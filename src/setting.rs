@@ -85,6 +85,7 @@ settings! {
     Reuse => "`Planner::by_footprint`",
     TestsForProducts => "`Deriver::derive` with `Scope::listed`",
     PlanSensitive => "`Planner::sensitive`",
+    PlanRandom => "`Planner::walks`",
     AllowGaps => "`Plan::allows_gaps`",
     // Running tests
     Build => "`Adapter::build`",

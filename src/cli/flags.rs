@@ -17,6 +17,7 @@ pub(super) fn flag(setting: Setting) -> String {
         Setting::PruneSuite => "`refam tests --prune MODEL -o SUITE`",
         Setting::TestsForProducts => "`refam tests --products`",
         Setting::PlanSensitive => "`plan --sensitive`",
+        Setting::PlanRandom => "--random",
         Setting::TestOrProduct => "--test ID or --product NAME",
         Setting::RunResults => "`refam run --results`",
         Setting::RunResume => "`refam run --resume`",

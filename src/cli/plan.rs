@@ -114,10 +114,10 @@ impl Args {
         }
         self.files().record_in(&mut new.plan, &configurations);
         new.plan.allows_gaps = self.allow_gaps;
-        new.plan.walk_steps = self.random;
         if new.plan.holds().is_none() {
             context.warn([&Warning::new("the plan has no test to run, so no build can pass its gate")])?;
         }
+        context.warn(&new.warning())?;
         self.answer(context, &model, &new)?;
         Ok(Status::of_verdict(new.plan.holds()))
     }
@@ -234,6 +234,9 @@ impl Args {
             .criteria(self.criteria.criteria(Refusals::None))
             .seed(context.seed())
             .limits(&context.limits);
+        if let Some(steps) = self.random {
+            planner = planner.walks(steps);
+        }
         if let Some(strength) = self.strength {
             planner = planner.strength(strength.into());
         }

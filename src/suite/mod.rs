@@ -26,6 +26,8 @@ pub use complete::{Guarantee, Lookalikes};
 pub use cover::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals};
 pub use derive::{Derived, Deriver};
 pub use impact::{Affected, Impact, TestImpact};
-pub use plan::{Grounds, Inputs, Names, NewPlan, Obsolete, Plan, PlannedProduct, Planner, Since, Skip};
+pub use plan::{
+    Grounds, Inputs, Names, NewPlan, Obsolete, Plan, PlannedProduct, Planner, Since, Skip, SomeProducts,
+};
 pub use reuse::{Blocked, Cause, Method, Reuse, Reuser};
 pub use target::Target;

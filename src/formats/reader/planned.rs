@@ -50,30 +50,21 @@ pub struct PlanInputs {
 impl InputFiles {
     /// Records in `plan` that it was made from these files, and for the products of `configurations`.
     pub fn record_in(&self, plan: &mut Plan, configurations: &Configurations) {
-        let Self {
-            model,
-            suite,
-            implementation,
-            implementation_features,
-            since,
-            old_features,
-            products,
-            condition,
-            options,
-        } = self.clone();
-        plan.inputs.products = products.is_some().then(|| digest::of_products(configurations.list()));
-        plan.inputs.condition = condition.is_some().then(|| digest::of_condition(&configurations.within));
+        let files = self.clone();
+        plan.inputs.products = files.products.is_some().then(|| digest::of_products(configurations.list()));
+        plan.inputs.condition =
+            files.condition.is_some().then(|| digest::of_condition(&configurations.within));
         plan.sources = Sources {
-            model,
-            suite,
-            implementation,
-            implementation_features,
-            since,
-            old_features,
-            products,
-            condition,
-            options: options.recorded(),
-            features: options.features,
+            model: files.model,
+            suite: files.suite,
+            implementation: files.implementation,
+            implementation_features: files.implementation_features,
+            since: files.since,
+            old_features: files.old_features,
+            products: files.products,
+            condition: files.condition,
+            options: files.options.recorded(),
+            features: files.options.features,
             max_states: configurations.limits.given_max_states(),
         };
     }

@@ -186,7 +186,8 @@ fn about_change(since: &Since) -> Markup {
     html! {
         p.note {
             "The plan is partial: it has just the runs that a change of the model makes necessary."
-            @if !since.no_build.is_empty() { " These products need no build: " (listed(&since.no_build, 24)) "." }
+            @if let Some(products) = since.no_build.in_words() { " No build is needed for " (products) "." }
+            @if let Some(products) = since.untested.in_words() { " No test meets the change in " (products) "." }
         }
         (table("Obsolete tests", ["Test", "Where"], obsolete))
     }

@@ -4,13 +4,13 @@ use std::fmt;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Obsolete, Plan, PlannedProduct, Since};
-use crate::Setting;
+use super::{Obsolete, Plan, PlannedProduct, Since, SomeProducts};
 use crate::answer::section;
 use crate::error::abridged;
 use crate::suite::answer::assumptions;
 use crate::suite::{Criteria, Gap, Suite, Test};
 use crate::text::{counted, grouped, listed, percent};
+use crate::{Setting, Warning};
 
 /// A plan that has just been made, with what its text needs to know.
 #[derive(Clone, Debug)]
@@ -41,6 +41,7 @@ impl fmt::Display for NewPlan<'_> {
         let built = Vec::from_iter(plan.products.iter().filter(|planned| plan.needs_build(planned)));
         write!(f, "Build {}, and make {}.", counted(built.len(), "product"), counted(runs, "test run"))?;
         match &plan.hypothesis {
+            _ if built.is_empty() => writeln!(f)?,
             Some(hypothesis) => {
                 let share = (100 * saved).checked_div(runs + saved).unwrap_or(0);
                 writeln!(
@@ -97,15 +98,30 @@ impl fmt::Display for NewPlan<'_> {
     }
 }
 
+impl SomeProducts {
+    /// Nothing if there are none.
+    pub(crate) fn in_words(&self) -> Option<String> {
+        match self.when.as_deref() {
+            Some("false") => None,
+            Some("true") => Some("all products".into()),
+            Some(when) => Some(format!("the products with {}", abridged(when))),
+            None => (!self.names.is_empty()).then(|| listed(&self.names, 24)),
+        }
+    }
+}
+
 impl NewPlan<'_> {
+    /// Says so if a partial plan leaves out products whose model may have changed.
+    pub fn warning(&self) -> Option<Warning> {
+        let untested = self.plan.since.as_ref()?.untested.in_words()?;
+        Some(Warning::new(format!(
+            "no test meets the change of the model in {untested}; add tests, or walks with {}",
+            Setting::PlanRandom
+        )))
+    }
+
     /// The products that a partial plan leaves out, and the obsolete tests.
     fn change(&self, since: &Since) -> String {
-        let no_build = match since.no_build_when.as_deref() {
-            Some("false") => None,
-            Some("true") => Some("all".to_owned()),
-            Some(when) => Some(format!("those with {}", abridged(when))),
-            None => (!since.no_build.is_empty()).then(|| listed(&since.no_build, 24)),
-        };
         let tests = HashMap::<_, _>::from_iter(self.suite.tests().iter().map(|test| (&test.id, test)));
         let obsolete = since.obsolete.iter().map(|Obsolete { id, when }| {
             let test = tests.get(id).map_or_else(|| id.to_string(), |test| test.outline());
@@ -114,7 +130,8 @@ impl NewPlan<'_> {
                 None => format!("{test}  everywhere"),
             }
         });
-        section("Products that need no build", no_build.into_iter()) + &section("Obsolete tests", obsolete)
+        section("No build is needed for", since.no_build.in_words().into_iter())
+            + &section("Obsolete tests", obsolete)
     }
 }
 

@@ -8,7 +8,7 @@ mod since;
 
 pub use answer::NewPlan;
 pub use planner::Planner;
-pub use since::{Obsolete, Since};
+pub use since::{Obsolete, Since, SomeProducts};
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

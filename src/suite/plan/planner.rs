@@ -1,5 +1,6 @@
 //! Making a plan.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use bitvec::vec::BitVec;
@@ -43,6 +44,7 @@ pub struct Planner<'a> {
     sensitive: Vec<String>,
     criteria: Criteria,
     strength: Option<usize>,
+    walk_steps: Option<NonZeroUsize>,
     seed: u64,
     limits: Limits,
 }
@@ -50,9 +52,22 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// Plans that skip nothing, and look for transitions that no planned product covers.
     pub fn new(model: &'a Model, suite: &'a Suite) -> Self {
-        let (grounds, implementation, old, sensitive, strength, seed, limits) = Default::default();
+        let (grounds, implementation, old, sensitive, strength, walk_steps, seed, limits) =
+            Default::default();
         let criteria = Criteria::new(Cover::Transitions, Refusals::None);
-        Self { model, suite, grounds, implementation, old, sensitive, criteria, strength, seed, limits }
+        Self {
+            model,
+            suite,
+            grounds,
+            implementation,
+            old,
+            sensitive,
+            criteria,
+            strength,
+            walk_steps,
+            seed,
+            limits,
+        }
     }
 
     /// Skips a test on a product that agrees with an earlier one on the test's footprint.
@@ -79,7 +94,7 @@ impl<'a> Planner<'a> {
     /// let suite = Suite::new(["water", "tea"].map(|action| Test::new([Step::new(action)], Ending::Open)))?;
     /// let plan = Planner::new(&new, &suite).since(&old).plan(&Scope::all())?;
     /// assert_eq!(plan.products[0].run, [suite.tests()[1].id.clone()]);
-    /// assert_eq!(plan.since.unwrap().no_build_when.unwrap(), "!Tea");
+    /// assert_eq!(plan.since.unwrap().no_build.when.unwrap(), "!Tea");
     /// # Ok::<(), refam::Error>(())
     /// ```
     pub fn since(self, old: &'a Model) -> Self {
@@ -99,6 +114,12 @@ impl<'a> Planner<'a> {
     /// If the products are not listed, they also have every valid interaction of so many features.
     pub fn strength(self, strength: usize) -> Self {
         Self { strength: Some(strength), ..self }
+    }
+
+    /// Also demands a random walk of so many steps on each product that is built. In a partial plan, that is
+    /// each one whose model has changed, whether or not a test meets the change.
+    pub fn walks(self, steps: NonZeroUsize) -> Self {
+        Self { walk_steps: Some(steps), ..self }
     }
 
     /// Seeds the choice of products. The default is 0.
@@ -191,24 +212,18 @@ impl<'a> Planner<'a> {
         products: &[Product],
         scope: &Scope,
     ) -> Result<Plan> {
-        let necessary = change.necessary(space)?;
-        let (products, no_build_when) = match scope.products() {
-            Some(_) => (products.to_vec(), None),
-            None => {
-                // The products of the whole plan may be just those that the change leaves alone.
-                let affected = space.bdd.any(necessary.clone())?;
-                let wanted: Vec<_> = change.conditions().map(|when| space.of(when)).collect::<Result<_>>()?;
-                let chosen =
-                    if space.is_empty(affected)? { Vec::new() } else { self.chosen(space, wanted, scope)? };
-                let unaffected = space.minus(space.scope(), affected)?;
-                (chosen, Some(space.condition(unaffected)?))
-            }
+        let needs = change.needs(space, self.walk_steps.is_some())?;
+        let products = match scope.products() {
+            Some(_) => products.to_vec(),
+            None if space.is_empty(needs.built)? => Vec::new(),
+            // The products of the whole plan may be just those that the change leaves alone.
+            None => self.chosen(space, needs.wanted.iter().copied(), scope)?,
         };
-        let members = members_of(space, &necessary, &products)?;
-        let mut plan = self.assigned(&change.suite, &products, necessary.iter().map(|set| &members[set]))?;
+        let members = members_of(space, &needs.runs, &products)?;
+        let mut plan = self.assigned(&change.suite, &products, needs.runs.iter().map(|set| &members[set]))?;
         plan.inputs.since = self.old.map(digest::of_version);
         plan.inputs.remaining_suite = Some(change.suite.digest());
-        plan.since = Some(change.record(&plan.products, no_build_when));
+        plan.since = Some(change.record(space, &needs, &plan, &products, scope)?);
         Ok(plan)
     }
 
@@ -263,7 +278,7 @@ impl<'a> Planner<'a> {
             unrunnable: Vec::new(),
             uncovered: Vec::new(),
             allows_gaps: false,
-            walk_steps: None,
+            walk_steps: self.walk_steps,
             since: None,
             sources: Sources::default(),
             is_sealed: true,

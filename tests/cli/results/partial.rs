@@ -30,7 +30,7 @@ fn just_the_necessary_runs_are_made_and_the_gate_takes_them_only_as_partial() {
     let folder = changed();
     let plan = plan(&folder);
     assert_eq!([&plan["products"][0]["run"], &plan["products"][1]["run"]], [&json!([]), &json!(["tea"])]);
-    assert_eq!(plan["since"]["no_build"], json!(["A"]));
+    assert_eq!(plan["since"]["no_build"]["names"], json!(["A"]));
     assert_eq!(folder.run(&format!("{SINCE} --to products")).expect(0).stdout.lines().count(), 2);
 
     let unneeded = folder.run("run m.fam s.json --plan plan.json --product A --results r --build b -- false");
@@ -90,7 +90,7 @@ fn an_added_product_inherits_nothing() {
     folder.write("old.dimacs", "c 1 T\np cnf 1 1\n1 0\n");
     folder.run(&format!("{SINCE} --old-features old.dimacs -o plan.json")).expect(0);
     assert_eq!(plan(&folder)["products"][0]["run"], json!(["open", "no-tea"]));
-    assert_eq!(plan(&folder)["since"]["no_build"], json!(["B"]));
+    assert_eq!(plan(&folder)["since"]["no_build"]["names"], json!(["B"]));
     run_plan(&folder, "m.fam").expect(0);
     folder.write("old.dimacs", "c 1 T\np cnf 1 1\n-1 0\n");
     gate(&folder, "--partial").expect(2);
@@ -130,6 +130,26 @@ fn a_change_that_no_test_meets_is_a_gap() {
 }
 
 #[test]
+fn a_change_that_covering_tests_miss_is_a_warning_and_gets_a_walk() {
+    let folder = changed();
+    let counter =
+        |next| format!("features T\nvar n : 0..3 = 0\ninitial s\ns -> s : up [T] when n < 3 do n = {next}\n");
+    folder.write("old.fam", &counter("n + 1"));
+    folder.write("m.fam", &counter("n == 2 ? 0 : n + 1"));
+    folder.write("s.json", r#"{"tests": [{"id": "up", "trace": ["up"]}]}"#);
+    let warning = folder.run(SINCE).expect(0).stderr;
+    assert!(warning.contains("no test meets the change of the model in B;"), "{warning}");
+    let chosen = "plan m.fam s.json --since old.fam --json";
+    assert_eq!(folder.run(chosen).expect(0).json()["since"]["untested"]["when"], "T");
+    assert_eq!(folder.run(&format!("{chosen} --random 20")).json()["products"][0]["product"], json!(["T"]));
+
+    folder.run(&format!("{SINCE} --random 20 -o plan.json --deny warnings")).expect(0);
+    assert_eq!(plan(&folder)["since"]["no_build"]["names"], json!(["A"]));
+    run_plan(&folder, "old.fam").expect(1);
+    gate(&folder, "--partial").expect(1);
+}
+
+#[test]
 fn shards_and_jobs_follow_a_partial_plan() {
     let folder = changed();
     for shard in 1..=2 {
@@ -150,7 +170,7 @@ fn without_a_change_nothing_is_built_and_the_quick_check_passes() {
     let folder = door();
     folder.write("old.fam", &format!("# Earlier.\n{}", folder.read("m.fam")));
     let chosen = folder.run("plan m.fam s.json --since old.fam --json").expect(0).json();
-    assert_eq!((&chosen["products"], &chosen["since"]["no_build_when"]), (&json!([]), &json!("true")));
+    assert_eq!((&chosen["products"], &chosen["since"]["no_build"]["when"]), (&json!([]), &json!("true")));
     folder.run(&format!("{SINCE} -o plan.json")).expect(0);
     let [last] = &gitlab_jobs(&folder, "--since old.fam")[..] else { panic!("there must be just the gate") };
     run_job(&folder, last, "").expect(0);

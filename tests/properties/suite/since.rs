@@ -83,7 +83,7 @@ proptest! {
         let plan = planner.plan(&Scope::listed(listed.clone())).unwrap();
         for (product, planned) in listed.iter().zip(&plan.products) {
             let expected = necessary(&versions, &suite, product);
-            prop_assert_eq!(plan.since.as_ref().unwrap().no_build.contains(&planned.name), expected.is_empty());
+            prop_assert_eq!(plan.since.as_ref().unwrap().no_build.names.contains(&planned.name), expected.is_empty());
             prop_assert_eq!(planned_tests(planned), expected, "on {}", product);
             for skip in &planned.reuse {
                 prop_assert!(plan.products.iter().any(|from| from.name == skip.from && from.run.contains(&skip.test)));
@@ -102,7 +102,7 @@ proptest! {
     ) {
         let ([old, new], suite) = (&versions, suite_for(&versions, &dice));
         let plan = Planner::new(&new.model, &suite).since(&old.model).limits(&limits).plan(&Scope::all()).unwrap();
-        let no_build: Expr = plan.since.as_ref().unwrap().no_build_when.as_ref().unwrap().parse().unwrap();
+        let no_build: Expr = plan.since.as_ref().unwrap().no_build.when.as_ref().unwrap().parse().unwrap();
         let mut wanted = BTreeSet::new();
         for product in &new.products {
             let expected = necessary(&versions, &suite, product);
