@@ -1,12 +1,14 @@
 """Prints the steps that each kind of suite runs, and the seeded faults that it catches.
 
-refam runs each suite on the real SQLite, which must pass, and its requests are recorded. They are then
-replayed to each fault. The model allows just one reply to each input, so the first answer that differs from
-SQLite's is one at which `refam run` would fail the test.
+refam runs each suite on the real SQLite, which must pass, and the messages are recorded. The requests are
+then replayed to each fault. The model allows just one reply to each input, so the first answer that differs
+from SQLite's is one at which `refam run` would fail the test.
 """
 
 import argparse
+import functools
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -63,14 +65,21 @@ def prepare(refam: str, kind: str, seed: str, folder: Path) -> list[str]:
     return [suite, *LISTED]
 
 
+def messages(log: Path) -> list[Message]:
+    # A complete suite leaves over a million lines, of which few differ.
+    parse = functools.cache(json.loads)
+    with log.open() as lines:
+        return [parse(line) for line in lines]
+
+
 def record(refam: str, kind: str, seed: str) -> Recording:
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = prepare(refam, kind, seed, Path(folder))
-        log = Path(folder, "requests.jsonl")
-        adapter = ["sh", "-c", 'tee -a "$0" | "$@"', str(log), sys.executable, str(HERE / "adapter.py")]
-        call([refam, "run", MODEL, *arguments, "--", *adapter])
-        requests = [json.loads(line) for line in log.read_text().splitlines()]
-    return Recording(requests, list(answers(requests, Database)))
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        asked, answered = folder / "requests.jsonl", folder / "answers.jsonl"
+        adapter = shlex.join([sys.executable, str(HERE / "adapter.py")])
+        pipeline = f"tee -a {shlex.quote(str(asked))} | {adapter} | tee -a {shlex.quote(str(answered))}"
+        call([refam, "run", MODEL, *prepare(refam, kind, seed, folder), "--", "sh", "-c", pipeline])
+        return Recording(messages(asked), messages(answered))
 
 
 def share(names: set[str], missed: set[str]) -> str:
