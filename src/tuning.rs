@@ -372,6 +372,52 @@ pub(crate) const LOOKALIKES_LISTED: usize = 1000;
 /// The work that a plan may spend on doing with fewer products, in about nanoseconds.
 pub(crate) const EFFORT_FOR_FEWER_PRODUCTS: u64 = 200_000_000;
 
+// Faults
+
+/// The work on the faults of a model, in units of about 30 ns: for one that can be explored whole, for a larger one,
+/// and for a score that only goes with another answer.
+pub(crate) const WORK_ON_FAULTS: usize = 2_000_000_000;
+pub(crate) const WORK_ON_FAULTS_OF_A_LARGE_MODEL: usize = 100_000_000;
+pub(crate) const WORK_ON_A_SCORE_ASIDE: usize = 30_000_000;
+
+/// Working out what a stimulus does takes so many units, and one for each step that it looks at. Looking it up takes one.
+pub(crate) const WORK_OF_NEW_OUTCOMES: usize = 20;
+
+/// Beyond so many states, or so many transitions or faults, a score would hold up another answer, and is not tried.
+pub(crate) const STATES_FOR_A_SCORE_ASIDE: usize = 20_000;
+pub(crate) const SIZE_FOR_A_SCORE_ASIDE: usize = 200_000;
+
+/// The states and the entries that the suspension automaton may have, which take about 600 MB.
+pub(crate) const LARGEST_SUSPENSION_AUTOMATON: usize = 6_000_000;
+
+/// In a large model, the search for faults takes in the nodes nearest to the start until it has so many, and then so
+/// many more for each fault.
+pub(crate) const ROWS_OF_A_LARGE_MODEL: usize = 2_000;
+pub(crate) const ROWS_PER_FAULT_OF_A_LARGE_MODEL: usize = 30;
+
+/// The pairs of nodes that the search for one fault may visit: a fixed part, and some for each node of the model.
+pub(crate) const VISITS_PER_FAULT: usize = 50_000;
+pub(crate) const VISITS_PER_FAULT_AND_NODE: usize = 50;
+
+/// The product sets that are kept for the ways to transitions, which take 64 MB.
+pub(crate) const KEPT_REACHABLE_SETS: usize = 16_000_000;
+
+/// The outputs of a network that a faulty transition may give instead of its own.
+pub(crate) const MOST_WRONG_OUTPUTS: usize = 1_000;
+
+/// Derivation compares so many ways to go on, but fewer where these times the faults would pass the second number.
+pub(crate) const MOST_CANDIDATES: usize = 8;
+pub(crate) const FAULTS_OF_ALL_CANDIDATES: usize = 120_000;
+
+/// A test that kills faults ends soon after so many moves. If its first kill lies deep, it may have so many for each
+/// move there, since the next test would have to go that way again.
+pub(crate) const MOVES_OF_A_LONG_TEST: usize = 80;
+pub(crate) const MOVES_PER_MOVE_TO_THE_FIRST_KILL: usize = 8;
+
+/// What a reset counts for when ways are compared, in steps. A refusal ends a test, and so costs a reset and the way back.
+pub(crate) const COST_OF_A_RESET: usize = 2;
+pub(crate) const COST_OF_ENDING_IN_A_REFUSAL: usize = 3;
+
 // Running tests
 
 /// With this many states and transitions, an explorer that only serves walks and tests is replaced by a

@@ -6,6 +6,7 @@
 //! job of the [`super::Explorer`].
 
 use super::control::{ControlGraph, Position};
+use super::fault::{Fault, Mutations};
 use super::step_text::StepText;
 use super::tables::LabelId;
 use super::{Action, OriginId};
@@ -98,6 +99,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         Position::default()
     }
 
+    /// Its faults, if it has a list of written transitions.
+    fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
+        None
+    }
+
     /// How many states may be stored if the user sets no limit, where that is fewer than usual.
     fn default_max_states(&self) -> Option<usize> {
         None
@@ -131,6 +137,11 @@ pub(crate) enum Absent {
 pub(crate) trait Successors: Send {
     /// Adds to `steps` all that can happen in `state`, always in the same order.
     fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()>;
+
+    /// The same in the model with `fault`, which is one of the description's [`Mutations`].
+    fn with_fault(&mut self, _fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {
+        self.of(state, steps)
+    }
 }
 
 /// All of a step but its source and its target. Many steps share one label.

@@ -123,6 +123,11 @@ impl StateGraph {
         self.tables.described(state).and_then(|(description, words)| description.first_waiting(words))
     }
 
+    /// How the model's description spells `state`. Empty for a flat model.
+    pub(crate) fn words(&self, state: StateId) -> &[u64] {
+        self.tables.described(state).map_or(&[], |(_, words)| words)
+    }
+
     /// The products in which `state` is final: a run may end there, and that is no deadlock.
     ///
     /// A composed state is final if some component is present, and each that is present is in a final state.

@@ -74,6 +74,11 @@ impl Outline {
 }
 
 impl Model {
+    /// Whether a test checks each vertex that it comes to, as one of a GraphWalker model does.
+    pub(crate) fn checks_vertices(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| !outline.checks.is_empty())
+    }
+
     /// How a transition was written, if the model has an outline.
     pub(crate) fn written(&self, origin: OriginId) -> Option<&Written> {
         self.outline.as_ref().map(|outline| &outline.transitions[origin.index()])

@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::faults::ChartMutations;
 use super::machine::{Arrow, Machine};
 use super::names::Names;
 use super::run::Run;
@@ -12,6 +13,7 @@ use crate::features::{Expr, FeatureModel, Scope, Set, Space};
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, KnownLabels, Label, Request, Steps, Successors};
 use crate::model::diagram::Chart;
+use crate::model::fault::{Fault, Mutations};
 use crate::model::outline::{Outline, Written};
 use crate::model::step_text::{StepText, canonical};
 use crate::model::{Action, Model, ModelBuilder};
@@ -63,7 +65,8 @@ impl Machine {
                 || self.effects().any(|effect| !effect.texts.is_empty()),
         };
 
-        let mut outputs = once_each(self.effects().flat_map(|effect| effect.outputs.clone()));
+        let of_effects = self.effects().flat_map(|effect| &effect.outputs);
+        let mut outputs = once_each(of_effects.chain(links.iter().flat_map(Link::outputs)).cloned());
         outputs.sort_unstable();
         let triggers =
             self.chart.vertices().flat_map(|it| &self.role(it).outgoing).map(|it| it.action.label());
@@ -109,6 +112,7 @@ impl Description for Behaviour {
             space: Space::new(request.features, &Scope::all(), &self.conditions, request.limits)?,
             is_satisfiable: HashMap::new(),
             labels: KnownLabels::default(),
+            mutable: None,
         }))
     }
 
@@ -189,6 +193,11 @@ impl Description for Behaviour {
         Position { places: vertices.into_iter().map(VertexId::index).collect(), values: Vec::new() }
     }
 
+    fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
+        let Self { machine, outputs, start, .. } = self;
+        Some(Box::new(ChartMutations { machine, outputs, starting: &start.possible_origins }))
+    }
+
     fn default_max_states(&self) -> Option<usize> {
         Some(MOST_STATES)
     }
@@ -204,11 +213,27 @@ struct Stepper<'a> {
     space: Space<'a>,
     is_satisfiable: HashMap<Expr, bool>,
     labels: KnownLabels,
+    /// A copy of the machine that faults can edit, once one is asked for.
+    mutable: Option<Machine>,
 }
 
 impl Successors for Stepper<'_> {
     fn of(&mut self, words: &[u64], steps: &mut Steps) -> Result<()> {
-        let Behaviour { machine, start, outputs, .. } = self.behaviour;
+        self.add_steps(&self.behaviour.machine, words, steps)
+    }
+
+    fn with_fault(&mut self, fault: Fault, words: &[u64], steps: &mut Steps) -> Result<()> {
+        let Behaviour { machine, outputs, .. } = self.behaviour;
+        let mut mutable = self.mutable.take().unwrap_or_else(|| machine.clone());
+        let outcome = mutable.with_fault(fault, outputs, |faulty| self.add_steps(faulty, words, steps));
+        self.mutable = Some(mutable);
+        outcome
+    }
+}
+
+impl Stepper<'_> {
+    fn add_steps(&mut self, machine: &Machine, words: &[u64], steps: &mut Steps) -> Result<()> {
+        let Behaviour { start, outputs, .. } = self.behaviour;
         let runs = match State::from_words(words) {
             Some(mut state) if !state.due.is_empty() => {
                 let label = Label::new(&outputs[state.due.remove(0)], Expr::True, state.origins.clone());
@@ -232,9 +257,7 @@ impl Successors for Stepper<'_> {
         }
         Ok(())
     }
-}
 
-impl Stepper<'_> {
     /// For each of the steps from one state, whether to keep it. One whose guard contradicts itself is
     /// kept only if it has a feature or a link that the others lack, which footprints and `inspect` need.
     fn worth_keeping(&mut self, labels: &[Label]) -> Result<Vec<bool>> {

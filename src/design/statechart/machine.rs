@@ -10,6 +10,7 @@ use crate::model::{Action, ActionKind, OriginId};
 use crate::{Error, Result, Setting, Warning};
 
 /// A link with one of its triggers, or a connection that the chart implies.
+#[derive(Clone)]
 pub(super) struct Arrow {
     pub source: VertexId,
     pub target: VertexId,
@@ -23,7 +24,7 @@ pub(super) struct Arrow {
 }
 
 /// What the running machine needs to know of a vertex.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Role {
     pub outgoing: Vec<Arrow>,
     pub regions: Vec<RegionFacts>,
@@ -46,6 +47,7 @@ pub(super) struct RegionFacts {
     pub has_deep_history: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Machine {
     pub chart: Statechart,
     /// What is entered first: the root, or the state that the user named for a chart that marks no start.
@@ -79,6 +81,11 @@ impl Machine {
 
     pub(super) fn role(&self, vertex: VertexId) -> &Role {
         &self.roles[vertex.index()]
+    }
+
+    /// Gives `vertex` other arrows, and returns those that it had.
+    pub(super) fn replace_outgoing(&mut self, vertex: VertexId, arrows: Vec<Arrow>) -> Vec<Arrow> {
+        std::mem::replace(&mut self.roles[vertex.index()].outgoing, arrows)
     }
 
     pub(super) fn region(&self, region: Region) -> RegionFacts {

@@ -7,6 +7,7 @@
 
 mod control;
 mod description;
+mod faults;
 mod machine;
 mod names;
 mod repair;

@@ -12,6 +12,8 @@ pub(super) struct Start {
     pub situation: Option<Situation>,
     /// The links that every product takes as the machine starts.
     pub origins: Vec<OriginId>,
+    /// The links of all ways to start.
+    pub possible_origins: Vec<OriginId>,
     /// The text of the effects with which the machine starts.
     pub effect: String,
     /// The products in which the machine ends as it starts.
@@ -26,7 +28,9 @@ impl Start {
     pub fn new(machine: &Machine, space: &mut Space) -> Result<Self> {
         let (mut runs, mut is_possible) = (Vec::new(), Vec::new());
         let (mut started, mut is_determined) = (Set::FALSE, true);
+        let mut possible_origins = Vec::new();
         for run in machine.start()? {
+            possible_origins.extend(&run.origins);
             let products = space.of(&Expr::all(run.possible.iter().cloned()))?;
             is_possible.push(!space.is_empty(products)?);
             if is_possible.last() == Some(&true) {
@@ -44,6 +48,7 @@ impl Start {
         Ok(Self {
             situation: only.filter(|run| run.outputs.is_empty()).map(|run| run.at.clone()),
             origins: only.map_or(Vec::new(), |run| run.origins.clone()),
+            possible_origins,
             effect: if is_determined { effect_texts(&runs) } else { String::new() },
             ended_when: Expr::any(silent.filter(|run| machine.ended_when(&run.at) != Expr::False).map(ended)),
             is_determined,

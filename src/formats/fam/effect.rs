@@ -1,15 +1,16 @@
 //! The data on a transition: `pay(coin: 1..2, credit)? when credit < 3 do credit = credit + coin`.
 
 use super::scope::{Scope, combinations};
-use super::tree::{Argument, Step};
+use super::tree::{Argument, Step, Update};
 use crate::Result;
 use crate::formats::syntax::typing::{Environment, Typed};
-use crate::model::compose::{Domain, Term};
+use crate::model::compose::{Domain, Term, Wording};
 
 /// What a transition does for one choice of its parameters.
 pub(super) struct Effect {
     pub arguments: Vec<(Term, Domain)>,
     pub condition: Term,
+    pub conjuncts: Vec<Term>,
     pub updates: Vec<(usize, Term)>,
 }
 
@@ -49,13 +50,26 @@ fn effect(step: &Step, scope: &mut Scope) -> Result<Effect> {
         Some(condition) => folded(scope.condition(condition)?),
         None => Term::TRUE,
     };
+    let mut conjuncts = Vec::new();
+    for conjunct in step.condition.iter().flat_map(|condition| condition.conjuncts()) {
+        conjuncts.push(folded(scope.condition(conjunct)?));
+    }
     let mut updates = Vec::new();
     for update in &step.updates {
         let (variable, domain) = scope.variable(&update.variable)?;
         updates.push((variable, folded(scope.term(&update.value, &domain)?)));
     }
     let arguments = arguments.into_iter().map(|Typed { term, domain }| (folded(term), domain)).collect();
-    Ok(Effect { arguments, condition, updates })
+    Ok(Effect { arguments, condition, conjuncts, updates })
+}
+
+pub(super) fn wording(step: &Step) -> Wording {
+    let conjuncts = step.condition.iter().flat_map(|condition| condition.conjuncts());
+    let update = |update: &Update| format!("{} = {}", update.variable.span, update.value.span);
+    Wording {
+        conjuncts: conjuncts.map(|conjunct| conjunct.span.into()).collect(),
+        updates: step.updates.iter().map(update).collect(),
+    }
 }
 
 /// `term` with its constant parts worked out, since exploring evaluates it in every state.

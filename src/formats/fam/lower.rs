@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::effect::{Effect, effects};
+use super::effect::{Effect, effects, wording};
 use super::instances::{Instance, Instances};
 use super::lexer::Line;
 use super::mistakes::unknown;
@@ -199,7 +199,7 @@ impl<'a> Body<'a, '_, '_> {
         let label = self.written_label(&name, kind, &step.label);
         let written = Written::new(&self.full_name(&source), &label, &self.full_name(&target));
         let written = Written { guard, presence: self.component.presence.clone(), ..written };
-        let origin = Some(self.lowering.network.add_written(here.clone(), written));
+        let origin = Some(self.lowering.network.add_written(here.clone(), written, wording(step)));
 
         let (component, source, target) =
             (self.lowering.network.components.len(), self.state(source), self.state(target));
@@ -209,9 +209,19 @@ impl<'a> Body<'a, '_, '_> {
                 .lowering
                 .channel(&name, &effect, here)
                 .map_err(|error| error.about(step.label.name.span))?;
-            let Effect { arguments, condition, updates } = effect;
-            let rule =
-                Rule { component, source, target, channel, kind, arguments, condition, updates, origin };
+            let Effect { arguments, condition, conjuncts, updates } = effect;
+            let rule = Rule {
+                component,
+                source,
+                target,
+                channel,
+                kind,
+                arguments,
+                condition,
+                conjuncts,
+                updates,
+                origin,
+            };
             self.lowering.network.rules.push(rule);
         }
         Limit::Rules.check(self.lowering.network.rules.len())

@@ -10,6 +10,16 @@ pub(in crate::formats) struct Expression<'a, A> {
     pub kind: Kind<'a, A>,
 }
 
+impl<A> Expression<'_, A> {
+    /// The operands that it joins by "and", or else itself.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Binary(Infix::And, operands) => operands.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+}
+
 pub(in crate::formats) enum Kind<'a, A> {
     Boolean(bool),
     Atom(A),

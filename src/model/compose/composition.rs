@@ -1,8 +1,12 @@
 //! A network as a [`Description`].
 
+use std::sync::OnceLock;
+
+use elsa::sync::FrozenVec;
 use hashbrown::HashSet;
 
 use super::channels::Channel;
+use super::faults::{NetworkMutations, Output};
 use super::layout::Layout;
 use super::signature::Signature;
 use super::steps::Stepper;
@@ -11,6 +15,7 @@ use crate::Result;
 use crate::features::Expr;
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
+use crate::model::fault::Mutations;
 use crate::model::outline::Outline;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::quote;
@@ -32,6 +37,10 @@ pub(super) struct Composition {
     /// Those of the other rules.
     variable_actions: HashSet<Signature>,
     is_unbounded: bool,
+    /// What a faulty rule may send instead.
+    pub outputs: OnceLock<Vec<Output>>,
+    /// The rules of faulty models, as far as they have been needed. They are numbered after the network's.
+    pub mutant_rules: FrozenVec<Box<Rule>>,
 }
 
 impl Network {
@@ -83,7 +92,27 @@ impl Composition {
             constant_actions,
             variable_actions,
             is_unbounded,
+            outputs: OnceLock::new(),
+            mutant_rules: FrozenVec::new(),
         }
+    }
+
+    /// A rule of the network, or a mutant one.
+    #[inline]
+    pub fn rule(&self, at: usize) -> &Rule {
+        let rules = &self.network.rules;
+        rules
+            .get(at)
+            .or_else(|| self.mutant_rules.get(at - rules.len()))
+            .expect("mutant rules are never removed")
+    }
+
+    /// The written transitions that leave the states which the components have in `state`.
+    pub fn waiting(&self, state: &[u64]) -> impl Iterator<Item = OriginId> {
+        let components = self.leaving.iter().zip(self.local_states(state));
+        components
+            .flat_map(|(leaving, local)| &leaving[local])
+            .filter_map(|&rule| self.network.rules[rule].origin)
     }
 }
 
@@ -211,10 +240,7 @@ impl Description for Composition {
     }
 
     fn first_waiting(&self, state: &[u64]) -> Option<OriginId> {
-        let components = self.leaving.iter().zip(self.local_states(state));
-        components
-            .flat_map(|(leaving, local)| &leaving[local])
-            .find_map(|&rule| self.network.rules[rule].origin)
+        self.waiting(state).next()
     }
 
     fn essentials(&self) -> Vec<String> {
@@ -250,6 +276,10 @@ impl Description for Composition {
 
     fn position(&self, state: &[u64]) -> Position {
         self.position_of(state)
+    }
+
+    fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
+        Some(Box::new(NetworkMutations::new(self)))
     }
 
     fn default_max_states(&self) -> Option<usize> {

@@ -80,9 +80,8 @@ impl<'a> Joiner<'a> {
         self.step_count += 1;
         self.limits.tick(self.step_count)?;
         let outcome = self.make_target(parts);
-        let rules = &self.composition.network.rules;
         for rule in parts.iter().filter_map(|part| part.rule()) {
-            for &(variable, _) in &rules[rule].updates {
+            for &(variable, _) in &self.composition.rule(rule).updates {
                 self.target_slots[variable] = self.slots[variable];
             }
         }
@@ -110,13 +109,13 @@ impl<'a> Joiner<'a> {
         let with = |new: Part| {
             Vec::from_iter(parts.iter().map(|&it| if it.rule() == Some(rule) { new } else { it }))
         };
-        if let Some(origin) = network.rules[rule].origin {
+        if let Some(origin) = self.composition.rule(rule).origin {
             error = error.at(network.written[origin.index()].0.clone());
         }
         let label = self.label(&with(Part::Takes(rule)), arguments, steps)?;
         steps.add_error(label, error);
 
-        let without = with(Part::Absent(network.rules[rule].component));
+        let without = with(Part::Absent(self.composition.rule(rule).component));
         if parts.contains(&Part::TakesOrMovesAlong(rule)) && without.iter().any(|part| part.rule().is_some())
         {
             self.add(&without, arguments, steps)?;
@@ -131,7 +130,7 @@ impl<'a> Joiner<'a> {
         self.target.clear();
         self.target.extend(self.source.iter().copied());
         for at in parts.iter().filter_map(|part| part.rule()) {
-            let rule = &network.rules[at];
+            let rule = self.composition.rule(at);
             layout.set(&mut self.target, network.variables.len() + rule.component, rule.target as i64);
             for &(variable, ref term) in &rule.updates {
                 let value =
@@ -146,7 +145,7 @@ impl<'a> Joiner<'a> {
     #[inline]
     fn label(&mut self, parts: &[Part], arguments: &[i64], steps: &mut Steps) -> Result<LabelId> {
         let known = match (parts, arguments) {
-            (&[Part::Takes(rule)], []) => self.labels_of_rules[rule],
+            (&[Part::Takes(rule)], []) if rule < self.labels_of_rules.len() => self.labels_of_rules[rule],
             _ => self.labels.get(parts).and_then(|by_arguments| by_arguments.get(arguments)).copied(),
         };
         known.map_or_else(|| self.new_label(parts, arguments, steps), Ok)
@@ -159,12 +158,17 @@ impl<'a> Joiner<'a> {
             self.limits.check_states(steps.list.len() * parts.len())?;
         }
         let network = &self.composition.network;
-        let rules = Vec::from_iter(parts.iter().filter_map(|part| Some(&network.rules[part.rule()?])));
+        let rules = Vec::from_iter(parts.iter().filter_map(|part| Some(self.composition.rule(part.rule()?))));
         let origins = rules.iter().filter_map(|rule| rule.origin).collect();
-        let label =
-            steps.declare(Label::new(network.label(&rules, arguments), network.guard(parts), origins));
-        if let (&[Part::Takes(rule)], []) = (parts, arguments) {
-            self.labels_of_rules[rule] = Some(label);
+        let label = steps.declare(Label::new(
+            network.label(&rules, arguments),
+            self.composition.guard(parts),
+            origins,
+        ));
+        if let (&[Part::Takes(rule)], []) = (parts, arguments)
+            && let Some(known) = self.labels_of_rules.get_mut(rule)
+        {
+            *known = Some(label);
         } else {
             self.labels.entry(parts.into()).or_default().insert(arguments.into(), label);
         }
@@ -172,11 +176,12 @@ impl<'a> Joiner<'a> {
     }
 }
 
-impl Network {
+impl Composition {
     /// The products in which the components can play these `parts`.
     fn guard(&self, parts: &[Part]) -> Expr {
-        let written = |rule: usize| self.rules[rule].origin.map(|origin| &self.written[origin.index()].1);
-        let presence = |rule: usize| self.components[self.rules[rule].component].presence.clone();
+        let Network { components, written, .. } = &self.network;
+        let written = |rule: usize| self.rule(rule).origin.map(|origin| &written[origin.index()].1);
+        let presence = |rule: usize| components[self.rule(rule).component].presence.clone();
         let (mut conjuncts, mut absences, mut moving_along) = (Vec::new(), Vec::new(), Vec::new());
         for &part in parts {
             match part {
@@ -191,7 +196,7 @@ impl Network {
                     }
                     moving_along.push(presence(rule));
                 }
-                Part::Absent(component) => absences.push(!self.components[component].presence.clone()),
+                Part::Absent(component) => absences.push(!components[component].presence.clone()),
             }
         }
         // A step needs somebody who is really there.
@@ -201,7 +206,9 @@ impl Network {
         let mut seen = HashSet::new();
         Expr::all(conjuncts.iter().chain(&absences).filter(|&conjunct| seen.insert(conjunct)).cloned())
     }
+}
 
+impl Network {
     #[inline]
     fn within_range(&self, variable: usize, value: i64) -> Result<i64> {
         let Variable { name, domain, saturates, .. } = &self.variables[variable];

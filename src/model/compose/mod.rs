@@ -5,6 +5,7 @@
 mod channels;
 mod composition;
 mod control;
+mod faults;
 mod joint;
 mod layout;
 mod parts;
@@ -14,6 +15,7 @@ mod term;
 mod unbounded;
 mod written;
 
+pub(crate) use faults::Wording;
 pub(crate) use term::{Domain, Operator, Term, UNSET};
 pub(crate) use written::WrittenSteps;
 
@@ -38,6 +40,7 @@ pub(crate) struct Network {
     pub finals: BTreeMap<(usize, usize), Expr>,
     /// By their origins.
     pub written: Vec<(Location, Written)>,
+    pub wordings: Vec<Wording>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +72,8 @@ pub(crate) struct Rule {
     pub kind: ActionKind,
     pub arguments: Vec<(Term, Domain)>,
     pub condition: Term,
+    /// The condition in the parts that the user joined by `&`. Empty if there is none.
+    pub conjuncts: Vec<Term>,
     /// Variables and their new values, in order.
     pub updates: Vec<(usize, Term)>,
     /// `None` for a step that the format's semantics add.
@@ -104,7 +109,8 @@ impl Network {
         format!("{name}({}){mark}", Vec::from_iter(values).join(","))
     }
 
-    pub fn add_written(&mut self, location: Location, written: Written) -> OriginId {
+    pub fn add_written(&mut self, location: Location, written: Written, wording: Wording) -> OriginId {
+        self.wordings.push(wording);
         self.written.push((location, written));
         OriginId::new(self.written.len() - 1)
     }

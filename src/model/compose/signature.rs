@@ -6,7 +6,7 @@ use crate::model::{Action, ActionKind};
 use crate::tuning;
 
 /// The action of a rule, with the values that each of its arguments may take.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Signature {
     channel: String,
     kind: ActionKind,
@@ -46,18 +46,25 @@ impl Signature {
             && list.split(',').map(str::trim).zip(&self.arguments).all(is_value)
     }
 
-    /// Some of the actions that it admits: all if they are few. One number stands for a long range.
-    pub fn examples(&self, symbols: &[String]) -> Vec<Action> {
+    /// Some of the lists of arguments that it admits: all if they are few. One number stands for a long range.
+    pub fn example_values(&self) -> Vec<Vec<i64>> {
         let mut lists = vec![Vec::new()];
         for domain in &self.arguments {
             let (low, high) = domain.bounds();
             let values = domain.values(tuning::EXAMPLES_OF_AN_ACTION).unwrap_or(vec![0.clamp(low, high)]);
-            let longer = lists.iter().flat_map(|list| {
-                values.iter().map(move |&value| [&list[..], &[domain.show(value, symbols)]].concat())
-            });
+            let longer =
+                lists.iter().flat_map(|list| values.iter().map(move |&value| [&list[..], &[value]].concat()));
             lists = longer.take(tuning::EXAMPLES_OF_AN_ACTION).collect();
         }
-        let action = |list: &Vec<String>| format!("{}({}){}", self.channel, list.join(","), self.kind.mark());
-        lists.iter().map(|list| Action::new(&action(list))).collect()
+        lists
+    }
+
+    /// The actions with those arguments.
+    pub fn examples(&self, symbols: &[String]) -> Vec<Action> {
+        let action = |values: Vec<i64>| {
+            let shown = self.arguments.iter().zip(values).map(|(domain, value)| domain.show(value, symbols));
+            Action::new(&format!("{}({}){}", self.channel, Vec::from_iter(shown).join(","), self.kind.mark()))
+        };
+        self.example_values().into_iter().map(action).collect()
     }
 }

@@ -10,12 +10,15 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+
 use super::Rule;
 use super::composition::Composition;
 use super::joint::{Joiner, Part};
 use crate::features::{Expr, Set, Space};
 use crate::model::ActionKind;
 use crate::model::description::{Absent, Request, Steps, Successors};
+use crate::model::fault::{Change, Fault};
 use crate::{Result, tuning};
 
 /// A rule whose condition holds, and the place of its arguments' values.
@@ -43,6 +46,8 @@ struct Presences<'a> {
 pub(super) struct Stepper<'a> {
     offers: Offers,
     synchroniser: Synchroniser<'a>,
+    /// What each change has made of a rule.
+    mutants: HashMap<(usize, Change), Option<usize>>,
 }
 
 /// Combines offers into steps.
@@ -75,20 +80,38 @@ impl<'a> Stepper<'a> {
         }
         let joiner = Joiner::new(composition, request.limits);
         let synchroniser = Synchroniser { composition, presences, moves_along, parts: Vec::new(), joiner };
-        Ok(Self { offers: Offers::default(), synchroniser })
+        Ok(Self { offers: Offers::default(), synchroniser, mutants: HashMap::new() })
     }
 
-    fn collect_offers(&mut self, steps: &mut Steps) -> Result<()> {
+    #[inline]
+    fn add_steps(&mut self, state: &[u64], fault: Option<Fault>, steps: &mut Steps) -> Result<()> {
+        self.synchroniser.joiner.enter(state);
+        self.collect_offers(fault, steps)?;
+        for offer in &self.offers.list {
+            self.synchroniser.start(&self.offers, offer, steps)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn collect_offers(&mut self, fault: Option<Fault>, steps: &mut Steps) -> Result<()> {
         let (offers, Synchroniser { composition, joiner, .. }) = (&mut self.offers, &mut self.synchroniser);
-        let network = &composition.network;
         offers.list.clear();
         offers.starts.clear();
         offers.arguments.clear();
         for (component, leaving) in composition.leaving.iter().enumerate() {
             offers.starts.push(offers.list.len());
-            for &rule in &leaving[joiner.local_state(component)] {
+            for &right in &leaving[joiner.local_state(component)] {
+                let rule = match fault {
+                    Some(Fault { origin, change }) if composition.rule(right).origin == Some(origin) => {
+                        let mutant = || composition.add_mutant_rule(right, change);
+                        *self.mutants.entry((right, change)).or_insert_with(mutant)
+                    }
+                    _ => Some(right),
+                };
+                let Some(rule) = rule else { continue };
                 let first = offers.arguments.len();
-                match evaluate(&network.rules[rule], joiner.slots(), &mut offers.arguments) {
+                match evaluate(composition.rule(rule), joiner.slots(), &mut offers.arguments) {
                     Ok(true) => offers.list.push(Offer { rule, arguments: first..offers.arguments.len() }),
                     Ok(false) => {}
                     Err(error) => joiner.add_error(&[Part::Takes(rule)], &[], rule, error, steps)?,
@@ -114,12 +137,11 @@ fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool
 
 impl Successors for Stepper<'_> {
     fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()> {
-        self.synchroniser.joiner.enter(state);
-        self.collect_offers(steps)?;
-        for offer in &self.offers.list {
-            self.synchroniser.start(&self.offers, offer, steps)?;
-        }
-        Ok(())
+        self.add_steps(state, None, steps)
+    }
+
+    fn with_fault(&mut self, fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {
+        self.add_steps(state, Some(fault), steps)
     }
 }
 
@@ -146,11 +168,16 @@ impl Offers {
     }
 
     /// The rules by which `component` can listen to what `first` starts.
-    fn matching(&self, rules: &[Rule], component: usize, first: &Offer) -> impl Iterator<Item = usize> {
+    fn matching(
+        &self,
+        composition: &Composition,
+        component: usize,
+        first: &Offer,
+    ) -> impl Iterator<Item = usize> {
         let own = self.list[self.starts[component]..self.starts[component + 1]].iter();
         let matches = move |offer: &&Offer| {
-            let rule = &rules[offer.rule];
-            rule.channel == rules[first.rule].channel
+            let rule = composition.rule(offer.rule);
+            rule.channel == composition.rule(first.rule).channel
                 && rule.listens()
                 && self.arguments(offer) == self.arguments(first)
         };
@@ -162,8 +189,7 @@ impl Synchroniser<'_> {
     /// Adds the steps that `offer` starts.
     #[inline]
     fn start(&mut self, offers: &Offers, offer: &Offer, steps: &mut Steps) -> Result<()> {
-        let rules = &self.composition.network.rules;
-        let rule = &rules[offer.rule];
+        let rule = self.composition.rule(offer.rule);
         let channel = &self.composition.channels[rule.channel];
         if rule.listens() && !channel.is_open {
             return Ok(());
@@ -173,7 +199,7 @@ impl Synchroniser<'_> {
         }
         let moves_along = rule.listens()
             && self.moves_along[rule.component]
-            && offers.matching(rules, rule.component, offer).next() == Some(offer.rule);
+            && offers.matching(self.composition, rule.component, offer).next() == Some(offer.rule);
         let part = if moves_along { Part::TakesOrMovesAlong(offer.rule) } else { Part::Takes(offer.rule) };
         self.try_part(part, offers, offer, &channel.listeners, Set::TRUE, steps)
     }
@@ -191,7 +217,7 @@ impl Synchroniser<'_> {
     ) -> Result<()> {
         if let Some(Presences { space, sets }) = &mut self.presences {
             let allowed = match part {
-                Part::Takes(rule) => sets[self.composition.network.rules[rule].component],
+                Part::Takes(rule) => sets[self.composition.rule(rule).component],
                 Part::TakesOrMovesAlong(_) => Set::TRUE,
                 Part::Absent(component) => !sets[component],
             };
@@ -218,7 +244,7 @@ impl Synchroniser<'_> {
         steps: &mut Steps,
     ) -> Result<()> {
         let network = &self.composition.network;
-        let starter = &network.rules[first.rule];
+        let starter = self.composition.rule(first.rule);
         let Some((&partner, others)) = partners.split_first() else {
             return self.joiner.add(&self.parts, offers.arguments(first), steps);
         };
@@ -228,7 +254,7 @@ impl Synchroniser<'_> {
         // A listener that comes earlier starts the step itself.
         let may_join = !starter.listens() || partner > starter.component;
         let mut has_offer = false;
-        for rule in offers.matching(&network.rules, partner, first) {
+        for rule in offers.matching(self.composition, partner, first) {
             let moves_along = self.moves_along[partner] && !has_offer;
             has_offer = true;
             if may_join {

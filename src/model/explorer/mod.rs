@@ -4,17 +4,19 @@
 //! transitions are known. Indices never change, so whatever a caller has learnt stays true.
 
 mod errors;
+mod faulty;
 mod restart;
 mod source;
 
 use std::sync::Arc;
 
-use super::description::{Absent, Request};
+use super::description::{Absent, Description, Request};
 use super::system::Behaviour;
 use super::tables::UNEXPANDED;
 use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition};
 use crate::features::{Product, Scope};
 use crate::{Limits, Location, Result};
+use faulty::Mutant;
 use source::Source;
 
 /// The part of a model's state graph that has been needed so far. Of a flat model, that is all of it.
@@ -39,6 +41,8 @@ pub struct Explorer<'m> {
     scope: Scope,
     limits: Limits,
     may_have_tau: bool,
+    /// Set once a fault, or none, has been chosen.
+    mutant: Option<Mutant>,
 }
 
 impl<'m> Explorer<'m> {
@@ -74,13 +78,18 @@ impl<'m> Explorer<'m> {
         let request = Request { features: model.features(), scope: &scope, absent, limits: &limits };
         let (source, tables) = Source::new(described, description.successors(request)?, &limits);
         let graph = model.graph_of(tables.into());
-        Ok(Self { graph, source: Some(source), scope, limits, may_have_tau: true })
+        Ok(Self { graph, source: Some(source), scope, limits, may_have_tau: true, mutant: None })
     }
 
     /// An explorer that has nothing left to do, since `graph` is whole.
     pub(crate) fn of_graph(graph: StateGraph, limits: &Limits) -> Self {
         let may_have_tau = graph.has(ActionKind::Internal);
-        Self { graph, source: None, scope: Scope::all(), limits: limits.clone(), may_have_tau }
+        Self { graph, source: None, scope: Scope::all(), limits: limits.clone(), may_have_tau, mutant: None }
+    }
+
+    /// `None` for a flat model.
+    pub(super) fn description(&self) -> Option<&'m dyn Description> {
+        self.source.as_ref().map(|source| &*source.described.description)
     }
 
     /// The limits that it works within.
@@ -158,6 +167,15 @@ impl<'m> Explorer<'m> {
     /// caller expands each state that a product enters, or it would miss the steps that go wrong.
     #[inline]
     pub(crate) fn expand(&mut self, state: StateId) -> Result<&StateGraph> {
+        if self.mutant.is_some() {
+            self.expand_mutant(state)?;
+            return Ok(&self.graph);
+        }
+        self.expand_as_written(state)
+    }
+
+    #[inline]
+    fn expand_as_written(&mut self, state: StateId) -> Result<&StateGraph> {
         let Some(source) = &mut self.source else { return Ok(&self.graph) };
         let outcome = if source.error_state == Some(state) {
             // A caller's set of products may hold invalid ones, which can come here without harm.

@@ -5,13 +5,14 @@ use std::sync::OnceLock;
 use hashbrown::HashSet;
 
 use crate::model::description::{Label, Steps, Successors, Target};
+use crate::model::fault::Fault;
 use crate::model::states::{StateIndex, StateWords};
 use crate::model::step_text::StepText;
 use crate::model::system::Described;
 use crate::model::tables::{
     BySource, DescribedStates, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
 };
-use crate::model::{Action, ActionId, StateId, TransitionId};
+use crate::model::{Action, ActionId, StateId, Transition, TransitionId};
 use crate::{Error, Limit, Limits, Result};
 
 /// Transitions are limited too: to this many for each state that may be stored.
@@ -81,15 +82,7 @@ impl<'m> Source<'m> {
         has_outline: bool,
         limits: &Limits,
     ) -> Result<()> {
-        self.check_limits(tables, limits)?;
-        self.steps.list.clear();
-        self.steps.words.clear();
-        if let Some((_, words)) = tables.described(state) {
-            self.successors.of(words, &mut self.steps)?;
-        }
-        for label in std::mem::take(&mut self.steps.new_labels) {
-            self.add_label(tables, label);
-        }
+        self.fetch_steps(tables, state, None, limits)?;
         let Steps { list, words, .. } = &self.steps;
         self.index.prefetch(list.iter().filter_map(|(_, target)| match target {
             Target::State(place) => Some(&words[place.clone()]),
@@ -112,6 +105,51 @@ impl<'m> Source<'m> {
         }
         if let Some(index) = tables.by_source.get_mut() {
             index.spans[state.index()] = first as u32..tables.transitions.len() as u32;
+        }
+        Ok(())
+    }
+
+    /// The transitions from `state` in the model with `fault`, but for those that go wrong. Only their
+    /// targets are added to `tables`, so their ids mean nothing.
+    pub fn faulty_steps(
+        &mut self,
+        tables: &mut Tables,
+        state: StateId,
+        fault: Fault,
+        limits: &Limits,
+    ) -> Result<Vec<Transition>> {
+        self.fetch_steps(tables, state, Some(fault), limits)?;
+        let mut steps = Vec::with_capacity(self.steps.list.len());
+        for (label, target) in &self.steps.list {
+            if let Target::State(place) = target {
+                let target = self.index.intern(tables, &self.steps.words[place.clone()]);
+                let StoredLabel { action, guard, .. } = tables.labels[label.index()];
+                steps.push(Transition { id: TransitionId::default(), source: state, action, target, guard });
+            }
+        }
+        Ok(steps)
+    }
+
+    /// Fills `self.steps` with what can happen in `state`, and adds the new labels to `tables`.
+    #[inline]
+    fn fetch_steps(
+        &mut self,
+        tables: &mut Tables,
+        state: StateId,
+        fault: Option<Fault>,
+        limits: &Limits,
+    ) -> Result<()> {
+        self.check_limits(tables, limits)?;
+        self.steps.list.clear();
+        self.steps.words.clear();
+        if let Some((_, words)) = tables.described(state) {
+            match fault {
+                None => self.successors.of(words, &mut self.steps)?,
+                Some(fault) => self.successors.with_fault(fault, words, &mut self.steps)?,
+            }
+        }
+        for label in std::mem::take(&mut self.steps.new_labels) {
+            self.add_label(tables, label);
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl<R: Reading> Walker<'_, '_, R> {
     pub fn step(&mut self, states: &StateSet<R::Set>, action: ActionId) -> Result<StateSet<R::Set>> {
         let mut targets = Vec::new();
         for (state, products) in states.iter() {
-            for step in self.explorer.graph().labelled(state, action) {
+            for step in self.explorer.labelled(state, action) {
                 targets.push((step.target, self.reading.and(products, self.reading.follows(step))?));
             }
         }
@@ -90,7 +90,7 @@ impl<R: Reading> Walker<'_, '_, R> {
 
     /// `states` with all that `tau` steps lead to.
     pub fn close(&mut self, states: StateSet<R::Set>) -> Result<StateSet<R::Set>> {
-        let has_tau = |state| self.graph().labelled(state, ActionId::TAU).next().is_some();
+        let has_tau = |state| self.explorer.labelled(state, ActionId::TAU).next().is_some();
         if !self.explorer.may_have_tau() || !states.states().any(has_tau) {
             return Ok(states);
         }
@@ -106,7 +106,7 @@ impl<R: Reading> Walker<'_, '_, R> {
             self.explorer.limits().tick(visits)?;
             self.explorer.limits().check_states(reached.len())?;
             self.expand(state)?;
-            for step in self.explorer.graph().labelled(state, ActionId::TAU) {
+            for step in self.explorer.labelled(state, ActionId::TAU) {
                 let known = reached.get(&step.target).copied().unwrap_or(R::NONE);
                 let arriving = self.reading.and(products, self.reading.follows(step))?;
                 let grown = self.reading.or(known, arriving)?;
@@ -146,7 +146,7 @@ impl<R: Reading> Walker<'_, '_, R> {
     /// The products in which `state`, which is expanded, enables one of the `wanted` actions.
     pub fn enables(&mut self, state: StateId, wanted: impl Fn(ActionId) -> bool) -> Result<R::Set> {
         let mut enabling = R::NONE;
-        for step in self.explorer.graph().outgoing(state).filter(|step| wanted(step.action)) {
+        for step in self.explorer.steps(state).filter(|step| wanted(step.action)) {
             enabling = self.reading.or(enabling, self.reading.follows(step))?;
         }
         Ok(enabling)
@@ -155,7 +155,7 @@ impl<R: Reading> Walker<'_, '_, R> {
     /// The products in which `state`, which is expanded, enables none of the `unwanted` actions.
     pub fn lacks(&mut self, state: StateId, unwanted: impl Fn(ActionId) -> bool) -> Result<R::Set> {
         let mut enabling = R::NONE;
-        for step in self.explorer.graph().outgoing(state).filter(|step| unwanted(step.action)) {
+        for step in self.explorer.steps(state).filter(|step| unwanted(step.action)) {
             enabling = self.reading.or(enabling, self.reading.blocks(step))?;
         }
         Ok(R::not(enabling))

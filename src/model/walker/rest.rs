@@ -52,7 +52,7 @@ impl<R: Reading> Walker<'_, '_, R> {
         let livelocks = self.livelocks(states)?;
         self.restrict(states, |walker, state| {
             let mut moving = R::NONE;
-            for step in walker.explorer.graph().spontaneous(state) {
+            for step in walker.explorer.spontaneous(state) {
                 moving = walker.reading.or(moving, walker.reading.blocks(step))?;
             }
             walker.reading.or(R::not(moving), livelocks.get(state).unwrap_or(R::NONE))
@@ -76,18 +76,18 @@ impl<R: Reading> Walker<'_, '_, R> {
         if !self.explorer.may_have_tau() {
             return Ok(StateSet::default());
         }
-        let (graph, reading) = (self.explorer.graph(), &mut self.reading);
+        let (explorer, reading) = (&*self.explorer, &mut self.reading);
         let mut trapped = Vec::with_capacity(states.len());
         for (state, products) in states.iter() {
             let (mut unstable, mut leaving) = (R::NONE, R::NONE);
-            for step in graph.outgoing(state) {
+            for step in explorer.steps(state) {
                 let is_tau = step.action == ActionId::TAU;
                 if is_tau {
                     unstable = reading.or(unstable, reading.follows(step))?;
                 }
                 // Under the must reading, a step that only some products have may leave the set.
                 let leaves_set = is_tau && states.position(step.target).is_none();
-                if leaves_set || awaited(step.action, graph.action(step.action).kind()) {
+                if leaves_set || awaited(step.action, explorer.graph().action(step.action).kind()) {
                     leaving = reading.or(leaving, reading.blocks(step))?;
                 }
             }
@@ -142,7 +142,7 @@ impl<R: Reading> Walker<'_, '_, R> {
     pub fn enabling(&mut self, states: &StateSet<R::Set>, action: ActionId) -> Result<R::Set> {
         let mut enabling = R::NONE;
         for (state, products) in states.iter() {
-            for step in self.explorer.graph().labelled(state, action) {
+            for step in self.explorer.labelled(state, action) {
                 let taking = self.reading.and(products, self.reading.follows(step))?;
                 enabling = self.reading.or(enabling, taking)?;
             }
@@ -221,7 +221,7 @@ impl<R: Reading> Walker<'_, '_, R> {
         state: StateId,
         products: R::Set,
     ) -> Result<()> {
-        for step in self.explorer.graph().outgoing(state).filter(|step| step.action != ActionId::TAU) {
+        for step in self.explorer.steps(state).filter(|step| step.action != ActionId::TAU) {
             let enabling = self.reading.and(products, self.reading.follows(step))?;
             if enabling != R::NONE {
                 let known = actions.entry(step.action).or_insert(R::NONE);
@@ -234,7 +234,7 @@ impl<R: Reading> Walker<'_, '_, R> {
     fn predecessors(&self, states: &StateSet<R::Set>) -> Predecessors<R::Set> {
         let mut predecessors = vec![Vec::new(); states.len()];
         for (source, state) in states.states().enumerate() {
-            for step in self.graph().labelled(state, ActionId::TAU) {
+            for step in self.explorer.labelled(state, ActionId::TAU) {
                 if let Some(target) = states.position(step.target) {
                     predecessors[target].push((source, self.reading.blocks(step)));
                 }

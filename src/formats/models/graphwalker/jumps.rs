@@ -137,7 +137,8 @@ impl Walk<'_> {
             }
             // GraphWalker takes the first edge without asking its guard.
             StartElement::Edge(rule) => {
-                self.network.rules.push(Rule { source, condition: Term::TRUE, ..rule.clone() });
+                let conjuncts = vec![Term::TRUE; rule.conjuncts.len()];
+                self.network.rules.push(Rule { source, condition: Term::TRUE, conjuncts, ..rule.clone() });
                 1
             }
         };

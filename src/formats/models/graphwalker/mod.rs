@@ -20,7 +20,7 @@ use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::nearest;
 use crate::{Error, Location, Result, Warning};
 use file::{Element, Graph, given};
-use script::{Scope, Script};
+use script::{Guard, Scope, Script};
 
 pub(in crate::formats) const SYNTAX: Syntax = Syntax {
     name: "graphwalker",
@@ -201,7 +201,8 @@ impl<'a> Walk<'a> {
             let target = self.vertex(model, given(&edge.target_vertex_id).unwrap_or_default(), edge)?;
             // An edge from nowhere can only be the first, whose guard is not evaluated.
             let guard = given(&edge.guard).filter(|_| source.is_some()).unwrap_or_default();
-            let condition = self.script.guard(guard).map_err(|error| error.at(self.at(edge)))?;
+            let Guard { condition, conjuncts, wording } =
+                self.script.guard(guard).map_err(|error| error.at(self.at(edge)))?;
             let updates = [self.updates(edge)?, self.vertices[target].on_entry.clone()].concat();
             let action = Action::new(given(&edge.name).unwrap_or("tau"));
 
@@ -211,10 +212,10 @@ impl<'a> Walk<'a> {
             let tags = ends.chain([edge]).flat_map(|element| element.requirements.iter().flatten());
             written.requirements = tags.filter(|tag| !tag.trim().is_empty()).cloned().collect();
             written.weight = edge.weight.filter(|&weight| weight > 0.0);
-            let origin = Some(self.network.add_written(self.at(edge), written));
+            let origin = Some(self.network.add_written(self.at(edge), written, wording));
 
-            let rule =
-                Rule { condition, updates, origin, ..self.step(source.unwrap_or_default(), &action, target) };
+            let step = self.step(source.unwrap_or_default(), &action, target);
+            let rule = Rule { condition, conjuncts, updates, origin, ..step };
             self.network.rules.extend(source.map(|_| rule.clone()));
             self.edge_ids.extend(given(&edge.id).map(|id| ((model, id), rule)));
         }
@@ -225,7 +226,7 @@ impl<'a> Walk<'a> {
     fn step(&mut self, source: usize, action: &Action, target: usize) -> Rule {
         self.network.channels.push(action.name().into());
         let (channel, kind) = (self.network.channels.len() - 1, action.kind());
-        let (arguments, updates) = Default::default();
+        let (arguments, conjuncts, updates) = Default::default();
         Rule {
             component: 0,
             source,
@@ -234,6 +235,7 @@ impl<'a> Walk<'a> {
             kind,
             arguments,
             condition: Term::TRUE,
+            conjuncts,
             updates,
             origin: None,
         }

@@ -9,9 +9,16 @@ use crate::cursor::{Cursor, Lexicon};
 use crate::features::parse::is_word_char;
 use crate::formats::syntax::expression::{self, Atom, Infix};
 use crate::formats::syntax::typing::{Environment, Symbols, Typed};
-use crate::model::compose::{Domain, Operator, Term, UNSET, Variable};
+use crate::model::compose::{Domain, Operator, Term, UNSET, Variable, Wording};
 use crate::text::{nearest, normalise};
 use crate::{Error, Result};
+
+/// The guard of an edge, whole and in parts.
+pub(super) struct Guard {
+    pub condition: Term,
+    pub conjuncts: Vec<Term>,
+    pub wording: Wording,
+}
 
 const SUBSET: &str =
     "refam reads assignments, `++`, `--`, `+`, `-`, `*`, `%`, comparisons, `!`, `&&`, `||` and `?:`";
@@ -162,15 +169,29 @@ impl Script {
         Ok([if self.scope == Scope::Global { GLOBAL } else { &self.owner }, name].concat())
     }
 
-    pub fn guard(&mut self, text: &str) -> Result<Term> {
+    pub fn guard(&mut self, text: &str) -> Result<Guard> {
         self.scope = Scope::of(text);
         let code = code_of(text);
         let code = code.trim().trim_end_matches(';');
-        let mut cursor = Cursor::new(if code.is_empty() { "true" } else { code }, JAVASCRIPT);
-        let condition = expression::parse::<Operand>(&mut cursor).and_then(|condition| {
-            if cursor.is_at_end() { self.condition(&condition) } else { Err(unsupported(cursor.rest())) }
-        });
-        condition.map_err(|error| within(text)(error.within(code)))
+        self.guard_in(code).map_err(|error| within(text)(error.within(code)))
+    }
+
+    fn guard_in(&mut self, code: &str) -> Result<Guard> {
+        let mut guard = Guard { condition: Term::TRUE, conjuncts: Vec::new(), wording: Wording::default() };
+        if code.is_empty() {
+            return Ok(guard);
+        }
+        let mut cursor = Cursor::new(code, JAVASCRIPT);
+        let condition = expression::parse::<Operand>(&mut cursor)?;
+        if !cursor.is_at_end() {
+            return Err(unsupported(cursor.rest()));
+        }
+        guard.condition = self.condition(&condition)?;
+        for conjunct in condition.conjuncts() {
+            guard.conjuncts.push(self.condition(conjunct)?);
+            guard.wording.conjuncts.push(conjunct.span.into());
+        }
+        Ok(guard)
     }
 
     /// Gives a type to what `statement` assigns, and says whether it could.
