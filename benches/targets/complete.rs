@@ -28,7 +28,7 @@ pub fn run(bench: &Bench) {
     }
 }
 
-fn inputs_and_resets(suite: &str) -> usize {
+pub fn inputs_and_resets(suite: &str) -> usize {
     let suite = refam::formats::parse_suite("suite.json", suite).unwrap();
     let steps = suite.tests().iter().flat_map(|test| &test.trace);
     suite.tests().len() + steps.filter(|step| step.label().ends_with('?')).count()

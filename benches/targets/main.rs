@@ -9,6 +9,7 @@ mod budget;
 mod complete;
 mod composed;
 mod family;
+mod faults;
 mod features;
 mod models;
 mod plain;
@@ -32,6 +33,7 @@ const GROUPS: &[Group] = &[
     ("scenarios", scenarios::run),
     ("sequences", sequences::run),
     ("suites", suites::run),
+    ("faults", faults::run),
     ("complete", complete::run),
     ("budget", budget::run),
     ("report", report::run),

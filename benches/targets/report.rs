@@ -12,7 +12,7 @@ pub fn run(bench: &Bench) {
     bench.row("`export --to svg` of each corpus family, the worst", worst(rows.iter().map(draw)), "");
 
     let model = corpus("families/fts4vmc-claroline/claroline.dot");
-    bench.refam(&["tests", &model, "-o", "report-suite.json"], 0);
+    bench.refam(&["tests", &model, "--cover", "transitions", "-o", "report-suite.json"], 0);
     bench.refam(&["plan", &model, "report-suite.json", "-o", "report-plan.json"], 0);
     let inputs = ["--impl", &model, "--suite", "report-suite.json", "--plan", "report-plan.json"];
     let measure = bench.refam(&[&["report", &model, "-o", "report.html"], &inputs[..]].concat(), 0);

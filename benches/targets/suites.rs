@@ -13,9 +13,18 @@ pub fn run(bench: &Bench) {
         let features = Some(&row["feature_model"]).filter(|path| *path != "-");
         let features = features.map(|path| format!("--features={}", corpus(path)));
         let model = corpus(&row["file"]);
-        bench.refam(&Vec::from_iter(["tests", &model].into_iter().chain(features.as_deref())), 0)
+        bench.refam(
+            &Vec::from_iter(
+                ["tests", &model, "--cover", "transitions"].into_iter().chain(features.as_deref()),
+            ),
+            0,
+        )
     });
-    bench.row("`tests` on each corpus family, the worst", worst(derivations), "1 s, 200 MB");
+    bench.row(
+        "`tests --cover transitions` on each corpus family, the worst",
+        worst(derivations),
+        "1 s, 200 MB",
+    );
 
     let (path, features) = (corpus(&format!("{FAMILY}.fts")), corpus(&format!("{FAMILY}.splot.dimacs")));
     let model = refam::formats::Reader::new().features_from(&features).unwrap().model(&path).unwrap();

@@ -45,7 +45,7 @@ impl Args {
             model.conditions(),
             self.product.as_deref(),
         )?;
-        let criteria = self.criteria.criteria(self.refusals);
+        let criteria = self.criteria.criteria(self.refusals)?;
         let coverage = suite.coverage(&model, &scope, &criteria, &context.limits)?;
         match self.product {
             Some(_) => context.answer(&coverage, coverage.display_for_one_product())?,

@@ -65,6 +65,7 @@ values!(Semantics {
 });
 
 values!(Cover {
+    Faults = "faults",
     States = "states",
     Transitions = "transitions",
     TransitionPairs = "transition-pairs",

@@ -17,6 +17,7 @@ mod input;
 mod inspect;
 mod jobs;
 mod manual;
+mod mutate;
 mod order;
 mod picture;
 mod plan;
@@ -67,6 +68,7 @@ enum Command {
     Export(export::Args),
     Tests(tests::Args),
     Coverage(coverage::Args),
+    Mutate(mutate::Args),
     Reuse(reuse::Args),
     Plan(plan::Args),
     Impact(impact::Args),
@@ -105,6 +107,7 @@ impl Command {
             Self::Export(args) => args.run(context),
             Self::Tests(args) => args.run(context),
             Self::Coverage(args) => args.run(context),
+            Self::Mutate(args) => args.run(context),
             Self::Reuse(args) => args.run(context),
             Self::Plan(args) => args.run(context),
             Self::Impact(args) => args.run(context),

@@ -103,7 +103,9 @@ impl Args {
         }
         let configurations =
             self.scope.read(context, model.features(), |configurations| Ok(configurations.clone()))?;
-        let mut planner = self.planner(context, &model, &suite, implementation.as_ref());
+        let criteria = self.criteria.criteria(Refusals::None)?;
+        let mut planner =
+            self.planner(context, &model, &suite, implementation.as_ref()).criteria(criteria).with_score();
         if let Some(old) = &old {
             planner = planner.since(old);
         }
@@ -142,15 +144,15 @@ impl Args {
                     }
                     context.deliver(&export, &export.text, None, |_| String::new())
                 }
-                None if self.to.is_some() => context.write(None, plan.to_json(None, &context.warnings())),
+                None if self.to.is_some() => context.write(None, new.to_json(None, &context.warnings())),
                 None => {
                     let text = format!("{new}\nGive -o FILE to save the plan.\n");
-                    context.answer_laid_out(|warnings| plan.to_json(None, warnings), text)
+                    context.answer_laid_out(|warnings| new.to_json(None, warnings), text)
                 }
             };
         };
         let saved_at = export.is_none().then_some(path.as_path());
-        let json = |warnings: &[String]| plan.to_json(saved_at, warnings);
+        let json = |warnings: &[String]| new.to_json(saved_at, warnings);
         context.write(Some(path), export.map_or_else(|| json(&context.warnings()), |export| export.text))?;
         context.answer_laid_out(json, format_args!("{new}\nWrote {}.\n", path.display()))
     }
@@ -231,7 +233,6 @@ impl Args {
     ) -> Planner<'a> {
         let mut planner = Planner::new(model, suite)
             .sensitive(&self.grounds.sensitive)
-            .criteria(self.criteria.criteria(Refusals::None))
             .seed(context.seed())
             .limits(&context.limits);
         if let Some(steps) = self.random {

@@ -16,7 +16,7 @@ use crate::model::Model;
 use crate::model::step_text::with_shared_text;
 use crate::refine::{Check, Relation};
 use crate::report::{Question, Report};
-use crate::suite::{Plan, Refusals, Suite};
+use crate::suite::{Mutator, Plan, Refusals, Suite};
 
 /// Write one HTML page on a model, with its verdict, coverage and test results if you give them
 #[derive(clap::Args)]
@@ -98,9 +98,19 @@ impl Args {
         let check = sides.map(|[own, model]| self.check(context, own, model)).transpose()?;
         let verdict = check.as_ref().map(Check::run).transpose()?;
         context.warn(verdict.iter().flat_map(|verdict| &verdict.warnings))?;
-        let criteria = self.criteria.criteria(Refusals::None);
+        let criteria = self.criteria.criteria(Refusals::None)?;
         let coverage = suite.as_ref().map(|suite| suite.coverage(&model, &scope, &criteria, &context.limits));
         let coverage = coverage.transpose()?;
+        let mutation = match &suite {
+            Some(suite) => {
+                let mutator = Mutator::new(&model, suite).criteria(criteria).limits(&context.limits);
+                match &plan {
+                    Some(plan) if !plan.is_partial() => mutator.plan(plan).quick_mutation(&scope)?,
+                    _ => mutator.quick_mutation(&scope)?,
+                }
+            }
+            None => None,
+        };
 
         let mut report = Report::new(&model).scope(scope).view(self.view.view()).limits(&context.limits);
         if let Some(title) = &self.title {
@@ -117,6 +127,9 @@ impl Args {
         }
         if let Some(coverage) = &coverage {
             report = report.coverage(coverage, criteria);
+        }
+        if let Some(mutation) = &mutation {
+            report = report.mutation(mutation);
         }
         if let Some(store) = &store {
             let build = match plan {

@@ -9,7 +9,7 @@ use crate::model::Model;
 use crate::refine::Relation;
 use crate::report::Question;
 use crate::suite::{Cover, Criteria, Refusals, Suite};
-use crate::{Result, Warning};
+use crate::{Error, Location, Result, Warning};
 
 /// Reads a suite, binds it to `model`, and prints its warnings.
 pub(super) fn load(context: &Context, model: &Model, path: &Path) -> Result<Suite> {
@@ -70,9 +70,9 @@ impl GroundsArgs {
 
 #[derive(clap::Args)]
 pub(super) struct CriteriaArgs {
-    /// What to cover
-    #[arg(long, value_name = "ITEMS", ignore_case = true, default_value = "transitions")]
-    cover: Cover,
+    /// What to cover [default: transitions]
+    #[arg(long, value_name = "ITEMS", ignore_case = true)]
+    cover: Option<Cover>,
     /// Cover each item in every product that can reach it, not just in one; --products implies it
     #[arg(long)]
     each_product: bool,
@@ -82,8 +82,18 @@ pub(super) struct CriteriaArgs {
 }
 
 impl CriteriaArgs {
-    pub fn criteria(&self, refusals: Refusals) -> Criteria {
-        Criteria::new(self.cover, refusals)
+    /// The criteria by which a given suite is measured.
+    pub fn criteria(&self, refusals: Refusals) -> Result<Criteria> {
+        if self.cover == Some(Cover::Faults) {
+            return Err(Error::input("faults are not covered but killed")
+                .with_help("`refam mutate` counts the faults that a suite kills")
+                .at(Location::whole("--cover")));
+        }
+        Ok(self.or_default(Cover::Transitions, refusals))
+    }
+
+    pub fn or_default(&self, cover: Cover, refusals: Refusals) -> Criteria {
+        Criteria::new(self.cover.unwrap_or(cover), refusals)
             .each_product(self.each_product)
             .ignored_inputs(self.ignored_inputs)
     }

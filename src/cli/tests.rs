@@ -8,11 +8,14 @@ use super::scope::ScopeArgs;
 use super::suite::CriteriaArgs;
 use crate::Result;
 use crate::formats::read_suite_to_update;
-use crate::suite::{Deriver, Refusals};
+use crate::model::{ActionKind, Model};
+use crate::suite::{Cover, Deriver, Refusals};
 
 /// Derive one small suite for all products
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  refam tests vending.fam --each-product --max-length 10 -o suite.json")]
+#[command(after_help = "Example:\n  refam tests vending.fam --each-product --max-length 10 -o suite.json",
+    mut_arg("cover", |arg| arg.help("What to cover [default: faults; transitions for GraphWalker models, with --feature, and for plain actions with --refusals none]"))
+)]
 pub(super) struct Args {
     /// The model
     model: PathBuf,
@@ -47,7 +50,7 @@ impl Args {
         let model = self.input.model(context, &self.model)?;
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
-        let derived = self.deriver(context)?.derive(&model, &scope, &context.limits)?;
+        let derived = self.deriver(context, &model)?.derive(&model, &scope, &context.limits)?;
         context.warn(derived.suite.warnings())?;
         if let Some(path) = &self.output {
             context.write(Some(path), derived.suite.to_json())?;
@@ -64,8 +67,12 @@ impl Args {
         Ok(Status::Done)
     }
 
-    fn deriver(&self, context: &Context) -> Result<Deriver> {
-        let mut deriver = Deriver::new(self.criteria.criteria(self.refusals))
+    fn deriver(&self, context: &Context, model: &Model) -> Result<Deriver> {
+        let needs_refusals = self.refusals == Refusals::None && model.mentions(ActionKind::Plain);
+        let wants_a_tour = self.feature.is_some() || needs_refusals || model.checks_vertices();
+        let cover = if wants_a_tour { Cover::Transitions } else { Cover::Faults };
+        let mut deriver = Deriver::new(self.criteria.or_default(cover, self.refusals))
+            .with_score()
             .extra_states(self.extra_states)
             .seed(context.seed());
         if let Some(path) = &self.output {

@@ -176,6 +176,10 @@ limits! {
         "lower {ExtraStates}, narrow the products with {Where} or {Products}, or choose another {Cover}";
     CompletePairs, "complete-suite", Count(200_000_000, "pairs of traces that a complete suite tells apart"),
         "lower {ExtraStates}, narrow the products with {Where} or {Products}, or choose another {Cover}";
+    /// Each takes ten bytes. Beyond so many, wrong targets and outputs are left undecided.
+    Faults, "faults", Count(40_000_000, "faults"), "model the system with components or data, whose faults are fewer";
+    FaultSteps, "fault-steps", Effort("the work on faults"),
+        "ask about the products that you build, with {Products}, or about a smaller model";
     Rows, "rows", Count(100_000, "rows"), "choose a lower {Strength}, or keep one value of each kind";
     /// Two large groups of alternatives force a row for each pair, and filling so many long rows takes hours.
     RowValues, "rows", Count(20_000_000, "values in all rows"), "choose a lower {Strength}";

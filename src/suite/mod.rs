@@ -10,6 +10,7 @@ mod conform;
 mod cover;
 mod derive;
 pub(crate) mod digest;
+mod faults;
 mod impact;
 pub(crate) mod plan;
 mod postman;
@@ -25,6 +26,7 @@ pub use collection::Suite;
 pub use complete::{Guarantee, Lookalikes};
 pub use cover::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals};
 pub use derive::{Derived, Deriver};
+pub use faults::{Mutation, Mutator, Score, Survivor};
 pub use impact::{Affected, Impact, TestImpact};
 pub use plan::{
     Grounds, Inputs, Names, NewPlan, Obsolete, Plan, PlannedProduct, Planner, Since, Skip, SomeProducts,

@@ -70,7 +70,7 @@ fn an_input_and_its_reply_are_one_written_transition() {
     let graph = state_graph(&model);
     let lines = graph.transitions().map(|step| graph.locations(step.id)[0].line().unwrap());
     assert_eq!((Vec::from_iter(lines), graph.origin_count()), (vec![2, 2, 3, 3], 2));
-    let suite = run("tests mealy-aalpy.dot --json").expect(0).json();
+    let suite = run("tests mealy-aalpy.dot --cover transitions --json").expect(0).json();
     assert_eq!(suite["tests"][0]["trace"], json!(["coin?", "beep!", "push?", "tea!"]));
 }
 

@@ -3,7 +3,7 @@
 use refam::features::Scope;
 use refam::formats::Reader;
 use refam::run::{Runner, Simulator, Verdict};
-use refam::suite::{Criteria, Deriver};
+use refam::suite::{Cover, Criteria, Deriver, Refusals};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -66,6 +66,7 @@ fn a_pass_does_not_outlast_a_change_of_where_another_order_leads() {
 fn with_an_older_skip(plan: &str) -> String {
     let mut plan: serde_json::Value = serde_json::from_str(plan).unwrap();
     assert_eq!(plan.as_object_mut().unwrap().shift_remove("every_order"), Some(json!(true)));
+    plan.as_object_mut().unwrap().shift_remove("faults");
     (plan["runs"], plan["saved"], plan["seal"]) = (json!(1), json!(1), json!(null));
     plan["products"][0]["footprints"] = json!({"t": []});
     let second = &mut plan["products"][1];
@@ -174,7 +175,8 @@ fn the_body_comfort_system_passes_all_its_tests_but_a_few_races() {
     let (model, limits) = (Reader::new().model("models/body-comfort/car.fam").unwrap(), Default::default());
     let products = model.features().sample(&refam::features::Sampling::new(2), &limits).unwrap();
     for scope in [Scope::all(), Scope::listed(products.clone())] {
-        let suite = Deriver::new(Criteria::default()).derive(&model, &scope, &limits).unwrap().suite;
+        let deriver = Deriver::new(Criteria::new(Cover::Faults, Refusals::Optional));
+        let suite = deriver.derive(&model, &scope, &limits).unwrap().suite;
         let race_free = suite.select_except(&[], &[], &["race".into()]).unwrap();
         assert!(suite.tests().len() - race_free.len() <= 2 * products.len());
         let mut runs = 0;

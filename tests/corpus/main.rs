@@ -8,6 +8,7 @@ mod complete;
 mod emit;
 mod entangled;
 mod false_passes;
+mod faults;
 mod feature_models;
 mod frames;
 mod frameworks;

@@ -61,7 +61,7 @@ fn the_report_works_in_chromium() {
         "plan markup.fam markup.json -o markup-plan.json",
         "report markup.fam --impl more.fam --suite markup.json --plan markup-plan.json --title </script><i> -o markup.html",
         "report plain.fam -o plain.html",
-        "tests LARGEST -o large.json",
+        "tests LARGEST --cover transitions -o large.json",
         "plan LARGEST large.json -o large-plan.json",
         "report LARGEST --impl LARGEST --suite large.json --plan large-plan.json -o largest.html",
     ] {

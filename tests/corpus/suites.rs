@@ -17,7 +17,12 @@ fn every_family_gets_a_suite_for_all_its_live_transitions_and_a_plan_without_gap
         };
         let number = |key: &str| row[key].parse::<usize>().unwrap();
         let live = json!(number("transitions") - number("dead"));
-        assert_eq!(run("tests", &["-o", "suite.json"])["summary"]["covered"], live, "{}", row["file"]);
+        assert_eq!(
+            run("tests", &["--cover", "transitions", "-o", "suite.json"])["summary"]["covered"],
+            live,
+            "{}",
+            row["file"]
+        );
         let coverage = run("coverage", &["suite.json"]);
         assert_eq!((&coverage["covered"], &coverage["total"]), (&live, &live), "{}", row["file"]);
         let plan = run("plan", &["suite.json", "--reuse", "footprint"]);

@@ -142,6 +142,16 @@ impl<'a> Space<'a> {
         self.bdd.and(a, !b)
     }
 
+    /// Narrows `products` to those in each of `sets` in turn, and skips a set that would leave none.
+    pub fn narrow_greedily(&mut self, mut products: Set, sets: impl IntoIterator<Item = Set>) -> Result<Set> {
+        for set in sets {
+            if self.meet(products, set)? {
+                products = self.and(products, set)?;
+            }
+        }
+        Ok(products)
+    }
+
     pub fn is_subset(&mut self, a: Set, b: Set) -> Result<bool> {
         Ok(!self.meet(a, !b)?)
     }

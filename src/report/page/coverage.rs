@@ -7,8 +7,8 @@ use super::html::{Section, Tone, code, condition, product_button, table};
 use crate::suite::{Coverage, Criteria, Gap, ProductCoverage};
 use crate::text::{counted, grouped, percent};
 
-fn meter(covered: usize, total: usize) -> Markup {
-    html! { meter value=(percent(covered, total)) max="100" aria-label="covered" {} }
+pub(super) fn meter(label: &str, part: usize, total: usize) -> Markup {
+    html! { meter value=(percent(part, total)) max="100" aria-label=(label) {} }
 }
 
 /// The row of a gap: its place, its item, and the `remark`.
@@ -38,11 +38,12 @@ impl Report<'_> {
         let Coverage { covered, total, missing, uncoverable, products, .. } = coverage;
         let detail = format!("{} of {}", grouped(covered), counted(total, items));
         let product = |ProductCoverage { product, covered, total, .. }: &ProductCoverage| {
-            let share = html! { (meter(*covered, *total)) " " (grouped(covered)) " of " (grouped(total)) };
+            let share =
+                html! { (meter("covered", *covered, *total)) " " (grouped(covered)) " of " (grouped(total)) };
             [product_button(self.model.features(), product), share]
         };
         let body = html! {
-            p { (meter(*covered, *total)) " " span { "The suite covers " (detail) (extent) "." } }
+            p { (meter("covered", *covered, *total)) " " span { "The suite covers " (detail) (extent) "." } }
             (table("By product", ["Product", "Covered"], products.iter().map(product)))
             (table("Missing", ["Place", "Item", "In"], missing.iter().map(missing_row)))
             (table("Left out of the total", ["Place", "Item", "Why"], uncoverable.iter().map(uncoverable_row)))

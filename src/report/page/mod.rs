@@ -5,6 +5,7 @@
 
 mod answer;
 mod coverage;
+mod faults;
 mod grid;
 mod html;
 mod model;
@@ -22,7 +23,7 @@ use crate::features::{Expr, Scope};
 use crate::model::{Explored, Model};
 use crate::refine::{Check, FamilyVerdict};
 use crate::run::{Decision, Gate, Store};
-use crate::suite::{Coverage, Criteria, Plan, Suite};
+use crate::suite::{Coverage, Criteria, Mutation, Plan, Suite};
 use crate::text::counted;
 use crate::{Error, Limits, Result, tuning};
 use grid::Grid;
@@ -72,6 +73,7 @@ pub struct Report<'a> {
     verdict: Option<(&'a Check<'a>, &'a FamilyVerdict)>,
     suite: Option<&'a Suite>,
     coverage: Option<(&'a Coverage, Criteria)>,
+    mutation: Option<&'a Mutation>,
     plan: Option<&'a Plan>,
     results: Option<Results<'a>>,
     allows_inconclusive: bool,
@@ -93,6 +95,7 @@ impl<'a> Report<'a> {
             verdict,
             suite,
             coverage,
+            mutation: None,
             plan,
             results,
             allows_inconclusive: false,
@@ -130,6 +133,11 @@ impl<'a> Report<'a> {
     /// Adds what the suite covers by these `criteria`, in the products of the page.
     pub fn coverage(self, coverage: &'a Coverage, criteria: Criteria) -> Self {
         Self { coverage: Some((coverage, criteria)), ..self }
+    }
+
+    /// Shows which faults the suite kills, and the survivors.
+    pub fn mutation(self, mutation: &'a Mutation) -> Self {
+        Self { mutation: Some(mutation), ..self }
     }
 
     /// Adds a plan for the suite.
@@ -197,6 +205,7 @@ impl<'a> Report<'a> {
         sections.push(self.model_section(&explored, inspection.as_ref())?);
         sections.extend(inspection.map(|inspection| self.faults_section(&inspection)));
         sections.extend(self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria)));
+        sections.extend(self.mutation.map(faults::section));
         if self.suite.is_some() || self.plan.is_some() || self.results.is_some() {
             sections.push(self.testing_section(&grid, decision));
         }

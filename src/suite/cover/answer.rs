@@ -14,7 +14,7 @@ impl Criteria {
     pub(crate) fn noun(&self) -> &'static str {
         match self.cover {
             Cover::States => "state",
-            Cover::Transitions | Cover::Complete => "transition",
+            Cover::Transitions | Cover::Faults | Cover::Complete => "transition",
             Cover::TransitionPairs => "transition pair",
         }
     }

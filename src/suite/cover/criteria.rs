@@ -15,6 +15,9 @@ pub enum Cover {
     Transitions,
     /// Each two transitions that can follow one another.
     TransitionPairs,
+    /// Each transition, and each fault that a test can kill. In a given suite, a [`Mutator`](crate::suite::Mutator)
+    /// counts the faults.
+    Faults,
     /// All that it takes for a [`Guarantee`](crate::suite::Guarantee). Such a suite can be derived, but there is
     /// nothing to count in another.
     Complete,

@@ -137,7 +137,7 @@ impl Survey<'_> {
         let kind = match criteria.cover {
             Cover::States => "state",
             Cover::TransitionPairs => "transition-pair",
-            Cover::Transitions | Cover::Complete => "refusal",
+            Cover::Transitions | Cover::Faults | Cover::Complete => "refusal",
         };
         let item = format!("each further {}", kind.replace('-', " "));
         Some(Gap {

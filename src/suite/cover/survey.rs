@@ -192,6 +192,6 @@ fn fill_breadth_first(family: &mut FamilyExplorer, space: &mut Space) -> Result<
 impl Criteria {
     /// Whether every item is a written transition or its absence, and none is about a state.
     pub(super) fn counts_only_written_transitions(&self) -> bool {
-        self.cover == Cover::Transitions && self.refusals != Refusals::All
+        matches!(self.cover, Cover::Transitions | Cover::Faults) && self.refusals != Refusals::All
     }
 }

@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 use serde_json::{Value, json};
 
 use super::{Derived, Deriver};
+use crate::Setting;
 use crate::answer::section;
 use crate::features::{Expr, Scope};
 use crate::model::{Model, TextGuard};
-use crate::suite::{Gap, Suite, Test};
+use crate::suite::{Cover, Gap, Score, Suite, Test};
 use crate::text::counted;
 
 /// What the answer says about the question.
@@ -18,6 +19,9 @@ use crate::text::counted;
 pub(super) struct Asked {
     noun: &'static str,
     extent: &'static str,
+    wants_score: bool,
+    /// Whether the tests are long, and made for just some product.
+    may_miss_products: bool,
     /// The tests that were dropped, if a suite was updated.
     dropped: Option<Vec<Test>>,
     /// Set if the model is a diagram.
@@ -30,6 +34,10 @@ impl Asked {
         Self {
             noun: criteria.noun(),
             extent: criteria.extent(model, scope),
+            wants_score: deriver.always_scores || criteria.cover == Cover::Faults,
+            may_miss_products: criteria.cover == Cover::Faults
+                && !criteria.is_for_each(scope)
+                && model.conditions().iter().any(|condition| *condition != Expr::True),
             dropped: (!old.tests().is_empty()).then(|| with_ids(old, dropped).into_iter().cloned().collect()),
             text_guards: model.diagram().map(|_| model.text_guards().to_vec()),
         }
@@ -57,6 +65,9 @@ impl Derived {
             "added": self.added,
             "dropped": self.dropped,
         });
+        if let Some(score) = &self.score {
+            keys["faults"] = json!(score);
+        }
         if let Some(guarantee) = &self.guarantee {
             keys["guarantee"] = json!(guarantee);
         }
@@ -71,7 +82,18 @@ impl Derived {
         if self.refusals > 0 {
             write!(f, " and {}", counted(self.refusals, "refusal"))?;
         }
-        writeln!(f, "{}.", self.asked.extent)
+        writeln!(f, "{}.", self.asked.extent)?;
+        if self.asked.wants_score {
+            f.write_str(&Score::line(self.score.as_ref()))?;
+        }
+        if self.asked.may_miss_products {
+            writeln!(
+                f,
+                "Such tests apply to few products. For those that you ship, give {}.",
+                Setting::Products
+            )?;
+        }
+        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod answer;
 mod complete;
+mod faults;
 mod goals;
 mod nearest;
 mod prune;
@@ -20,10 +21,11 @@ use super::conditions::Conditions;
 use super::cover::items::ItemId;
 use super::cover::pacing::Pacing;
 use super::cover::survey::{Question, Survey};
-use super::{Cover, Criteria, Gap, Guarantee, Obstacle, Suite, Test};
+use super::{Cover, Criteria, Gap, Guarantee, Mutator, Obstacle, Score, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
 use crate::{Limits, Result, tuning};
+use faults::FaultGoal;
 use goals::{Goals, Unit};
 use prune::{Draft, Standing, steps};
 use rounds::{Rounds, Strategy};
@@ -50,6 +52,7 @@ pub struct Deriver {
     seed: u64,
     old: Suite,
     prune: bool,
+    always_scores: bool,
 }
 
 /// A derived suite, and what it achieves.
@@ -64,6 +67,8 @@ pub struct Derived {
     pub refusals: usize,
     /// What cannot be covered, and why.
     pub uncoverable: Vec<Gap>,
+    /// How many faults they kill, if that was their aim or was [asked for](Deriver::with_score), and is known.
+    pub score: Option<Score>,
     /// What it means to pass the suite, if it is a complete one.
     pub guarantee: Option<Guarantee>,
     /// The ids that the old suite lacked.
@@ -107,6 +112,14 @@ impl Deriver {
         self
     }
 
+    /// Also counts the faults that a suite kills which does not aim at them, as [`Mutator::quick_score`] does. A
+    /// complete suite has its guarantee instead.
+    #[must_use]
+    pub fn with_score(mut self) -> Self {
+        self.always_scores = true;
+        self
+    }
+
     /// Regenerates `old`. A test that stays keeps its id and the user's keys. A test that the user
     /// wrote or annotated always stays, unless `prune` asks for just what would be derived anew.
     #[must_use]
@@ -127,13 +140,21 @@ impl Deriver {
             return self.derive_complete(model, scope, limits);
         }
         self.require_no_extra_states()?;
+        self.require_room_for_faults(model)?;
         let mut derivation = Derivation::new(self, model, scope, limits)?;
-        let mut drafts = derivation.shortest(Vec::new())?;
+        let drafts = derivation.completed(Vec::new())?;
+        let mut drafts = derivation.with_short_tests(drafts)?;
         if !self.prune && !self.old.tests().is_empty() {
             drafts = derivation.building_on(&self.old, drafts)?;
         }
-        let drafts = derivation.with_short_tests(drafts)?;
-        self.finish(&mut derivation, &drafts, scope)
+        let mut derived = self.finish(&mut derivation, &drafts, scope)?;
+        if self.always_scores && derivation.fault_goal.is_none() {
+            derived.score = Mutator::new(model, &derived.suite.fitting(model))
+                .criteria(self.criteria)
+                .limits(limits)
+                .quick_score(scope)?;
+        }
+        Ok(derived)
     }
 
     /// The suite of `drafts` and of the old tests that stay.
@@ -147,6 +168,7 @@ impl Deriver {
             covered: 0,
             refusals: 0,
             uncoverable: Vec::new(),
+            score: derivation.score.take(),
             guarantee: None,
             added,
             dropped,
@@ -170,6 +192,8 @@ struct Derivation<'a> {
     uncoverable: Vec<Gap>,
     partly_reached: HashSet<ItemId>,
     conditions: Conditions,
+    fault_goal: Option<FaultGoal>,
+    score: Option<Score>,
 }
 
 impl<'a> Derivation<'a> {
@@ -208,7 +232,12 @@ impl<'a> Derivation<'a> {
             work: 0,
             densities: HashMap::new(),
         };
-        Ok(Self { model, rounds, unit, uncoverable, partly_reached, conditions })
+        let fault_goal = (criteria.cover == Cover::Faults).then(|| FaultGoal {
+            scope: scope.clone(),
+            criteria: *criteria,
+            seed: deriver.seed,
+        });
+        Ok(Self { model, rounds, unit, uncoverable, partly_reached, conditions, fault_goal, score: None })
     }
 
     fn first_strategy(&self) -> Strategy {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::rounds::Rounds;
 use crate::Result;
-use crate::features::Set;
+use crate::features::{Expr, Set};
 use crate::suite::cover::hits::Hit;
 use crate::suite::script::{End, Script};
 
@@ -15,6 +15,8 @@ pub(super) enum Standing {
     New,
     /// It is in the suite already, so it may be dropped, but shortening would change its id.
     Old,
+    /// It kills faults that no other test does.
+    Killing,
     /// The user wrote or annotated it.
     Pinned,
 }
@@ -26,11 +28,13 @@ pub(super) struct Draft {
     /// Within the goals. If one product is enough for an item, any hit has all assignments.
     pub hits: Vec<Hit>,
     pub standing: Standing,
+    /// The user's further condition on the products.
+    pub only_when: Option<Expr>,
 }
 
 impl Draft {
     pub fn new(script: Script, hits: Vec<Hit>) -> Self {
-        Self { script, hits, standing: Standing::New }
+        Self { script, hits, standing: Standing::New, only_when: None }
     }
 
     /// In the measure of [`Hit::steps`].
@@ -70,7 +74,7 @@ impl Rounds<'_> {
             let draft = &mut drafts[at];
             let later = covered_later.drain(covered_later.len() - draft.hits.len()..).rev();
             match self.needed_steps(draft, &covered, later)? {
-                None if draft.standing != Standing::Pinned => {
+                None if draft.standing < Standing::Killing => {
                     stays[at] = false;
                     continue;
                 }

@@ -181,7 +181,7 @@ impl Rounds<'_> {
     /// Some of `products` that agree on every guard, and enable many.
     fn settled(&mut self, products: Set) -> Result<Set> {
         let guards = self.survey.family.guards().iter().chain(self.survey.items.presences());
-        narrow_greedily(&mut self.space, products, guards.copied())
+        self.space.narrow_greedily(products, guards.copied())
     }
 
     fn narrow(&mut self, agenda: &Agenda) -> Result<Option<TourGraph>> {
@@ -204,7 +204,7 @@ impl Rounds<'_> {
             self.random.shuffle(&mut sets);
         }
         let scope = self.space.scope();
-        let products = narrow_greedily(&mut self.space, scope, sets)?;
+        let products = self.space.narrow_greedily(scope, sets)?;
         let products = self.settled(products)?;
         let is_wanted = |item: ItemId| left[item.index()] != Set::FALSE;
         TourGraph::new(&self.survey, &mut self.space, products, *pacing, &is_wanted).map(Some)
@@ -281,14 +281,4 @@ impl Rounds<'_> {
         self.densities.insert(set, density);
         density
     }
-}
-
-/// Narrows `products` to those in each of `sets` in turn, and skips a set that would leave none.
-fn narrow_greedily(space: &mut Space, mut products: Set, sets: impl IntoIterator<Item = Set>) -> Result<Set> {
-    for set in sets {
-        if space.meet(products, set)? {
-            products = space.and(products, set)?;
-        }
-    }
-    Ok(products)
 }

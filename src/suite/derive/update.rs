@@ -38,6 +38,17 @@ impl Test {
     }
 }
 
+impl Suite {
+    /// Its tests that are not obsolete in `model` by their names alone.
+    pub(super) fn fitting(&self, model: &Model) -> Self {
+        let mut fitting = Self::default();
+        fitting.tests.extend(
+            self.tests.iter().filter(|test| test.fits(model)).map(|test| Test { when: None, ..test.clone() }),
+        );
+        fitting
+    }
+}
+
 impl Derivation<'_> {
     /// The `fresh` drafts, unless completing the `old` suite is nearly as short.
     pub(super) fn building_on(&mut self, old: &Suite, fresh: Vec<Draft>) -> Result<Vec<Draft>> {
@@ -53,13 +64,24 @@ impl Derivation<'_> {
             if self.rounds.max_length.is_none_or(|steps| test.trace.len() <= steps) {
                 let products = self.allowed(test)?;
                 let standing = if test.is_pinned(&modelled) { Standing::Pinned } else { Standing::Old };
-                seeds.push(Draft { standing, ..self.rounds.draft(script.clone(), products)? });
+                seeds.push(Draft {
+                    standing,
+                    only_when: test.only_when.clone(),
+                    ..self.rounds.draft(script.clone(), products)?
+                });
             }
         }
         let pinned = Vec::from_iter(seeds.iter().filter(|draft| draft.standing == Standing::Pinned).cloned());
-        let (completed, fresh) = (self.shortest(seeds)?, self.rounds.prune([pinned, fresh].concat())?);
+        let score_of_fresh = self.score.take();
+        let completed = self.completed(seeds)?;
+        let (completed, fresh) =
+            (self.with_short_tests(completed)?, self.rounds.prune([pinned, fresh].concat())?);
         let most = steps(&fresh) + steps(&fresh) / tuning::STEPS_PER_STEP_FOR_OLD_TESTS;
-        Ok(if steps(&completed) <= most { completed } else { fresh })
+        if steps(&completed) <= most {
+            return Ok(completed);
+        }
+        self.score = score_of_fresh;
+        Ok(fresh)
     }
 
     /// The old tests that stay, in their order, and then the new ones.
@@ -97,7 +119,11 @@ impl Derivation<'_> {
         Ok(suite)
     }
 
-    fn compile(&mut self, test: &Test) -> Script {
+    /// A test that fits the model may refuse an action that no product ever enables.
+    pub(super) fn compile(&mut self, test: &Test) -> Script {
+        for action in test.actions().filter(|action| self.model.may_have(action)) {
+            self.rounds.survey.family.explorer.add_action(action);
+        }
         Script::compile(test, &mut self.rounds.survey.family.explorer)
     }
 

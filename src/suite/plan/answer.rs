@@ -8,7 +8,7 @@ use super::{Obsolete, Plan, PlannedProduct, Since, SomeProducts};
 use crate::answer::section;
 use crate::error::abridged;
 use crate::suite::answer::assumptions;
-use crate::suite::{Criteria, Gap, Suite, Test};
+use crate::suite::{Criteria, Gap, Score, Suite, Test};
 use crate::text::{counted, grouped, listed, percent};
 use crate::{Setting, Warning};
 
@@ -17,6 +17,9 @@ use crate::{Setting, Warning};
 pub struct NewPlan<'a> {
     /// The plan.
     pub plan: Plan,
+    /// How many faults its runs kill, if that was [asked for](super::Planner::with_score) and is known.
+    pub score: Option<Score>,
+    pub(super) wants_score: bool,
     pub(super) suite: &'a Suite,
     pub(super) criteria: Criteria,
     pub(super) gaps: Vec<Gap>,
@@ -65,6 +68,15 @@ impl fmt::Display for NewPlan<'_> {
         let unrunnable = Vec::from_iter(self.suite.tests().iter().filter(|test| ids.contains(&test.id)));
         let noun = self.criteria.noun();
         f.write_str(&section("Products", built.iter().map(|planned| product_line(planned, noun))))?;
+        if self.wants_score {
+            write!(f, "\n{}", Score::line(self.score.as_ref()))?;
+            if self.score.is_some() && saved > 0 {
+                writeln!(
+                    f,
+                    "Reused results do not count there: they rest on the hypothesis, which a fault may break."
+                )?;
+            }
+        }
         if let Some(since) = &plan.since {
             f.write_str(&self.change(since))?;
         }

@@ -15,7 +15,7 @@ use crate::model::Model;
 use crate::suite::cover::covered::{Covered, PlanScope};
 use crate::suite::cover::survey::{Question, Survey};
 use crate::suite::reuse::basis::Basis;
-use crate::suite::{Cover, Criteria, Gap, NewPlan, Refusals, Suite, Test, digest};
+use crate::suite::{Cover, Criteria, Gap, Mutator, NewPlan, Refusals, Suite, Test, digest};
 use crate::{Error, Limits, Result};
 
 /// Makes plans.
@@ -46,6 +46,7 @@ pub struct Planner<'a> {
     strength: Option<usize>,
     walk_steps: Option<NonZeroUsize>,
     seed: u64,
+    wants_score: bool,
     limits: Limits,
 }
 
@@ -66,6 +67,7 @@ impl<'a> Planner<'a> {
             strength,
             walk_steps,
             seed,
+            wants_score: false,
             limits,
         }
     }
@@ -125,6 +127,11 @@ impl<'a> Planner<'a> {
     /// Seeds the choice of products. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    /// Also counts the faults that the plan's runs kill, as [`Mutator::quick_score`] does, unless it is partial.
+    pub fn with_score(self) -> Self {
+        Self { wants_score: true, ..self }
     }
 
     /// Works within these limits.
@@ -195,7 +202,11 @@ impl<'a> Planner<'a> {
                 planned.coverage = Some((own.covered, own.total));
             }
         }
+        let wants_score = self.wants_score && !plan.is_partial() && !plan.products.is_empty();
+        let mutator = Mutator::new(model, suite).plan(&plan).criteria(self.criteria).limits(limits);
         Ok(NewPlan {
+            score: if wants_score { mutator.quick_score(scope)? } else { None },
+            wants_score,
             plan,
             suite: self.suite,
             criteria: self.criteria,

@@ -32,12 +32,18 @@ const TWO_TESTS: &str = r#"{"tests": [
 #[test]
 fn a_derived_suite_covers_every_transition_and_leaves_a_plan_no_gap() {
     let folder = Folder::with(&[("m.fam", &units(""))]);
-    let summary = &folder.run("tests m.fam -o s.json --json").expect(0).json()["summary"];
+    let summary = &folder.run("tests m.fam --cover transitions -o s.json --json").expect(0).json()["summary"];
     assert_eq!(summary["covered"], 96);
     assert!(summary["steps"].as_u64().unwrap() < 100, "{summary}");
     folder.run("coverage m.fam s.json --fail-under 100").expect(0);
     folder.run("plan m.fam s.json --reuse footprint").expect(0);
-    assert!(folder.run("tests m.fam -o s.json").expect(0).stdout.contains("keeps the same tests"));
+    assert!(
+        folder
+            .run("tests m.fam --cover transitions -o s.json")
+            .expect(0)
+            .stdout
+            .contains("keeps the same tests")
+    );
 }
 
 #[test]

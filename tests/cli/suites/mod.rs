@@ -1,6 +1,7 @@
 //! `tests`, `coverage`, `--suite`, and the suite's file.
 
 mod complete;
+mod faults;
 mod figures;
 mod large;
 
@@ -30,8 +31,13 @@ fn a_suite_of_format_1_reads_and_is_written_back_unchanged() {
 
 #[test]
 fn the_tutorials_suite_is_the_one_that_it_derives() {
-    let derived =
-        refam(&["tests", "models/vending.fam", "--products", "models/tutorial/shipped.csv", "--json"]);
+    let derived = refam(&[
+        "tests",
+        "models/vending.fam",
+        "--cover=transitions",
+        "--products=models/tutorial/shipped.csv",
+        "--json",
+    ]);
     let saved: Value = serde_json::from_str(include_str!("../../../models/tutorial/suite.json")).unwrap();
     assert_eq!(derived.expect(0).json()["tests"], saved["tests"]);
 }

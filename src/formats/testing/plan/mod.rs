@@ -18,7 +18,7 @@ use crate::formats::syntax::json;
 use crate::formats::syntax::source::Source;
 use crate::suite::digest::Digest;
 use crate::suite::plan::{Sources, was_edited};
-use crate::suite::{Grounds, Inputs, Names, Plan, PlannedProduct, Since, Skip};
+use crate::suite::{Grounds, Inputs, Names, NewPlan, Plan, PlannedProduct, Since, Skip};
 use crate::{Error, Location, Result};
 
 /// Format 1 lacks `sources`, `allow_gaps`, `seal` and each product's `coverage`.
@@ -52,6 +52,9 @@ struct File<'a> {
     uncovered: Vec<String>,
     #[serde(default)]
     allow_gaps: bool,
+    /// The score of its runs, which is for people and means nothing to the gate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    faults: Option<serde_json::Value>,
     /// The [`File::digest`] that the plan had when it was made.
     seal: Option<String>,
     #[serde(default)]
@@ -59,7 +62,7 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    /// The SHA-256 of the file as compact JSON, while it has no seal and no warnings. So its layout and
+    /// The SHA-256 of the file as compact JSON, while it has no seal, score or warnings. So its layout and
     /// the order of its keys play no part.
     fn digest(&self) -> String {
         let mut digest = Digest::default();
@@ -181,6 +184,7 @@ pub fn read_plan(path: impl AsRef<Path>) -> Result<Plan> {
 fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
     let seal = file.seal.take();
     file.warnings.clear();
+    file.faults = None;
     // Format 1 has no partial plans, so one that claims it must still show its seal.
     let is_partial = file.since.is_some() || file.inputs.since.is_some();
     let is_sealed = file.format > 1 || seal.is_some() || is_partial;
@@ -217,6 +221,14 @@ fn plan_of(mut file: File, home: &Path) -> Result<Plan> {
 /// If the file cannot be written.
 pub fn write_plan(path: impl AsRef<Path>, plan: &Plan) -> Result<()> {
     crate::output::write_atomically(path.as_ref(), plan.to_json(Some(path.as_ref()), &[]).as_bytes())
+}
+
+impl NewPlan<'_> {
+    /// As [`Plan::to_json`], with the score.
+    pub fn to_json(&self, saved_at: Option<&Path>, warnings: &[String]) -> String {
+        let faults = self.score.as_ref().map(|score| serde_json::json!(score));
+        json::laid_out(&File { warnings: warnings.to_vec(), faults, ..sealed(&self.plan, saved_at) }, 4)
+    }
 }
 
 impl Plan {
@@ -285,6 +297,7 @@ fn sealed<'a>(plan: &'a Plan, path: Option<&Path>) -> File<'a> {
         uncovered: plan.uncovered.clone(),
         allow_gaps: plan.allows_gaps,
         every_order: plan.heeds_every_order,
+        faults: None,
         seal: None,
         warnings: Vec::new(),
     };

@@ -1,0 +1,458 @@
+//! The suspension automaton of a family (Tretmans, 2008): the model as a tester sees it, made deterministic.
+//!
+//! A node is a set of states, before any `tau` steps. Each stimulus leads from it to some outcomes, which split
+//! the products so that all in one outcome can be in just the states of its next node.
+//!
+//! Faulty models use the same nodes. A fault *touches* a stimulus in a node if its transition can play a part
+//! there. Everywhere else the faulty model has the outcomes of the right one, which are worked out once.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::list::Faults;
+use crate::features::{Set, Space};
+use crate::index::index;
+use crate::model::fault::{Change, Fault};
+use crate::model::walker::{FamilyExplorer, FamilyWalker, Move, StateSet};
+use crate::model::{ActionId, ActionKind, Model, OriginId, StateGraph, StateId};
+use crate::suite::cover::pacing::Pacing;
+use crate::suite::procedure::Stimulus;
+use crate::suite::script::ABSENT;
+use crate::{Limit, Limits, Result, tuning};
+
+index! {
+    /// A node's position in its [`Automaton`].
+    pub(super) NodeId
+}
+
+impl NodeId {
+    pub(super) const INITIAL: Self = Self(0);
+}
+
+/// How a model reacts to a stimulus.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shown {
+    Did(Move),
+    Refusal,
+    /// A GraphWalker test checks the vertex after each edge, and finds another.
+    WrongVertex,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outcome {
+    pub shown: Shown,
+    pub products: Set,
+    pub next: NodeId,
+}
+
+/// The products that can show `shown`.
+#[inline]
+pub(super) fn showing(space: &mut Space, outcomes: &[Outcome], shown: Shown) -> Result<Set> {
+    let mut own = outcomes.iter().filter(|outcome| outcome.shown == shown);
+    own.try_fold(Set::FALSE, |all, outcome| space.or(all, outcome.products))
+}
+
+/// What one stimulus does in one node of the right model.
+pub(super) struct Entry {
+    pub stimulus: Stimulus,
+    outcomes: Range<u32>,
+    met: Range<u32>,
+    /// Whether the node has one state, without `tau` and with at most one step that the stimulus awaits.
+    is_simple: bool,
+}
+
+impl Entry {
+    fn shape(&self) -> (Stimulus, usize) {
+        (self.stimulus, self.outcomes.len())
+    }
+}
+
+/// All that can happen in one node of the right model.
+#[derive(Default)]
+pub(super) struct Row {
+    /// In the order of [`rank`]: for each action that has a step, for all other actions, and for observing.
+    entries: Vec<Entry>,
+    outcomes: Vec<Outcome>,
+    met: Vec<OriginId>,
+    /// See [`crate::model::fault::Mutations::waiting`]. In order.
+    pub waiting: Vec<OriginId>,
+    /// The products that can be in a state without `tau`, as a test of a refusal needs.
+    pub stable: Set,
+    /// The products in which no output can be pending.
+    pub quiet: Set,
+}
+
+/// Stands for each action that has no step in a node.
+const ANY_OTHER: Stimulus = Stimulus::Offer(ABSENT);
+
+#[inline]
+fn rank(stimulus: Stimulus) -> u64 {
+    match stimulus {
+        Stimulus::Offer(action) | Stimulus::Input(action) => action.0.into(),
+        Stimulus::Observe | Stimulus::AskEnabled => u64::MAX,
+    }
+}
+
+impl Row {
+    /// The entries of the stimuli that can lead somewhere. Observing does so only in a model with outputs.
+    pub fn entries(&self, observes: bool) -> impl Iterator<Item = &Entry> {
+        let (actions, last) = self.entries.split_at(self.entries.len() - 2);
+        actions.iter().chain(last.last().filter(|_| observes))
+    }
+
+    #[inline]
+    pub fn entry(&self, stimulus: Stimulus) -> &Entry {
+        let found = self.entries.binary_search_by_key(&rank(stimulus), |entry| rank(entry.stimulus));
+        &self.entries[found.unwrap_or(self.entries.len() - 2)]
+    }
+
+    #[inline]
+    pub fn outcomes(&self, entry: &Entry) -> &[Outcome] {
+        &self.outcomes[entry.outcomes.start as usize..entry.outcomes.end as usize]
+    }
+
+    /// The written transitions of the `tau` steps, and of the steps that the entry's stimulus awaits, in any product.
+    #[inline]
+    pub fn met(&self, entry: &Entry) -> &[OriginId] {
+        &self.met[entry.met.start as usize..entry.met.end as usize]
+    }
+
+    /// The written transitions that some stimulus meets, with repeats.
+    pub fn all_met(&self) -> &[OriginId] {
+        &self.met
+    }
+
+    /// The products in which a test with this `pacing` may apply `stimulus`.
+    #[inline]
+    pub fn permitting(&self, stimulus: Stimulus, pacing: Pacing) -> Set {
+        if stimulus == Stimulus::Observe { Set::TRUE } else { self.offering(pacing) }
+    }
+
+    /// The products in which a test with this `pacing` may offer an action, or give an input.
+    #[inline]
+    pub fn offering(&self, pacing: Pacing) -> Set {
+        if pacing == Pacing::AtOnce { Set::TRUE } else { self.quiet }
+    }
+
+    #[inline]
+    pub fn is_touched(&self, entry: &Entry, fault: Fault) -> bool {
+        self.met(entry).contains(&fault.origin) || self.may_gain_steps(fault)
+    }
+
+    /// Whether the model with `fault` may accept an action that has no entry.
+    pub fn may_gain_stimuli(&self, fault: Fault) -> bool {
+        self.is_touched(&self.entries[self.entries.len() - 2], fault)
+    }
+
+    /// Whether `fault` touches any stimulus.
+    pub fn is_touched_at_all(&self, fault: Fault) -> bool {
+        self.met.contains(&fault.origin) || self.may_gain_steps(fault)
+    }
+
+    /// Whether every stimulus has the same outcomes in both rows, but for where a refusal leaves each.
+    pub fn is_alike(&self, other: &Self, observes: bool) -> bool {
+        let is_alike = |(own, other): (&Outcome, &Outcome)| {
+            let goes_on = own.shown != Shown::Refusal && (observes || own.shown != Shown::Did(None));
+            own.shown == other.shown && own.products == other.products && (own.next == other.next || !goes_on)
+        };
+        self.entries.iter().map(Entry::shape).eq(other.entries.iter().map(Entry::shape))
+            && self.outcomes.iter().zip(&other.outcomes).all(is_alike)
+    }
+
+    #[inline]
+    fn may_gain_steps(&self, fault: Fault) -> bool {
+        fault.change.can_add_steps() && self.waiting.binary_search(&fault.origin).is_ok()
+    }
+}
+
+pub(super) struct Automaton<'m> {
+    pub family: FamilyExplorer<'m>,
+    pub space: Space<'m>,
+    pub faults: Faults<'m>,
+    /// Whether the model has outputs.
+    pub observes: bool,
+    checks_vertices: bool,
+    /// By node, in order.
+    states: Vec<Box<[StateId]>>,
+    rows: Vec<Option<Rc<Row>>>,
+    /// By state: the node that has just that one.
+    singletons: Vec<Option<NodeId>>,
+    others: HashMap<Box<[StateId]>, NodeId>,
+    pub row_count: usize,
+    entry_count: usize,
+    work: usize,
+    most_work: usize,
+    checks: usize,
+}
+
+impl<'m> Automaton<'m> {
+    /// `model` is flat, or has a list of written transitions. `space` knows its conditions.
+    pub fn new(model: &'m Model, mut space: Space<'m>, most_work: usize, limits: &Limits) -> Result<Self> {
+        let mut family = FamilyExplorer::new(model, &mut space, limits)?;
+        family.explorer.choose_fault(None);
+        let mut automaton = Self {
+            faults: Faults::new(&family.explorer, &mut space)?,
+            family,
+            space,
+            observes: model.mentions(ActionKind::Output),
+            checks_vertices: model.checks_vertices(),
+            states: Vec::new(),
+            rows: Vec::new(),
+            singletons: Vec::new(),
+            others: HashMap::new(),
+            row_count: 0,
+            entry_count: 0,
+            work: 0,
+            most_work,
+            checks: 0,
+        };
+        automaton.node(&[automaton.graph().initial()]);
+        Ok(automaton)
+    }
+
+    pub fn graph(&self) -> &StateGraph {
+        self.family.graph()
+    }
+
+    /// A walker for the model with `fault`, or with none.
+    pub fn walker(&mut self, fault: Option<Fault>) -> FamilyWalker<'_, 'm, 'm> {
+        self.family.explorer.choose_fault(fault);
+        self.family.walker(&mut self.space)
+    }
+
+    /// Counts `work`, and fails if the limit on all work is passed.
+    pub fn spend(&mut self, work: usize) -> Result<()> {
+        self.work += work;
+        self.checks += 1;
+        self.family.explorer.limits().tick(self.checks)?;
+        let is_full = self.entry_count + self.graph().states().len() > tuning::LARGEST_SUSPENSION_AUTOMATON;
+        if is_full || self.work + self.space.bdd.steps() > self.most_work {
+            return Err(Limit::FaultSteps.reached());
+        }
+        Ok(())
+    }
+
+    /// Counts one unit of work, in a loop that is too tight to look at the limit.
+    #[inline]
+    pub fn count_work(&mut self) {
+        self.work += 1;
+    }
+
+    /// The node of these `states`, which are in order.
+    #[inline]
+    fn node(&mut self, states: &[StateId]) -> NodeId {
+        let new = NodeId::new(self.states.len());
+        let node = if let &[state] = states {
+            if self.singletons.len() <= state.index() {
+                self.singletons.resize(state.index() + 1, None);
+            }
+            *self.singletons[state.index()].get_or_insert(new)
+        } else {
+            *self.others.entry(states.into()).or_insert(new)
+        };
+        if node == new {
+            self.states.push(states.into());
+            self.rows.push(None);
+        }
+        node
+    }
+
+    pub fn has_row(&self, node: NodeId) -> bool {
+        self.rows[node.index()].is_some()
+    }
+
+    #[inline]
+    pub fn row(&mut self, node: NodeId) -> Result<Rc<Row>> {
+        if let Some(row) = &self.rows[node.index()] {
+            return Ok(row.clone());
+        }
+        let row = Rc::new(self.new_row(node)?);
+        self.rows[node.index()] = Some(row.clone());
+        self.row_count += 1;
+        self.entry_count += row.entries.len();
+        Ok(row)
+    }
+
+    /// Where the model with `fault` can be in `node`, once it may have taken `tau` steps.
+    pub fn closure(&mut self, node: NodeId, fault: Option<Fault>) -> Result<StateSet<Set>> {
+        let states = self.states[node.index()].iter().map(|&state| (state, Set::TRUE)).collect();
+        let mut walker = self.walker(fault);
+        let states = walker.gather(states)?;
+        let states = walker.close(states)?;
+        // A description looks at most of its written transitions to work out the steps of one state.
+        let per_state = if self.graph().model().is_flat() { 1 } else { self.graph().origin_count() };
+        self.spend(states.len() * per_state)?;
+        Ok(states)
+    }
+
+    fn new_row(&mut self, node: NodeId) -> Result<Row> {
+        let states = self.closure(node, None)?;
+        // The graph also has the steps that go wrong, which a fault may mend.
+        let graph = self.graph();
+        let steps = Vec::from_iter(states.states().flat_map(|state| graph.outgoing(state)));
+        let mut stimuli = self.stimuli_for(steps.iter().map(|step| step.action));
+        stimuli.extend([ANY_OTHER, Stimulus::Observe]);
+
+        let mut row = Row::default();
+        for stimulus in stimuli {
+            let (first_outcome, first_met, graph) = (row.outcomes.len(), row.met.len(), self.graph());
+            let (mut awaited, mut has_tau) = (0, false);
+            for step in &steps {
+                let is_awaited = stimulus.awaits(step.action, graph.action(step.action).kind());
+                if is_awaited || step.action == ActionId::TAU {
+                    row.met.extend(graph.origins(step.id));
+                    awaited += usize::from(is_awaited);
+                    has_tau |= !is_awaited;
+                }
+            }
+            self.add_outcomes(&states, stimulus, None, &mut row.outcomes)?;
+            row.entries.push(Entry {
+                stimulus,
+                outcomes: first_outcome as u32..row.outcomes.len() as u32,
+                met: first_met as u32..row.met.len() as u32,
+                is_simple: states.len() == 1 && awaited <= 1 && !has_tau,
+            });
+        }
+        for state in states.states() {
+            row.waiting.extend(self.faults.mutations.waiting(self.graph().words(state)));
+        }
+        row.waiting.sort_unstable();
+        row.waiting.dedup();
+        row.stable = {
+            let mut walker = self.walker(None);
+            let stable = walker.refusing(&states, |_| false)?;
+            walker.products(&stable)?
+        };
+        let responses = row.outcomes(row.entry(Stimulus::Observe)).iter();
+        let outputs = responses.filter(|outcome| outcome.shown != Shown::Did(None));
+        row.quiet = !self.space.bdd.any(outputs.map(|outcome| outcome.products).collect())?;
+        Ok(row)
+    }
+
+    /// The offers and inputs among `actions`, each once and in order.
+    fn stimuli_for(&self, actions: impl Iterator<Item = ActionId>) -> Vec<Stimulus> {
+        let graph = self.graph();
+        let mut actions = Vec::from_iter(actions.filter(|&action| graph.action(action).is_refusable()));
+        actions.sort_unstable();
+        actions.dedup();
+        actions.into_iter().map(|action| Stimulus::towards(Some(action), graph)).collect()
+    }
+
+    /// The offers and inputs that the model with `fault` may accept in `node`.
+    pub fn faulty_stimuli(&mut self, node: NodeId, fault: Fault) -> Result<Vec<Stimulus>> {
+        let row = self.row(node)?;
+        if !row.may_gain_stimuli(fault) {
+            return Ok(row.entries(false).map(|entry| entry.stimulus).collect());
+        }
+        let states = self.closure(node, Some(fault))?;
+        let steps = states.states().flat_map(|state| self.family.explorer.steps(state));
+        Ok(self.stimuli_for(steps.map(|step| step.action)))
+    }
+
+    /// Fills `outcomes` with what `stimulus` does in `node` of the model with `fault`. `row` is that of `node`.
+    #[inline]
+    pub fn faulty_outcomes(
+        &mut self,
+        (node, row): (NodeId, &Row),
+        stimulus: Stimulus,
+        fault: Fault,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let entry = row.entry(stimulus);
+        self.count_work();
+        outcomes.clear();
+        outcomes.extend_from_slice(row.outcomes(entry));
+        if !row.is_touched(entry, fault) {
+            return Ok(());
+        }
+        match fault.change {
+            Change::Target(_) if self.checks_vertices => {
+                outcomes.push(Outcome { shown: Shown::WrongVertex, products: Set::TRUE, next: node });
+            }
+            // Nearly all faults of a flat model are wrong targets, and they only move the end of one step.
+            Change::Target(target) if entry.is_simple && self.graph().model().is_flat() => {
+                for outcome in outcomes.iter_mut().filter(|it| matches!(it.shown, Shown::Did(Some(_)))) {
+                    if !self.graph().owes_output(self.states[outcome.next.index()][0]) {
+                        outcome.next = self.node(&[StateId(target)]);
+                    }
+                }
+            }
+            _ => {
+                outcomes.clear();
+                let states = self.closure(node, Some(fault))?;
+                self.add_outcomes(&states, stimulus, Some(fault), outcomes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `states` is a [`Self::closure`] in the model with `fault`.
+    fn add_outcomes(
+        &mut self,
+        states: &StateSet<Set>,
+        stimulus: Stimulus,
+        fault: Option<Fault>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let (mut arrivals, mut work) = (Vec::new(), tuning::WORK_OF_NEW_OUTCOMES);
+        for (state, products) in states.iter() {
+            for step in self.family.explorer.steps(state) {
+                work += 1;
+                if stimulus.awaits(step.action, self.family.graph().action(step.action).kind()) {
+                    arrivals.push((
+                        step.action,
+                        step.target,
+                        self.space.and(products, self.family.guard(step))?,
+                    ));
+                }
+            }
+        }
+        self.spend(work)?;
+        arrivals.sort_unstable();
+        for alike in arrivals.chunk_by(|first, second| first.0 == second.0) {
+            let targets = alike.iter().map(|&(_, target, products)| (target, products));
+            self.add_cases(Shown::Did(Some(alike[0].0)), targets, outcomes)?;
+        }
+        let (shown, resting) = match stimulus {
+            Stimulus::Offer(action) | Stimulus::Input(action) => {
+                (Shown::Refusal, self.walker(fault).resting_without(states, |own| own == action)?)
+            }
+            Stimulus::Observe | Stimulus::AskEnabled => {
+                (Shown::Did(None), self.walker(fault).quiescent(states)?)
+            }
+        };
+        self.add_cases(shown, resting.iter(), outcomes)
+    }
+
+    /// Adds an outcome for each set of `targets` that some products have. The targets are in order, and may repeat.
+    pub fn add_cases(
+        &mut self,
+        shown: Shown,
+        targets: impl Iterator<Item = (StateId, Set)>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let mut cases = vec![(Set::TRUE, Vec::new())];
+        for (target, arriving) in targets {
+            for at in 0..cases.len() {
+                let products = cases[at].0;
+                let (with, without) =
+                    (self.space.and(products, arriving)?, self.space.minus(products, arriving)?);
+                if cases[at].1.last() == Some(&target) || !self.space.bdd.meet(with, self.space.scope())? {
+                    continue;
+                }
+                if self.space.bdd.meet(without, self.space.scope())? {
+                    cases.push((without, cases[at].1.clone()));
+                }
+                cases[at].0 = with;
+                cases[at].1.push(target);
+            }
+            self.spend(cases.len())?;
+        }
+        for (products, states) in cases.into_iter().filter(|(_, states)| !states.is_empty()) {
+            outcomes.push(Outcome { shown, products, next: self.node(&states) });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,276 @@
+//! Deriving tests that kill every fault that can be killed.
+//!
+//! Each [`Round`] takes one product that can show many open faults. Its tests then run on all products to which they
+//! apply, and close the faults that they kill there. A fault is searched for only if it is still open when a round
+//! comes to it, which few are. Tests race only for the faults that a first pass without races leaves.
+
+use fastrand::Rng;
+use hashbrown::HashSet;
+
+use super::automaton::Automaton;
+use super::list::{FaultId, FaultList, Finding};
+use super::region::Region;
+use super::round::Round;
+use super::search::{Search, Until};
+use super::simulation::{Ignoring, Simulation};
+use super::{Analysis, Score, is_limit_on_faults};
+use crate::features::Set;
+use crate::model::ActionKind;
+use crate::suite::Test;
+use crate::suite::cover::pacing::Pacing;
+use crate::suite::script::{End, Script};
+use crate::{Result, tuning};
+
+/// Tests that kill faults.
+pub(in crate::suite) struct Killing {
+    /// For each of the given tests, whether it kills a fault that no other test does.
+    pub is_needed: Vec<bool>,
+    pub added: Vec<Test>,
+    pub score: Score,
+}
+
+impl Analysis<'_> {
+    /// The tests, of at most `longest` moves, that kill what the `given` ones leave.
+    pub(in crate::suite) fn kill_all(
+        &mut self,
+        given: &[Test],
+        longest: usize,
+        seed: u64,
+    ) -> Result<Killing> {
+        let mut list = FaultList::new(&self.automaton.faults, self.wanted);
+        let mut scripts = Vec::new();
+        let limit = match self.add_tests(given, &mut scripts, &mut list, longest, seed) {
+            Ok(()) => None,
+            Err(limit) if is_limit_on_faults(&limit) => Some(limit),
+            Err(error) => return Err(error),
+        };
+        let mut is_needed = vec![true; given.len()];
+        let score = self.score(&list, limit.clone());
+        if limit.is_none() {
+            list.reopen(&self.automaton.faults);
+            match self.pruned(given, &scripts, &mut list) {
+                Ok(pruned) => (is_needed, scripts) = pruned,
+                Err(limit) if is_limit_on_faults(&limit) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let added = scripts.iter().map(|script| script.test(self.automaton.graph())).collect();
+        Ok(Killing { is_needed, added, score })
+    }
+
+    /// Adds to `scripts`, and leaves in `list` what was found out about the faults.
+    fn add_tests(
+        &mut self,
+        given: &[Test],
+        scripts: &mut Vec<Script>,
+        list: &mut FaultList,
+        longest: usize,
+        seed: u64,
+    ) -> Result<()> {
+        let race_free = Pacing::race_free(self.automaton.graph().model());
+        for pacing in [race_free, Pacing::AtOnce] {
+            *list = FaultList::new(&self.automaton.faults, self.wanted);
+            for test in given {
+                self.run_test(list, test, Set::TRUE, Ignoring::UnlessRacing)?;
+            }
+            for script in &*scripts {
+                run_script(&mut self.automaton, list, script)?;
+            }
+            let region = Region::new(&mut self.automaton, pacing, self.most_rows)?;
+            let is_last_pass = !region.leaves_out_races(&mut self.automaton, self.ignored_inputs)?;
+            let mut killer = Killer {
+                search: Search::new(region, self.ignored_inputs),
+                candidates: (tuning::FAULTS_OF_ALL_CANDIDATES / self.automaton.faults.len().max(1))
+                    .clamp(1, tuning::MOST_CANDIDATES),
+                keeps_tests_broad: self.is_for_each_of_many,
+                races: pacing != race_free,
+                has_plain_actions: self.automaton.graph().model().mentions(ActionKind::Plain),
+                automaton: &mut self.automaton,
+                list,
+                scripts,
+                decided: HashSet::new(),
+                longest,
+                random: Rng::with_seed(seed),
+            };
+            killer.run()?;
+            if is_last_pass {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the tests again, last first, and keeps what kills something new. The later tests were made for the
+    /// hardest faults, and kill many of the easy ones by the way. Tests that race must not stand in for others.
+    fn pruned(
+        &mut self,
+        given: &[Test],
+        scripts: &[Script],
+        list: &mut FaultList,
+    ) -> Result<(Vec<bool>, Vec<Script>)> {
+        let mut is_needed = Vec::new();
+        for test in given {
+            is_needed.push(self.run_test(list, test, Set::TRUE, Ignoring::UnlessRacing)?);
+        }
+        let mut order = Vec::new();
+        for (at, script) in scripts.iter().enumerate().rev() {
+            order.push((self.automaton.observes && self.automaton.walker(None).races(script)?, at));
+        }
+        order.sort_by_key(|&(races, _)| races);
+        let mut kept = vec![None; scripts.len()];
+        for (races, at) in order {
+            let Some(needed) = run_script(&mut self.automaton, list, &scripts[at])? else { continue };
+            kept[at] = Some(self.shortened(&scripts[at], needed, races)?);
+        }
+        Ok((is_needed, kept.into_iter().flatten().collect()))
+    }
+
+    /// The first moves of `script`, if those are all that is `needed` and race no more than it does.
+    fn shortened(&mut self, script: &Script, needed: usize, races: bool) -> Result<Script> {
+        let Some(moves) = script.moves.get(..needed) else { return Ok(script.clone()) };
+        let start = Script { moves: moves.to_vec(), end: End::Open };
+        let is_worse = self.automaton.observes && !races && self.automaton.walker(None).races(&start)?;
+        Ok(if is_worse { script.clone() } else { start })
+    }
+}
+
+/// As [`Simulation::run`], in all products to which `script` applies.
+fn run_script(automaton: &mut Automaton, list: &mut FaultList, script: &Script) -> Result<Option<usize>> {
+    let scope = automaton.space.scope();
+    let products = automaton.walker(None).condition(script, scope)?;
+    Simulation { automaton, list, ignoring: Ignoring::UnlessRacing }.run(script, products)
+}
+
+/// One pass over the open faults.
+pub(super) struct Killer<'k, 'm> {
+    pub automaton: &'k mut Automaton<'m>,
+    pub search: Search,
+    pub list: &'k mut FaultList,
+    scripts: &'k mut Vec<Script>,
+    /// The faults that were searched for, and are now open only in products that can show them.
+    decided: HashSet<FaultId>,
+    /// The most moves of a test.
+    pub longest: usize,
+    /// How many ways to go on are compared.
+    pub candidates: usize,
+    /// Whether a test goes on only as far as it loses no products. Else each of very many would need its own.
+    pub keeps_tests_broad: bool,
+    /// Whether tests may race. Each then goes to just one place, since a correct system may leave it inconclusive.
+    pub races: bool,
+    pub has_plain_actions: bool,
+    pub random: Rng,
+}
+
+impl Killer<'_, '_> {
+    fn run(&mut self) -> Result<()> {
+        while let Some((fault, product)) = self.next_product()? {
+            Round::new(self, product)?.run()?;
+            // Only a limit can have kept the round from killing it, and the next would fare no better.
+            if self.automaton.space.meet(self.list.open(fault), product)? {
+                self.close(fault, Finding::Undecided);
+            }
+        }
+        Ok(())
+    }
+
+    /// A product that can show an open fault, which is given too, and one of as many other transitions as it can.
+    fn next_product(&mut self) -> Result<Option<(FaultId, Set)>> {
+        let mut faults = Vec::new();
+        for origin in self.automaton.faults.origins() {
+            for fault in self.automaton.faults.of(origin) {
+                if !self.list.has_open(origin) {
+                    break;
+                }
+                if self.decide(fault)? != Set::FALSE {
+                    faults.push(fault);
+                    break;
+                }
+            }
+        }
+        let Some(&first) = faults.first() else { return Ok(None) };
+        let space = &mut self.automaton.space;
+        // The more transitions a product has, the shorter its ways are. The fewer, the more products share them.
+        let guards =
+            self.automaton.family.guards().iter().map(|&it| if self.keeps_tests_broad { !it } else { it });
+        let wishes = faults.iter().map(|&fault| self.list.open(fault)).take(if self.keeps_tests_broad {
+            1
+        } else {
+            usize::MAX
+        });
+        let products = space.narrow_greedily(space.scope(), wishes.chain(guards))?;
+        match space.pick(products)? {
+            Some(product) => Ok(Some((first, space.like(&product)?))),
+            None => Ok(None),
+        }
+    }
+
+    /// Narrows the products in which `fault` is open to some that can show it, or to all such if it is wanted in each.
+    fn decide(&mut self, id: FaultId) -> Result<Set> {
+        let open = self.list.open(id);
+        if open != Set::FALSE && self.automaton.space.is_empty(open)? {
+            self.list.set_open(id, Set::FALSE);
+        } else if open != Set::FALSE && !self.decided.contains(&id) {
+            let (fault, until) = (self.automaton.faults.get(id), Until::enough_for(self.list.wanted));
+            let killable = self.search.killable(self.automaton, fault, open, until)?;
+            self.list.set_open(id, killable.products);
+            if !killable.is_exact {
+                self.list.note(id, Finding::Undecided);
+            }
+            if killable.products != Set::FALSE {
+                self.decided.insert(id);
+            }
+        }
+        Ok(self.list.open(id))
+    }
+
+    pub fn is_killable_in(&mut self, id: FaultId, product: Set) -> Result<bool> {
+        let is_new = !self.decided.contains(&id);
+        let killable = self.decide(id)?;
+        if self.automaton.space.meet(killable, product)? {
+            return Ok(true);
+        }
+        if !is_new || killable == Set::FALSE || Until::enough_for(self.list.wanted) == Until::All {
+            return Ok(false);
+        }
+        // The search ended at the first products that it found.
+        let fault = self.automaton.faults.get(id);
+        let own = self.search.killable(self.automaton, fault, product, Until::First)?.products;
+        self.list.set_open(id, self.automaton.space.or(killable, own)?);
+        Ok(own != Set::FALSE)
+    }
+
+    /// Deals with a fault that `product` can show, but by no test that a round could find.
+    pub fn note_out_of_reach(&mut self, id: FaultId, product: Set) -> Result<()> {
+        if self.longest == usize::MAX {
+            self.close(id, Finding::Undecided);
+            return Ok(());
+        }
+        let (fault, until) = (self.automaton.faults.get(id), Until::enough_for(self.list.wanted));
+        let wanted =
+            if until == Until::All { self.list.open(id) } else { self.automaton.faults.present(id.origin) };
+        let near = self.search.killable_within(self.automaton, fault, wanted, self.longest)?;
+        let others = self.automaton.space.minus(near.products, product)?;
+        self.list.set_open(id, others);
+        if until == Until::All || others == Set::FALSE {
+            self.list.note(id, if near.is_exact { Finding::Survives } else { Finding::Undecided });
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, fault: FaultId, finding: Finding) {
+        self.list.set_open(fault, Set::FALSE);
+        self.list.note(fault, finding);
+    }
+
+    /// Adds a test that was made for `product`.
+    pub fn add_test(&mut self, mut script: Script, product: Set) -> Result<()> {
+        if self.automaton.observes && !self.races {
+            let waiting = self.automaton.walker(None).avoiding_races(script.clone(), product)?;
+            if waiting.moves.len() <= self.longest {
+                script = waiting;
+            }
+        }
+        self.scripts.push(script.clone());
+        run_script(self.automaton, self.list, &script).map(drop)
+    }
+}
