@@ -6,7 +6,6 @@
 use std::fmt;
 
 use super::outline::Written;
-use super::system::Behaviour;
 use super::{
     ActionId, ActionKind, Explorer, GuardId, OriginId, StateGraph, StateId, Transition, TransitionId,
 };
@@ -139,14 +138,14 @@ pub(crate) trait Mutations {
 }
 
 /// A fault in words, as in "`s -> t : a` could be missing unnoticed".
-pub(crate) struct Described<'a> {
+pub(crate) struct FaultInWords<'a> {
     pub change: Change,
     pub written: &'a Written,
     /// As [`Mutations::name_of_part`] gives it.
     pub part: String,
 }
 
-impl fmt::Display for Described<'_> {
+impl fmt::Display for FaultInWords<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Written { source, target, action, guard, .. }, part) = (self.written, &self.part);
         let transition = format_args!("`{source} -> {target} : {action}`");
@@ -244,7 +243,7 @@ impl StateGraph {
 
     /// What `fault` makes of a `step` of a flat model that has these `outputs`.
     pub(super) fn mutated(&self, step: Transition, fault: Fault, outputs: &[ActionId]) -> Option<Transition> {
-        debug_assert!(matches!(self.model.behaviour, Behaviour::Flat(_)));
+        debug_assert!(self.model.is_flat());
         if self.origins(step.id).all(|origin| origin != fault.origin) {
             return Some(step);
         }

@@ -1,12 +1,12 @@
 //! The part of a suite that kills faults. Tours then cover what it has not.
 
 use super::prune::{Draft, Standing};
-use super::{Derivation, Deriver};
+use super::{Derivation, Derived, Deriver};
 use crate::features::Scope;
 use crate::model::{ActionKind, Model};
 use crate::suite::faults::{Analysis, Effort, Killing, is_limit_on_faults};
-use crate::suite::{Cover, Criteria, Refusals, Test};
-use crate::{Error, Result, Setting};
+use crate::suite::{Cover, Criteria, Mutator, Refusals, Score, Test};
+use crate::{Error, Limits, Result, Setting};
 
 /// Which faults a suite is to kill.
 pub(super) struct FaultGoal {
@@ -16,6 +16,27 @@ pub(super) struct FaultGoal {
 }
 
 impl Deriver {
+    /// The score of a `derived` suite, if one is wanted and known.
+    pub(super) fn final_score(
+        &self,
+        derived: &Derived,
+        model: &Model,
+        scope: &Scope,
+        limits: &Limits,
+    ) -> Result<Option<Score>> {
+        if derived.score.is_none() && (!self.always_scores || self.criteria.cover == Cover::Faults) {
+            return Ok(None);
+        }
+        let suite = derived.suite.fitting(model);
+        let mutator = Mutator::new(model, &suite).criteria(self.criteria).limits(limits);
+        match &derived.score {
+            None => mutator.quick_score(scope),
+            // The tours that were added for coverage may kill some of what a bound on the length has left.
+            Some(score) if score.survived > 0 => mutator.score(scope).map(Some),
+            Some(score) => Ok(Some(score.clone())),
+        }
+    }
+
     /// Fails if faults are to be killed, but a setting rules out the tests that this can take.
     pub(super) fn require_room_for_faults(&self, model: &Model) -> Result<()> {
         let obstacle = if self.criteria.cover != Cover::Faults {

@@ -21,7 +21,7 @@ use super::conditions::Conditions;
 use super::cover::items::ItemId;
 use super::cover::pacing::Pacing;
 use super::cover::survey::{Question, Survey};
-use super::{Cover, Criteria, Gap, Guarantee, Mutator, Obstacle, Score, Suite, Test};
+use super::{Cover, Criteria, Gap, Guarantee, Obstacle, Score, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
 use crate::{Limits, Result, tuning};
@@ -112,7 +112,7 @@ impl Deriver {
         self
     }
 
-    /// Also counts the faults that a suite kills which does not aim at them, as [`Mutator::quick_score`] does. A
+    /// Also counts the faults that a suite kills which does not aim at them, as [`super::Mutator::quick_score`] does. A
     /// complete suite has its guarantee instead.
     #[must_use]
     pub fn with_score(mut self) -> Self {
@@ -148,12 +148,7 @@ impl Deriver {
             drafts = derivation.building_on(&self.old, drafts)?;
         }
         let mut derived = self.finish(&mut derivation, &drafts, scope)?;
-        if self.always_scores && derivation.fault_goal.is_none() {
-            derived.score = Mutator::new(model, &derived.suite.fitting(model))
-                .criteria(self.criteria)
-                .limits(limits)
-                .quick_score(scope)?;
-        }
+        derived.score = self.final_score(&derived, model, scope, limits)?;
         Ok(derived)
     }
 

@@ -2,33 +2,34 @@
 //!
 //! A test *kills* a fault in a product if it applies there, and can fail when it is run against the faulty model of
 //! that product. A fault that no test could kill there is *equivalent*.
+//!
+//! The `automaton` says what the right model and each faulty one can show. On it, a `simulation` runs a given test
+//! against all faults, and a `search` finds a test for one fault, or proves that there is none. The `mutator` and the
+//! `killer` are the two clients of those.
 
 mod analysis;
 mod answer;
 mod automaton;
 mod killer;
 mod list;
+mod mutator;
 mod orders;
 mod ready;
 mod region;
 mod round;
+mod row;
 mod search;
 mod simulation;
 mod survivors;
 
 pub(in crate::suite) use analysis::{Analysis, Effort, is_limit_on_faults};
 pub(in crate::suite) use killer::Killing;
+pub use mutator::Mutator;
 
-use hashbrown::HashMap;
-
-use super::cover::pacing::Pacing;
-use super::{Criteria, Plan, Suite, Test};
-use crate::features::{Expr, Product, Scope, Set, Space};
-use crate::model::{Explored, FaultKind, Model};
-use crate::{Error, ErrorKind, Limit, Limits, Location, Result, tuning};
-use list::{FaultList, Finding};
-use search::Search;
-use simulation::{Ignoring, Simulation};
+use super::Test;
+use crate::features::{Expr, Product};
+use crate::model::FaultKind;
+use crate::{Error, Location};
 
 /// How many faults a suite kills.
 ///
@@ -81,231 +82,4 @@ pub struct Mutation {
     pub score: Score,
     /// In the order of their places. If a limit was reached, some or all may be missing.
     pub survivors: Vec<Survivor>,
-}
-
-/// Finds out which faults a suite kills, for all products and all faults at once.
-///
-/// ```
-/// use refam::features::Scope;
-/// use refam::suite::{Ending, Mutator, Step, Suite, Test};
-///
-/// let text = "initial off \n off -> on : press \n on -> off : release";
-/// let model = refam::formats::Reader::new().parse("switch.fam", text)?;
-/// let suite = Suite::new([Test::new(["press", "release"].map(Step::new), Ending::Open)])?;
-/// let mutation = Mutator::new(&model, &suite).mutate(&Scope::all())?;
-/// assert_eq!((mutation.score.killed, mutation.score.survived), (3, 1));
-/// assert_eq!(mutation.survivors[0].example, "`on -> off : release` could lead to `on` unnoticed");
-/// assert_eq!(mutation.survivors[0].test.to_string(), "press release press");
-/// # Ok::<(), refam::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Mutator<'a> {
-    model: &'a Model,
-    suite: &'a Suite,
-    plan: Option<&'a Plan>,
-    criteria: Criteria,
-    limits: Limits,
-}
-
-/// How much of a [`Mutation`] is wanted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Detail {
-    Score,
-    Survivors,
-}
-
-impl<'a> Mutator<'a> {
-    /// For `suite`, with each test run on every product to which it applies.
-    pub fn new(model: &'a Model, suite: &'a Suite) -> Self {
-        Self { model, suite, plan: None, criteria: Criteria::default(), limits: Limits::default() }
-    }
-
-    /// Counts only the runs that `plan` makes, and not the results that it reuses. If its products were listed, or
-    /// a fault must be killed in each product, they take the place of the scope.
-    pub fn plan(self, plan: &'a Plan) -> Self {
-        Self { plan: Some(plan), ..self }
-    }
-
-    /// Takes from `criteria` whether a fault must be killed in each product, and whether the system ignores inputs.
-    pub fn criteria(self, criteria: Criteria) -> Self {
-        Self { criteria, ..self }
-    }
-
-    /// Works within these limits.
-    pub fn limits(self, limits: &Limits) -> Self {
-        Self { limits: limits.clone(), ..self }
-    }
-
-    /// The score in the products of `scope`, and the survivors. A limit leaves faults undecided.
-    ///
-    /// # Errors
-    /// If a test names something that the model lacks, or a limit is reached before the faults are listed.
-    pub fn mutate(&self, scope: &Scope) -> Result<Mutation> {
-        let effort = if self.is_small()? { Effort::Full } else { Effort::Partial };
-        self.analyse(scope, effort, Detail::Survivors)
-    }
-
-    /// As [`Mutator::mutate`], but for about a second at most, and not at all if the model is large.
-    ///
-    /// # Errors
-    /// If a test names something that the model lacks, or time or memory runs out.
-    pub fn quick_mutation(&self, scope: &Scope) -> Result<Option<Mutation>> {
-        self.aside(scope, Detail::Survivors)
-    }
-
-    /// Just the score of [`Mutator::quick_mutation`], which takes less time.
-    ///
-    /// # Errors
-    /// As there.
-    pub fn quick_score(&self, scope: &Scope) -> Result<Option<Score>> {
-        Ok(self.aside(scope, Detail::Score)?.map(|mutation| mutation.score))
-    }
-
-    fn aside(&self, scope: &Scope, detail: Detail) -> Result<Option<Mutation>> {
-        let states = tuning::STATES_FOR_A_SCORE_ASIDE.min(self.limits.states_of_a_small_model);
-        let mutation =
-            self.model.explore_up_to(states, &Scope::all(), &self.limits).and_then(
-                |explored| match explored {
-                    Explored::Whole(graph) if graph.transitions().len() <= tuning::SIZE_FOR_A_SCORE_ASIDE => {
-                        self.analyse(scope, Effort::Aside, detail)
-                    }
-                    _ => Err(Limit::FaultSteps.reached()),
-                },
-            );
-        match mutation {
-            Err(limit) if is_limit_on_faults(&limit) => Ok(None),
-            mutation => mutation.map(Some),
-        }
-    }
-
-    fn analyse(&self, scope: &Scope, effort: Effort, detail: Detail) -> Result<Mutation> {
-        let _phase = self.limits.phase("mutating");
-        self.suite.check_names(&[self.model])?;
-        let (model, planned) = (self.model.with_written_transitions(&self.limits)?, self.planned()?);
-        let (scope, telling_apart) =
-            (self.scope(scope, &planned), features_that_tell_apart(&model, &planned));
-        let restrictions = self.suite.restrictions().chain(&telling_apart);
-        let mut analysis = Analysis::new(&model, &scope, &self.criteria, restrictions, effort, &self.limits)?;
-        let mut list = FaultList::new(&analysis.automaton.faults, analysis.wanted);
-        let runs = self.runs(&mut analysis.automaton.space, &planned)?;
-        let survivors = self.judge(&mut analysis, &mut list, &runs).and_then(|search| match search {
-            Some(mut search) if detail == Detail::Survivors => analysis.survivors(&list, &mut search),
-            _ => Ok(Vec::new()),
-        });
-        match survivors {
-            Ok(survivors) => Ok(Mutation { score: analysis.score(&list, None), survivors }),
-            Err(limit) if matches!(limit.kind(), ErrorKind::Limit(_)) => {
-                let limit = match effort {
-                    Effort::Aside if !is_limit_on_faults(&limit) => return Err(limit),
-                    Effort::Aside => limit
-                        .with_message("spends only about a second on faults here; `refam mutate` goes on"),
-                    Effort::Full | Effort::Partial => limit,
-                };
-                let score = Score { limit: Some(limit), ..analysis.score(&list, None) };
-                Ok(Mutation { score, survivors: Vec::new() })
-            }
-            Err(error) => Err(error),
-        }
-    }
-
-    /// Exploring also finds the steps of the model that go wrong.
-    fn is_small(&self) -> Result<bool> {
-        let explored =
-            self.model.explore_up_to(self.limits.states_of_a_small_model, &Scope::all(), &self.limits)?;
-        Ok(matches!(explored, Explored::Whole(_)))
-    }
-
-    /// The plan's products, if there is a plan.
-    fn planned(&self) -> Result<Vec<Product>> {
-        let planned = self.plan.iter().flat_map(|plan| &plan.products);
-        planned.map(|planned| planned.product_like(self.model.features(), None)).collect()
-    }
-
-    /// A team answers for the products that it lists. Products that a plan has chosen must hide no fault of the others.
-    fn scope(&self, given: &Scope, planned: &[Product]) -> Scope {
-        match self.plan {
-            Some(plan) if plan.inputs.products.is_some() || self.criteria.is_for_each(given) => {
-                Scope::listed(planned.to_vec())
-            }
-            _ => given.clone(),
-        }
-    }
-
-    /// Leaves in `list` what becomes of each fault. Returns the search that told them apart, if one was needed.
-    fn judge(&self, analysis: &mut Analysis, list: &mut FaultList, runs: &[Set]) -> Result<Option<Search>> {
-        for (test, &products) in self.suite.tests().iter().zip(runs) {
-            analysis.run_test(list, test, products, Ignoring::Always)?;
-        }
-        if list.is_settled() {
-            return Ok(None);
-        }
-        let mut search = analysis.search(Pacing::AtOnce)?;
-        analysis.tell_apart(list, &mut search)?;
-        if list.count(Finding::Survives) > 0 {
-            self.try_other_orders(analysis, list, runs, &mut search)?;
-        }
-        Ok(Some(search))
-    }
-
-    /// Other orders of outputs can be many, so they are tried only on the faults that survive the written one.
-    fn try_other_orders(
-        &self,
-        analysis: &mut Analysis,
-        list: &mut FaultList,
-        runs: &[Set],
-        search: &mut Search,
-    ) -> Result<()> {
-        let mut with_bursts = Vec::new();
-        for (test, &products) in self.suite.tests().iter().zip(runs).filter(|(test, _)| test.has_burst()) {
-            let (script, products) = analysis.prepare(test, products)?;
-            if products != Set::FALSE
-                && analysis.automaton.walker(None).has_other_orders(&script, products)?
-            {
-                with_bursts.push((script, products));
-            }
-        }
-        if with_bursts.is_empty() {
-            return Ok(());
-        }
-        list.doubt_survivors();
-        let mut simulation =
-            Simulation { automaton: &mut analysis.automaton, list, ignoring: Ignoring::Always };
-        for (script, products) in with_bursts {
-            simulation.run_in_any_order(&script, products)?;
-        }
-        analysis.tell_apart(list, search)
-    }
-
-    /// For each test, the products on which it is run if it applies.
-    fn runs(&self, space: &mut Space, products: &[Product]) -> Result<Vec<Set>> {
-        let tests = self.suite.tests();
-        let Some(plan) = self.plan else { return Ok(vec![Set::TRUE; tests.len()]) };
-        let mut by_id = HashMap::new();
-        for (planned, product) in plan.products.iter().zip(products) {
-            let alike = space.like(product)?;
-            for id in &planned.run {
-                let running = by_id.entry(id).or_insert(Set::FALSE);
-                *running = space.or(*running, alike)?;
-            }
-        }
-        Ok(tests.iter().map(|test| by_id.get(&test.id).copied().unwrap_or(Set::FALSE)).collect())
-    }
-}
-
-/// Some features in which each two `products` differ. A test may run on one and not on another that behaves alike.
-fn features_that_tell_apart(model: &Model, products: &[Product]) -> Vec<Expr> {
-    let (mut classes, mut class_count, mut features) = (vec![0; products.len()], 1, Vec::new());
-    for name in model.features().names() {
-        let mut finer = HashMap::new();
-        for (class, product) in classes.iter_mut().zip(products) {
-            let next = finer.len();
-            *class = *finer.entry((*class, product.has(name))).or_insert(next);
-        }
-        if finer.len() > class_count {
-            class_count = finer.len();
-            features.push(Expr::feature(name));
-        }
-    }
-    features
 }

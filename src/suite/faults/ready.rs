@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::automaton::{Automaton, NodeId, Outcome, Shown};
+use super::automaton::{Automaton, NodeId};
+use super::row::{Outcome, Shown};
 use crate::features::{Set, Space};
 use crate::model::ActionId;
 use crate::model::fault::Fault;

@@ -8,7 +8,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::automaton::{Automaton, Entry, NodeId, Row, Shown};
+use super::automaton::{Automaton, NodeId};
+use super::row::{Entry, Row, Shown};
 use crate::features::Set;
 use crate::model::fault::Fault;
 use crate::model::{ActionKind, OriginId};
@@ -59,7 +60,7 @@ impl Region {
             }
             region.node_count += 1;
             let row = automaton.row(node)?;
-            for &origin in row.all_met() {
+            for &origin in &row.met {
                 let nodes = &mut region.met_in[origin.index()];
                 if nodes.last() != Some(&node) {
                     nodes.push(node);

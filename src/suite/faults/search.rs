@@ -8,9 +8,10 @@
 
 use hashbrown::HashMap;
 
-use super::automaton::{Automaton, NodeId, Outcome, Row, Shown, showing};
+use super::automaton::{Automaton, NodeId};
 use super::list::Wanted;
 use super::region::{Reached, Region};
+use super::row::{Outcome, Row, Shown, showing};
 use super::simulation::Run;
 use crate::features::Set;
 use crate::model::ActionId;

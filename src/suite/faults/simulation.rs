@@ -9,8 +9,9 @@
 
 use std::collections::BTreeMap;
 
-use super::automaton::{Automaton, NodeId, Outcome, Row, Shown, showing};
+use super::automaton::{Automaton, NodeId};
 use super::list::{FaultId, FaultList};
+use super::row::{Outcome, Row, Shown, showing};
 use crate::Result;
 use crate::features::Set;
 use crate::model::walker::Move;
@@ -320,7 +321,7 @@ impl Simulation<'_, '_> {
     /// cannot. Returns where the test goes on, which is where the `wanted` actions are enabled.
     fn ask_enabled(&mut self, branch: Branch, wanted: &[ActionId]) -> Result<Vec<Branch>> {
         let row = self.automaton.row(branch.reference)?;
-        let origins = row.all_met().iter().chain(&row.waiting);
+        let origins = row.met.iter().chain(&row.waiting);
         let touched = origins.flat_map(|&origin| self.list.open_faults(origin)).collect();
         let allowed = self.automaton.ready_sets(branch.judge, None)?;
         let mut moved = Vec::new();

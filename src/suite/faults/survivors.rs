@@ -9,7 +9,7 @@ use super::search::{Bounds, Reach, Search, Until};
 use super::simulation::Branch;
 use super::{Analysis, Survivor};
 use crate::features::Set;
-use crate::model::fault::Described;
+use crate::model::fault::FaultInWords;
 use crate::model::{FaultKind, OriginId};
 use crate::suite::Test;
 use crate::suite::conditions::Conditions;
@@ -64,8 +64,9 @@ impl Analysis<'_> {
             };
             let (graph, fault) = (self.automaton.graph(), self.automaton.faults.get(first));
             let part = self.automaton.faults.mutations.name_of_part(fault);
-            let example = Described { change: fault.change, written: &graph.as_written(first.origin), part }
-                .to_string();
+            let example =
+                FaultInWords { change: fault.change, written: &graph.as_written(first.origin), part }
+                    .to_string();
             let location = graph.location(first.origin);
             let when = conditions.of(&mut self.automaton.space, showing_any)?;
             let listed = self.automaton.space.listed(showing_any)?;
