@@ -29,7 +29,8 @@ SUITES = {
     "faults": LISTED,
     "complete": ["--cover", "complete", *LISTED],
 }
-KINDS = [*SUITES, "random"]
+# `stored` is suite.json: what `faults` derives, kept because a debug build takes minutes for that.
+KINDS = [*SUITES, "stored", "random"]
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def prepare(refam: str, kind: str, seed: str, folder: Path) -> list[str]:
     """Derives the suite, and returns the arguments with which `refam run` takes it."""
     if kind == "random":
         return ["--random", "1000", "--seed", seed, *LISTED]
+    if kind == "stored":
+        return [str(HERE / "suite.json"), *LISTED]
     suite, plan = str(folder / "suite.json"), str(folder / "plan.json")
     call([refam, "tests", MODEL, *SUITES[kind], "--seed", seed, "-o", suite])
     if kind == "faults-in-some":
@@ -88,7 +91,7 @@ def share(names: set[str], missed: set[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kind", action="append", choices=KINDS, help="may be repeated (default: all)")
+    parser.add_argument("--kind", action="append", choices=KINDS, required=True, help="may be repeated")
     parser.add_argument("--refam", default="refam", help="the program to run")
     parser.add_argument("--seed", default="0", help="the seed of suites and walks")
     options = parser.parse_args()
@@ -97,7 +100,7 @@ def main() -> None:
     plain = FAULTS.keys() - extra
     print("| suite | steps run | caught, no extra state | caught, extra state |")
     print("|---|---|---|---|")
-    for kind in options.kind or KINDS:
+    for kind in options.kind:
         recording = record(options.refam, kind, options.seed)
         missed = {name for name, fault in FAULTS.items() if not recording.catches(fault.database)}
         cells = [kind, f"{recording.steps():,}", share(plain, missed), share(extra, missed)]

@@ -17,6 +17,7 @@ mod recipes;
 mod report;
 mod scenarios;
 mod sequence_diagrams;
+mod sqlite;
 mod state_diagrams;
 mod suites;
 mod tutorial;
