@@ -5,9 +5,12 @@ use std::borrow::Cow;
 use super::Score;
 use super::automaton::Automaton;
 use super::list::{FaultList, Finding, Wanted};
+use super::region::Region;
+use super::search::Search;
 use super::simulation::{Ignoring, Simulation};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
+use crate::suite::cover::pacing::Pacing;
 use crate::suite::script::{ABSENT, End, Script};
 use crate::suite::{Criteria, Test};
 use crate::{Error, ErrorKind, Limit, Limits, Result, tuning};
@@ -26,11 +29,11 @@ pub(in crate::suite) enum Effort {
 pub(in crate::suite) struct Analysis<'m> {
     pub(super) automaton: Automaton<'m>,
     pub(super) wanted: Wanted,
-    pub(super) ignored_inputs: bool,
+    ignored_inputs: bool,
     /// Whether faults are wanted in each product, and the products are not listed.
     pub(super) is_for_each_of_many: bool,
     /// The rows at which the search for reachable nodes ends.
-    pub(super) most_rows: usize,
+    most_rows: usize,
     extent: &'static str,
 }
 
@@ -83,6 +86,12 @@ impl<'m> Analysis<'m> {
                 None => ", each in some product",
             },
         })
+    }
+
+    /// A search for tests with this `pacing`.
+    pub(super) fn search(&mut self, pacing: Pacing) -> Result<Search> {
+        let region = Region::new(&mut self.automaton, pacing, self.most_rows)?;
+        Search::new(&mut self.automaton, region, self.ignored_inputs)
     }
 
     /// The script of `test` with its refusals in the order of its procedure, and those of `products` to which it applies.

@@ -9,7 +9,6 @@ use hashbrown::HashSet;
 
 use super::automaton::Automaton;
 use super::list::{FaultId, FaultList, Finding};
-use super::region::Region;
 use super::round::Round;
 use super::search::{Search, Until};
 use super::simulation::{Ignoring, Simulation};
@@ -23,7 +22,7 @@ use crate::{Result, tuning};
 
 /// Tests that kill faults.
 pub(in crate::suite) struct Killing {
-    /// For each of the given tests, whether it kills a fault that no other test does.
+    /// For each of the given tests, whether it kills a fault that no earlier one does.
     pub is_needed: Vec<bool>,
     pub added: Vec<Test>,
     pub score: Score,
@@ -76,10 +75,10 @@ impl Analysis<'_> {
             for script in &*scripts {
                 run_script(&mut self.automaton, list, script)?;
             }
-            let region = Region::new(&mut self.automaton, pacing, self.most_rows)?;
-            let is_last_pass = !region.leaves_out_races(&mut self.automaton, self.ignored_inputs)?;
+            let search = self.search(pacing)?;
+            let is_last_pass = !search.leaves_out_races;
             let mut killer = Killer {
-                search: Search::new(region, self.ignored_inputs),
+                search,
                 candidates: (tuning::FAULTS_OF_ALL_CANDIDATES / self.automaton.faults.len().max(1))
                     .clamp(1, tuning::MOST_CANDIDATES),
                 keeps_tests_broad: self.is_for_each_of_many,

@@ -60,7 +60,7 @@ impl Suffix {
 /// Where a fault can be killed.
 pub(super) struct Killable {
     pub products: Set,
-    /// False if a limit may have hidden further products.
+    /// False if a limit, or avoiding races, may have hidden further products.
     pub is_exact: bool,
 }
 
@@ -95,6 +95,8 @@ impl Until {
 /// Its buffers serve one search after another.
 pub(super) struct Search {
     pub region: Region,
+    /// Whether a test that races could kill a fault that this search finds no test for.
+    pub leaves_out_races: bool,
     /// Whether the system ignores an input that it does not enable.
     ignored_inputs: bool,
     /// The pairs of equal nodes that need no visit.
@@ -110,9 +112,10 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new(region: Region, ignored_inputs: bool) -> Self {
+    pub fn new(automaton: &mut Automaton, region: Region, ignored_inputs: bool) -> Result<Self> {
+        let leaves_out_races = region.leaves_out_races(automaton, ignored_inputs)?;
         let (known, visits, seen, kills, outcomes) = Default::default();
-        Self { region, ignored_inputs, known, visits, seen, kills, outcomes, most_rows: 0, is_exact: true }
+        Ok(Self { region, leaves_out_races, ignored_inputs, known, visits, seen, kills, outcomes, most_rows: 0, is_exact: true })
     }
 
     /// Those of the `wanted` products in which some test kills `fault`.
@@ -222,7 +225,7 @@ impl Search {
         self.seen.clear();
         self.visits.clear();
         self.known = Reached::default();
-        self.is_exact = self.region.is_whole;
+        self.is_exact = self.region.is_whole && !self.leaves_out_races;
         let new_rows =
             if self.region.is_whole { self.most_visits() } else { tuning::ROWS_PER_FAULT_OF_A_LARGE_MODEL };
         self.most_rows = automaton.row_count + new_rows;

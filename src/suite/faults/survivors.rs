@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::automaton::NodeId;
 use super::list::{FaultId, FaultList, Finding};
-use super::region::Region;
 use super::search::{Bounds, Reach, Search, Until};
 use super::simulation::Branch;
 use super::{Analysis, Survivor};
@@ -27,10 +26,6 @@ struct Group {
 }
 
 impl Analysis<'_> {
-    pub(super) fn search(&mut self, pacing: Pacing) -> Result<Search> {
-        Ok(Search::new(Region::new(&mut self.automaton, pacing, self.most_rows)?, self.ignored_inputs))
-    }
-
     /// Closes the open faults of `list` that no test could kill where they are open, and notes that the others survive.
     pub(super) fn tell_apart(&mut self, list: &mut FaultList, search: &mut Search) -> Result<()> {
         for origin in self.automaton.faults.origins() {
