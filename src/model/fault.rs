@@ -148,7 +148,12 @@ pub(crate) struct FaultInWords<'a> {
 impl fmt::Display for FaultInWords<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Written { source, target, action, guard, .. }, part) = (self.written, &self.part);
-        let transition = format_args!("`{source} -> {target} : {action}`");
+        // A diagram's arrow without a label has its ends for an action.
+        let transition = if *action == format!("{source}->{target}") {
+            format!("`{source} -> {target}`")
+        } else {
+            format!("`{source} -> {target} : {action}`")
+        };
         match self.change {
             Change::Missing => write!(f, "{transition} could be missing"),
             Change::Target(_) => write!(f, "{transition} could lead to `{part}`"),

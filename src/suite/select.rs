@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use hashbrown::HashSet;
 
+use super::procedure::RACE;
 use super::{Suite, Test};
 use crate::text::{nearest, normalise};
 use crate::{Error, Location, Result, Setting};
@@ -36,6 +37,11 @@ impl Suite {
         for (tags, setting) in [(tags, Setting::Tag), (skipped_tags, Setting::SkipTag)] {
             if let Some(tag) = first_unknown(tags, all.iter().flat_map(tags_of)) {
                 let error = Error::input(format!("no test has the tag `{tag}`"));
+                if setting == Setting::SkipTag && tag == RACE {
+                    return Err(error
+                        .with_help("the suite has no races, so leave the option out")
+                        .at(Location::of(setting)));
+                }
                 return Err(suggest(error, nearest(tag, all.iter().flat_map(tags_of)), "tag", setting));
             }
         }

@@ -76,6 +76,10 @@ impl Args {
         // A plan brings its suite along, but without SUITE only the walks are wanted.
         let wanted = if self.suite.is_some() { &suite } else { &Suite::default() };
         let (tests, walk) = (self.selection.of(wanted)?, self.walk(plan, context.seed()));
+        if walk.is_none() && self.max_length.is_some() {
+            return Err(Error::input("--max-length has no effect without a walk")
+                .with_help("give --random, or a plan that was made with it"));
+        }
         let mut share = self.shard.zip(plan).map(|(shard, plan)| Share::new(shard, plan, wanted));
         if walk.is_some() {
             share = share.map(Share::with_walks);
@@ -90,7 +94,9 @@ impl Args {
         let mut journal = store.as_mut().map(|store| self.journal(store, &job)).transpose()?;
         let (mut runs, mut no_build, mut has_failure) = (Vec::new(), Vec::new(), false);
         for target in &targets {
-            if !job.needs(&target.product)? {
+            // A walk that is asked for here is also taken where a partial plan has nothing to do.
+            let is_walked = self.random.is_some() && job.share.is_none();
+            if !is_walked && !job.needs(&target.product)? {
                 no_build.extend(target.product.name());
                 continue;
             }
@@ -102,12 +108,15 @@ impl Args {
             runs.push(run);
         }
         drop(journal);
+        let has_runs = !runs.is_empty();
         let mut summary = RunSummary::new(runs, &job.tests, self.build.as_deref());
-        if plan.is_some_and(Plan::is_partial) {
+        // Nothing to run is a pass only if the plan alone says what to run.
+        let is_as_planned = self.random.is_none() && !self.selection.picks_tests();
+        if plan.is_some_and(Plan::is_partial) && (is_as_planned || has_runs) {
             summary = summary.of_partial_plan(no_build);
         }
         // A plan accounts for its own gaps, and tests that were picked need not apply everywhere.
-        if plan.is_none() && self.product.is_none() && self.selection.is_whole() {
+        if plan.is_none() && self.product.is_none() && !self.selection.picks_tests() {
             summary = summary.of_each_product();
         }
         self.conclude(context, &job, store, summary)

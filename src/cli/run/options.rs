@@ -55,7 +55,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N")]
     pub(super) random: Option<NonZeroUsize>,
     /// Reset the system after this many steps of the walk
-    #[arg(long, value_name = "N", requires = "random")]
+    #[arg(long, value_name = "N")]
     pub(super) max_length: Option<NonZeroUsize>,
     /// Replay a failing walk at most this often to shorten it
     #[arg(long, value_name = "N", default_value = "1000")]
@@ -101,7 +101,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     /// The walk that each product takes: that of --random, or else the plan's, unless tests were picked.
     pub(super) fn walk(&self, plan: Option<&Plan>, seed: u64) -> Option<Walk> {
-        let planned = plan.filter(|_| self.selection.is_whole()).and_then(|plan| plan.walk_steps);
+        let planned = plan.filter(|_| !self.selection.picks_tests()).and_then(|plan| plan.walk_steps);
         let mut walk = Walk::new(self.random.or(planned)?.get(), seed);
         walk.max_length = self.max_length.map_or(walk.max_length, usize::from);
         walk.max_replays = self.max_replays;
@@ -167,8 +167,9 @@ pub(in crate::cli) struct Selection {
 }
 
 impl Selection {
-    pub fn is_whole(&self) -> bool {
-        self.tests.is_empty() && self.tags.is_empty()
+    /// Whether tests are named, by id or by tag. Leaving some out does not count.
+    pub fn picks_tests(&self) -> bool {
+        !self.tests.is_empty() || !self.tags.is_empty()
     }
 
     /// The tests of a bound suite that the options choose.

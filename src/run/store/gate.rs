@@ -107,7 +107,7 @@ impl<'a> Gate<'a> {
         matrix.add_planned(&evidence, &mut subjects, plan, &products, &tests);
         let walks = planned_walks(&evidence, plan, &products);
         matrix.add_unplanned(&evidence, &mut subjects, products, &tests);
-        matrix.add_walks(walks);
+        matrix.add_walks(walks, &tests);
         let choices = self.inconclusive_by_choice(&matrix, &tests)?;
         let objections = self.objections(&matrix, choices.len(), store.log.is_torn);
         let accepted = if self.allows_inconclusive { choices } else { Vec::new() };
@@ -264,11 +264,13 @@ impl<'a> Matrix<'a> {
     }
 
     /// Adds a cell for each of `walks`, in the row that all walks share.
-    fn add_walks(&mut self, walks: Vec<PlannedWalk<'a>>) {
+    fn add_walks(&mut self, walks: Vec<PlannedWalk<'a>>, tests: &TestsById) {
         if walks.is_empty() {
             return;
         }
-        let test = self.tests.iter().position(|&id| id == Walk::ID).unwrap_or_else(|| {
+        // A test of the suite may have the walks' id, and its row is not theirs.
+        let row = self.tests.iter().position(|&id| id == Walk::ID).filter(|_| !tests.contains_key(Walk::ID));
+        let test = row.unwrap_or_else(|| {
             self.tests.push(Walk::ID);
             self.tests.len() - 1
         });

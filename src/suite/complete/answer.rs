@@ -44,8 +44,10 @@ pub struct Guarantee {
     pub lookalike_count: usize,
     /// The products for which it is assumed that the system is never in one state for both of such a pair.
     pub assuming_when: Expr,
+    /// Whether it is only for a user who waits for the outputs that are due. The tests always wait, so they never see a
+    /// plain action that is wrongly accepted then, nor the `races`.
+    pub assumes_waiting: bool,
     /// The transitions that take an input or a plain action while an output is due, each with its place.
-    /// The tests wait for the output, so the guarantee is only for a user who does so too.
     pub races: Vec<String>,
     /// The products that have no guarantee, since the user's `only_when` keeps a test from them.
     pub withheld_when: Expr,
@@ -185,7 +187,7 @@ impl fmt::Display for Guarantee {
                 "  But{products} that holds only if the system is never in one state for both of a pair below."
             )?;
         }
-        if !self.races.is_empty() {
+        if self.assumes_waiting {
             writeln!(
                 f,
                 "  That says nothing of what happens if an input or an action does not wait for the outputs that are due."

@@ -96,6 +96,8 @@ impl CompleteSuite {
             lookalikes: describe(&lookalikes, &machine, &mut space)?,
             lookalike_count: lookalikes.len(),
             assuming_when: space.condition_among(assuming, space.scope())?,
+            assumes_waiting: !machine.races.is_empty()
+                || machine.has_outputs && model.mentions(ActionKind::Plain),
             races: Vec::from_iter(machine.races.iter().map(|&step| answer::race(&machine.graph, step))),
             withheld_when: Expr::False,
             asked: answer::Asked::new(model, scope, &machine),

@@ -47,6 +47,9 @@ impl Score {
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (killed, total) = (grouped(self.killed), counted(self.total(), "fault"));
+        if self.total() == 0 {
+            return writeln!(f, "No test can kill any of the model's {}.", counted(self.equivalent, "fault"));
+        }
         write!(f, "Killed: {killed} of {total} ({}%){}", self.percent(), self.extent)?;
         match self.equivalent {
             0 => writeln!(f, "."),

@@ -50,8 +50,8 @@ impl<'a> Mutator<'a> {
         Self { model, suite, plan: None, criteria: Criteria::default(), limits: Limits::default() }
     }
 
-    /// Counts only the runs that `plan` makes, and not the results that it reuses. If its products were listed, or
-    /// a fault must be killed in each product, they take the place of the scope.
+    /// Counts only the runs that `plan` makes, and not the results that it reuses. If its products were listed, they
+    /// are the ones in which faults count.
     pub fn plan(self, plan: &'a Plan) -> Self {
         Self { plan: Some(plan), ..self }
     }
@@ -140,7 +140,7 @@ impl<'a> Mutator<'a> {
         }
     }
 
-    /// Exploring also finds the steps of the model that go wrong.
+    /// That depends on whether the model can be explored whole. Fails if a step on the way leaves a range.
     fn effort(&self) -> Result<Effort> {
         let explored =
             self.model.explore_up_to(self.limits.states_of_a_small_model, &Scope::all(), &self.limits)?;
@@ -153,11 +153,12 @@ impl<'a> Mutator<'a> {
         planned.map(|planned| planned.product_like(self.model.features(), None)).collect()
     }
 
-    /// A team answers for the products that it lists. Products that a plan has chosen must hide no fault of the others.
+    /// The plan's products take the place of the `given` ones only if the user listed them. Otherwise the faults of
+    /// the products that it did not choose would look equivalent.
     fn scope(&self, given: &Scope, planned: &[Product]) -> Scope {
         match self.plan {
-            Some(plan) if plan.inputs.products.is_some() || self.criteria.is_for_each(given) => {
-                Scope::listed(planned.to_vec())
+            Some(plan) if plan.inputs.products.is_some() || given.products().is_some() => {
+                Scope::listed(planned.to_vec()).when(given.condition().clone())
             }
             _ => given.clone(),
         }

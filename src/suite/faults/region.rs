@@ -98,9 +98,11 @@ impl Region {
         self.met_in[fault.origin.index()].iter().chain(waiting).copied()
     }
 
-    /// Nodes, with products, that a search for `fault` need not enter, since it starts from each of them that the
-    /// fault touches. Those are the ones that tests reach before it has touched anything. If it touches just one
-    /// node, every way there has such a beginning, so all nodes will do.
+    /// By node, the products that reach it before `fault` has touched anything. A search for the fault starts from
+    /// these, and need not come back to them.
+    ///
+    /// If the fault touches just one node, the search starts there with every product that reaches it. So it need not
+    /// come back to any node, and the fixpoint of the whole region will do.
     pub fn before(&mut self, automaton: &mut Automaton, fault: Fault) -> Result<Reached> {
         if self.touched_by(fault).nth(1).is_none() {
             return Ok(self.reached.clone());

@@ -115,7 +115,18 @@ impl Search {
     pub fn new(automaton: &mut Automaton, region: Region, ignored_inputs: bool) -> Result<Self> {
         let leaves_out_races = region.leaves_out_races(automaton, ignored_inputs)?;
         let (known, visits, seen, kills, outcomes) = Default::default();
-        Ok(Self { region, leaves_out_races, ignored_inputs, known, visits, seen, kills, outcomes, most_rows: 0, is_exact: true })
+        Ok(Self {
+            region,
+            leaves_out_races,
+            ignored_inputs,
+            known,
+            visits,
+            seen,
+            kills,
+            outcomes,
+            most_rows: 0,
+            is_exact: true,
+        })
     }
 
     /// Those of the `wanted` products in which some test kills `fault`.

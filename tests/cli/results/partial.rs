@@ -172,6 +172,11 @@ fn without_a_change_nothing_is_built_and_the_quick_check_passes() {
     let chosen = folder.run("plan m.fam s.json --since old.fam --json").expect(0).json();
     assert_eq!((&chosen["products"], &chosen["since"]["no_build"]["when"]), (&json!([]), &json!("true")));
     folder.run(&format!("{SINCE} -o plan.json")).expect(0);
+    // What is asked for beyond the plan is done, or else gives no verdict.
+    let run =
+        |more: &str| folder.run(&format!("run m.fam s.json --plan plan.json {more} -- refam simulate m.fam"));
+    assert_eq!(run("--random 20 --json").expect(0).json()["passed"], 2);
+    run("--test tea").expect(3);
     let [last] = &gitlab_jobs(&folder, "--since old.fam")[..] else { panic!("there must be just the gate") };
     run_job(&folder, last, "").expect(0);
 }

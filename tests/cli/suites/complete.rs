@@ -128,3 +128,10 @@ fn regenerating_keeps_the_tests_and_says_where_one_is_held_back() {
     assert_eq!(column(&second["tests"], "id"), column(&first["tests"], "id"));
     assert_eq!(second["summary"]["guarantee"]["withheld_when"], "Tea & Free");
 }
+
+#[test]
+fn the_guarantee_leaves_out_a_plain_action_that_is_offered_while_an_output_is_due() {
+    let model = "initial s\ns -> t : go\nt -> s : done!";
+    assert_eq!(complete(model, &[])["summary"]["guarantee"]["assumes_waiting"], true);
+    assert_eq!(complete(&model.replace("go", "go?"), &[])["summary"]["guarantee"]["assumes_waiting"], false);
+}

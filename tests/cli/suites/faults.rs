@@ -173,3 +173,13 @@ fn the_report_has_the_score_and_the_survivors() {
     let page = folder.read("r.html");
     assert!(page.contains("Killed: ") && page.contains("`stored = draft` could be dropped unnoticed"));
 }
+
+#[test]
+fn the_products_that_a_plan_chooses_hide_no_fault_of_the_others() {
+    let model = "features A\ninitial s\ns -> s : a [A]\ns -> s : b";
+    let folder =
+        Folder::with(&[("m.fam", model), ("s.json", r#"{"tests": [{"id": "t", "trace": ["a", "b"]}]}"#)]);
+    folder.run("plan m.fam s.json -o p.json").expect(0);
+    assert_eq!(numbers(&mutate(&folder, "m.fam s.json --plan p.json")), [2, 1, 0, 0]);
+    assert_eq!(numbers(&mutate(&folder, "m.fam s.json --plan p.json --each-product")), [1, 2, 0, 0]);
+}
