@@ -204,8 +204,8 @@ impl<'a> Run<'a> {
     }
 
     /// Whether some trace, or some refusal of a plain action, can fail. Only a model with outputs is observed.
-    pub fn is_killable(self, has_outputs: bool) -> bool {
-        let (mut seen, mut stack) = (BTreeSet::new(), vec![self]);
+    pub fn is_killable(&self, has_outputs: bool) -> bool {
+        let (mut seen, mut stack) = (BTreeSet::new(), vec![self.clone()]);
         while let Some(run) = stack.pop() {
             if !seen.insert((run.allowed.clone(), run.actual.clone())) {
                 continue;
