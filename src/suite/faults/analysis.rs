@@ -137,7 +137,7 @@ impl<'m> Analysis<'m> {
             survived: list.count(Finding::Survives),
             equivalent: list.count(Finding::Nothing),
             undecided,
-            limit: (undecided > 0).then(|| limit.unwrap_or_else(|| other_limit.reached())),
+            limit: limit.or_else(|| (undecided > 0).then(|| other_limit.reached())),
             extent: self.extent,
         }
     }

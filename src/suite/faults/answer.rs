@@ -65,8 +65,10 @@ impl fmt::Display for Score {
                     limit.message()
                 )
             }
-            Some(limit) => writeln!(f, "The survivors are not listed, since refam {}.", limit.message()),
-            None => Ok(()),
+            Some(limit) if self.survived > 0 => {
+                writeln!(f, "The survivors are not listed, since refam {}.", limit.message())
+            }
+            _ => Ok(()),
         }
     }
 }

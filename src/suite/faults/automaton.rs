@@ -98,6 +98,11 @@ impl<'m> Automaton<'m> {
         Ok(())
     }
 
+    /// Allows as much work again as at the start.
+    pub fn renew_work(&mut self) {
+        self.most_work = self.most_work.saturating_add(self.work + self.space.bdd.steps());
+    }
+
     /// Counts one unit of work, in a loop that is too tight to look at the limit.
     #[inline]
     pub fn count_work(&mut self) {

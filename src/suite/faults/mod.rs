@@ -46,7 +46,7 @@ pub struct Score {
     pub equivalent: usize,
     /// Those that a limit left open. They count against the score.
     pub undecided: usize,
-    /// That limit.
+    /// That limit, or the one that kept the survivors from being listed.
     pub limit: Option<Error>,
     /// In which products a fault must be killed, to end a sentence with.
     pub(crate) extent: &'static str,
@@ -80,6 +80,6 @@ pub struct Survivor {
 pub struct Mutation {
     /// The numbers.
     pub score: Score,
-    /// In the order of their places. If a limit was reached, some or all may be missing.
+    /// In the order of their places. If a limit was reached, they may be missing.
     pub survivors: Vec<Survivor>,
 }

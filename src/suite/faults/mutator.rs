@@ -10,7 +10,7 @@ use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::model::{Explored, Model};
 use crate::suite::cover::pacing::Pacing;
 use crate::suite::{Criteria, Plan, Suite};
-use crate::{ErrorKind, Limits, Result, tuning};
+use crate::{Error, ErrorKind, Limits, Result, tuning};
 
 /// Finds out which faults a suite kills, for all products and all faults at once.
 ///
@@ -120,24 +120,20 @@ impl<'a> Mutator<'a> {
         let mut analysis = Analysis::new(&model, &scope, &self.criteria, restrictions, effort, &self.limits)?;
         let mut list = FaultList::new(&analysis.automaton.faults, analysis.wanted);
         let runs = self.runs(&mut analysis.automaton.space, &planned)?;
-        let survivors = self.judge(&mut analysis, &mut list, &runs).and_then(|search| match search {
-            Some(mut search) if detail == Detail::Survivors => analysis.survivors(&list, &mut search),
+        let mut search = None;
+        let judged = self.judge(&mut analysis, &mut list, &runs, &mut search);
+
+        // The survivors that are known are worth listing, even if a limit has left other faults undecided.
+        analysis.automaton.renew_work();
+        let survivors = match &mut search {
+            Some(search) if detail == Detail::Survivors => analysis.survivors(&list, search),
             _ => Ok(Vec::new()),
-        });
-        match survivors {
-            Ok(survivors) => Ok(Mutation { score: analysis.score(&list, None), survivors }),
-            Err(limit) if matches!(limit.kind(), ErrorKind::Limit(_)) => {
-                let limit = match effort {
-                    Effort::Aside if !is_limit_on_faults(&limit) => return Err(limit),
-                    Effort::Aside => limit
-                        .with_message("spends only about a second on faults here; `refam mutate` goes on"),
-                    Effort::Full | Effort::Partial => limit,
-                };
-                let score = Score { limit: Some(limit), ..analysis.score(&list, None) };
-                Ok(Mutation { score, survivors: Vec::new() })
-            }
-            Err(error) => Err(error),
-        }
+        };
+        let limit = match judged.as_ref().and(survivors.as_ref()) {
+            Ok(_) => None,
+            Err(error) => Some(as_limit(error.clone(), effort)?),
+        };
+        Ok(Mutation { score: analysis.score(&list, limit), survivors: survivors.unwrap_or_default() })
     }
 
     /// That depends on whether the model can be explored whole. Fails if a step on the way leaves a range.
@@ -164,20 +160,26 @@ impl<'a> Mutator<'a> {
         }
     }
 
-    /// Leaves in `list` what becomes of each fault. Returns the search that told them apart, if one was needed.
-    fn judge(&self, analysis: &mut Analysis, list: &mut FaultList, runs: &[Set]) -> Result<Option<Search>> {
+    /// Leaves in `list` what becomes of each fault, and in `search` the one that told them apart, if one was needed.
+    fn judge(
+        &self,
+        analysis: &mut Analysis,
+        list: &mut FaultList,
+        runs: &[Set],
+        search: &mut Option<Search>,
+    ) -> Result<()> {
         for (test, &products) in self.suite.tests().iter().zip(runs) {
             analysis.run_test(list, test, products, Ignoring::Always)?;
         }
         if list.is_settled() {
-            return Ok(None);
+            return Ok(());
         }
-        let mut search = analysis.search(Pacing::AtOnce)?;
-        analysis.tell_apart(list, &mut search)?;
+        let search = search.insert(analysis.search(Pacing::AtOnce)?);
+        analysis.tell_apart(list, search)?;
         if list.count(Finding::Survives) > 0 {
-            self.try_other_orders(analysis, list, runs, &mut search)?;
+            self.try_other_orders(analysis, list, runs, search)?;
         }
-        Ok(Some(search))
+        Ok(())
     }
 
     /// Other orders of outputs can be many, so they are tried only on the faults that survive the written one.
@@ -222,6 +224,17 @@ impl<'a> Mutator<'a> {
             }
         }
         Ok(tests.iter().map(|test| by_id.get(&test.id).copied().unwrap_or(Set::FALSE)).collect())
+    }
+}
+
+/// `error` as the reason why faults are undecided, unless it must end the whole question.
+fn as_limit(error: Error, effort: Effort) -> Result<Error> {
+    match (effort, error.kind()) {
+        (Effort::Aside, _) if is_limit_on_faults(&error) => {
+            Ok(error.with_message("spends only about a second on faults here; `refam mutate` goes on"))
+        }
+        (Effort::Full | Effort::Partial, ErrorKind::Limit(_)) => Ok(error),
+        _ => Err(error),
     }
 }
 

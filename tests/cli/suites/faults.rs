@@ -143,6 +143,8 @@ fn a_limit_leaves_faults_undecided_and_gives_no_verdict() {
     let found = folder.run("mutate m.fam s.json --max-states 500 --json").expect(3).json();
     let [killed, _, equivalent, undecided] = numbers(&found);
     assert!(killed == 1 && equivalent == 0 && undecided > 0 && found["limit"]["name"].is_string(), "{found}");
+    let listed: u64 = column(&found["survivors"], "count").iter().map(|count| count.as_u64().unwrap()).sum();
+    assert!(listed > 0 && found["survived"] == listed, "{found}");
     folder.run("mutate m.fam s.json --max-states 500 --fail-under 50").expect(3);
     folder.run("mutate m.fam s.json --max-states 500 --fail-under 10").expect(0);
 }
