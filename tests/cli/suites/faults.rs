@@ -143,10 +143,19 @@ fn a_limit_leaves_faults_undecided_and_gives_no_verdict() {
     let found = folder.run("mutate m.fam s.json --max-states 500 --json").expect(3).json();
     let [killed, _, equivalent, undecided] = numbers(&found);
     assert!(killed == 1 && equivalent == 0 && undecided > 0 && found["limit"]["name"].is_string(), "{found}");
-    let listed: u64 = column(&found["survivors"], "count").iter().map(|count| count.as_u64().unwrap()).sum();
-    assert!(listed > 0 && found["survived"] == listed, "{found}");
     folder.run("mutate m.fam s.json --max-states 500 --fail-under 50").expect(3);
     folder.run("mutate m.fam s.json --max-states 500 --fail-under 10").expect(0);
+}
+
+#[test]
+fn survivors_that_were_found_before_a_limit_are_listed() {
+    let model =
+        "var n : 0..1000000 = 0\ninitial s\ns -> s : ping\ns -> s : tick when n < 1000000 do n = n + 1";
+    let folder =
+        Folder::with(&[("m.fam", model), ("s.json", r#"{"tests": [{"id": "t", "trace": ["tick"]}]}"#)]);
+    let found = folder.run("mutate m.fam s.json --max-states 5000 --json").json();
+    assert!(found["limit"]["name"].is_string() && found["survived"] == 1, "{found}");
+    assert_eq!(found["survivors"][0]["test"]["trace"][0], "ping");
 }
 
 #[test]
