@@ -33,6 +33,8 @@ pub struct ModelBuilder {
     pub(crate) initial: StateId,
     /// Whether the file marks no start, and the reader was given one.
     pub(crate) start_was_given: bool,
+    /// The names of the file's constants, which the reader can be told to set.
+    pub(crate) constants: Vec<String>,
     /// The number of states, if they are known by number and not by name.
     pub(crate) numbered: Option<usize>,
     states: HashMap<String, StateId>,
@@ -90,6 +92,7 @@ impl ModelBuilder {
             features: None,
             initial: StateId(0),
             start_was_given: false,
+            constants: Vec::new(),
             numbered: None,
             states: HashMap::new(),
             tables: Tables::default(),
@@ -129,8 +132,7 @@ impl ModelBuilder {
     /// The label for a transition that is about to be added.
     #[inline]
     pub(crate) fn label(&mut self, action: ActionId, guard: GuardId) -> LabelId {
-        let new =
-            || self.tables.add_label(StoredLabel { action, guard, origins: Box::default(), text: None });
+        let new = || self.tables.add_label(StoredLabel::new(action, guard, Box::default()));
         *self.labels.entry((action, guard)).or_insert_with(new)
     }
 
@@ -141,12 +143,7 @@ impl ModelBuilder {
         action: ActionId,
         guard: GuardId,
     ) -> LabelId {
-        self.tables.add_label(StoredLabel {
-            action,
-            guard,
-            origins: origin.into_iter().collect(),
-            text: None,
-        })
+        self.tables.add_label(StoredLabel::new(action, guard, origin.into_iter().collect()))
     }
 
     /// Adds the transition that is written on `line`.
@@ -249,6 +246,7 @@ impl ModelBuilder {
             declares_features: self.features.is_some(),
             features: self.features.unwrap_or_default(),
             start_was_given: self.start_was_given,
+            constants: self.constants,
             warnings: self.warnings,
             drawn: None,
             outline: self.outline.map(Arc::new),

@@ -9,6 +9,7 @@ use super::control::{ControlGraph, Position};
 use super::fault::{Fault, Mutations};
 use super::step_text::StepText;
 use super::tables::LabelId;
+use super::valuation::Binding;
 use super::{Action, OriginId};
 use crate::features::{Expr, FeatureModel, Scope};
 use crate::{Error, Limit, Limits, Result, tuning};
@@ -47,6 +48,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
 
     /// How the user knows `state`.
     fn name_of(&self, state: &[u64]) -> String;
+
+    /// `state` in the parts that can change on their own. Every state has the same parts, in the same order.
+    fn valuation(&self, state: &[u64]) -> Vec<Binding> {
+        vec![Binding::state(self.name_of(state))]
+    }
 
     /// Whether different states always have different names.
     fn has_distinct_names(&self) -> bool {
@@ -148,6 +154,8 @@ pub(crate) trait Successors: Send {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Label {
     pub action: String,
+    /// The action that the model itself hides, if it does.
+    pub unhidden: Option<String>,
     /// Never simplified: a test's footprint is the features that are named here.
     pub guard: Expr,
     /// The written transitions that take part.
@@ -159,7 +167,7 @@ pub(crate) struct Label {
 
 impl Label {
     pub fn new(action: impl Into<String>, guard: Expr, origins: Vec<OriginId>) -> Self {
-        Self { action: action.into(), guard, origins, text: StepText::default(), line: 0 }
+        Self { action: action.into(), unhidden: None, guard, origins, text: StepText::default(), line: 0 }
     }
 }
 

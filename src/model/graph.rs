@@ -188,6 +188,12 @@ impl StateGraph {
         &self.tables.alphabet[id]
     }
 
+    /// The action of `transition` before any of it was hidden, by the model or by the user.
+    pub(crate) fn unhidden_action(&self, transition: TransitionId) -> &Action {
+        let label = self.tables.label(transition);
+        label.unhidden.as_deref().unwrap_or_else(|| self.action(label.action))
+    }
+
     /// The position of `action`, if the graph has it.
     pub(crate) fn action_id(&self, action: &Action) -> Option<ActionId> {
         self.tables.alphabet.id(action)

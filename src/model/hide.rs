@@ -86,6 +86,10 @@ impl Tables {
             if visible == ActionId::TAU && label.action != ActionId::TAU {
                 label.text = None;
             }
+            let before = &self.alphabet[label.action];
+            if label.unhidden.is_none() && alphabet[visible] != *before {
+                label.unhidden = Some(before.clone().into());
+            }
             label.action = visible;
         }
         self.alphabet = alphabet;

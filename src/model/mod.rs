@@ -25,6 +25,7 @@ mod states;
 pub(crate) mod step_text;
 mod system;
 mod tables;
+pub(crate) mod valuation;
 pub(crate) mod walker;
 mod whole;
 

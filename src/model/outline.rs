@@ -16,6 +16,12 @@ pub(crate) struct Written {
     pub guard: Expr,
     /// The rest of a diagram's guard, which is not evaluated.
     pub guard_text: Option<String>,
+    /// The output that answers its input, in a model that writes the two apart.
+    pub reply: Option<String>,
+    /// What it asks of the data, such as `when n > 0` or `else`.
+    pub condition: Option<String>,
+    /// Such as `n = n - 1`.
+    pub updates: Vec<String>,
     /// The products that have its component.
     pub presence: Expr,
     pub requirements: Vec<String>,
@@ -48,6 +54,9 @@ impl Written {
             target,
             guard,
             guard_text: None,
+            reply: None,
+            condition: None,
+            updates: Vec::new(),
             presence,
             requirements: Vec::new(),
             weight: None,
@@ -56,13 +65,22 @@ impl Written {
 
     /// As `.fam` would write it.
     pub fn show(&self) -> String {
-        let step = format!("{} -> {} : {}", self.source, self.target, self.action);
-        match (&self.guard, &self.guard_text) {
-            (Expr::True, None) => step,
-            (guard, None) => format!("{step} [{guard}]"),
-            (Expr::True, Some(text)) => format!("{step} [{text}]"),
-            (guard, Some(text)) => format!("{step} [{guard}] [{text}]"),
-        }
+        format!("{} -> {} : {}", self.source, self.target, self.guarded_label())
+    }
+
+    /// Its action and its reply, with its guard.
+    fn guarded_label(&self) -> String {
+        let mut parts = vec![self.action.clone()];
+        parts.extend(self.reply.iter().map(|reply| format!("/ {reply}")));
+        parts.extend((self.guard != Expr::True).then(|| format!("[{}]", self.guard)));
+        parts.extend(self.guard_text.iter().map(|text| format!("[{text}]")));
+        parts.join(" ")
+    }
+
+    /// What follows the colon, up to its updates, such as `siren? [Alarm] when disturbed`.
+    pub fn label(&self) -> String {
+        let condition = self.condition.as_ref().map_or(String::new(), |condition| format!(" {condition}"));
+        self.guarded_label() + &condition
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Model {
     pub(crate) declares_features: bool,
     /// Whether the file marks no start, and the reader was given one.
     pub(crate) start_was_given: bool,
+    /// The names of the file's constants, which the reader can be told to set.
+    pub(crate) constants: Vec<String>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) drawn: Option<Drawn>,
     /// The written transitions, unless they are the transitions of the state graph.

@@ -12,7 +12,7 @@ use super::labelled::ByAction;
 use super::origins::Lines;
 use super::states::StateWords;
 use super::step_text::{InputOrigin, StepText};
-use super::{ActionId, OriginId};
+use super::{Action, ActionId, OriginId};
 use crate::features::Expr;
 use crate::index::index;
 
@@ -44,10 +44,18 @@ index! {
 #[derive(Clone, Debug)]
 pub(super) struct StoredLabel {
     pub action: ActionId,
+    /// The action before any of it was hidden, if some was.
+    pub unhidden: Option<Box<Action>>,
     pub guard: GuardId,
     /// Empty unless the model has an outline.
     pub origins: Box<[OriginId]>,
     pub text: Option<Box<StepText>>,
+}
+
+impl StoredLabel {
+    pub fn new(action: ActionId, guard: GuardId, origins: Box<[OriginId]>) -> Self {
+        Self { action, unhidden: None, guard, origins, text: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

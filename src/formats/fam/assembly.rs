@@ -16,6 +16,7 @@ use super::states::INITIAL_HELP;
 use super::tree::Relabelling;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::initial::no_initial_state;
+use crate::model::compose::Network;
 use crate::model::{Model, ModelBuilder};
 use crate::{Error, Location, Result, Warning};
 
@@ -46,7 +47,7 @@ pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Model> {
     }
     scope.mistakes.finish()?;
     let mut network = lowering.network;
-    relabel(&document.relabellings, &mut network.channels, &mut scope)?;
+    relabel(&document.relabellings, &mut network, &mut scope)?;
     (network.variables, network.symbols) = (scope.variables, scope.symbols.names);
 
     builder.features = scope.features;
@@ -75,19 +76,23 @@ fn declare_globals(
 }
 
 /// Applies the `hide` and `rename` lines to the whole system, after synchronisation.
-fn relabel(lines: &[(Line, Relabelling)], channels: &mut [String], scope: &mut Scope) -> Result<()> {
+fn relabel(lines: &[(Line, Relabelling)], network: &mut Network, scope: &mut Scope) -> Result<()> {
+    let Network { channels, hidden_names, .. } = network;
     let mut by_name =
         BTreeMap::from_iter(channels.iter().enumerate().map(|(at, name)| (name.clone(), vec![at])));
     for (line, relabelling) in lines {
         let applied = renamings(relabelling, scope).and_then(|renamings| apply(renamings, &mut by_name));
+        for (name, positions) in &by_name {
+            for &at in positions {
+                let before = std::mem::replace(&mut channels[at], name.clone());
+                if name == "tau" && before != "tau" {
+                    hidden_names.insert(at, before);
+                }
+            }
+        }
         // Later lines may use the names that a wrong `rename` was to give.
         if scope.mistakes.checked(line, applied)?.is_none() && matches!(relabelling, Relabelling::Rename(_)) {
             break;
-        }
-    }
-    for (name, positions) in by_name {
-        for at in positions {
-            channels[at].clone_from(&name);
         }
     }
     scope.mistakes.finish()

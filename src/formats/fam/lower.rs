@@ -198,7 +198,9 @@ impl<'a> Body<'a, '_, '_> {
         let effects = effects(step, self.scope, members)?;
         let label = self.written_label(&name, kind, &step.label);
         let written = Written::new(&self.full_name(&source), &label, &self.full_name(&target));
-        let written = Written { guard, presence: self.component.presence.clone(), ..written };
+        let condition = step.condition.as_ref().map(|condition| format!("when {}", condition.span));
+        let (presence, updates) = (self.component.presence.clone(), wording(step).updates);
+        let written = Written { guard, presence, condition, updates, ..written };
         let origin = Some(self.lowering.network.add_written(here.clone(), written, wording(step)));
 
         let (component, source, target) =

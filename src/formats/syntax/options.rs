@@ -14,6 +14,8 @@ pub(crate) struct Options {
     pub format: Option<String>,
     pub diagram: Option<String>,
     pub initial: Option<String>,
+    /// By the name of a constant: the text of the value that replaces its own.
+    pub constants: std::collections::BTreeMap<String, String>,
     pub limits: Limits,
     pub visible_i: bool,
     /// Whether `.aut` files are in MERC's featured form.

@@ -17,6 +17,7 @@ use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
 use crate::model::fault::Mutations;
 use crate::model::outline::Outline;
+use crate::model::valuation::Binding;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::quote;
 
@@ -189,6 +190,21 @@ impl Description for Composition {
             format!("{name}{sign}{}", domain.show(value, symbols))
         });
         Vec::from_iter(local_states.chain(values)).join(", ")
+    }
+
+    fn valuation(&self, state: &[u64]) -> Vec<Binding> {
+        let Network { variables, components, symbols, .. } = &self.network;
+        let mut bindings = Vec::new();
+        for (component, local) in components.iter().zip(self.local_states(state)) {
+            let binding = Binding::state(component.states[local].clone());
+            let name = if components.len() > 1 { component.name.clone() } else { binding.name };
+            bindings.push(Binding { name, ..binding });
+        }
+        for (variable, value) in variables.iter().zip(self.layout.slots(state)) {
+            let value = if value == UNSET { "unset".into() } else { variable.domain.show(value, symbols) };
+            bindings.push(Binding { name: variable.name.clone(), value, is_variable: true });
+        }
+        bindings
     }
 
     fn has_distinct_names(&self) -> bool {

@@ -160,11 +160,8 @@ impl<'a> Joiner<'a> {
         let network = &self.composition.network;
         let rules = Vec::from_iter(parts.iter().filter_map(|part| Some(self.composition.rule(part.rule()?))));
         let origins = rules.iter().filter_map(|rule| rule.origin).collect();
-        let label = steps.declare(Label::new(
-            network.label(&rules, arguments),
-            self.composition.guard(parts),
-            origins,
-        ));
+        let label = Label::new(network.label(&rules, arguments), self.composition.guard(parts), origins);
+        let label = steps.declare(Label { unhidden: network.unhidden_label(&rules, arguments), ..label });
         if let (&[Part::Takes(rule)], []) = (parts, arguments)
             && let Some(known) = self.labels_of_rules.get_mut(rule)
         {

@@ -33,6 +33,8 @@ pub(crate) struct Network {
     /// The name that each channel's actions have in the end. Components synchronise by channel,
     /// so two channels may well have one name, and a hidden one is called `tau`.
     pub channels: Vec<String>,
+    /// By hidden channel: the name that it had before.
+    pub hidden_names: BTreeMap<usize, String>,
     /// The names of the values of all enumerations.
     pub symbols: Vec<String>,
     pub rules: Vec<Rule>,
@@ -91,10 +93,18 @@ impl Rule {
 impl Network {
     /// The label of the step that `rules` take together, with these values for its arguments.
     fn label(&self, rules: &[&Rule], arguments: &[i64]) -> String {
-        let name = &self.channels[rules[0].channel];
-        if name == "tau" {
-            return name.clone();
+        match self.channels[rules[0].channel].as_str() {
+            "tau" => "tau".into(),
+            name => self.label_named(name, rules, arguments),
         }
+    }
+
+    /// The label that a hidden step would have if it were visible.
+    fn unhidden_label(&self, rules: &[&Rule], arguments: &[i64]) -> Option<String> {
+        self.hidden_names.get(&rules[0].channel).map(|name| self.label_named(name, rules, arguments))
+    }
+
+    fn label_named(&self, name: &str, rules: &[&Rule], arguments: &[i64]) -> String {
         let has = |kind| rules.iter().any(|rule| rule.kind == kind);
         let mark = match (has(ActionKind::Output), has(ActionKind::Input)) {
             (true, _) => "!",

@@ -174,11 +174,18 @@ impl<'m> Source<'m> {
             self.described.hidings.iter().fold(written.clone(), |action, hiding| hiding.of(&action));
         let (action, guard) = (tables.alphabet.intern(&visible), tables.intern_guard(label.guard));
         let is_hidden = action == ActionId::TAU && visible != written;
+        let unhidden = label.unhidden.as_deref().map(Action::new).or((visible != written).then_some(written));
         if self.foreseen.remove(&action) {
             tables.alphabet.actions[action.index()] = visible;
         }
         let text = (!is_hidden && label.text != StepText::default()).then(|| label.text.into());
-        tables.add_label(StoredLabel { action, guard, origins: label.origins.into(), text });
+        tables.add_label(StoredLabel {
+            action,
+            unhidden: unhidden.map(Box::new),
+            guard,
+            origins: label.origins.into(),
+            text,
+        });
         self.lines.push(label.line);
     }
 }
