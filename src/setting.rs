@@ -67,6 +67,7 @@ settings! {
     // Checking
     Equivalence => "`Check::equivalence`",
     First => "`Check::first`",
+    AllSteps => "`Run::unfold`",
     Suite => "the suite",
     MaxClasses => "`Order::max_classes`",
     CheckShard => "`Check::run_shard`",

@@ -220,6 +220,17 @@ pub(crate) const STEPS_TO_LOOK_FOR_ERRORS: usize = 200_000;
 /// The least that is spent on making a counterexample the shortest, in a model that has no whole graph.
 pub(crate) const STEPS_FOR_A_SHORTEST_TRACE: usize = 300_000;
 
+/// The transitions that may be looked at to shorten a run in such a model: first by leaving hidden steps out,
+/// and then by exploring breadth first. Together they take a fraction of a second at most.
+pub(crate) const STEPS_TO_DROP_HIDDEN_STEPS: usize = 1_000_000;
+pub(crate) const STEPS_FOR_A_SHORTEST_RUN: usize = 50_000;
+
+/// Of the states that hidden steps lead to, this many are asked why they cannot take a step.
+pub(crate) const STATES_TO_LOOK_FOR_OBSTACLES: usize = 2_000;
+
+/// A hidden step that is switched off is blamed if the step that is missed comes within this many states.
+pub(crate) const STATES_BEHIND_A_HIDDEN_STEP: usize = 100;
+
 /// A search on demand counts as linear while it reads each edge about this often. Products arrive in
 /// waves, and each state comes with a few subsets.
 pub(crate) const LINEAR_STEPS_PER_EDGE: usize = 16;

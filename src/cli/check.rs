@@ -7,6 +7,7 @@ use super::input::ModelArgs;
 use super::picture::SvgArgs;
 use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
+use super::steps::StepsArgs;
 use super::suite::up_to;
 use crate::model::step_text::with_shared_text;
 use crate::refine::Check;
@@ -54,6 +55,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE")]
     spec_features: Option<PathBuf>,
     #[command(flatten)]
+    steps: StepsArgs,
+    #[command(flatten)]
     svg: SvgArgs,
     #[command(flatten)]
     input: ModelArgs,
@@ -92,12 +95,13 @@ impl Args {
             Some(Wanted::One(relation)) => check = check.relation(relation),
             None => context.asks(Question::Relation(Some(check.relation.name()))),
         }
-        let verdict = match (suite, self.shard) {
+        let mut verdict = match (suite, self.shard) {
             (Some(suite), _) => suite.check(&check)?,
-            (None, Some(part)) => return check_shard(context, &check, part),
+            (None, Some(part)) => return self.check_shard(context, &check, part),
             (None, None) if self.merge.is_empty() => check.run()?,
             (None, None) => check.merge_files(&self.merge)?,
         };
+        self.steps.apply(&mut verdict.counterexamples);
         context.warn(&verdict.warnings)?;
         self.svg.write(context, || Picture::of_verdict(&check, &verdict))?;
         context.answer(&verdict, format_args!("{verdict}\n"))?;
@@ -105,21 +109,25 @@ impl Args {
     }
 
     fn check_hierarchy(&self, context: &Context, check: &Check) -> Result<Status> {
-        let hierarchy = check.hierarchy()?;
+        let mut hierarchy = check.hierarchy()?;
+        for verdict in &mut hierarchy.verdicts {
+            self.steps.apply(&mut verdict.counterexamples);
+        }
         context.warn(&hierarchy.warnings)?;
         self.svg.write(context, || Picture::of_hierarchy(check, &hierarchy))?;
         context.answer(&hierarchy, format_args!("{hierarchy}\n"))?;
         Ok(Status::of(hierarchy.holds()))
     }
-}
 
-fn check_shard(context: &Context, check: &Check, part: Shard) -> Result<Status> {
-    let shard = check.run_shard(part).inspect_err(|error| {
-        if let Some(question) = Question::of_shard(check, part, error) {
-            context.asks(question);
-        }
-    })?;
-    context.warn(&shard.verdict.warnings)?;
-    context.answer(&shard, format_args!("{shard}\n"))?;
-    Ok(Status::of(shard.verdict.holds))
+    fn check_shard(&self, context: &Context, check: &Check, part: Shard) -> Result<Status> {
+        let mut shard = check.run_shard(part).inspect_err(|error| {
+            if let Some(question) = Question::of_shard(check, part, error) {
+                context.asks(question);
+            }
+        })?;
+        self.steps.apply(&mut shard.verdict.counterexamples);
+        context.warn(&shard.verdict.warnings)?;
+        context.answer(&shard, format_args!("{shard}\n"))?;
+        Ok(Status::of(shard.verdict.holds))
+    }
 }

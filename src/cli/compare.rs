@@ -7,6 +7,7 @@ use super::input::ModelArgs;
 use super::picture::SvgArgs;
 use super::relation::{self, Wanted};
 use super::scope::ScopeArgs;
+use super::steps::StepsArgs;
 use super::suite::up_to;
 use crate::Result;
 use crate::features::Product;
@@ -33,6 +34,8 @@ pub(super) struct Args {
     /// What a partial configuration can be seen to do
     #[arg(long, ignore_case = true, value_enum, default_value_t)]
     semantics: Semantics,
+    #[command(flatten)]
+    steps: StepsArgs,
     #[command(flatten)]
     svg: SvgArgs,
     #[command(flatten)]
@@ -68,6 +71,7 @@ impl Args {
             None => compare.run()?,
         };
         comparison.name_products(&list);
+        self.steps.apply(&mut comparison.counterexamples);
         context.warn(&comparison.warnings)?;
         self.svg.write(context, || Picture::of_comparison(&compare, &comparison))?;
         context.answer(&comparison, format_args!("{comparison}\n"))?;
@@ -78,6 +82,7 @@ impl Args {
         let mut hierarchy = compare.hierarchy()?;
         for comparison in &mut hierarchy.verdicts {
             comparison.name_products(list);
+            self.steps.apply(&mut comparison.counterexamples);
         }
         context.warn(&hierarchy.warnings)?;
         let weakest_failing = hierarchy.verdicts.iter().find(|comparison| !comparison.holds);

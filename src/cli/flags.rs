@@ -22,6 +22,7 @@ pub(super) fn flag(setting: Setting) -> String {
         Setting::RunResults => "`refam run --results`",
         Setting::RunResume => "`refam run --resume`",
         Setting::UpdateSpec => "--spec FILE --update-spec",
+        Setting::AllSteps => "--steps all",
         Setting::AllFaults => "--all",
         Setting::SampleFile => "-o FILE.csv",
         _ => return spelt_as_flag(&format!("{setting:?}")),

@@ -32,6 +32,7 @@ mod scenarios;
 mod scope;
 mod signals;
 mod simulate;
+mod steps;
 mod suite;
 mod templates;
 mod tests;

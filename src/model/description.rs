@@ -7,11 +7,12 @@
 
 use super::control::{ControlGraph, Position};
 use super::fault::{Fault, Mutations};
+use super::obstacle::{Missed, Obstacle};
 use super::step_text::StepText;
 use super::tables::LabelId;
 use super::valuation::Binding;
 use super::{Action, OriginId};
-use crate::features::{Expr, FeatureModel, Scope};
+use crate::features::{Expr, FeatureModel, Product, Scope};
 use crate::{Error, Limit, Limits, Result, tuning};
 
 /// A model as its author wrote it, from which states are worked out on demand.
@@ -83,6 +84,16 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     /// The first written transition that leaves a component's state, be it enabled or not.
     fn first_waiting(&self, _state: &[u64]) -> Option<OriginId> {
         None
+    }
+
+    /// What keeps a step from being taken in `state`, if more than guards can.
+    fn obstacles(&self, _state: &[u64], _missed: Missed) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    /// The variables that decide whether `origin` applies in `state`, with their values.
+    fn deciding_values(&self, _state: &[u64], _origin: OriginId, _product: &Product) -> Vec<Binding> {
+        Vec::new()
     }
 
     /// All that decides its behaviour, as texts for a digest. The names of states and the places in the

@@ -9,7 +9,7 @@ use super::tables::{DescribedStates, StateNames, StoredLabel, Tables, UNEXPANDED
 use super::{Action, ActionId, ActionKind, GuardId, Model, OriginId, StateId, TransitionId};
 use crate::Location;
 use crate::distinct::Distinct;
-use crate::features::{Expr, FeatureModel};
+use crate::features::{Expr, FeatureModel, Product};
 
 /// One transition of a [`StateGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -257,8 +257,14 @@ impl StateGraph {
         }
         let transition = self.transition(TransitionId(origin.0));
         let [source, target] = [transition.source, transition.target].map(|state| self.describe(state));
-        let written = Written::new(&source, self.action(transition.action).label(), &target);
+        let written = Written::new(&source, self.unhidden_action(transition.id).label(), &target);
         Cow::Owned(Written { guard: self.guard(transition).clone(), ..written })
+    }
+
+    /// Whether `product` has a written transition, and its component.
+    pub(crate) fn has_origin(&self, product: &Product, origin: OriginId) -> bool {
+        let written = self.as_written(origin);
+        product.satisfies(&written.presence) && product.satisfies(&written.guard)
     }
 
     /// A transition as `.fam` would write it, for messages.

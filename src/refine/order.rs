@@ -280,7 +280,7 @@ fn require_no_hang(pair: &mut WholePair, space: &mut Space, guards: &[Set], refi
     let partners = space.paired_with(swapped, &first)?;
     let second = space.pick(partners)?.ok_or_else(unconfirmed)?;
     let names = ["the model", &format!("the product {second}")];
-    Err(pair.finding([&first, &second], Query::HANGS)?.ok_or_else(unconfirmed)?.hang(names)?)
+    Err(pair.finding([&first, &second], Query::HANGS)?.ok_or_else(unconfirmed)?.hang(names, pair.limits)?)
 }
 
 fn describe(space: &mut Space, class: Set) -> Result<Class> {

@@ -125,6 +125,7 @@ impl Suite {
         if found.is_none() && !some_apply {
             return Err(self.nothing_to_check());
         }
+        let found = found.map(|found| compare.locate(found)).transpose()?;
         Ok(Comparison {
             relation: RELATION,
             semantics: *semantics,

@@ -16,7 +16,7 @@ use crate::model::diagram::Chart;
 use crate::model::fault::{Fault, Mutations};
 use crate::model::outline::{Outline, Written};
 use crate::model::step_text::{StepText, canonical};
-use crate::model::{Action, Model, ModelBuilder};
+use crate::model::{Action, Binding, Model, ModelBuilder};
 use crate::{Limits, Result};
 
 /// Unless the user sets a limit, at most this many states of a diagram are explored.
@@ -135,6 +135,10 @@ impl Description for Behaviour {
             Some(&output) => format!("{name} (before {})", self.outputs[output]),
             None => name,
         }
+    }
+
+    fn valuation(&self, state: &[u64]) -> Vec<Binding> {
+        self.names.by_region(&self.machine, State::from_words(state).map(|state| state.situation).as_ref())
     }
 
     fn final_when(&self, state: &[u64]) -> Expr {

@@ -1,5 +1,6 @@
 //! Two configurations of one model against each other (Lochau and Kamischke, 2012).
 
+mod locate;
 mod modal;
 mod showing;
 mod union;
@@ -8,7 +9,7 @@ use std::fmt;
 
 use super::pair::{Pair, WholePair};
 use super::query::Query;
-use super::{Counterexample, Relation, Tuning, remarks};
+use super::{Counterexample, Relation, Tuning, Variant, remarks};
 use crate::features::{Expr, FeatureModel, Product, Sat, Scope};
 use crate::model::{ActionKind, Model, StateGraph};
 use crate::text::{counted, listed};
@@ -116,6 +117,13 @@ impl Reading {
     pub fn is_settled(&self) -> bool {
         self.may == self.must
     }
+
+    /// The transitions of `graph` that traces follow, and those that keep an action from being refused.
+    fn variants<'a>(&self, graph: &'a StateGraph, semantics: Semantics) -> [Variant<'a>; 2] {
+        let holds =
+            if semantics == Semantics::Must { [&self.must, &self.may] } else { [&self.may, &self.must] };
+        holds.map(|holds| Variant::with_guards(graph, holds.clone()).like(&self.product))
+    }
 }
 
 /// The products whose states are needed to compare `configurations`. Fails if one of them has no product.
@@ -188,7 +196,7 @@ pub(super) fn require_no_hang(
         None
     } else if sides.iter().all(|side| side.is_settled()) {
         let finding = pair.finding(sides.map(|side| &side.product), Query::HANGS)?;
-        finding.map(|finding| finding.hang(names)).transpose()?
+        finding.map(|finding| finding.hang(names, pair.limits)).transpose()?
     } else {
         union::hang(pair, sides, names)?
     };

@@ -9,8 +9,6 @@ use crate::Result;
 use crate::features::bdd::{Bdd, Manager};
 use crate::refine::evidence::confirm::{Observer, confirm};
 use crate::refine::evidence::explain::explain;
-use crate::refine::evidence::sources::sources;
-use crate::refine::evidence::variant::Variant;
 use crate::refine::pair::WholePair;
 use crate::refine::query::Query;
 use crate::refine::relation::Decoration;
@@ -98,12 +96,11 @@ pub(super) fn refute(
     search.run(true, true)?;
     let Some(mut path) = search.path(true)? else { return Ok(None) };
     path.menus = Vec::from_iter(menu);
-    let [moves, offers] =
-        [moves, offers].map(|holds| holds.map(|holds| Variant::with_guards(&pair.graphs[0], holds.to_vec())));
-    let observers = [0, 1].map(|side| Observer { moves: &moves[side], offers: &offers[side], relation });
+    let variants = sides.map(|side| side.variants(&pair.graphs[0], semantics));
+    let observers = variants.each_ref().map(|[moves, offers]| Observer { moves, offers, relation });
     let found = explain(&Witness::Path(path), &pair.actions, observers[1]);
     confirm(&found, observers, pair.limits)?;
     // Every product shows a must observation, but a may observation can be no product's.
     let product = (semantics == Semantics::Must || sides[0].is_settled()).then(|| sides[0].product.clone());
-    Ok(Some(Counterexample { product, sources: sources(&found, observers), ..found }))
+    Ok(Some(Counterexample { product, ..found }.located(observers, pair.limits)))
 }

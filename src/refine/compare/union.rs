@@ -11,7 +11,6 @@ use crate::features::{Product, Scope, Set, Space};
 use crate::model::Explorer;
 use crate::model::walker::FamilyExplorer;
 use crate::refine::evidence::confirm::Observer;
-use crate::refine::evidence::sources::sources;
 use crate::refine::evidence::variant::Variant;
 use crate::refine::evidence::{hangs, unconfirmed};
 use crate::refine::pair::WholePair;
@@ -93,8 +92,14 @@ pub(super) fn hang(pair: &WholePair, sides: [&Reading; 2], names: [&str; 2]) -> 
         return space.require_exact().map(|()| None);
     };
     let path = shortest(&mut space, question, &guards, &product, seconds)?;
-    hangs::describe(&Variant::new(&pair.graphs[0], &product), &product, &path.trace(&pair.actions), names)
-        .map(Some)
+    hangs::describe(
+        &Variant::new(&pair.graphs[0], &product),
+        &product,
+        &path.trace(&pair.actions),
+        names,
+        pair.limits,
+    )
+    .map(Some)
 }
 
 /// A space for the model's guards, and the products of each side.
@@ -143,7 +148,7 @@ fn refining_one_product(
     space.without_second(refining.unwrap_or(Set::FALSE))
 }
 
-/// `found` with its sources, once `product` is seen to show it.
+/// `found` with its run and its sources, once `product` is seen to show it.
 fn confirmed(
     pair: &WholePair,
     right: &Reading,
@@ -151,10 +156,11 @@ fn confirmed(
     found: Counterexample,
 ) -> Result<Counterexample> {
     let graph = &pair.graphs[0];
-    let variants = [Variant::new(graph, &product), Variant::with_guards(graph, right.may.clone())];
+    let variants =
+        [Variant::new(graph, &product), Variant::with_guards(graph, right.may.clone()).like(&right.product)];
     let observers = variants.each_ref().map(|variant| Observer::of(variant, found.relation));
     if !observers[0].shows(&found, pair.limits)? {
         return Err(unconfirmed());
     }
-    Ok(Counterexample { product: Some(product), sources: sources(&found, observers), ..found })
+    Ok(Counterexample { product: Some(product), ..found }.located(observers, pair.limits))
 }

@@ -67,15 +67,6 @@ impl<'a> Observer<'a> {
         states.iter().copied().filter(|&state| self.refuses(state, actions)).chain(livelocks).collect()
     }
 
-    /// Whether the first state in which `counterexample` can end is a livelock that stays silent or refuses.
-    pub fn ends_in_livelock(&self, counterexample: &Counterexample) -> bool {
-        let Counterexample { trace, evidence, .. } = counterexample;
-        if self.relation != Relation::IoFailures || !evidence.is_at_rest() {
-            return false;
-        }
-        self.ends(trace, evidence).first().is_some_and(|&state| !self.moves.is_stable(state))
-    }
-
     /// Whether the relation observes what `state` enables. A weak one does so only in stable states.
     pub fn sees(&self, state: StateId) -> bool {
         !self.relation.is_weak() || self.moves.is_stable(state)

@@ -6,7 +6,6 @@ use hashbrown::HashSet;
 
 use super::confirm::{Observer, confirm};
 use super::explain::explain;
-use super::sources::sources;
 use super::variant::{States, Variant};
 use super::{Counterexample, Grounds, QUIESCENCE, hangs, unconfirmed};
 use crate::features::Product;
@@ -36,17 +35,21 @@ impl Finding {
         let observers = variants.each_ref().map(|variant| Observer::of(variant, query.relation));
         let found = explain(&witness, &actions, observers[1]);
         confirm(&found, observers, limits)?;
-        let livelock = observers[0].ends_in_livelock(&found);
-        Ok(grounds
-            .locate(Counterexample { reversed: query.reversed, livelock, ..found }, products.each_ref()))
+        Ok(grounds.locate(Counterexample { reversed: query.reversed, ..found }, products.each_ref(), limits))
     }
 
     /// Why there is no verdict, if the query was about hangs. `names` are what people call the two models.
-    pub fn hang(self, names: [&str; 2]) -> Result<Error> {
+    pub fn hang(self, names: [&str; 2], limits: &Limits) -> Result<Error> {
         let Witness::Path(path) = &self.witness else { return Err(unconfirmed()) };
         let [own, other] = self.query.sides();
         let variant = self.grounds.variant(own, &self.products[own]);
-        hangs::describe(&variant, &self.products[own], &path.trace(&self.actions), [names[own], names[other]])
+        hangs::describe(
+            &variant,
+            &self.products[own],
+            &path.trace(&self.actions),
+            [names[own], names[other]],
+            limits,
+        )
     }
 }
 
@@ -71,13 +74,13 @@ impl Grounds {
         Variant::new(&self.graphs[side], product).within(self.runs[side].as_ref())
     }
 
-    /// `found` with its product and its source lines, if these are the products of the two sides.
-    pub fn locate(self, found: Counterexample, products: [&Product; 2]) -> Counterexample {
+    /// `found` with its product, its run and its source lines, if these are the products of the two sides.
+    pub fn locate(self, found: Counterexample, products: [&Product; 2], limits: &Limits) -> Counterexample {
         let sides = if found.reversed { [1, 0] } else { [0, 1] };
         let variants = sides.map(|side| self.variant(side, products[side]));
-        let sources =
-            sources(&found, variants.each_ref().map(|variant| Observer::of(variant, found.relation)));
-        Counterexample { product: Some(products[0].clone()), sources, grounds: Some(Arc::new(self)), ..found }
+        let observers = variants.each_ref().map(|variant| Observer::of(variant, found.relation));
+        let found = found.located(observers, limits);
+        Counterexample { product: Some(products[0].clone()), grounds: Some(Arc::new(self)), ..found }
     }
 }
 

@@ -5,6 +5,9 @@ pub(super) mod explain;
 pub(super) mod finding;
 pub(super) mod formula;
 pub(super) mod hangs;
+mod run;
+mod shorten;
+mod side;
 pub(super) mod sources;
 pub(super) mod variant;
 pub(super) mod walk;
@@ -16,11 +19,9 @@ use hashbrown::HashSet;
 
 use super::{Formula, Relation, Source};
 use crate::features::Product;
-use crate::model::{Action, StateGraph, StateId};
+pub(super) use crate::model::run::QUIESCENCE;
+use crate::model::{Action, Run, StateGraph, StateId};
 use crate::{Error, Result};
-
-/// The word for observing that no output comes.
-pub(super) const QUIESCENCE: &str = "quiescence";
 
 /// Something that one side shows and the other cannot. Its `Display` explains it to people.
 ///
@@ -44,6 +45,9 @@ pub struct Counterexample {
     pub evidence: Evidence,
     /// Whether the side that shows it is then in a livelock, which io-failures takes to be at rest.
     pub livelock: bool,
+    /// How that side gets there, hidden steps included. `None` if there is no trace, or a limit was reached
+    /// while the run was worked out.
+    pub run: Option<Run>,
     /// The source lines where the two sides part.
     pub sources: Vec<Source>,
     /// The id of the test that shows it, in a check up to a suite.
@@ -110,6 +114,7 @@ impl Counterexample {
             is_shortest: true,
             evidence,
             livelock: false,
+            run: None,
             sources,
             test: None,
             sides: Self::CHECKED,
@@ -157,6 +162,9 @@ impl serde::Serialize for Counterexample {
         }
         if self.livelock {
             map.serialize_entry("livelock", &true)?;
+        }
+        if let Some(run) = &self.run {
+            run.serialize_entries(&mut map)?;
         }
         map.serialize_entry("sources", &self.sources)?;
         map.end()

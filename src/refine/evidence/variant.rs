@@ -16,6 +16,8 @@ pub(crate) type States = BTreeSet<StateId>;
 #[derive(Clone, Debug)]
 pub(crate) struct Variant<'a> {
     pub graph: &'a StateGraph,
+    /// The product. Where the transitions are those of a configuration, one of its products, or none.
+    pub product: Option<Product>,
     /// By `GuardId`.
     holds: Vec<bool>,
     /// If given, runs stay among these states. To see that a side *can* show something, one run is enough,
@@ -26,11 +28,17 @@ pub(crate) struct Variant<'a> {
 impl<'a> Variant<'a> {
     pub fn new(graph: &'a StateGraph, product: &Product) -> Self {
         Self::with_guards(graph, graph.guards().iter().map(|guard| product.satisfies(guard)).collect())
+            .like(product)
     }
 
     /// The graph with the transitions whose guards hold, by their `GuardId`s.
     pub fn with_guards(graph: &'a StateGraph, holds: Vec<bool>) -> Self {
-        Self { graph, holds, within: None }
+        Self { graph, product: None, holds, within: None }
+    }
+
+    /// The same, with a `product` to explain why a step is missing.
+    pub fn like(self, product: &Product) -> Self {
+        Self { product: Some(product.clone()), ..self }
     }
 
     pub fn within(self, states: Option<&'a HashSet<StateId>>) -> Self {
@@ -48,6 +56,11 @@ impl<'a> Variant<'a> {
 
     fn admits(&self, state: StateId) -> bool {
         self.within.is_none_or(|states| states.contains(&state))
+    }
+
+    /// The transitions by which runs go on from `state`.
+    pub fn all_steps(&self, state: StateId) -> impl Iterator<Item = Transition> {
+        self.successors(state).filter(|step| self.admits(step.target))
     }
 
     /// The transitions with `action` by which runs go on from `state`.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::confirm::Observer;
 use super::variant::{States, Variant};
 use super::{Counterexample, Evidence, QUIESCENCE};
+use crate::model::run::Path;
 use crate::model::{Action, ActionId, StateId, Transition};
 use crate::{Limits, Result};
 
@@ -15,16 +16,8 @@ pub(crate) struct Stop {
     pub transitions: Vec<Transition>,
 }
 
-/// How a state was first reached within one step.
-#[derive(Clone, Copy)]
-enum Arrival {
-    Stayed,
-    Step(Transition),
-    Silent(Transition),
-}
-
-/// The states that a side can be in after some steps.
-type Frame = BTreeMap<StateId, Arrival>;
+/// The states that a side can be in after some steps, each with the transition by which it first came there.
+type Frame = BTreeMap<StateId, Option<Transition>>;
 
 impl Counterexample {
     /// The trace, and then the output if the counterexample ends in one.
@@ -42,11 +35,14 @@ impl Counterexample {
         limits: &Limits,
     ) -> Result<Vec<Stop>> {
         let side = Observer { moves, offers, relation: self.relation };
+        if shows && let Some(path) = self.path(side, None, limits)? {
+            return Ok(self.stops_along(&path));
+        }
         let kept = |at: usize, frame: &Frame| {
             let states = frame.keys().copied().collect();
             if at <= self.trace.len() { side.keep(at, &self.trace, &self.evidence, states) } else { states }
         };
-        let mut frames = vec![closed(side, [(moves.graph.initial(), Arrival::Stayed)].into())];
+        let mut frames = vec![closed(side, [(moves.graph.initial(), None)].into())];
         for (at, action) in self.steps().into_iter().enumerate() {
             limits.check()?;
             let next = advance(side, &kept(at, &frames[at]), action);
@@ -55,26 +51,38 @@ impl Counterexample {
             }
             frames.push(next);
         }
-        let last = frames.len() - 1;
-        let mut ends = kept(last, &frames[last]);
-        if self.evidence == Evidence::Divergence {
-            ends = side.diverging(&ends);
+        Ok(frames.iter().map(every_run).collect())
+    }
+
+    fn stops_along(&self, path: &Path) -> Vec<Stop> {
+        let stop_in = |state| Stop { states: vec![state], transitions: Vec::new() };
+        let (mut stops, mut stop) = (Vec::new(), stop_in(path.start));
+        for step in &path.steps {
+            if step.is_none_or(|step| step.action != ActionId::TAU || !self.relation.is_weak()) {
+                let next = stop_in(stop.states[0]);
+                stops.push(std::mem::replace(&mut stop, next));
+            }
+            if let Some(step) = *step {
+                stop.states[0] = step.target;
+                stop.transitions.push(step);
+            }
         }
-        Ok(match ends.first().filter(|_| shows) {
-            Some(&end) => one_run(&frames, end),
-            None => frames.iter().map(every_run).collect(),
-        })
+        stops.push(stop);
+        if matches!(self.evidence, Evidence::Output { .. }) && self.evidence.is_at_rest() {
+            stops.push(stop_in(path.end()));
+        }
+        stops
     }
 }
 
 fn advance(side: Observer, states: &States, action: &Action) -> Frame {
     if action.label() == QUIESCENCE && side.moves.graph.find_action(QUIESCENCE).is_none() {
-        return side.quiescent(states).into_iter().map(|state| (state, Arrival::Stayed)).collect();
+        return side.quiescent(states).into_iter().map(|state| (state, None)).collect();
     }
     let mut frame = Frame::new();
     let Some(id) = side.moves.graph.action_id(action) else { return frame };
     for step in states.iter().flat_map(|&state| side.moves.steps(state, id)) {
-        frame.entry(step.target).or_insert(Arrival::Step(step));
+        frame.entry(step.target).or_insert(Some(step));
     }
     closed(side, frame)
 }
@@ -88,7 +96,7 @@ fn closed(side: Observer, mut frame: Frame) -> Frame {
         for step in side.moves.steps(state, ActionId::TAU) {
             frame.entry(step.target).or_insert_with(|| {
                 queue.push_back(step.target);
-                Arrival::Silent(step)
+                Some(step)
             });
         }
     }
@@ -96,28 +104,5 @@ fn closed(side: Observer, mut frame: Frame) -> Frame {
 }
 
 fn every_run(frame: &Frame) -> Stop {
-    let transitions = frame.values().filter_map(|arrival| match *arrival {
-        Arrival::Stayed => None,
-        Arrival::Step(step) | Arrival::Silent(step) => Some(step),
-    });
-    Stop { states: frame.keys().copied().collect(), transitions: transitions.collect() }
-}
-
-fn one_run(frames: &[Frame], mut state: StateId) -> Vec<Stop> {
-    let mut stops = Vec::new();
-    for frame in frames.iter().rev() {
-        let mut stop = Stop { states: vec![state], transitions: Vec::new() };
-        while let Arrival::Silent(step) = frame[&state] {
-            stop.transitions.push(step);
-            state = step.source;
-        }
-        if let Arrival::Step(step) = frame[&state] {
-            stop.transitions.push(step);
-            state = step.source;
-        }
-        stop.transitions.reverse();
-        stops.push(stop);
-    }
-    stops.reverse();
-    stops
+    Stop { states: frame.keys().copied().collect(), transitions: frame.values().flatten().copied().collect() }
 }

@@ -6,25 +6,25 @@ use hashbrown::HashSet;
 
 use super::{Counterexample, Evidence, QUIESCENCE};
 use crate::Setting;
-use crate::model::Action;
+use crate::model::{Action, Run};
 use crate::refine::{Role, Source};
 use crate::text::{grouped, listed, split_list};
 
 /// A longer trace is shown by its two ends.
-const STEPS_SHOWN: usize = 60;
+pub(super) const STEPS_SHOWN: usize = 60;
 const FORMULA_SHOWN: usize = 2000;
 /// A state with more components and variables than this is shown by what has changed.
-const PARTS_SHOWN: usize = 24;
+const PARTS_SHOWN: usize = 6;
 
 fn set(actions: &[Action]) -> String {
     format!("{{{}}}", listed(actions, 40))
 }
 
-fn sequence(steps: Vec<String>) -> String {
-    match steps.len().checked_sub(STEPS_SHOWN) {
+fn sequence(steps: Vec<String>, shown: usize) -> String {
+    match steps.len().checked_sub(shown) {
         None | Some(0) => steps.join("  "),
         Some(left_out) => {
-            let (head, tail) = (&steps[..STEPS_SHOWN / 2], &steps[steps.len() - STEPS_SHOWN / 2..]);
+            let (head, tail) = (&steps[..shown / 2], &steps[steps.len() - shown / 2..]);
             format!(
                 "{}  ... {} more; {} has all ...  {}",
                 head.join("  "),
@@ -36,15 +36,15 @@ fn sequence(steps: Vec<String>) -> String {
     }
 }
 
-pub(in crate::refine) fn after(trace: &[Action]) -> String {
+pub(super) fn after(trace: &[Action], shown: usize) -> String {
     match trace {
         [] => "at the start".into(),
-        _ => format!("after  {}", sequence(trace.iter().map(Action::to_string).collect())),
+        _ => format!("after  {}", sequence(trace.iter().map(Action::to_string).collect(), shown)),
     }
 }
 
 /// The steps, each after the set that was seen before it.
-fn decorated(trace: &[Action], sets: &[Vec<Action>], shows_empty: bool) -> String {
+fn decorated(trace: &[Action], sets: &[Vec<Action>], shows_empty: bool, shown: usize) -> String {
     let mut steps = Vec::new();
     for (at, actions) in sets.iter().enumerate() {
         if shows_empty || !actions.is_empty() {
@@ -54,7 +54,7 @@ fn decorated(trace: &[Action], sets: &[Vec<Action>], shows_empty: bool) -> Strin
             steps.push(action.to_string());
         }
     }
-    sequence(steps)
+    sequence(steps, shown)
 }
 
 impl Counterexample {
@@ -90,7 +90,9 @@ impl Counterexample {
 
     fn difference(&self) -> String {
         let ([own, other], trace) = (self.names(), &self.trace[..]);
-        let can = |trace, what: &str| format!("{}\n{own} can {what}, but {other} cannot", after(trace));
+        let shown = if self.run.as_ref().is_some_and(Run::is_unfolded) { usize::MAX } else { STEPS_SHOWN };
+        let can =
+            |trace, what: &str| format!("{}\n{own} can {what}, but {other} cannot", after(trace, shown));
         match &self.evidence {
             Evidence::NoCounterpart => {
                 format!("{own} has this product, but the feature model of {other} has none like it")
@@ -108,11 +110,11 @@ impl Counterexample {
             Evidence::Ready(actions) if actions.is_empty() => can(trace, "offer nothing"),
             Evidence::Ready(actions) => can(trace, &format!("offer exactly {}", set(actions))),
             Evidence::Refusals(sets) => {
-                let run = decorated(trace, sets, false);
+                let run = decorated(trace, sets, false, shown);
                 format!("{run}\n{own} can do this, refusing what is in braces on the way, but {other} cannot")
             }
             Evidence::Readies(sets) => {
-                let run = decorated(trace, sets, true);
+                let run = decorated(trace, sets, true, shown);
                 format!(
                     "{run}\n{own} can do this, offering exactly what is in braces on the way, but {other} cannot"
                 )
@@ -129,7 +131,7 @@ impl Counterexample {
                 } else {
                     format!("only {}", listed(allowed, 40))
                 };
-                format!("{}\n{own} can {what}, but {other} allows {allowed}", after(trace))
+                format!("{}\n{own} can {what}, but {other} allows {allowed}", after(trace, shown))
             }
             Evidence::Formula(formula) => {
                 let mut text = formula.to_string();
@@ -161,8 +163,8 @@ impl Counterexample {
                 write!(text, "\n  {location}: {subject} has {}", self.missing_steps())?;
                 continue;
             }
-            for Source { location, transition, role, .. } in group {
-                let remark = if *role == Role::Disabled { "  (switched off)" } else { "" };
+            for Source { location, transition, why, .. } in group {
+                let remark = why.as_ref().map_or(String::new(), |why| format!("  ({why})"));
                 write!(text, "\n  {location}: {transition}{remark}")?;
             }
         }
@@ -212,6 +214,9 @@ impl Counterexample {
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = self.story();
+        if let Some(run) = self.run.as_ref().filter(|run| !run.steps.is_empty()) {
+            write!(text, "\nthe run of {}:\n  {}", self.names()[0], run.to_string().replace('\n', "\n  "))?;
+        }
         self.write_sources(&mut text)?;
         write!(f, "{}:\n  {}", self.heading(), text.replace('\n', "\n  "))
     }

@@ -25,13 +25,15 @@ impl Pair<'_> {
         let (found, is_shortest) =
             self.findings(products, queries, |finding| finding.counterexample(limits))?;
         let shortest = found.into_iter().min_by_key(|found| found.trace.len());
+        let shortest = shortest.map(|found| found.shortened(products, limits));
         Ok(shortest.map(|found| Counterexample { relation: queries[0].relation, is_shortest, ..found }))
     }
 
     /// Why there is no verdict, if the refining one of `products` can hang after a trace after which the
     /// other cannot. `names` are what people call the two models.
     pub fn hang(&mut self, products: [&Product; 2], query: Query, names: [&str; 2]) -> Result<Option<Error>> {
-        Ok(self.findings(products, &[query], |finding| finding.hang(names))?.0.into_iter().next())
+        let limits = self.limits;
+        Ok(self.findings(products, &[query], |finding| finding.hang(names, limits))?.0.into_iter().next())
     }
 
     /// What `explain` makes of the shortest failure of each query, and whether all those were found. On
@@ -118,7 +120,7 @@ impl Pair<'_> {
         }
     }
 
-    /// `found`, which no search has found, with its product and the source lines of both sides.
+    /// `found`, which no search has found, with its product, its run and the source lines of both sides.
     pub fn locate(&self, found: Counterexample, products: [&Product; 2]) -> Result<Counterexample> {
         let along = |side: usize| {
             explore_along(
@@ -133,6 +135,6 @@ impl Pair<'_> {
             Some(whole) => Grounds::whole(whole.graphs.clone()),
             None => Grounds::of_trace([along(0)?, along(1)?]),
         };
-        Ok(grounds.locate(found, products))
+        Ok(grounds.locate(found, products, self.limits))
     }
 }

@@ -9,6 +9,7 @@ use refam::{Limits, Projection};
 
 use super::naive::{Lts, refute};
 use super::replay::replay;
+use super::runs::assert_is_run;
 use super::{pair, tunings};
 use crate::random::{Edge, constraint, limits, model, products, projection, seeded};
 
@@ -50,6 +51,7 @@ pub fn assert_replays(verdict: &FamilyVerdict, edges: &[Vec<Edge>; 2]) {
         let [own, other] =
             (if found.reversed { [1, 0] } else { [0, 1] }).map(|side| Lts::of(&edges[side], products[side]));
         let length = replay(found, &own, &other);
+        assert_is_run(found, &own, |name| name[1..].parse().unwrap());
         // A simulation that was checked on demand fails by a trace, whose length the definition does not give.
         let is_trace_of_game =
             verdict.relation.name().contains("simulation") && found.evidence == Evidence::Trace;

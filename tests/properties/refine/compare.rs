@@ -4,6 +4,7 @@ use refam::refine::{Compare, Comparison, Evidence, Relation, Semantics};
 
 use super::naive::{Label, Lts, Set, Sight, decorations, is_weak};
 use super::replay::sights;
+use super::runs::assert_is_run;
 use super::{alphabet, naive, tunings};
 use crate::random::{Edge, constraint, edges, limits, model, products, seeded};
 
@@ -122,6 +123,10 @@ proptest! {
                     prop_assert!(own.shows(&sights, is_weak(relation)) && !right.shows(&sights, is_weak(relation)), "{}", found);
                     prop_assert_eq!(Some(found.trace.len()), own.refute(&right, relation));
                     prop_assert!(found.product.is_some() || semantics == Semantics::May);
+                    prop_assert_eq!(found.run.iter().flat_map(|run| &run.steps).filter(|step| !is_weak(relation) || !step.is_hidden()).count(), found.trace.len());
+                    if let (Semantics::Fm, Some(product)) = (semantics, &found.product) {
+                        assert_is_run(found, &Lts::of(&edges, product), |name| name[1..].parse().unwrap());
+                    }
                     if let (Semantics::Fm, None, Evidence::Refusal(refused)) = (semantics, &found.counterpart, &found.evidence) {
                         for spared in refused {
                             let mut less = found.clone();

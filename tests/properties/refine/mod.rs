@@ -12,6 +12,7 @@ mod order;
 mod picture;
 mod rare;
 mod replay;
+mod runs;
 
 use proptest::prelude::*;
 use refam::refine::Tuning;

@@ -4,12 +4,13 @@ use proptest::prelude::*;
 use refam::features::{Expr, Product};
 use refam::formats::Reader;
 use refam::model::Model;
-use refam::refine::{Check, Compare, FamilyVerdict, Relation, Tuning};
+use refam::refine::{Check, Compare, Counterexample, FamilyVerdict, Relation, Tuning};
 use refam::{ErrorKind, Limit, Limits};
 
 use super::check::expected;
 use super::naive::{Lts, refute};
 use super::replay::replay;
+use super::runs::assert_is_run;
 use super::{pair, tunings};
 use crate::network::{LABELS, Network, network};
 use crate::random::{limits, model, products, seeded};
@@ -17,8 +18,8 @@ use crate::random::{limits, model, products, seeded};
 /// The definitions are checked by brute force, which takes too long on more transitions than this.
 const MOST_TRANSITIONS: usize = 40;
 
-/// One product of `network`, as the interpreter runs it.
-fn lts(network: &Network, product: &Product) -> Lts {
+/// One product of `network`, as the interpreter runs it, and the names of its states.
+fn lts(network: &Network, product: &Product) -> (Lts, Vec<String>) {
     let mut names = vec![network.initial()];
     let mut number = |name: &str| {
         names.iter().position(|known| known == name).unwrap_or_else(|| {
@@ -36,7 +37,12 @@ fn lts(network: &Network, product: &Product) -> Lts {
             number(target),
         ));
     }
-    Lts(steps)
+    (Lts(steps), names)
+}
+
+fn assert_is_run_of(found: &Counterexample, network: &Network) {
+    let (lts, names) = lts(network, found.product.as_ref().unwrap());
+    assert_is_run(found, &lts, |name| names.iter().position(|known| known == name).expect(name));
 }
 
 fn read(network: &Network) -> Model {
@@ -61,7 +67,7 @@ fn case() -> impl Strategy<Value = Case> {
             }
             let networks = if swapped { [smaller, whole] } else { [whole, smaller] };
             let sides = |product: Product| {
-                let sides = networks.each_ref().map(|network| lts(network, &product));
+                let sides = networks.each_ref().map(|network| lts(network, &product).0);
                 sides.iter().all(|side| side.0.len() <= MOST_TRANSITIONS).then_some((product, sides))
             };
             let products = products(&networks[0].constraint).into_iter().map(sides).collect::<Option<_>>()?;
@@ -113,6 +119,7 @@ impl Case {
             {
                 let [own, other] = if found.reversed { [1, 0] } else { [0, 1] }.map(|side| &sides[side]);
                 let length = replay(found, own, other);
+                assert_is_run_of(found, &self.networks[usize::from(found.reversed)]);
                 assert!(is_named && (Some(length) == shortest || !found.is_shortest), "{found}");
             }
         }
@@ -170,6 +177,7 @@ proptest! {
         let comparison = compare.relation(relation).tuning(tuning).run()?;
         let length = comparison.counterexamples.first().map(|found| replay(found, own, other));
         prop_assert_eq!(length, refute(own, other, relation));
+        comparison.counterexamples.iter().for_each(|found| assert_is_run_of(found, &case.networks[0]));
     }
 
     #[test]
