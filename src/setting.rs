@@ -54,6 +54,7 @@ settings! {
     WhereFile => "`InputFiles::condition`",
     Diagram => "`Reader::diagram`",
     Initial => "`Reader::initial`",
+    Const => "`Reader::constant`",
     Lifeline => "`Reader::lifeline`",
     Oracles => "`Reader::oracles`",
     VisibleI => "`Reader::visible_i`",

@@ -8,7 +8,7 @@ use super::planned::{Given, ImplArgs, Loaded, OldArgs};
 use super::results::read_store;
 use super::run::{RetryArgs, Selection, WaitArgs};
 use super::scope::ScopeArgs;
-use crate::features::Expr;
+use crate::features::{Product, Sat};
 use crate::formats::{Emitter, Framework};
 use crate::model::Model;
 use crate::run::{Journal, Outcome};
@@ -79,7 +79,22 @@ impl Args {
             Given { model: Some(&self.model), suite: Some(&self.suite), input, implementation, old, scope };
         let Loaded { model, suite, plan } = given.load(context, self.plan.as_deref())?;
         let suite = super::suite::bind(context, &model, suite)?;
-        let mut tests = self.selection.of(&suite)?;
+        let text = self.product.as_deref().unwrap_or("true");
+        let product = plan
+            .as_ref()
+            .map(|plan| self.scope.full_product(context, &model, text, Some(plan)))
+            .transpose()?;
+        let configuration = match &product {
+            Some(product) => product.condition(),
+            None => {
+                self.scope.read(context, model.features(), |configurations| configurations.condition(text))?
+            }
+        };
+        let mut sat = Sat::new(model.features(), &context.limits);
+        let mut tests = self.selection.of_some(&suite, |when| {
+            let both = [sat.literal(&configuration), sat.literal(when)];
+            sat.solve(&both)
+        })?;
         tests.retain(|test| test.external.is_none());
 
         let mut emitter =
@@ -90,7 +105,11 @@ impl Args {
         if let Some(package) = &self.package {
             emitter = emitter.package(package);
         }
-        let (configuration, reused) = self.product(context, &model, &suite, plan, &mut tests)?;
+        let mut reused = Vec::new();
+        if let Some((plan, product)) = plan.as_ref().zip(product.as_ref()) {
+            tests = plan.demanded(product, &tests)?;
+            reused = self.reused(context, &model, &suite, plan, product, &tests)?;
+        }
         emitter = emitter.configuration(configuration);
         for outcome in &reused {
             emitter = emitter.reusing(outcome, self.build.as_deref().unwrap_or_default());
@@ -105,38 +124,27 @@ impl Args {
         Ok(Status::Done)
     }
 
-    /// The products to write for, and the outcomes of the tests that the plan lets them skip. Those that a
-    /// partial plan leaves out are taken from `tests`.
-    fn product(
+    /// The outcomes of those of `tests` that the plan lets `product` skip.
+    fn reused(
         &self,
         context: &Context,
         model: &Model,
         suite: &Suite,
-        plan: Option<Plan>,
-        tests: &mut Vec<&Test>,
-    ) -> Result<(Expr, Vec<Outcome>)> {
-        let text = self.product.as_deref().unwrap_or("true");
-        let Some(plan) = plan else {
-            return Ok((
-                self.scope
-                    .read(context, model.features(), |configurations| configurations.condition(text))?,
-                Vec::new(),
-            ));
-        };
-        let product = self.scope.full_product(context, model, text, Some(&plan))?;
-        *tests = plan.demanded(&product, tests)?;
-        let reused = match self.results.as_ref().zip(self.build.as_ref()) {
+        plan: &Plan,
+        product: &Product,
+        tests: &[&Test],
+    ) -> Result<Vec<Outcome>> {
+        match self.results.as_ref().zip(self.build.as_ref()) {
             None => {
                 context.warn([&Warning::new("without --results and --build, the plan skips nothing")])?;
-                Vec::new()
+                Ok(Vec::new())
             }
             // The first product has nothing to rely on.
-            Some((path, _)) if !path.exists() => Vec::new(),
+            Some((path, _)) if !path.exists() => Ok(Vec::new()),
             Some((path, build)) => Journal::new(&mut read_store(context, path)?, model, suite, build)
                 .limits(&context.limits)
-                .plan(&plan)?
-                .reused(&product, tests.iter().copied())?,
-        };
-        Ok((product.condition(), reused))
+                .plan(plan)?
+                .reused(product, tests.iter().copied()),
+        }
     }
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::context::{Context, Status};
+use super::input::ConstantArgs;
 use super::scope::ScopeArgs;
 use crate::Result;
 use crate::features::{FeatureModel, Overview, Scope};
-use crate::formats::{feature_formats, read_features_of_any};
+use crate::formats::{ModelOptions, feature_formats};
 use crate::report::Question;
 
 /// Show a feature model's core and dead features and count its products, or compare it with another
@@ -38,31 +39,38 @@ pub(super) struct FeatureModelArgs {
     /// The feature model's format [default: told from its content]
     #[arg(long, ignore_case = true, value_parser = feature_formats())]
     format: Option<String>,
+    #[command(flatten)]
+    constants: ConstantArgs,
 }
 
 impl FeatureModelArgs {
     /// Reads the feature model, and prints its warnings.
     pub fn read(&self, context: &Context) -> Result<FeatureModel> {
-        read(context, &self.path, self.format.as_deref())
+        Ok(self.read_with(context, None)?.0)
     }
-}
 
-fn read(context: &Context, path: &Path, format: Option<&str>) -> Result<FeatureModel> {
-    let model = read_features_of_any(path, format, &context.limits)?;
-    context.warn(model.warnings())?;
-    Ok(model)
+    /// The same, together with an `other` feature model.
+    fn read_with(
+        &self,
+        context: &Context,
+        other: Option<&Path>,
+    ) -> Result<(FeatureModel, Option<FeatureModel>)> {
+        let options = ModelOptions { format: self.format.clone(), ..self.constants.options() };
+        let (model, other) = options.feature_models(&self.path, other, &context.limits)?;
+        context.warn(model.warnings().iter().chain(other.iter().flat_map(FeatureModel::warnings)))?;
+        Ok((model, other))
+    }
 }
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let model = self.input.read(context)?;
+        let (model, other) = self.input.read_with(context, self.refines.as_deref())?;
         context.asks(match self.refines {
             Some(_) => Question::Refinement(model.len()),
             None => Question::Features(model.len()),
         });
         // That the model itself is void is an answer. That the user's choice of products is, is a mistake.
         let scope = if self.scope.narrows() { self.scope.scope(context, &model)? } else { Scope::all() };
-        let other = self.refines.as_ref().map(|path| read(context, path, None)).transpose()?;
         let mut overview = Overview::new(self.input.path.display(), &model, &scope, &context.limits)?;
         if let (Some(path), Some(other)) = (&self.refines, &other) {
             overview = overview.refining(path.display(), other)?;

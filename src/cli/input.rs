@@ -23,6 +23,8 @@ pub(super) struct ModelArgs {
     /// The state in which a model starts if it marks none; give it twice for two files
     #[arg(long, value_name = "STATE")]
     initial: Vec<String>,
+    #[command(flatten)]
+    constants: ConstantArgs,
     /// Of a sequence diagram, read only what this lifeline receives and sends
     #[arg(long, value_name = "NAME")]
     lifeline: Option<String>,
@@ -40,14 +42,50 @@ pub(super) struct ModelArgs {
     visible_i: bool,
 }
 
+#[derive(Clone, clap::Args)]
+pub(super) struct ConstantArgs {
+    /// Give a constant of a .fam model this value; may be repeated
+    #[arg(long = "const", value_name = "NAME=VALUE")]
+    constants: Vec<String>,
+}
+
+impl ConstantArgs {
+    /// The options that just set these constants.
+    pub fn options(&self) -> ModelOptions {
+        ModelOptions { constants: self.constants.clone(), ..ModelOptions::default() }
+    }
+}
+
 /// A model's file, and the feature model file of that side alone.
 type Side<'a> = (&'a Path, Option<&'a Path>);
 
 impl ModelArgs {
     pub fn options(&self) -> ModelOptions {
-        let Self { features, format, diagram, initial, lifeline, hide, only, ignore_text, visible_i } =
-            self.clone();
-        ModelOptions { features, format, diagram, initial, lifeline, hide, only, ignore_text, visible_i }
+        let Self {
+            features,
+            format,
+            diagram,
+            initial,
+            constants,
+            lifeline,
+            hide,
+            only,
+            ignore_text,
+            visible_i,
+        } = self.clone();
+        let rest = constants.options();
+        ModelOptions {
+            features,
+            format,
+            diagram,
+            initial,
+            lifeline,
+            hide,
+            only,
+            ignore_text,
+            visible_i,
+            ..rest
+        }
     }
 
     /// Reads one model, and prints its warnings.

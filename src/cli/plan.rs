@@ -91,12 +91,13 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         self.check_grounds()?;
-        let (model, implementation) = match self.reuse {
-            Grounds::None => (self.input.model(context, &self.model)?, None),
-            _ => self.grounds.models(context, &self.input, &self.model)?,
-        };
+        // It is enough if only OLD has a constant.
+        let options = self.input.options().with_optional_constants()?;
+        let (model, implementation) = self.grounds.models(context, &options, &self.model)?;
         let old = self.old_version(context, &model)?;
-        context.rests_on(&Vec::from_iter(implementation.iter().chain(&old).chain([&model])));
+        let models = Vec::from_iter(implementation.iter().chain(&old).chain([&model]));
+        options.check_constants(&models)?;
+        context.rests_on(&models);
         let mut suite = read_suite(&self.suite)?;
         if old.is_none() {
             suite = applicable(context, &model, suite)?;

@@ -35,7 +35,7 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (model, implementation) = self.grounds.models(context, &self.input, &self.model)?;
+        let (model, implementation) = self.grounds.models(context, &self.input.options(), &self.model)?;
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let suite = bind_without_conditions(context, &model, read_suite(&self.suite)?)?;
         let models = Vec::from_iter([&model].into_iter().chain(&implementation));

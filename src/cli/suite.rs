@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
-use super::input::ModelArgs;
-use crate::formats::read_suite;
+use crate::formats::{ModelFile, ModelOptions, read_suite};
 use crate::model::Model;
 use crate::refine::Relation;
 use crate::report::Question;
@@ -59,12 +58,18 @@ impl GroundsArgs {
     pub fn models(
         &self,
         context: &Context,
-        input: &ModelArgs,
+        options: &ModelOptions,
         path: &Path,
     ) -> Result<(Model, Option<Model>)> {
-        let Some(own) = &self.implementation else { return Ok((input.model(context, path)?, None)) };
-        let (model, own) = input.pair(context, (path, None), (own, self.impl_features.as_deref()))?;
-        Ok((model, Some(own)))
+        context.with_warnings(|warnings| {
+            let Some(own) = &self.implementation else {
+                return Ok((options.model(path, &context.limits, warnings)?, None));
+            };
+            let own = ModelFile { path: own, features: self.impl_features.as_deref() };
+            let (model, own) =
+                options.pair([ModelFile { path, features: None }, own], &context.limits, warnings)?;
+            Ok((model, Some(own)))
+        })
     }
 }
 

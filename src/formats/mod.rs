@@ -24,7 +24,7 @@ pub use export::Export;
 pub use features::{
     Configurations, ProductList, feature_formats, read_configuration, read_feature_model, read_products,
 };
-pub use reader::{InputFiles, ModelFile, ModelOptions, PlanInputs, Reader, read_features_of_any};
+pub use reader::{InputFiles, ModelFile, ModelOptions, PlanInputs, Reader};
 pub use testing::budget::{read_specification, read_weights, update_specification};
 pub use testing::code::{Emitter, Generated, TemplateWriter};
 pub use testing::frames::{FrameSyntax, read_seed_rows};

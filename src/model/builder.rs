@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::description::Description;
 use super::outline::Outline;
+use super::requirements::Mark;
 use super::system::{Behaviour, Described};
 use super::tables::{LabelId, StateNames, StoredLabel, StoredTransition, Tables};
 use super::{Action, ActionId, GuardId, Model, OriginId, StateId};
@@ -35,6 +36,8 @@ pub struct ModelBuilder {
     pub(crate) start_was_given: bool,
     /// The names of the file's constants, which the reader can be told to set.
     pub(crate) constants: Vec<String>,
+    /// Where the file names requirements, unless the written transitions of an outline say all of that.
+    pub(crate) marks: Vec<Mark>,
     /// The number of states, if they are known by number and not by name.
     pub(crate) numbered: Option<usize>,
     states: HashMap<String, StateId>,
@@ -93,6 +96,7 @@ impl ModelBuilder {
             initial: StateId(0),
             start_was_given: false,
             constants: Vec::new(),
+            marks: Vec::new(),
             numbered: None,
             states: HashMap::new(),
             tables: Tables::default(),
@@ -247,6 +251,8 @@ impl ModelBuilder {
             features: self.features.unwrap_or_default(),
             start_was_given: self.start_was_given,
             constants: self.constants,
+            overrides: Vec::new(),
+            marks: self.marks.into(),
             warnings: self.warnings,
             drawn: None,
             outline: self.outline.map(Arc::new),

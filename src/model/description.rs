@@ -174,11 +174,21 @@ pub(crate) struct Label {
     pub text: StepText,
     /// Where the step is written, in a model that has no list of written transitions.
     pub line: usize,
+    /// In such a model, the positions of the marks for requirements that the step passes.
+    pub marks: Vec<usize>,
 }
 
 impl Label {
     pub fn new(action: impl Into<String>, guard: Expr, origins: Vec<OriginId>) -> Self {
-        Self { action: action.into(), unhidden: None, guard, origins, text: StepText::default(), line: 0 }
+        Self {
+            action: action.into(),
+            unhidden: None,
+            guard,
+            origins,
+            text: StepText::default(),
+            line: 0,
+            marks: Vec::new(),
+        }
     }
 }
 

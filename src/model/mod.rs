@@ -22,6 +22,7 @@ mod origins;
 pub(crate) mod outline;
 mod project;
 mod reach;
+pub(crate) mod requirements;
 pub(crate) mod run;
 mod states;
 pub(crate) mod step_text;

@@ -8,10 +8,11 @@ use super::description::Description;
 use super::diagram::Drawn;
 use super::hide::Hiding;
 use super::outline::Outline;
+use super::requirements::Mark;
 use super::tables::Tables;
 use super::{Action, ActionKind, StateGraph};
 use crate::features::{Expr, FeatureModel, Scope};
-use crate::{Location, Result, Warning};
+use crate::{Location, Result, Setting, Warning};
 
 /// A labelled transition system whose transitions carry guards over features, as its author wrote it.
 ///
@@ -27,6 +28,10 @@ pub struct Model {
     pub(crate) start_was_given: bool,
     /// The names of the file's constants, which the reader can be told to set.
     pub(crate) constants: Vec<String>,
+    /// Those that it did set, each as `NAME=VALUE`.
+    pub(crate) overrides: Vec<String>,
+    /// Where it names requirements, unless the written transitions of its outline say all of that.
+    pub(super) marks: Arc<[Mark]>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) drawn: Option<Drawn>,
     /// The written transitions, unless they are the transitions of the state graph.
@@ -69,6 +74,12 @@ impl Model {
     /// What the reader had to say about the file and its feature model.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// The words ` with ...` for the constants that were set, or nothing if none was.
+    pub(crate) fn overrides_clause(&self) -> String {
+        let settings = Vec::from_iter(self.overrides.iter().map(|text| Setting::Const.set_to(text)));
+        if settings.is_empty() { String::new() } else { format!(" with {}", settings.join(" ")) }
     }
 
     /// Whether the file lists every state, so that there is nothing to explore.

@@ -50,11 +50,13 @@ pub(super) struct StoredLabel {
     /// Empty unless the model has an outline.
     pub origins: Box<[OriginId]>,
     pub text: Option<Box<StepText>>,
+    /// As in a description's label.
+    pub marks: Box<[usize]>,
 }
 
 impl StoredLabel {
     pub fn new(action: ActionId, guard: GuardId, origins: Box<[OriginId]>) -> Self {
-        Self { action, unhidden: None, guard, origins, text: None }
+        Self { action, unhidden: None, guard, origins, text: None, marks: Box::default() }
     }
 }
 

@@ -6,11 +6,14 @@ use hashbrown::HashSet;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{Conflict, Imported, Outcome, Store, Tally, UnmatchedCase, Verdict, WalkReport};
+use super::requirements::{TestResults, worst_by_id};
+use super::{
+    Conflict, Imported, Outcome, RequirementMatrix, Store, Tally, UnmatchedCase, Verdict, WalkReport,
+};
 use crate::answer::{Lazy, first_lines, joined, section};
 use crate::features::Product;
 use crate::model::Model;
-use crate::suite::{Suite, Test};
+use crate::suite::{Names, Suite, Test, Traceability};
 use crate::text::{counted, grouped, listed};
 use crate::{Limits, Setting, Shard, Warning};
 
@@ -29,6 +32,11 @@ pub struct ProductRun<'a> {
 
 fn tally<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> Tally {
     outcomes.into_iter().map(|outcome| outcome.verdict).collect()
+}
+
+/// Whether a table has room for a column of words under the name of each of `products`.
+pub(super) fn fit_as_columns(products: &[(String, Names)]) -> bool {
+    products.len() <= 6 && products.iter().all(|(name, _)| name.chars().count() <= 20)
 }
 
 impl fmt::Display for ProductRun<'_> {
@@ -69,6 +77,8 @@ pub struct RunSummary<'a> {
     no_build: Option<Vec<&'a str>>,
     /// The products that were to be tested, and to which no test applies.
     untested: Vec<&'a str>,
+    /// With a column for each of the runs.
+    pub(crate) requirements: RequirementMatrix,
 }
 
 impl<'a> RunSummary<'a> {
@@ -84,6 +94,7 @@ impl<'a> RunSummary<'a> {
             is_spare_shard: false,
             no_build: None,
             untested: Vec::new(),
+            requirements: RequirementMatrix::default(),
         }
     }
 
@@ -107,6 +118,20 @@ impl<'a> RunSummary<'a> {
     pub fn of_each_product(self) -> Self {
         let idle = self.runs.iter().filter(|run| run.outcomes.is_empty());
         Self { untested: idle.filter_map(|run| run.product.name()).collect(), ..self }
+    }
+
+    /// Adds each requirement with its tests and their results, for [`RunSummary::junit_xml`].
+    pub fn with_requirements(self, traceability: &Traceability) -> Self {
+        let mut table = TestResults::default();
+        for run in &self.runs {
+            let verdicts = worst_by_id(run.outcomes.iter().map(|outcome| (&*outcome.id, outcome.verdict)));
+            let (name, features) =
+                (run.product.to_string(), run.product.features().map(Into::into).collect());
+            table.add(name, features, &traceability.in_product(run.product), |test| {
+                verdicts.get(&*test.id).copied()
+            });
+        }
+        Self { requirements: table.finish(), ..self }
     }
 
     /// Adds the conflicts in `store` that concern the tests that were run.

@@ -15,6 +15,7 @@ mod product;
 #[cfg(feature = "proptest")]
 pub mod property;
 mod protocol;
+mod requirements;
 mod runner;
 mod shard;
 mod simulate;
@@ -27,6 +28,9 @@ pub use answer::{ProductRun, RunSummary};
 pub use control::{Stop, Timeouts};
 pub use import::{Imported, Reported, UnmatchedCase};
 pub use outcome::{Deviation, Origin, Outcome, Tally, Verdict};
+pub use requirements::{
+    Evidence, EvidenceKind, RequirementMatrix, RequirementRow, RequirementStatus, Untested,
+};
 pub use runner::Runner;
 pub use shard::Share;
 pub use simulate::{Simulator, serve};

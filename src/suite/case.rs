@@ -1,5 +1,6 @@
 //! One test: an observation that the system should show, and what the user says about it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -109,8 +110,11 @@ pub struct Test {
     pub name: Option<String>,
     /// The user's tags.
     pub tags: Vec<String>,
-    /// The requirements that the user traces the test to.
+    /// The ids of the requirements that the test is traced to: the user's, and then the inherited ones.
     pub requirements: Vec<String>,
+    /// Those that it inherits from the model, each with the products in which it does, among those to which
+    /// it applies. [`super::Suite::bind`] brings them up to date.
+    pub inherited: BTreeMap<String, Expr>,
     /// False if the user forbids reusing its results.
     pub reuse: bool,
     /// Where the test is written.
@@ -136,6 +140,7 @@ impl Test {
             name: None,
             tags: Vec::new(),
             requirements: Vec::new(),
+            inherited: BTreeMap::new(),
             reuse: true,
             location: None,
         }

@@ -8,6 +8,7 @@ use super::Test;
 use super::case::QUIESCENCE;
 use super::conditions::Conditions;
 use super::digest::Digest;
+use super::requirements::Tracer;
 use super::script::Script;
 use crate::features::{Expr, Scope, Space};
 use crate::model::walker::FamilyExplorer;
@@ -15,8 +16,21 @@ use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest};
 use crate::{Error, Limits, Location, Result, Setting, Warning};
 
-fn advice_to_prune() -> String {
-    format!("if the model has changed, {} keeps just what is derived from it now", Setting::PruneSuite)
+/// `overrides` is the [`Model::overrides_clause`] of the suite's model.
+fn advice_to_prune(overrides: &str) -> String {
+    format!(
+        "if the model has changed, {}{overrides} keeps just what is derived from it now",
+        Setting::PruneSuite
+    )
+}
+
+/// What to do about a name that none of `models` has.
+fn advice_on_unknown_name(models: &[&Model]) -> String {
+    let advice = advice_to_prune(&models.last().map(|model| model.overrides_clause()).unwrap_or_default());
+    if models.iter().all(|model| model.constants.is_empty()) {
+        return advice;
+    }
+    format!("{advice}\n  if the suite was derived with other constants, give those with {}", Setting::Const)
 }
 
 /// Tests with distinct ids.
@@ -37,6 +51,10 @@ pub struct Suite {
     pub(crate) warnings: Vec<Warning>,
     /// The ids of the tests that apply to no valid product of the model that the suite was bound to.
     obsolete: HashSet<Arc<str>>,
+    /// The ids of the requirements that this model names.
+    pub(super) modelled_requirements: Vec<String>,
+    /// Its [`Model::overrides_clause`].
+    overrides: String,
 }
 
 /// Which of the conditions that are out of date binding writes anew.
@@ -95,7 +113,7 @@ impl Suite {
         digest.finish()
     }
 
-    /// The suite with each test's `when` recomputed from `model`, and a warning for each test that
+    /// The suite with each test's `when` and inherited requirements recomputed from `model`, and a warning for each test that
     /// applies to fewer products than it said, or to none.
     ///
     /// # Errors
@@ -120,6 +138,8 @@ impl Suite {
         let mut space = Space::new(model.features(), &Scope::all(), named, limits)?;
         let mut family = FamilyExplorer::new(model, &mut space, limits)?;
         let (valid, mut conditions) = (space.valid(), Conditions::among(space.valid()));
+        let tracer = Tracer::on_demand(&mut family, &mut space)?;
+        (self.modelled_requirements, self.overrides) = (tracer.ids(), model.overrides_clause());
         for test in &mut self.tests {
             let script = Script::compile(test, &mut family.explorer);
             let shown = family.walker(&mut space).condition(&script, valid)?;
@@ -131,6 +151,7 @@ impl Suite {
                 test.when = if is_wanted { Some(conditions.of(&mut space, shown)?) } else { None };
             }
             let applying = test.allowed_among(&mut space, shown)?;
+            tracer.hand_down(&mut family, &mut space, test, applying)?;
             let change = if space.is_empty(applying)? {
                 self.obsolete.insert(test.id.clone());
                 "applies to no product".to_owned()
@@ -156,7 +177,7 @@ impl Suite {
         let Some(first) = obsolete.first() else { return Ok(()) };
         let ids = listed(obsolete.iter().map(|test| format!("`{}`", test.id)), 8);
         Err(Error::input(format!("no valid product is left to run {ids}"))
-            .with_help(format!("mend the test or its `only_when`; {}", advice_to_prune()))
+            .with_help(format!("mend the test or its `only_when`; {}", advice_to_prune(&self.overrides)))
             .at(first.place()))
     }
 
@@ -170,7 +191,7 @@ impl Suite {
                 names.filter(|name| models.iter().all(|model| model.features().id(name).is_none()));
             let error = unknown.next().and_then(|name| models.first()?.features().resolve(name).err());
             let advise = |error: Error| {
-                let advice = advice_to_prune();
+                let advice = advice_on_unknown_name(models);
                 let help = error.help().map_or(advice.clone(), |help| format!("{help}\n  {advice}"));
                 error.with_help(help)
             };
@@ -202,8 +223,10 @@ pub(super) fn check_actions(test: &Test, models: &[&Model]) -> Result<()> {
     let actions = Vec::from_iter(models.iter().flat_map(|model| model.example_actions()));
     let labels = actions.iter().filter(|action| action.kind() != ActionKind::Internal).map(Action::label);
     let help = match nearest(unknown.label(), labels.chain([QUIESCENCE])) {
-        Some(near) if near != unknown.label() => format!("did you mean `{near}`? Or {}", advice_to_prune()),
-        _ => format!("delete the test; {}", advice_to_prune()),
+        Some(near) if near != unknown.label() => {
+            format!("did you mean `{near}`? Or {}", advice_on_unknown_name(models))
+        }
+        _ => format!("delete the test; {}", advice_on_unknown_name(models)),
     };
     let message = format!("test `{}` names the unknown action `{}`", test.id, unknown.label());
     Err(Error::input(message).with_help(help).at(test.place()))

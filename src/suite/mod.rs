@@ -15,6 +15,7 @@ mod impact;
 pub(crate) mod plan;
 mod postman;
 pub(crate) mod procedure;
+pub(crate) mod requirements;
 mod reuse;
 pub(crate) mod script;
 mod select;
@@ -31,5 +32,6 @@ pub use impact::{Affected, Impact, TestImpact};
 pub use plan::{
     Grounds, Inputs, Names, NewPlan, Obsolete, Plan, PlannedProduct, Planner, Since, Skip, SomeProducts,
 };
+pub use requirements::{RequirementCoverage, Tested, Traceability, TracedTest};
 pub use reuse::{Blocked, Cause, Method, Reuse, Reuser};
 pub use target::Target;

@@ -1,4 +1,4 @@
-//! Choosing tests by their ids, names and tags.
+//! Choosing tests by their ids, names, tags and requirements.
 
 use std::borrow::Cow;
 
@@ -6,12 +6,13 @@ use hashbrown::HashSet;
 
 use super::procedure::RACE;
 use super::{Suite, Test};
+use crate::features::Expr;
 use crate::text::{nearest, normalise};
 use crate::{Error, Location, Result, Setting};
 
 impl Suite {
-    /// The tests of a bound suite that have one of `ids` as their id or name, or one of `tags`.
-    /// If both lists are empty, that is all tests.
+    /// The tests of a bound suite that have one of `ids` as their id or name, or one of `tags` as a tag or
+    /// a requirement. If both lists are empty, that is all tests.
     ///
     /// # Errors
     /// If no test has one of the ids or tags, or a chosen test applies to no product.
@@ -29,6 +30,18 @@ impl Suite {
         tags: &[String],
         skipped_tags: &[String],
     ) -> Result<Vec<&Test>> {
+        self.select_where(ids, tags, skipped_tags, |_| Ok(true))
+    }
+
+    /// As [`Suite::select_except`], for some products: a requirement selects a test only if the test inherits
+    /// it in one of them. `is_met` says whether one of them satisfies a condition.
+    pub(crate) fn select_where(
+        &self,
+        ids: &[String],
+        tags: &[String],
+        skipped_tags: &[String],
+        mut is_met: impl FnMut(&Expr) -> Result<bool>,
+    ) -> Result<Vec<&Test>> {
         let all = self.tests();
         if let Some(id) = first_unknown(ids, all.iter().flat_map(names_of)) {
             let error = Error::input(format!("the suite has no test `{id}`"));
@@ -36,26 +49,40 @@ impl Suite {
         }
         for (tags, setting) in [(tags, Setting::Tag), (skipped_tags, Setting::SkipTag)] {
             if let Some(tag) = first_unknown(tags, all.iter().flat_map(tags_of)) {
-                let error = Error::input(format!("no test has the tag `{tag}`"));
-                if setting == Setting::SkipTag && tag == RACE {
-                    return Err(error
-                        .with_help("the suite has no races, so leave the option out")
-                        .at(Location::of(setting)));
-                }
-                return Err(suggest(error, nearest(tag, all.iter().flat_map(tags_of)), "tag", setting));
+                return Err(self.unknown_tag(tag, setting));
             }
         }
         let [ids, tags, skipped_tags] =
             [ids, tags, skipped_tags].map(|words| normalised(words.iter().map(String::as_str)));
-        let is_selected = |test: &&Test| {
-            ids.is_empty() && tags.is_empty()
+        let mut selected = Vec::new();
+        for test in all.iter().filter(|test| !tags_of(test).any(|tag| skipped_tags.contains(&normalise(tag))))
+        {
+            let mut is_selected = ids.is_empty() && tags.is_empty()
                 || names_of(test).any(|name| ids.contains(&normalise(name)))
-                || tags_of(test).any(|tag| tags.contains(&normalise(tag)))
-        };
-        let is_skipped = |test: &Test| tags_of(test).any(|tag| skipped_tags.contains(&normalise(tag)));
-        let selected = Vec::from_iter(all.iter().filter(is_selected).filter(|test| !is_skipped(test)));
+                || test.tags.iter().any(|tag| tags.contains(&normalise(tag)));
+            for id in test.requirements.iter().filter(|id| tags.contains(&normalise(id))) {
+                is_selected =
+                    is_selected || test.inherited_only_when(id).map_or(Ok(true), |when| is_met(&when))?;
+            }
+            selected.extend(is_selected.then_some(test));
+        }
         self.require_applicable(selected.iter().copied())?;
         Ok(selected)
+    }
+
+    fn unknown_tag(&self, tag: &str, setting: Setting) -> Error {
+        let modelled = || self.modelled_requirements.iter().map(String::as_str);
+        let error = Error::input(format!("no test has the tag `{tag}`"));
+        let error = if modelled().any(|id| id == normalise(tag)) {
+            Error::input(format!("the requirement `{tag}` has no test"))
+                .with_help("`refam coverage` shows what is missing, and `refam tests` adds tests for it")
+        } else if setting == Setting::SkipTag && tag == RACE {
+            error.with_help("the suite has no races, so leave the option out")
+        } else {
+            let known = self.tests().iter().flat_map(tags_of).chain(modelled());
+            return suggest(error, nearest(tag, known), "tag", setting);
+        };
+        error.at(Location::of(setting))
     }
 }
 
@@ -63,8 +90,9 @@ fn names_of(test: &Test) -> impl Iterator<Item = &str> {
     std::iter::once(&*test.id).chain(test.name.as_deref())
 }
 
+/// A requirement selects as a tag does.
 fn tags_of(test: &Test) -> impl Iterator<Item = &str> {
-    test.tags.iter().map(String::as_str)
+    test.tags.iter().chain(&test.requirements).map(String::as_str)
 }
 
 fn normalised<'a>(words: impl Iterator<Item = &'a str>) -> HashSet<Cow<'a, str>> {

@@ -16,7 +16,7 @@ use crate::model::Model;
 use crate::run::{
     Adapter, Journal, Outcome, ProductRun, RunSummary, Runner, Share, Stop, Store, System, Verdict, Walk,
 };
-use crate::suite::{Plan, Suite, Target, Test};
+use crate::suite::{Plan, Suite, Target, Test, Traceability};
 use crate::{Error, Limits, Location, Result, overwrite};
 pub(super) use options::{Args, RetryArgs, Selection, WaitArgs};
 use progress::Progress;
@@ -26,6 +26,9 @@ struct Job<'a> {
     model: &'a Model,
     suite: &'a Suite,
     plan: Option<&'a Plan>,
+    /// The suite whose tests are wanted, how they are chosen, and those that are chosen for any product.
+    wanted: &'a Suite,
+    selection: &'a Selection,
     tests: Vec<&'a Test>,
     walk: Option<Walk>,
     share: Option<Share<'a>>,
@@ -40,10 +43,13 @@ impl Job<'_> {
 
     /// The tests for `product`, among which some may not apply to it.
     fn tests_for(&self, product: &Product) -> Result<Vec<&Test>> {
-        match (&self.share, self.plan) {
-            (Some(share), _) => Ok(share.tests(product)?.to_vec()),
-            (None, Some(plan)) => plan.demanded(product, &self.tests),
-            (None, None) => Ok(self.tests.clone()),
+        if let Some(share) = &self.share {
+            return Ok(share.tests(product)?.to_vec());
+        }
+        let tests = self.selection.of_some(self.wanted, |when| Ok(product.satisfies(when)))?;
+        match self.plan {
+            Some(plan) => plan.demanded(product, &tests),
+            None => Ok(tests),
         }
     }
 
@@ -84,13 +90,26 @@ impl Args {
         if walk.is_some() {
             share = share.map(Share::with_walks);
         }
+        // This comes before the run, after which the time may be up.
+        let traceability =
+            self.junit.as_ref().map(|_| Traceability::new(&model, &suite, &context.limits)).transpose()?;
         self.reserve_outputs()?;
         let mut store = self.results.as_deref().map(|path| open_store(context, path)).transpose()?;
 
         context.take_over();
         let stop = Stop::new(signals::interruption(), &context.limits);
-        let job =
-            Job { model: &model, suite: &suite, plan, tests, walk, share, stop, limits: &context.limits };
+        let job = Job {
+            model: &model,
+            suite: &suite,
+            plan,
+            wanted,
+            selection: &self.selection,
+            tests,
+            walk,
+            share,
+            stop,
+            limits: &context.limits,
+        };
         let mut journal = store.as_mut().map(|store| self.journal(store, &job)).transpose()?;
         let (mut runs, mut no_build, mut has_failure) = (Vec::new(), Vec::new(), false);
         for target in &targets {
@@ -118,6 +137,9 @@ impl Args {
         // A plan accounts for its own gaps, and tests that were picked need not apply everywhere.
         if plan.is_none() && self.product.is_none() && !self.selection.picks_tests() {
             summary = summary.of_each_product();
+        }
+        if let Some(traceability) = &traceability {
+            summary = summary.with_requirements(traceability);
         }
         self.conclude(context, &job, store, summary)
     }

@@ -11,6 +11,7 @@ use crate::cli::context::seconds;
 use crate::cli::input::ModelArgs;
 use crate::cli::planned::{ImplArgs, OldArgs};
 use crate::cli::scope::ScopeArgs;
+use crate::features::Expr;
 use crate::run::{Timeouts, Walk};
 use crate::suite::{Plan, Suite, Test};
 use crate::{Result, Shard, tuning};
@@ -158,10 +159,10 @@ pub(in crate::cli) struct Selection {
     /// Take just the test with this id or name; may be repeated
     #[arg(long = "test", value_name = "ID", requires = "suite")]
     tests: Vec<String>,
-    /// Take just the tests with this tag; may be repeated
+    /// Take just the tests with this tag or requirement id; may be repeated
     #[arg(long = "tag", value_name = "TAG", requires = "suite")]
     tags: Vec<String>,
-    /// Leave out the tests with this tag, such as `race`; may be repeated
+    /// Leave out the tests with this tag, such as `race`, or requirement id; may be repeated
     #[arg(long = "skip-tag", value_name = "TAG", requires = "suite")]
     skipped_tags: Vec<String>,
 }
@@ -175,5 +176,14 @@ impl Selection {
     /// The tests of a bound suite that the options choose.
     pub fn of<'s>(&self, suite: &'s Suite) -> Result<Vec<&'s Test>> {
         suite.select_except(&self.tests, &self.tags, &self.skipped_tags)
+    }
+
+    /// The same for some products. `is_met` says whether one of them satisfies a condition.
+    pub fn of_some<'s>(
+        &self,
+        suite: &'s Suite,
+        is_met: impl FnMut(&Expr) -> Result<bool>,
+    ) -> Result<Vec<&'s Test>> {
+        suite.select_where(&self.tests, &self.tags, &self.skipped_tags, is_met)
     }
 }

@@ -4,10 +4,10 @@
 //! the failures of `a.(tau.b + tau.c)` and needs no `tau`. One remains where data decides before
 //! the first step, where some product may have no exit, and where folding would take too long.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::tokens::{Event, Game, Marking, Order};
-use super::{Activity, Kind, Node};
+use super::{Activity, Kind, Node, Origin};
 use crate::Result;
 use crate::features::Expr;
 use crate::model::Action;
@@ -30,11 +30,21 @@ pub(crate) struct Flows {
     idle_when: Expr,
     conditions: Vec<Expr>,
     actions: Vec<Action>,
+    marks: FlowMarks,
+}
+
+/// Which of the model's marks for requirements the steps pass.
+#[derive(Debug, Default)]
+pub(crate) struct FlowMarks {
+    /// By the origin of an action's node.
+    pub of_action: HashMap<Origin, usize>,
+    /// By activity: that of each step with which it ends.
+    pub of_end: Vec<usize>,
 }
 
 impl Flows {
     /// Each activity comes with the products that have it.
-    pub fn new(flows: Vec<(Activity, Expr)>) -> Result<Self> {
+    pub fn new(flows: Vec<(Activity, Expr)>, marks: FlowMarks) -> Result<Self> {
         let (mut beginnings, mut idle) = (Vec::new(), Vec::new());
         if flows.iter().all(|(_, scope)| *scope != Expr::True) {
             idle.push(!Expr::any(flows.iter().map(|(_, scope)| scope.clone())));
@@ -56,7 +66,7 @@ impl Flows {
                 count => actions.extend((0..count).map(|value| Action::new(&node.label(Some(value))))),
             }
         }
-        Ok(Self { activities, beginnings, idle_when: Expr::any(idle), conditions, actions })
+        Ok(Self { activities, beginnings, idle_when: Expr::any(idle), conditions, actions, marks })
     }
 }
 
@@ -162,8 +172,15 @@ impl Stepper<'_> {
                 Event::Stop | Event::Cut(_) => None,
             };
             let action = folding.action(event).unwrap_or_else(|| "tau".into());
+            let own_mark = match event {
+                Event::Node(node, _) => self.flows.marks.of_action.get(&activity.nodes[node].origin).copied(),
+                _ => None,
+            };
             for (rest, guard) in folding.rests(next, products.clone() & folding.guard(event))? {
-                let label = Label { line: line.unwrap_or(1), ..Label::new(&action, guard, Vec::new()) };
+                let marks =
+                    own_mark.into_iter().chain(rest.is_over().then(|| self.flows.marks.of_end[at])).collect();
+                let label =
+                    Label { line: line.unwrap_or(1), marks, ..Label::new(&action, guard, Vec::new()) };
                 let label = self.labels.id(label, steps);
                 if rest.is_over() {
                     steps.add(label, &END);

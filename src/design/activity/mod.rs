@@ -9,7 +9,7 @@ mod settle;
 pub(crate) mod shape;
 pub(crate) mod tokens;
 
-pub(crate) use description::Flows;
+pub(crate) use description::{FlowMarks, Flows};
 pub(crate) use marks::{Class, Datum, Marks, boundary_values};
 
 use super::Guard;

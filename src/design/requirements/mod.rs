@@ -3,6 +3,7 @@
 mod actors;
 mod flows;
 mod link;
+mod model;
 
 use std::sync::Arc;
 

@@ -48,7 +48,7 @@ impl Scenarios<'_> {
                 if when == *case.when || when == Expr::True { when } else { when | case.when().clone() }
             });
             for key in case.traced() {
-                if !test.requirements.iter().any(|known| known == key) {
+                if test.inherited.insert(key.into(), Expr::True).is_none() {
                     test.requirements.push(key.into());
                 }
             }
@@ -71,7 +71,11 @@ impl Scenarios<'_> {
             match by_content.get(&test.digest()) {
                 Some(scenario) => tests.push(refreshed(test, scenario)),
                 None if prune || is_as_generated(test, &headings) => {}
-                None => tests.push(test.clone()),
+                None => {
+                    let mut kept = test.clone();
+                    kept.inherit([]);
+                    tests.push(kept);
+                }
             }
         }
         let contents: HashSet<_> = tests.iter().map(Test::digest).collect();
@@ -91,20 +95,23 @@ fn refreshed(old: &Test, scenario: &Test) -> Test {
         test.tags.retain(|own| !own.starts_with(PRIORITY));
         test.tags.push(tag.clone());
     }
-    let added = scenario.requirements.iter().filter(|key| !old.requirements.contains(key));
-    test.requirements.extend(added.cloned());
+    test.inherit(scenario.requirements.iter().map(|key| (key.clone(), Expr::True)));
     test
 }
 
 /// Whether `test` has nothing but what a scenario of one of these requirements gets.
 fn is_as_generated(test: &Test, headings: &HashMap<&str, &Heading>) -> bool {
-    let Some(own) = test.requirements.first().and_then(|key| headings.get(key.as_str())) else {
-        return false;
-    };
+    let is_named_after =
+        |own: &&Heading| test.name.as_ref().is_some_and(|name| name.starts_with(&name_prefix(own)));
+    let by_key = test.requirements.first().and_then(|key| headings.get(key.as_str()).copied());
+    // Its requirement may have got another id since.
+    let by_name = || headings.values().copied().filter(is_named_after).min_by_key(|own| own.key());
+    let Some(own) = by_key.filter(is_named_after).or_else(by_name) else { return false };
+    // A suite of the first release does not say which ids are inherited.
+    let is_inherited = |key: &String| test.inherited.is_empty() && headings.contains_key(key.as_str());
     test.has_derived_id()
         && test.is_reusable()
         && test.only_when.is_none()
-        && test.name.as_ref().is_some_and(|name| name.starts_with(&name_prefix(own)))
         && test.tags.iter().all(|tag| Some(tag) == priority_tag(own).as_ref())
-        && test.requirements.iter().all(|key| headings.contains_key(key.as_str()))
+        && test.own_requirements().all(is_inherited)
 }

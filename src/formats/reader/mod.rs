@@ -1,5 +1,6 @@
 //! Reading a model in any format.
 
+mod constants;
 mod designs;
 mod detect;
 mod options;
@@ -20,6 +21,7 @@ use crate::features::{Expr, FeatureModel};
 use crate::model::{Model, ModelBuilder};
 use crate::text::{listed, normalise};
 use crate::{Limits, Location, Result, Setting};
+use constants::require_constants;
 use detect::{SYNTAXES, bytes_to_parse, detect};
 
 /// Reads models, and explores nothing. The format is told from a file's content, unless it is named.
@@ -35,6 +37,8 @@ use detect::{SYNTAXES, bytes_to_parse, detect};
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     options: Options,
+    /// The constants that are set, and that may belong to a model which is not read now.
+    optional_constants: Vec<String>,
 }
 
 /// A model whose guards may still be waiting for a feature model.
@@ -117,7 +121,7 @@ impl Reader {
     /// Takes a use case diagram, which shows no behaviour, as a model with one action for each use case.
     #[must_use]
     pub fn listing_use_cases(self) -> Self {
-        Self { options: Options { lists_use_cases: true, ..self.options } }
+        Self { options: Options { lists_use_cases: true, ..self.options }, ..self }
     }
 
     /// Reads the model in the file at `path`.
@@ -131,6 +135,7 @@ impl Reader {
     fn single(&self, source: Source) -> Result<Model> {
         let model = self.draft(source)?.alone()?;
         self.options.check_initial_was_used(&[&model])?;
+        require_constants(self.expected_constants(), &model.constants)?;
         Ok(model)
     }
 
@@ -153,6 +158,7 @@ impl Reader {
         }
         let mut builder = ModelBuilder::new(&source.name(), "");
         let features = features::read(source)?;
+        require_constants(self.expected_constants(), [])?;
         builder.warnings = features.warnings().into();
         builder.features(features);
         builder.build()
@@ -166,7 +172,23 @@ impl Reader {
         limits.check_room(bytes_to_parse(syntax, source.size)).map_err(|limit| limit.at(whole.clone()))?;
         let mut model = (syntax.read)(source, &self.options).map_err(|error| error.at(whole))?;
         model.warnings.splice(..0, model.features.warnings().iter().cloned());
+        model.overrides = self.overrides_of(&model);
         Ok(Draft { model, syntax })
+    }
+
+    /// Reads a feature model in the given `format`; or else any feature model, or that of a model. It comes
+    /// with the names of the file's constants.
+    fn features_of_any(&self, path: &Path, format: Option<&str>) -> Result<(FeatureModel, Vec<String>)> {
+        let source = Source::open(path)?;
+        let syntax = features::syntax(&source, format);
+        let is_model = || has_extension(path, "fam") || Syntax::by_content(SYNTAXES, &source).is_some();
+        if syntax.is_some() || !is_model() {
+            return Ok((features::read_as(syntax, source)?, Vec::new()));
+        }
+        let model = self.draft(source)?.alone()?;
+        let mut features = model.features().clone();
+        features.warnings = model.warnings().into();
+        Ok((features, model.constants))
     }
 }
 
@@ -186,21 +208,4 @@ impl Draft {
         model.warnings.push(combine_freely(&names, Location::whole(model.name.clone())));
         Ok(model)
     }
-}
-
-/// Reads a feature model in the given format; or else any feature model, or that of a model.
-///
-/// # Errors
-/// If the file cannot be read, or has a mistake.
-pub fn read_features_of_any(path: &Path, format: Option<&str>, limits: &Limits) -> Result<FeatureModel> {
-    let source = Source::open(path)?;
-    let syntax = features::syntax(&source, format);
-    let is_model = || has_extension(path, "fam") || Syntax::by_content(SYNTAXES, &source).is_some();
-    if syntax.is_some() || !is_model() {
-        return features::read_as(syntax, source);
-    }
-    let model = Reader::new().limits(limits).single(source)?;
-    let mut features = model.features().clone();
-    features.warnings = model.warnings().into();
-    Ok(features)
 }

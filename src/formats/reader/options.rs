@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Reader;
+use super::constants::require_constants;
+use crate::features::FeatureModel;
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest, split_list};
 use crate::{Error, Limits, Location, Result, Setting, Warning};
@@ -33,6 +35,10 @@ pub struct ModelOptions {
     pub diagram: Vec<String>,
     /// See [`Reader::initial`]. One is for all models, and two are one for each.
     pub initial: Vec<String>,
+    /// See [`Reader::constant`]. Each is `NAME=VALUE`, and is for every model that has such a constant.
+    pub constants: Vec<String>,
+    /// The names among those that may belong to a model which is not read now.
+    pub(crate) optional_constants: Vec<String>,
     /// See [`Reader::lifeline`].
     pub lifeline: Option<String>,
     /// The actions for [`Model::hide`]. Each item may list several, with commas between them.
@@ -111,10 +117,28 @@ impl ModelOptions {
         Ok(self.hidden(earlier))
     }
 
+    /// Reads the feature model at `path`, and perhaps an `other` to compare it with. Each file may also be a
+    /// model that has one. Of the options, the constants count, and the format is that of the first feature model.
+    ///
+    /// # Errors
+    /// If a file cannot be read or has a mistake, or neither has a constant that is set.
+    pub fn feature_models(
+        &self,
+        path: &Path,
+        other: Option<&Path>,
+        limits: &Limits,
+    ) -> Result<(FeatureModel, Option<FeatureModel>)> {
+        let reader = Self { constants: self.constants.clone(), ..Self::default() }.reader(limits)?;
+        let (first, constants) = reader.features_of_any(path, self.format.as_deref())?;
+        let (other, more) = other.map(|path| reader.features_of_any(path, None)).transpose()?.unzip();
+        require_constants(reader.expected_constants(), constants.iter().chain(more.iter().flatten()))?;
+        Ok((first, other))
+    }
+
     /// The reader for one model, or for requirements or a design.
     ///
     /// # Errors
-    /// If the feature model cannot be read.
+    /// If the feature model cannot be read, or a constant is malformed or set twice.
     pub fn reader(&self, limits: &Limits) -> Result<Reader> {
         self.reader_with(self.features.as_deref(), limits)
     }
@@ -139,6 +163,10 @@ impl ModelOptions {
         if let Some(state) = self.initial.first() {
             reader = reader.initial(state);
         }
+        for (name, value) in self.constant_values()? {
+            reader = reader.constant(&name, value);
+        }
+        reader.optional_constants.clone_from(&self.optional_constants);
         if let Some(lifeline) = &self.lifeline {
             reader = reader.lifeline(lifeline);
         }
@@ -200,6 +228,7 @@ impl ModelOptions {
             ("format", self.format.as_slice()),
             ("diagram", &self.diagram),
             ("initial", &self.initial),
+            ("const", &self.constants),
             ("lifeline", self.lifeline.as_slice()),
             ("hide", &self.hide),
             ("only", &self.only),
@@ -228,6 +257,7 @@ impl ModelOptions {
                 ("lifeline", value @ Some(_)) => options.lifeline = options.lifeline.or(value),
                 ("diagram", Some(value)) if self.diagram.is_empty() => options.diagram.push(value),
                 ("initial", Some(value)) if self.initial.is_empty() => options.initial.push(value),
+                ("const", Some(value)) => options.add_recorded_constant(&value)?,
                 ("hide", Some(value)) if self.hide.is_empty() => options.hide.push(value),
                 ("only", Some(value)) if self.only.is_empty() => options.only.push(value),
                 ("diagram" | "initial" | "hide" | "only", Some(_)) => {}

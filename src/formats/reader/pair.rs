@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::constants::require_constants;
 use super::detect::{detect, may_depend_on_peer};
 use super::{Draft, Reader};
 use crate::Result;
@@ -43,6 +44,13 @@ impl Reader {
         } else {
             self.options.check_initial_was_used(&[&first.draft.model])?;
             other.options.check_initial_was_used(&[&second.draft.model])?;
+        }
+        let declared = [&first.draft.model.constants, &second.draft.model.constants];
+        if self.options.constants == other.options.constants {
+            require_constants(self.expected_constants(), declared.into_iter().flatten())?;
+        } else {
+            require_constants(self.expected_constants(), declared[0])?;
+            require_constants(other.expected_constants(), declared[1])?;
         }
         first.name_messages_after(&mut second.draft.model)?;
         second.name_messages_after(&mut first.draft.model)?;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use hashbrown::HashMap;
+
 use crate::formats::syntax::xml::{self, Node, Xml, elements, legible};
 use crate::run::import::{Provenance, severity};
 use crate::run::{Outcome, Reported, RunSummary, Tally, Verdict};
@@ -21,7 +23,7 @@ impl RunSummary<'_> {
         let all = totals(self.outcomes());
         let mut xml =
             format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"refam\" {all}>\n");
-        for suite in &self.runs {
+        for (column, suite) in self.runs.iter().enumerate() {
             let class = format!(
                 "{name}.{}",
                 suite.product.name().map_or_else(|| suite.product.to_string(), String::from)
@@ -35,10 +37,20 @@ impl RunSummary<'_> {
                 (serde_json::json!(suite.product).to_string(), suite.simulated.to_string());
             let properties = [("product", &*product), ("simulated", &simulated)];
             for (key, value) in properties.into_iter().chain(self.build.map(|build| ("build", build))) {
-                xml += &format!("      <property name=\"refam.{key}\" value=\"{}\"/>\n", legible(value));
+                xml += &format!("      {}\n", property(&format!("refam.{key}"), value));
+            }
+            let mut ids_by_test = HashMap::<_, Vec<_>>::new();
+            for row in self.requirements.rows() {
+                let name = format!("refam.requirement.{}", row.id);
+                xml += &format!("      {}\n", property(&name, &row.account_on(column)));
+                for (evidence, _) in row.results_on(column) {
+                    ids_by_test.entry(&evidence.id).or_default().push(&*row.id);
+                }
             }
             xml += "    </properties>\n";
-            xml.extend(suite.outcomes.iter().map(|outcome| test_case(&class, outcome)));
+            for outcome in &suite.outcomes {
+                xml += &test_case(&class, outcome, ids_by_test.get(&outcome.id).map_or(&[], Vec::as_slice));
+            }
             xml += "  </testsuite>\n";
         }
         xml + "</testsuites>\n"
@@ -64,14 +76,26 @@ fn element(verdict: Verdict) -> Option<&'static str> {
     }
 }
 
-fn test_case(class: &str, outcome: &Outcome) -> String {
+fn property(name: &str, value: &str) -> String {
+    format!("<property name=\"{}\" value=\"{}\"/>", legible(name), legible(value))
+}
+
+fn test_case(class: &str, outcome: &Outcome, requirements: &[&str]) -> String {
     let (id, time) = (legible(&outcome.id), outcome.duration.as_secs_f64());
     let start = format!("    <testcase name=\"{id}\" classname=\"{class}\" time=\"{time:.3}\"");
-    let Some(element) = element(outcome.verdict) else { return start + "/>\n" };
-    let details = outcome.details();
-    let message = legible(&format!("{}: {}", outcome.verdict, details.lines().next().unwrap_or_default()));
-    let body = Vec::from_iter(details.lines().map(legible)).join("\n");
-    format!("{start}>\n      <{element} message=\"{message}\">{body}</{element}>\n    </testcase>\n")
+    let mut content = String::new();
+    if !requirements.is_empty() {
+        let lines = requirements.iter().map(|id| format!("        {}\n", property("requirement", id)));
+        content += &format!("      <properties>\n{}      </properties>\n", String::from_iter(lines));
+    }
+    if let Some(element) = element(outcome.verdict) {
+        let details = outcome.details();
+        let message =
+            legible(&format!("{}: {}", outcome.verdict, details.lines().next().unwrap_or_default()));
+        let body = Vec::from_iter(details.lines().map(legible)).join("\n");
+        content += &format!("      <{element} message=\"{message}\">{body}</{element}>\n");
+    }
+    if content.is_empty() { start + "/>\n" } else { format!("{start}>\n{content}    </testcase>\n") }
 }
 
 /// Reads the test cases of a JUnit XML report. One is a pass only if nothing in it says otherwise.

@@ -1,5 +1,6 @@
 //! Suites as JSON, with one test on each line so that versions compare well.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::de::IgnoredAny;
@@ -53,6 +54,8 @@ struct Entry {
     tags: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     requirements: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    inherited: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reuse: Option<bool>,
 }
@@ -68,6 +71,8 @@ impl Entry {
             (_, Some(labels)) => Ending::Ready(actions(labels)),
             _ => Ending::Open,
         };
+        let inherited = self.inherited.into_iter().map(|(id, when)| Ok((id, REFAM.parse(&when, warnings)?)));
+        let inherited = inherited.collect::<Result<_>>()?;
         let mut condition = |text: Option<String>| text.map(|text| REFAM.parse(&text, warnings)).transpose();
         let trace = self.trace.iter().flatten().map(|label| Step::new(label)).collect();
         Ok(Test {
@@ -77,6 +82,7 @@ impl Entry {
             name: self.name,
             tags: self.tags,
             requirements: self.requirements,
+            inherited,
             reuse: self.reuse.unwrap_or(true),
             location: Some(place.clone()),
             ..Test::with_id(&self.id, trace, ending)
@@ -116,6 +122,7 @@ impl Entry {
             only_when: test.only_when.as_ref().map(Expr::to_string),
             tags: test.tags.clone(),
             requirements: test.requirements.clone(),
+            inherited: test.inherited.iter().map(|(id, when)| (id.clone(), when.to_string())).collect(),
             reuse: (!test.reuse).then_some(false),
         }
     }

@@ -185,6 +185,7 @@ impl<'m> Source<'m> {
             guard,
             origins: label.origins.into(),
             text,
+            marks: label.marks.into(),
         });
         self.lines.push(label.line);
     }

@@ -9,6 +9,7 @@ mod faults;
 mod grid;
 mod html;
 mod model;
+mod requirements;
 mod switches;
 mod testing;
 mod verdict;
@@ -206,6 +207,7 @@ impl<'a> Report<'a> {
         sections.extend(inspection.map(|inspection| self.faults_section(&inspection)));
         sections.extend(self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria)));
         sections.extend(self.mutation.map(faults::section));
+        sections.extend(self.requirements_section(decision)?);
         if self.suite.is_some() || self.plan.is_some() || self.results.is_some() {
             sections.push(self.testing_section(&grid, decision));
         }

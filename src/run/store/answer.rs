@@ -7,14 +7,12 @@ use serde_json::{Value, json};
 
 use super::{Cell, Conflict, Decision, Matrix, Store};
 use crate::answer::{aligned, column_widths, first_lines, joined};
-use crate::run::Verdict;
-use crate::run::answer::with_results;
+use crate::run::answer::{fit_as_columns, with_results};
 use crate::run::import::severity;
+use crate::run::{RequirementMatrix, Verdict};
 use crate::text::{counted, listed, nearest};
 use crate::{Error, Location, Result, Setting, Warning};
 
-/// Up to this many products, the table has words. With more it has one letter for each verdict.
-const MAX_PRODUCTS_IN_WORDS: usize = 6;
 /// A table with more cells than this is of no use to people.
 const MAX_CELLS: usize = 20_000;
 
@@ -85,13 +83,14 @@ pub struct BuildResults<'a> {
     conflicts: Vec<Conflict>,
     /// The cells that were asked for, if not all.
     chosen: Option<Vec<&'a Cell<'a>>>,
+    requirements: Option<RequirementMatrix>,
 }
 
 impl<'a> BuildResults<'a> {
     /// The answer for the `matrix` that [`Store::matrix`] gave for these arguments.
     pub fn recorded(store: &'a Store, build: &'a str, simulated: bool, matrix: &'a Matrix<'a>) -> Self {
         let conflicts = store.conflicts(build, simulated);
-        Self { store, build, simulated, matrix, decision: None, conflicts, chosen: None }
+        Self { store, build, simulated, matrix, decision: None, conflicts, chosen: None, requirements: None }
     }
 
     /// The answer for the gate's `decision` on `build`.
@@ -119,6 +118,18 @@ impl<'a> BuildResults<'a> {
                 && product.is_none_or(|name| name == products[cell.product])
         };
         Ok(Self { chosen: Some(self.matrix.cells().iter().filter(is_wanted).collect()), ..self })
+    }
+
+    /// Shows the results by requirement, in place of those by test. The totals stay those of all.
+    ///
+    /// # Errors
+    /// If there is no requirement.
+    pub fn by_requirement(self, requirements: RequirementMatrix) -> Result<Self> {
+        if requirements.rows().is_empty() {
+            return Err(Error::input("neither the model nor the suite names a requirement")
+                .with_help("put an id such as `@REQ-1` on a transition, or under a test's `requirements`"));
+        }
+        Ok(Self { requirements: Some(requirements), ..self })
     }
 
     /// Says so if the real results give no verdict, and there are simulated ones.
@@ -164,12 +175,13 @@ fn require_known(wanted: Option<&str>, known: &[&str], setting: Setting) -> Resu
 
 impl fmt::Display for BuildResults<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.chosen {
-            Some(cells) => {
+        match (&self.requirements, &self.chosen) {
+            (Some(requirements), _) => write!(f, "{requirements}")?,
+            (None, Some(cells)) => {
                 cells.iter().try_for_each(|cell| writeln!(f, "{}", self.explained(cell)))?;
                 writeln!(f)?;
             }
-            None => self.write_all_cells(f)?,
+            (None, None) => self.write_all_cells(f)?,
         }
         f.write_str(&first_lines("", self.conflicts.iter().map(Conflict::to_string)))?;
         if let Some(decision) = self.decision {
@@ -201,8 +213,8 @@ fn write_table(f: &mut fmt::Formatter<'_>, matrix: &Matrix) -> fmt::Result {
         let (tests, products) = (counted(tests.len(), "test"), counted(products.len(), "product"));
         return writeln!(f, "{tests} by {products} are too many for a table.");
     }
-    let in_words = products.len() <= MAX_PRODUCTS_IN_WORDS
-        && products.iter().all(|(name, _)| name.chars().count() <= 20);
+    // Otherwise the table has one letter for each verdict.
+    let in_words = fit_as_columns(products);
     let heading = |at: usize| if in_words { products[at].0.clone() } else { (at + 1).to_string() };
     let mut rows =
         vec![Vec::from_iter(std::iter::once("test".into()).chain((0..products.len()).map(heading)))];
@@ -227,7 +239,10 @@ impl Serialize for BuildResults<'_> {
         let totals = joined(json!({"build": self.build, "simulated": self.simulated}), matrix.tally());
         let products =
             matrix.products().iter().map(|(name, product)| json!({"name": name, "product": product}));
-        let lists = json!({"tests": matrix.tests(), "products": Value::from_iter(products), "conflicts": self.conflicts});
+        let mut lists = json!({"tests": matrix.tests(), "products": Value::from_iter(products), "conflicts": self.conflicts});
+        if let Some(requirements) = &self.requirements {
+            lists["requirements"] = json!(requirements);
+        }
         let cells = self.chosen.clone().unwrap_or_else(|| matrix.cells().iter().collect());
         let results = || cells.iter().map(|cell| (matrix.explain(cell), Some(self.product_name(cell))));
         with_results(joined(joined(totals, self.decision), lists), results).serialize(serializer)

@@ -11,7 +11,7 @@ use super::{Session, Store};
 use crate::features::Product;
 use crate::model::Model;
 use crate::run::{Outcome, Share};
-use crate::suite::{Plan, PlannedProduct, Suite, Test, digest};
+use crate::suite::{Plan, PlannedProduct, Suite, Test, Traceability, digest};
 use crate::text::listed;
 use crate::{Error, Limits, Result};
 
@@ -20,6 +20,8 @@ use crate::{Error, Limits, Result};
 pub struct Journal<'a> {
     store: &'a mut Store,
     common: Common<'a>,
+    /// It is worked out for the first product.
+    traceability: Option<Traceability<'a>>,
 }
 
 /// What the sessions of all products share.
@@ -49,7 +51,11 @@ impl<'a> Journal<'a> {
             ..RunHeader::default()
         };
         let current = CurrentModel::new(model, header.model.clone(), Limits::default());
-        Self { store, common: Common { current, suite, header, plan: None, share: None, resumes: false } }
+        Self {
+            store,
+            common: Common { current, suite, header, plan: None, share: None, resumes: false },
+            traceability: None,
+        }
     }
 
     /// Says for the record where the results come from, such as the adapter's command.
@@ -103,13 +109,19 @@ impl<'a> Journal<'a> {
         product: &Product,
         tests: impl IntoIterator<Item = &'t Test>,
     ) -> Result<Vec<Outcome>> {
-        let mut session = self.session(product)?;
+        let mut session = Session::new(self.store, &self.common, product, None)?;
         tests.into_iter().filter_map(|test| session.reused(test, false).transpose()).collect()
     }
 
     /// Starts on `product`, all of whose features must be as the user means them.
     pub(in crate::run) fn session<'s>(&'s mut self, product: &'s Product) -> Result<Session<'s>> {
-        Session::new(self.store, &self.common, product)
+        let Common { current, suite, .. } = &self.common;
+        // A run without a suite has only walks, and says nothing about requirements.
+        if self.traceability.is_none() && !suite.tests().is_empty() {
+            self.traceability = Some(Traceability::new(current.model, suite, &current.limits)?);
+        }
+        let traceability = self.traceability.as_ref().filter(|traceability| !traceability.is_empty());
+        Session::new(self.store, &self.common, product, traceability.map(|it| it.in_product(product)))
     }
 }
 

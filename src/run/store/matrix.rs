@@ -52,6 +52,8 @@ pub struct Matrix<'a> {
     plan: Option<&'a Plan>,
     pub(super) tests: Vec<&'a str>,
     pub(super) products: Vec<(String, Names)>,
+    /// The system of each product, unless the matrix is a plan's.
+    pub(super) systems: Vec<usize>,
     pub(super) cells: Vec<Cell<'a>>,
     /// In which features a product differs from a system whose pass it reuses.
     differences: RefCell<HashMap<(usize, usize), Names>>,
@@ -83,6 +85,7 @@ impl Store {
             }
             if column == matrix.products.len() {
                 matrix.products.push((run.label(), run.header.product.clone()));
+                matrix.systems.push(run.system);
             }
             // A product goes by its number in the latest plan.
             if run.header.numbered
@@ -133,6 +136,7 @@ impl<'a> Matrix<'a> {
             plan,
             tests: Vec::new(),
             products: Vec::new(),
+            systems: Vec::new(),
             cells: Vec::new(),
             differences: RefCell::default(),
         }

@@ -12,6 +12,7 @@ mod log;
 mod matrix;
 mod merge;
 mod record;
+mod requirements;
 mod session;
 mod shards;
 mod subject;

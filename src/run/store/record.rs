@@ -12,6 +12,7 @@ use crate::Shard;
 use crate::run::Verdict;
 use crate::run::observation::Observation;
 use crate::suite::Names;
+use crate::suite::requirements::ProductRequirements;
 
 /// The hexadecimal digits in the id of a run.
 pub(super) const RUN_ID: usize = 16;
@@ -75,6 +76,9 @@ pub(super) struct RunHeader {
     pub sensitive: Names,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Part>,
+    /// How the suite's tests were traced to requirements. No result depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub requirements: Option<ProductRequirements>,
 }
 
 impl RunHeader {

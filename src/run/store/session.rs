@@ -17,6 +17,7 @@ use crate::Result;
 use crate::features::Product;
 use crate::run::import::Provenance;
 use crate::run::{Outcome, Verdict, Walk};
+use crate::suite::requirements::ProductRequirements;
 use crate::suite::{Names, PlannedProduct, Suite, Test};
 
 pub(in crate::run) struct Session<'a> {
@@ -73,10 +74,16 @@ impl<'a> Common<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(store: &'a mut Store, common: &'a Common<'a>, product: &'a Product) -> Result<Self> {
+    pub(super) fn new(
+        store: &'a mut Store,
+        common: &'a Common<'a>,
+        product: &'a Product,
+        requirements: Option<ProductRequirements>,
+    ) -> Result<Self> {
         let mut header = RunHeader {
             name: product.name().map(String::from),
             product: product.features().map(Into::into).collect(),
+            requirements,
             ..common.header.clone()
         };
         let mut skips = HashMap::new();

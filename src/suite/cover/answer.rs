@@ -7,6 +7,7 @@ use super::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals}
 use crate::answer::section;
 use crate::features::{Expr, Scope};
 use crate::model::Model;
+use crate::suite::RequirementCoverage;
 use crate::text::{counted, grouped, percent};
 
 impl Criteria {
@@ -60,7 +61,8 @@ impl fmt::Display for Coverage {
             "Missing",
             missing.iter().map(|gap| gap.with_obstacle() + &where_uncovered(gap)),
         ))?;
-        Gap::write_uncoverable(f, &self.uncoverable)
+        Gap::write_uncoverable(f, &self.uncoverable)?;
+        RequirementCoverage::write_all(f, &self.requirements)
     }
 }
 
@@ -70,7 +72,7 @@ fn product_line(ProductCoverage { name, product, covered, total }: &ProductCover
 }
 
 /// The products in which `gap` is one, unless those are all.
-fn where_uncovered(gap: &Gap) -> String {
+pub(in crate::suite) fn where_uncovered(gap: &Gap) -> String {
     match &gap.when {
         None | Some(Expr::True) => String::new(),
         Some(when) => format!("  when {when}"),

@@ -15,7 +15,11 @@ use crate::model::{Explorer, OriginId};
 use crate::{Result, tuning};
 
 /// By item, the assignments that may cover it. None, unless it is a written transition or its absence.
-pub(super) fn upper_bounds(explorer: &Explorer, space: &mut Space, items: &Items) -> Result<Vec<Set>> {
+pub(in crate::suite) fn upper_bounds(
+    explorer: &Explorer,
+    space: &mut Space,
+    items: &Items,
+) -> Result<Vec<Set>> {
     let mut facts = Facts::new(explorer, space)?;
     let mut steps = 0;
     while facts.has_grown {

@@ -1,8 +1,8 @@
 //! Coverage. A test covers an item in a product if it applies there, and some run along its trace
 //! has the item.
 
-mod answer;
-mod bounds;
+pub(super) mod answer;
+pub(super) mod bounds;
 pub(super) mod covered;
 mod criteria;
 mod estimate;
@@ -17,7 +17,7 @@ pub(super) mod survey;
 pub use criteria::{Cover, Criteria, Refusals};
 pub use gap::{Gap, Obstacle};
 
-use super::Suite;
+use super::{RequirementCoverage, Suite};
 use crate::features::{Product, Scope, Space};
 use crate::model::Model;
 use crate::{Limits, Result};
@@ -39,6 +39,9 @@ pub struct Coverage {
     /// The same count for each product, if they are listed.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub products: Vec<ProductCoverage>,
+    /// Each requirement that the model or the suite names, with its tests.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<RequirementCoverage>,
     #[serde(skip)]
     criteria: Criteria,
     /// See [`Criteria::extent`].
@@ -101,6 +104,7 @@ impl Suite {
             missing,
             uncoverable,
             products: covered.by_product(&space, scope.products().unwrap_or_default())?,
+            requirements: self.requirement_coverage(model, scope, question.each, limits)?,
             criteria: *criteria,
             extent: criteria.extent(model, scope),
         })

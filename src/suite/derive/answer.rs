@@ -12,7 +12,7 @@ use crate::answer::section;
 use crate::features::{Expr, Scope};
 use crate::model::{Model, TextGuard};
 use crate::suite::{Cover, Gap, Score, Suite, Test};
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 /// What the answer says about the question.
 #[derive(Clone, Debug)]
@@ -122,8 +122,12 @@ impl fmt::Display for Derived {
 }
 
 fn line(test: &Test) -> String {
-    match &test.when {
+    let mut line = match &test.when {
         None | Some(Expr::True) => test.outline(),
         Some(when) => format!("{}  [{when}]", test.outline()),
+    };
+    if !test.requirements.is_empty() {
+        line += &format!("  for {}", listed(&test.requirements, 6));
     }
+    line
 }

@@ -7,7 +7,6 @@ mod goals;
 mod nearest;
 mod prune;
 mod races;
-mod requirements;
 mod rounds;
 mod tour_graph;
 mod update;
@@ -21,6 +20,7 @@ use super::conditions::Conditions;
 use super::cover::items::ItemId;
 use super::cover::pacing::Pacing;
 use super::cover::survey::{Question, Survey};
+use super::requirements::Tracer;
 use super::{Cover, Criteria, Gap, Guarantee, Obstacle, Score, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
@@ -154,8 +154,7 @@ impl Deriver {
 
     /// The suite of `drafts` and of the old tests that stay.
     fn finish(&self, derivation: &mut Derivation, drafts: &[Draft], scope: &Scope) -> Result<Derived> {
-        let (mut suite, old) = (derivation.merge(&self.old, drafts, self.prune)?, &self.old);
-        derivation.add_requirements(&mut suite)?;
+        let (suite, old) = (derivation.merge(&self.old, drafts, self.prune)?, &self.old);
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
         let asked = answer::Asked::new(self, derivation.model, scope, &dropped);
         let mut derived = Derived {
@@ -187,6 +186,7 @@ struct Derivation<'a> {
     uncoverable: Vec<Gap>,
     partly_reached: HashSet<ItemId>,
     conditions: Conditions,
+    tracer: Tracer,
     fault_goal: Option<FaultGoal>,
     score: Option<Score>,
 }
@@ -216,6 +216,7 @@ impl<'a> Derivation<'a> {
         let Goals { wanted, race_free, uncoverable, partly_reached } =
             Goals::new(&survey, &mut space, unit, &question)?;
         let conditions = Conditions::among(space.valid());
+        let tracer = Tracer::new(&mut survey.family, &mut space, survey.items.extent)?;
         let rounds = Rounds {
             survey,
             space,
@@ -232,7 +233,17 @@ impl<'a> Derivation<'a> {
             criteria: *criteria,
             seed: deriver.seed,
         });
-        Ok(Self { model, rounds, unit, uncoverable, partly_reached, conditions, fault_goal, score: None })
+        Ok(Self {
+            model,
+            rounds,
+            unit,
+            uncoverable,
+            partly_reached,
+            conditions,
+            tracer,
+            fault_goal,
+            score: None,
+        })
     }
 
     fn first_strategy(&self) -> Strategy {

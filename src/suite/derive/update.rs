@@ -1,11 +1,9 @@
 //! Regenerating into a suite that exists: ids and all that the user added survive.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashSet;
 
+use super::Derivation;
 use super::prune::{Draft, Standing, steps};
-use super::{Derivation, requirements};
 use crate::features::{Expr, Set};
 use crate::model::Model;
 use crate::suite::collection::check_actions;
@@ -16,10 +14,9 @@ use crate::{Result, Setting, Warning, tuning};
 
 impl Test {
     /// Whether the user wrote the test, or added to it.
-    fn is_pinned(&self, modelled: &BTreeSet<&String>) -> bool {
+    fn is_pinned(&self) -> bool {
         let annotated = self.name.is_some() || self.only_when.is_some() || !self.reuse;
-        let labelled = self.tags.iter().any(|tag| tag != RACE)
-            || self.requirements.iter().any(|own| !modelled.contains(own));
+        let labelled = self.tags.iter().any(|tag| tag != RACE) || self.own_requirements().next().is_some();
         annotated || labelled || self.external.is_some() || !self.has_derived_id()
     }
 
@@ -59,11 +56,11 @@ impl Derivation<'_> {
         if fresh.iter().all(|draft| known.contains(&draft.script)) {
             return Ok(fresh);
         }
-        let (mut seeds, modelled) = (Vec::new(), requirements::of_model(model));
+        let mut seeds = Vec::new();
         for (test, script) in &usable {
             if self.rounds.max_length.is_none_or(|steps| test.trace.len() <= steps) {
                 let products = self.allowed(test)?;
-                let standing = if test.is_pinned(&modelled) { Standing::Pinned } else { Standing::Old };
+                let standing = if test.is_pinned() { Standing::Pinned } else { Standing::Old };
                 seeds.push(Draft {
                     standing,
                     only_when: test.only_when.clone(),
@@ -87,14 +84,13 @@ impl Derivation<'_> {
     /// The old tests that stay, in their order, and then the new ones.
     pub(super) fn merge(&mut self, old: &Suite, drafts: &[Draft], prune: bool) -> Result<Suite> {
         let (model, mut suite) = (self.model, Suite::default());
-        let modelled = requirements::of_model(model);
         let derived =
             drafts.iter().filter(|draft| draft.standing != Standing::Pinned).map(|draft| &draft.script);
         let (wanted, mut in_suite) = (HashSet::<_>::from_iter(derived.clone()), HashSet::new());
         for test in old.tests() {
             let script = self.compile(test);
             let is_derived = test.external.is_none() && test.fits(model) && wanted.contains(&script);
-            if is_derived || test.is_pinned(&modelled) && !prune {
+            if is_derived || test.is_pinned() && !prune {
                 suite.tests.push(self.with_condition(test, &script, &mut suite.warnings)?);
             }
             if is_derived {
@@ -143,7 +139,7 @@ impl Derivation<'_> {
         Ok(products != scope && gains(products)? != gains(scope)?)
     }
 
-    /// The test with its condition in today's model, and a warning if it is obsolete. A derived one is
+    /// The test with its condition and its requirements in today's model, and a warning if it is obsolete. A derived one is
     /// tagged if it races there.
     fn with_condition(&mut self, test: &Test, script: &Script, warnings: &mut Vec<Warning>) -> Result<Test> {
         let (family, space) = (&mut self.rounds.survey.family, &mut self.rounds.space);
@@ -161,6 +157,8 @@ impl Derivation<'_> {
         }
         let when = test.external.is_none().then(|| self.conditions.of(space, shown)).transpose()?;
         let mut test = Test { when, ..test.clone() };
+        let applying = if fits { test.allowed_among(space, shown)? } else { Set::FALSE };
+        self.tracer.hand_down(family, space, &mut test, applying)?;
         if fits && test.has_derived_id() {
             test.set_tag(RACE, self.rounds.races(script)?);
         }

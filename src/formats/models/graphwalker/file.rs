@@ -29,7 +29,7 @@ pub(super) struct Element {
     pub target_vertex_id: Option<String>,
     pub guard: Option<String>,
     pub actions: Option<Vec<String>>,
-    pub requirements: Option<Vec<String>>,
+    requirements: Option<Vec<String>>,
     pub weight: Option<f64>,
     properties: Value,
     /// A model's lists are read element by element.
@@ -55,6 +55,10 @@ pub(super) fn given(text: &Option<String>) -> Option<&str> {
 impl Element {
     pub fn actions(&self) -> &[String] {
         self.actions.as_deref().unwrap_or_default()
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = &str> {
+        self.requirements.iter().flatten().map(|id| id.trim()).filter(|id| !id.is_empty())
     }
 
     pub fn is_blocked(&self) -> bool {

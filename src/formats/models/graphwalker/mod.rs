@@ -4,12 +4,14 @@
 
 mod file;
 mod jumps;
+mod requirements;
 mod script;
 
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::distinct::once_each;
 use crate::features::Expr;
 use crate::formats::syntax::scan::after_comments;
 use crate::formats::syntax::source::Source;
@@ -20,6 +22,7 @@ use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::nearest;
 use crate::{Error, Location, Result, Warning};
 use file::{Element, Graph, given};
+use requirements::Marked;
 use script::{Guard, Scope, Script};
 
 pub(in crate::formats) const SYNTAX: Syntax = Syntax {
@@ -35,7 +38,8 @@ fn read(source: Source, options: &Options) -> Result<Model> {
     let (name, text) = (source.name(), source.text()?);
     let mut builder = ModelBuilder::empty(&name);
     let mut graphs = file::parse(&name, &text, &mut builder.warnings)?;
-    graphs.iter_mut().for_each(|graph| drop_blocked(graph, &name, &mut builder.warnings));
+    let blocked =
+        Vec::from_iter(graphs.iter_mut().flat_map(|graph| drop_blocked(graph, &name, &mut builder.warnings)));
     let mut walk = Walk { name: &name, graphs: &graphs, owners: owners(&graphs), ..Walk::default() };
     walk.learn_types();
     graphs.iter().enumerate().try_for_each(|(at, graph)| walk.vertices(at, graph))?;
@@ -44,6 +48,7 @@ fn read(source: Source, options: &Options) -> Result<Model> {
     let checks: Vec<_> =
         walk.vertices.iter().map(|vertex| given(&vertex.element.name).map(String::from)).collect();
     let initial = walk.first_place(options, &mut builder)?;
+    builder.marks = walk.marks(initial, &blocked);
     let landings = std::mem::take(&mut walk.landings);
     let network = walk.finish(initial)?;
     builder.features = options.features.clone();
@@ -55,18 +60,19 @@ fn read(source: Source, options: &Options) -> Result<Model> {
     Ok(model)
 }
 
-/// GraphWalker leaves out what is marked as blocked, and so the edges of a blocked vertex.
-fn drop_blocked(graph: &mut Graph, file: &str, warnings: &mut Vec<Warning>) {
+/// GraphWalker leaves out what is marked as blocked, and so the edges of a blocked vertex. Returns all of those.
+fn drop_blocked(graph: &mut Graph, file: &str, warnings: &mut Vec<Warning>) -> Vec<Element> {
     for element in graph.vertices.iter().chain(&graph.edges).filter(|element| element.is_blocked()) {
         let note = format!("`{}` is blocked, and is left out", title(element));
         warnings.push(Warning::new(note).at(Location::new(file, element.line)));
     }
-    let gone: HashSet<_> =
-        graph.vertices.extract_if(.., |vertex| vertex.is_blocked()).filter_map(|vertex| vertex.id).collect();
+    let mut dropped = Vec::from_iter(graph.vertices.extract_if(.., |vertex| vertex.is_blocked()));
+    let gone: HashSet<_> = dropped.iter().filter_map(|vertex| vertex.id.clone()).collect();
     let is_gone = |end: &Option<String>| end.as_ref().is_some_and(|id| gone.contains(id));
-    graph.edges.retain(|edge| {
-        !edge.is_blocked() && !is_gone(&edge.source_vertex_id) && !is_gone(&edge.target_vertex_id)
-    });
+    dropped.extend(graph.edges.extract_if(.., |edge| {
+        edge.is_blocked() || is_gone(&edge.source_vertex_id) || is_gone(&edge.target_vertex_id)
+    }));
+    dropped
 }
 
 /// What the names of each model's vertices and variables start with.
@@ -110,6 +116,7 @@ struct Walk<'a> {
     landings: HashMap<(usize, OriginId), usize>,
     /// How many steps the jumps have added.
     jump_steps: usize,
+    marked: Marked<'a>,
 }
 
 impl<'a> Walk<'a> {
@@ -209,13 +216,14 @@ impl<'a> Walk<'a> {
             let from = source.map_or("(start)", |source| &self.places[source]);
             let mut written = Written::new(from, action.label(), &self.places[target]);
             let ends = source.into_iter().chain([target]).map(|end| self.vertices[end].element);
-            let tags = ends.chain([edge]).flat_map(|element| element.requirements.iter().flatten());
-            written.requirements = tags.filter(|tag| !tag.trim().is_empty()).cloned().collect();
+            let ids = ends.chain([edge, &graph.own]).flat_map(Element::requirements);
+            written.requirements = once_each(ids).map(String::from).collect();
             written.weight = edge.weight.filter(|&weight| weight > 0.0);
-            let origin = Some(self.network.add_written(self.at(edge), written, wording));
+            let origin = self.network.add_written(self.at(edge), written, wording);
+            self.marked.add_edge(edge, origin, model, source.into_iter().chain([target]));
 
             let step = self.step(source.unwrap_or_default(), &action, target);
-            let rule = Rule { condition, conjuncts, updates, origin, ..step };
+            let rule = Rule { condition, conjuncts, updates, origin: Some(origin), ..step };
             self.network.rules.extend(source.map(|_| rule.clone()));
             self.edge_ids.extend(given(&edge.id).map(|id| ((model, id), rule)));
         }

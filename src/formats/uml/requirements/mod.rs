@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 use super::diagram::{self, Body, Declarations, Diagram, Kind, activity, with_diagrams};
 use super::usecase;
-use crate::design::activity::Flows;
 use crate::design::requirements::{Draft, Requirements};
 use crate::features::{Expr, FeatureModel};
 use crate::formats::syntax::source::Source;
@@ -92,13 +91,14 @@ impl Found {
     /// The model in which any one of the requirements runs.
     fn model(mut self, name: &str, options: &Options) -> Result<Model> {
         let requirements = self.link(name, options)?;
-        let flows = requirements.all.iter().filter(|requirement| requirement.has_flow());
-        let flows = Flows::new(flows.map(|it| (it.activity.clone(), it.heading.scope.clone())).collect())?;
+        let (flows, marks) = requirements.flows()?;
         let actions = requirements.all.iter().map(|requirement| requirement.actions).sum();
         let mut declarations = Declarations::new(Vec::new(), requirements.warnings, options)?;
         (declarations.features, declarations.text_guards) = (self.features, self.text_guards);
         let finish = |builder: ModelBuilder| Ok((builder.build_described(flows, None)?, None));
-        declarations.build_with(ModelBuilder::empty(name), DiagramKind::Activity { actions }, finish)
+        let mut builder = ModelBuilder::empty(name);
+        builder.marks = marks;
+        declarations.build_with(builder, DiagramKind::Activity { actions }, finish)
     }
 
     /// Wants just the requirement that the user has named.

@@ -128,6 +128,11 @@ impl<'a> Emitter<'a> {
         Ok(Generated { tests: Some(count), reused: Some(self.reused.len()), ..code })
     }
 
+    /// What the file says of itself.
+    fn about(&self) -> String {
+        format!("From {}{}, by `refam emit`. Do not edit.", self.model.name(), self.model.overrides_clause())
+    }
+
     /// What the product under test must satisfy. A system need not know the abstract features that
     /// decide nothing.
     fn required_of_product(&self, tests: &[CompiledTest]) -> Vec<&Expr> {

@@ -16,7 +16,7 @@ impl Emitter<'_> {
             "In conftest.py, define a fixture `system` that gives a `System`.",
             "Declare this file as a module, beside a `fn system()` that returns a `System`.",
         );
-        let about = format!("From {}, by `refam emit`. Do not edit.\n{usage}", self.model.name());
+        let about = format!("{}\n{usage}", self.about());
         let mut file = TestFile::new(language, &self.name, &about);
         (file.is_abstract, file.package) = (true, self.package.clone());
         let runtime = language.pick(

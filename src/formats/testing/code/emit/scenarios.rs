@@ -8,8 +8,7 @@ use crate::text::quote;
 
 impl Emitter<'_> {
     pub(super) fn scenarios(&self, tests: &[CompiledTest]) -> String {
-        let about = format!("From {}, by `refam emit`. Do not edit.", self.model.name());
-        let mut feature = Feature::new(&self.name, &about);
+        let mut feature = Feature::new(&self.name, &self.about());
         let conjuncts = self.required_of_product(tests);
         let required = (!conjuncts.is_empty()).then(|| quoted(&Expr::all(conjuncts.into_iter().cloned())));
         for compiled in tests {
