@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::BigUint;
+
+/// A number with more digits than this is rounded. Every machine integer stays exact.
+const EXACT_DIGITS: usize = 20;
+
 /// One spelling for accented letters, however the user's editor encodes them.
 pub(crate) fn normalise(name: &str) -> Cow<'_, str> {
     if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
@@ -75,9 +80,18 @@ pub(crate) fn split_list(list: &str) -> impl Iterator<Item = &str> {
     list.split(is_separator).map(str::trim)
 }
 
-/// A number with its thousands set apart, as in `1,048,576`.
+/// A number with its thousands set apart, as in `1,048,576`, or a huge one as in `about 1.3e248`.
 pub(crate) fn grouped(number: impl ToString) -> String {
     let digits = number.to_string();
+    if digits.len() > EXACT_DIGITS
+        && let Some(Ok(leading)) = digits.get(..3).map(str::parse::<usize>)
+    {
+        let (tenths, exponent) = match (leading + 5) / 10 {
+            100 => (10, digits.len()),
+            tenths => (tenths, digits.len() - 1),
+        };
+        return format!("about {}.{}e{exponent}", tenths / 10, tenths % 10);
+    }
     let mut text = String::new();
     for (at, digit) in digits.chars().enumerate() {
         if at > 0 && (digits.len() - at).is_multiple_of(3) {
@@ -97,6 +111,22 @@ pub(crate) fn megabytes(bytes: u64) -> String {
 pub(crate) fn counted(number: impl ToString, noun: &str) -> String {
     let number = grouped(number);
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// `3 of 12 products`. Rounded numbers are hard to compare, so they come with their [`share`].
+pub(crate) fn part_of(part: &BigUint, whole: &BigUint, noun: &str) -> String {
+    let text = format!("{} of {}", grouped(part), counted(whole, noun));
+    if whole.to_string().len() > EXACT_DIGITS { format!("{text}, or {}", share(part, whole)) } else { text }
+}
+
+/// `25%`, or `under 1%`. It is rounded down, so that 100 means all.
+pub(crate) fn share(part: &BigUint, whole: &BigUint) -> String {
+    let hundredfold = part * 100_u8;
+    match whole {
+        _ if part >= whole => "100%".into(),
+        _ if hundredfold < *whole => "under 1%".into(),
+        _ => format!("{}%", hundredfold / whole),
+    }
 }
 
 /// A trace on one line, without the start of a long one.

@@ -76,6 +76,36 @@ pub(crate) const CONDITION_CUBES: usize = 200;
 /// The steps for finding features that a condition can leave out. Without them it is only longer.
 pub(crate) const CONDITION_PRUNING_STEPS: usize = 2_000_000;
 
+/// The steps for shortening the conditions of one answer by other features: a fixed part of some hundredths of a
+/// second, and one for each condition. One attempt gets the third number, which is enough for the largest group.
+pub(crate) const SHORTENING_STEPS: usize = 2_000_000;
+pub(crate) const SHORTENING_STEPS_PER_CONDITION: usize = 5_000;
+pub(crate) const STEPS_OF_ONE_SHORTENING: usize = 300_000;
+
+/// A condition with more names than this would stay too long to read.
+pub(crate) const LONGEST_SHORTENED_CONDITION: usize = 200;
+
+/// What stands in for a feature is among so many variables around it, or among the members of its group.
+pub(crate) const VARIABLES_OF_A_WINDOW: usize = 20;
+pub(crate) const LARGEST_SHORTENED_GROUP: usize = 128;
+
+/// The steps for making the long conditions of one text readable, which are about a second, and for one of them.
+/// Projecting a feature model counts as so many steps for each of its clauses.
+pub(crate) const WORDING_STEPS: usize = 24_000_000;
+pub(crate) const WORDING_STEPS_PER_CONDITION: usize = 4_000_000;
+pub(crate) const WORDING_STEPS_PER_CLAUSE: usize = 100;
+
+/// Of those, the steps for finding a short exact form, and for the very shortest case. After that, cases grow
+/// from products with few features.
+pub(crate) const STEPS_OF_A_REWORDING: usize = 100_000;
+pub(crate) const STEPS_FOR_A_SHORTEST_CASE: usize = 200_000;
+
+/// The cases of which a text shows the shortest. Those that grow from products come in no strict order.
+pub(crate) const CASES_COMPARED: usize = 8;
+
+/// How often one text counts the products of cases on clauses, each time for up to a third of a second.
+pub(crate) const COUNTS_OF_CASES: usize = 4;
+
 /// The steps for building a union of sets in order to count it: a fixed part, and one for each set. Beyond
 /// that, counting on clauses is quicker.
 pub(crate) const UNION_STEPS: usize = 10_000;

@@ -1,6 +1,6 @@
 //! Feature models: named features, and the constraints that valid products satisfy.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use hashbrown::HashMap;
 
@@ -117,6 +117,12 @@ impl FeatureModel {
         }
         super::Sat::new(self, &crate::Limits::default()).require_valid(&product)?;
         Ok(product)
+    }
+
+    /// The model without features.
+    pub(super) fn empty() -> &'static Self {
+        static EMPTY: LazyLock<FeatureModel> = LazyLock::new(FeatureModel::default);
+        &EMPTY
     }
 
     pub(crate) fn features(&self) -> &[Feature] {

@@ -18,9 +18,12 @@ mod propagate;
 mod sample;
 pub(crate) mod sat;
 mod scope;
+mod shorten;
 mod simplify;
 mod space;
 pub(crate) mod spelling;
+mod sums;
+mod wording;
 
 pub use analysis::Analysis;
 pub use counterpart::UnmatchedProduct;
@@ -33,3 +36,4 @@ pub use sample::{Sample, Sampling};
 pub(crate) use sat::Sat;
 pub use scope::Scope;
 pub(crate) use space::{Set, Space};
+pub use wording::{Case, Cases, Readable, Share, Wording};

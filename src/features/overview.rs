@@ -111,13 +111,7 @@ impl<'a> Overview<'a> {
             _ if !self.analysis.satisfiable => "no product".into(),
             Count::NotAsked => "satisfiable".into(),
             Count::TooCostly => "satisfiable, with too many products to count".into(),
-            // A count that is too long to read is rounded down. JSON has every digit.
-            Count::Exact(count) => match count.to_string() {
-                digits if digits.len() > 30 => {
-                    format!("about {}.{}e{} products", &digits[..1], &digits[1..3], digits.len() - 1)
-                }
-                digits => counted(digits, "product"),
-            },
+            Count::Exact(count) => counted(count, "product"),
         }
     }
 

@@ -35,6 +35,11 @@ impl Product {
         self.name.as_deref()
     }
 
+    /// What a text calls it: its name, or else its features.
+    pub(crate) fn label(&self) -> String {
+        self.name().map_or_else(|| self.to_string(), String::from)
+    }
+
     /// The selected features, in the order of the feature model.
     pub fn features(&self) -> impl Iterator<Item = &str> {
         self.selected.iter_ones().map(|at| &*self.table.features[at].name)

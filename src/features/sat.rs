@@ -1,7 +1,5 @@
 //! Questions about a feature model, answered by a SAT solver.
 
-use std::sync::LazyLock;
-
 use batsat::{Callbacks, SolverInterface};
 use rustsat::solvers::{Solve, SolveIncremental, SolverResult};
 use rustsat::types::{Clause, TernaryVal, Var};
@@ -32,10 +30,9 @@ pub(crate) struct Sat<'a> {
 impl Sat<'static> {
     /// A solver for `clauses` that belong to no feature model.
     pub fn of_clauses(variables: usize, clauses: Vec<Vec<Lit>>, limits: &Limits) -> Self {
-        static NO_FEATURES: LazyLock<FeatureModel> = LazyLock::new(FeatureModel::default);
         Self {
             pending: Cnf { variables, clauses, ends: Vec::new() },
-            ..Self::unconstrained(&NO_FEATURES, limits)
+            ..Self::unconstrained(FeatureModel::empty(), limits)
         }
     }
 }

@@ -11,8 +11,8 @@ use super::outline::Outline;
 use super::requirements::Mark;
 use super::tables::Tables;
 use super::{Action, ActionKind, StateGraph};
-use crate::features::{Expr, FeatureModel, Scope};
-use crate::{Location, Result, Setting, Warning};
+use crate::features::{Expr, FeatureModel, Scope, Wording};
+use crate::{Limits, Location, Result, Setting, Warning};
 
 /// A labelled transition system whose transitions carry guards over features, as its author wrote it.
 ///
@@ -114,6 +114,11 @@ impl Model {
     /// that an answer about a part of it is better than none.
     pub(crate) fn is_explored_in_part(&self) -> bool {
         matches!(&self.behaviour, Behaviour::Described(it) if it.description.default_max_states().is_some())
+    }
+
+    /// What makes conditions on the model's products in `scope` readable.
+    pub fn wording(&self, scope: &Scope, limits: &Limits) -> Wording {
+        Wording::new(&self.features, scope, self.conditions(), limits)
     }
 
     /// The expressions of which all guards are made.

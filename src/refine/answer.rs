@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Class, Comparison, FamilyVerdict, Hierarchy, Ordering, Relation};
 use crate::Error;
 use crate::answer::{count_json, limit_json};
-use crate::features::{Expr, Product};
+use crate::features::Product;
 use crate::text::{counted, grouped, listed};
 
 impl Relation {
@@ -108,9 +108,8 @@ impl Ordering {
     pub fn members(&self, class: &Class) -> String {
         match &class.products {
             _ if !class.configurations.is_empty() => self.configurations_of(class).join("; "),
-            Some(products) => listed(products.iter().filter_map(Product::name), 12),
-            None if class.when == Expr::True => "every product".into(),
-            None => class.when.to_string(),
+            Some(products) => listed(products.iter().map(Product::label), 12),
+            None => self.wording.of(&class.when).to_string(),
         }
     }
 

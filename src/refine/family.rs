@@ -7,7 +7,8 @@ pub(crate) use super::search::ends_search;
 use super::search::stopped_at_first;
 use super::spelling::require_alike;
 use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation};
-use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
+use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space, Wording};
+use crate::model::Model;
 use crate::{BigUint, Error, Limits, Result, Warning};
 
 /// The products of a check, each paired with its counterparts in the specification.
@@ -24,6 +25,7 @@ pub(crate) struct Family<'a> {
     unmatched: Option<MissingProducts>,
     product_count: Option<Option<BigUint>>,
     has_failure: bool,
+    wording: Wording,
 }
 
 impl<'a> Family<'a> {
@@ -48,7 +50,10 @@ impl<'a> Family<'a> {
         if let Some(shard) = check.shard {
             space.keep_shard(shard)?;
         }
+        let owner = models[usize::from(!std::ptr::eq(features[0], models[0].features()))];
+        let guards = models.iter().flat_map(|model| model.conditions());
         Ok(Self {
+            wording: Wording::new(&owner.features, scope, guards, limits),
             check,
             features,
             joint,
@@ -57,7 +62,7 @@ impl<'a> Family<'a> {
             space,
             pair,
             unmatched: if joint {
-                unmatched(features[1], features[0], scope.condition(), limits)?
+                unmatched(models[1], features[0], scope.condition(), limits)?
             } else {
                 None
             },
@@ -172,7 +177,17 @@ impl<'a> Family<'a> {
         }
         let (unpaired, nonconforming) = (self.without_counterpart()?, self.space.firsts(pairs)?);
         let failing = self.space.or(unpaired, nonconforming)?;
-        let (failing_when, failing_products) = (self.space.condition(failing)?, self.space.listed(failing)?);
+        let failing_products = self.space.listed(failing)?;
+        let mut cut_short = limit.filter(|_| failing != self.space.scope());
+        let (mut failing_when, is_whole) = match self.space.condition(failing) {
+            // The failure stands, even if a limit keeps its condition from being written in full.
+            Err(error) if ends_search(&error) && failing_products.is_none() => {
+                let some = self.space.condition_of_some(failing).ok_or_else(|| error.clone())?;
+                cut_short.get_or_insert(error);
+                (some, false)
+            }
+            condition => (condition?, true),
+        };
         let missing_products = [(self.space.pick(unpaired)?, false), (self.unimplemented_product(), true)];
 
         // The verdict stands from here on, even if the time runs out.
@@ -195,9 +210,14 @@ impl<'a> Family<'a> {
         let product_count = self.product_count.clone().flatten();
         let failing_count = match failing_when {
             Expr::False => Some(0_u8.into()),
+            _ if !is_whole => None,
             _ if product_count.is_none() || failing == self.space.scope() => product_count.clone(),
             _ => self.count(failing)?,
         };
+        // Shards are merged in a space that knows only the features of the guards.
+        if self.check.shard.is_none() {
+            failing_when = self.space.shorten(failing_when);
+        }
         Ok(FamilyVerdict {
             relation,
             up_to: None,
@@ -206,11 +226,12 @@ impl<'a> Family<'a> {
             product_count,
             failing_count,
             failing_when,
-            cut_short: limit.filter(|_| failing != self.space.scope()),
+            cut_short,
             failing_products,
             counterexamples,
             unmatched: self.unmatched.clone(),
             warnings,
+            wording: self.wording.clone(),
         })
     }
 
@@ -262,19 +283,21 @@ pub(super) fn foreign_shards() -> Error {
 
 /// The products of `model` that have no counterpart in `other`, within `scope` if it speaks of them.
 pub(crate) fn unmatched(
-    model: &FeatureModel,
+    model: &Model,
     other: &FeatureModel,
     scope: &Expr,
     limits: &Limits,
 ) -> Result<Option<MissingProducts>> {
+    let (wording, model) = (model.wording(&Scope::all(), limits), model.features());
     let scope = if model.check_names(scope).is_ok() { scope } else { &Expr::True };
     let (mut space, pairs) = Space::joint(model, other, &Scope::all(), [scope], limits)?;
     let (wanted, matched) = (space.of(scope)?, space.firsts(pairs)?);
     let unpaired = space.minus(wanted, matched)?;
     let Some(product) = space.pick(unpaired)? else { return Ok(None) };
     Ok(Some(MissingProducts {
-        when: space.condition(unpaired)?,
+        when: space.short_condition(unpaired)?,
         product_count: space.count(unpaired)?,
         product,
+        wording,
     }))
 }

@@ -33,5 +33,4 @@ pub use relation::Relation;
 pub(crate) use search::Failing;
 #[doc(hidden)]
 pub use search::Tuning;
-pub(crate) use verdict::abridged;
 pub use verdict::{FamilyVerdict, MissingProducts};

@@ -9,7 +9,7 @@ use super::evidence::unconfirmed;
 use super::pair::WholePair;
 use super::query::Query;
 use super::{Relation, Semantics, Tuning, remarks};
-use crate::features::{Expr, Product, Scope, Set, Space};
+use crate::features::{Expr, Product, Scope, Set, Space, Wording};
 use crate::model::{ActionId, Model, StateGraph};
 use crate::{BigUint, Limit, Limits, Result, Warning};
 
@@ -67,6 +67,7 @@ pub struct Ordering {
     pub edges: Vec<(usize, usize)>,
     /// What the user should know about the question.
     pub warnings: Vec<Warning>,
+    pub(super) wording: Wording,
 }
 
 /// Classes, and every pair of different ones of which the first refines the second.
@@ -149,7 +150,8 @@ impl<'a> Order<'a> {
             related
         });
         let configurations = self.configurations.iter().map(Expr::to_string).collect();
-        Ok(Ordering { relation, semantics: self.semantics, configurations, classes, edges, warnings })
+        let (semantics, wording) = (self.semantics, self.model.wording(&self.scope, &self.limits));
+        Ok(Ordering { relation, semantics, configurations, classes, edges, warnings, wording })
     }
 
     fn check_classes(&self, classes: usize) -> Result<()> {
@@ -285,7 +287,7 @@ fn require_no_hang(pair: &mut WholePair, space: &mut Space, guards: &[Set], refi
 
 fn describe(space: &mut Space, class: Set) -> Result<Class> {
     let (when, product_count, products) =
-        (space.condition(class)?, space.count(class)?, space.listed(class)?);
+        (space.short_condition(class)?, space.count(class)?, space.listed(class)?);
     Ok(Class { when, product_count, products, configurations: Vec::new() })
 }
 

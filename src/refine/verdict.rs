@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{Counterexample, Relation};
-use crate::features::{Expr, Product};
-use crate::text::{counted, grouped, listed};
-use crate::{BigUint, Error, Setting, Warning};
+use crate::features::{Expr, Product, Readable, Wording};
+use crate::text::{counted, grouped, listed, part_of};
+use crate::{BigUint, Error, Warning};
 
 /// Which products of a family conform. Its `Display` says so to people.
 #[derive(Clone, Debug)]
@@ -35,6 +35,7 @@ pub struct FamilyVerdict {
     pub unmatched: Option<MissingProducts>,
     /// What the user should know about the question.
     pub warnings: Vec<Warning>,
+    pub(crate) wording: Wording,
 }
 
 /// The products of one feature model that have no counterpart in another.
@@ -47,9 +48,15 @@ pub struct MissingProducts {
     pub product_count: Option<BigUint>,
     /// One of them.
     pub product: Product,
+    pub(crate) wording: Wording,
 }
 
 impl FamilyVerdict {
+    /// The products of [`FamilyVerdict::failing_when`], as people can read them.
+    pub fn failing(&self) -> Readable {
+        self.wording.at_length(&self.failing_when, self.failing_count.as_ref())
+    }
+
     /// Whether there is just one product to speak of.
     fn is_plain(&self) -> bool {
         self.product_count == Some(1_u8.into()) && self.failing_products.is_none()
@@ -75,60 +82,71 @@ impl FamilyVerdict {
         format!("{}{}", if self.cut_short.is_some() { "at least " } else { "" }, grouped(failing))
     }
 
-    /// The verdict in a few words, such as "fails for 2 of 12 products: those with Tea".
+    /// The verdict in one line, such as "fails for 2 of 12 products: those with Tea".
     pub(crate) fn summary(&self) -> String {
+        self.on_all_products().unwrap_or_else(|| self.on_some(&self.wording.of(&self.failing_when)))
+    }
+
+    /// The verdict, if it need not say which products fail.
+    fn on_all_products(&self) -> Option<String> {
         let all = self.product_count.as_ref().map(|count| counted(count, "product"));
-        let which = match &self.failing_products {
-            Some(products) => {
-                listed(products.iter().map(|p| p.name().map_or_else(|| p.to_string(), String::from)), 24)
-            }
-            None => format!("those with {}", abridged(&self.failing_when)),
-        };
-        match (all, &self.failing_count) {
+        Some(match all {
             _ if self.holds && self.product_count == Some(0_u8.into()) => {
                 "has no product to check in this shard".into()
             }
             _ if self.is_plain() => if self.holds { "holds" } else { "fails" }.into(),
             _ if !self.holds && self.failing_when == Expr::False => "fails".into(),
-            (None, _) if self.holds => "holds for every product".into(),
-            (Some(_), _) if self.holds && self.product_count == Some(1_u8.into()) => {
+            None if self.holds => "holds for every product".into(),
+            Some(_) if self.holds && self.product_count == Some(1_u8.into()) => {
                 "holds for the one product".into()
             }
-            (Some(all), _) if self.holds => format!("holds for all {all}"),
-            (Some(all), _) if self.failing_count == self.product_count && self.failing_products.is_none() => {
+            Some(all) if self.holds => format!("holds for all {all}"),
+            Some(all) if self.failing_count == self.product_count && self.failing_products.is_none() => {
                 format!("fails for all {all}")
             }
-            (Some(all), Some(failing)) => format!("fails for {} of {all}: {which}", self.how_many(failing)),
-            _ if self.failing_when == Expr::True => "fails for every product".into(),
-            _ => format!("fails for some products: {which}"),
+            _ => return None,
+        })
+    }
+
+    /// The verdict, with the products that are `failing`.
+    fn on_some(&self, failing: &Readable) -> String {
+        match (&self.failing_products, failing) {
+            (Some(products), _) => {
+                format!("{}: {}", self.extent(), listed(products.iter().map(Product::label), 24))
+            }
+            (None, Readable::All) => "fails for every product".into(),
+            (None, _) => format!("{}: those with {failing}", self.extent()),
         }
     }
-}
 
-/// A condition, cut short where nobody would read on.
-pub(crate) fn abridged(condition: &Expr) -> String {
-    const SHOWN: usize = 600;
-    let mut text = condition.to_string();
-    if let Some((cut, _)) = text.char_indices().nth(SHOWN) {
-        text.replace_range(cut.., &format!(" ... ({} has all)", Setting::Json));
+    /// For how many products the check fails.
+    fn extent(&self) -> String {
+        let bound = if self.cut_short.is_some() { "at least " } else { "" };
+        match (&self.failing_count, &self.product_count) {
+            (Some(failing), Some(all)) => format!("fails for {bound}{}", part_of(failing, all, "product")),
+            _ => "fails for some products".into(),
+        }
     }
-    text
 }
 
 impl fmt::Display for FamilyVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.question(), self.summary())?;
+        let verdict = self.on_all_products().unwrap_or_else(|| match self.failing() {
+            Readable::Cases(cases) => format!("{}\n{cases}", self.extent()),
+            failing => self.on_some(&failing),
+        });
+        write!(f, "{} {verdict}", self.question())?;
         if let Some(limit) = &self.cut_short {
             write!(f, "\nMore products may fail, as the search {}", limit.message())?;
         }
-        if let Some(MissingProducts { when, product_count, .. }) = &self.unmatched {
+        if let Some(MissingProducts { when, product_count, wording, .. }) = &self.unmatched {
             let number =
                 product_count.as_ref().map_or("some products".into(), |count| counted(count, "product"));
-            write!(
-                f,
-                "\nThe implementation lacks {number} of the specification: those with {}",
-                abridged(when)
-            )?;
+            write!(f, "\nThe implementation lacks {number} of the specification: ")?;
+            match wording.of(when) {
+                Readable::All => f.write_str("all of them")?,
+                missing => write!(f, "those with {missing}")?,
+            }
         }
         self.counterexamples.iter().try_for_each(|counterexample| write!(f, "\n\n{counterexample}"))
     }

@@ -10,7 +10,7 @@ use super::conditions::Conditions;
 use super::digest::Digest;
 use super::requirements::Tracer;
 use super::script::Script;
-use crate::features::{Expr, Scope, Space};
+use crate::features::{Expr, Readable, Scope, Space};
 use crate::model::walker::FamilyExplorer;
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest};
@@ -156,7 +156,12 @@ impl Suite {
                 self.obsolete.insert(test.id.clone());
                 "applies to no product".to_owned()
             } else if let Some((before, now)) = wider.zip(test.when.as_ref()) {
-                format!("has narrowed from `{before}` to `{now}`")
+                match [&before, now].map(Readable::without_cases) {
+                    [Readable::TooLong { .. }, _] | [_, Readable::TooLong { .. }] => {
+                        "has narrowed".to_owned()
+                    }
+                    _ => format!("has narrowed from `{before}` to `{now}`"),
+                }
             } else {
                 continue;
             };

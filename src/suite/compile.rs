@@ -85,7 +85,7 @@ pub(crate) fn compile_tests<'t>(
         Space::new(model.features(), scope, model.conditions().iter().chain(restrictions), limits)?;
     let new_family = |space: &mut Space| FamilyExplorer::with(Explorer::new(model, scope, limits)?, space);
     let (mut family, all) = (new_family(&mut space)?, space.scope());
-    let (mut conditions, mut compiled) = (Conditions::among(all), Vec::new());
+    let (mut conditions, mut compiled) = (Conditions::over_guards(all), Vec::new());
     for &test in tests {
         if family.explorer.is_large() {
             family = new_family(&mut space)?;
@@ -112,7 +112,7 @@ struct TestCompiler<'w, 'm, 's> {
 impl<'w, 'm, 's> TestCompiler<'w, 'm, 's> {
     /// For a test that applies to `products`.
     fn new(walker: FamilyWalker<'w, 'm, 's>, products: Set) -> Self {
-        Self { walker, conditions: Conditions::among(products), statements: Vec::new() }
+        Self { walker, conditions: Conditions::over_guards(products), statements: Vec::new() }
     }
 
     fn compile(mut self, procedure: &Procedure<Set>) -> Result<Vec<Statement>> {

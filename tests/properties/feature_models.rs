@@ -11,13 +11,13 @@ use refam::model::ModelBuilder;
 use crate::common::Folder;
 use crate::random::{constraint, expr, guard, seeded};
 
-const NAMES: [&str; 9] = ["A", "B", "C", "D", "E", "F", "G", "H", "I"];
+pub const NAMES: [&str; 9] = ["A", "B", "C", "D", "E", "F", "G", "H", "I"];
 
-type Selection = BTreeSet<&'static str>;
+pub type Selection = BTreeSet<&'static str>;
 
 /// A random feature tree over [`NAMES`], in which feature 0 is the root.
 #[derive(Clone, Debug)]
-struct Tree {
+pub struct Tree {
     /// For each other feature: its parent, and which of the parent's three groups it is in.
     places: Vec<(usize, usize)>,
     /// For each feature, the bounds of its third group. The others are mandatory and optional.
@@ -26,14 +26,14 @@ struct Tree {
 }
 
 /// An expression over any four of [`NAMES`].
-fn wide_expr() -> impl Strategy<Value = Expr> {
+pub fn wide_expr() -> impl Strategy<Value = Expr> {
     (expr(), prop::sample::subsequence(&NAMES[1..], 4).prop_shuffle()).prop_map(|(expr, names)| {
         let rename = |c: char| "ABCD".find(c).map_or(c.to_string(), |at| names[at].into());
         expr.to_string().chars().map(rename).collect::<String>().parse().unwrap()
     })
 }
 
-fn tree() -> impl Strategy<Value = Tree> {
+pub fn tree() -> impl Strategy<Value = Tree> {
     let places: Vec<_> = (1..NAMES.len())
         .map(|child| (0..child.min(3), prop::sample::select(&[0, 1, 1, 1, 2, 2, 2][..])))
         .collect();
@@ -50,7 +50,7 @@ impl Tree {
         (1..NAMES.len()).filter(|child| self.places[child - 1] == (parent, group)).collect()
     }
 
-    fn products(&self) -> Vec<Selection> {
+    pub fn products(&self) -> Vec<Selection> {
         let is_valid = |chosen: &Selection| {
             let has = |feature: usize| chosen.contains(NAMES[feature]);
             let holds_below = |parent: usize| {
@@ -81,7 +81,7 @@ impl Tree {
         text
     }
 
-    fn model(&self) -> FeatureModel {
+    pub fn model(&self) -> FeatureModel {
         let constraints: String =
             self.constraints.iter().map(|constraint| format!("\t{constraint}\n")).collect();
         read(&format!("features\n{}constraints\n{constraints}", self.uvl(0, 1)))
@@ -97,7 +97,7 @@ fn selections(names: &[&'static str]) -> impl Iterator<Item = Selection> {
         .map(|bits| (0..names.len()).filter(|at| bits >> at & 1 == 1).map(|at| names[at]).collect())
 }
 
-fn allows(constraint: &Expr, chosen: &Selection) -> bool {
+pub fn allows(constraint: &Expr, chosen: &Selection) -> bool {
     constraint.evaluate(&|name| chosen.contains(name))
 }
 

@@ -6,6 +6,7 @@ mod common;
 
 mod budget;
 mod compose;
+mod conditions;
 mod explorer;
 mod faults;
 mod feature_models;

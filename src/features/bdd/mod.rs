@@ -126,6 +126,17 @@ impl Manager {
         Ok(None)
     }
 
+    /// Lets every operation fail once `steps` more have been taken. For work that drops all errors.
+    pub fn allow(&mut self, steps: usize) {
+        self.budget = self.steps.saturating_add(steps);
+    }
+
+    /// Counts other work, which takes as long as `steps`, against the budget.
+    pub fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps.saturating_sub(1);
+        self.step()
+    }
+
     /// Counts one step of a recursion, and fails if it may not go on.
     #[inline]
     fn step(&mut self) -> Result<()> {

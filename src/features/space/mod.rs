@@ -4,6 +4,7 @@
 
 mod answer;
 mod condition;
+mod implicants;
 mod pairs;
 mod shard;
 mod valid;
@@ -13,8 +14,10 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::bdd::{Bdd, Manager, Var};
+use super::shorten::Shortener;
 use super::{Expr, FeatureModel, Product, Sat, Scope};
 use crate::{Limits, Result};
+pub(super) use implicants::Subject;
 
 /// A set of products in some [`Space`]. Equal handles are equal sets. To learn that two sets
 /// differ, or that one has a member, ask the space.
@@ -37,7 +40,18 @@ pub(crate) struct Space<'a> {
     scope: Set,
     listed: Option<Vec<Product>>,
     sat: Option<Sat<'a>>,
+    shortener: Option<Box<Shortener>>,
     limits: Limits,
+}
+
+/// A space that is kept without its feature model, by somebody who owns that too.
+pub(super) struct Detached(Space<'static>);
+
+impl Detached {
+    /// The space again, for the `model` that it was made for.
+    pub fn attach(self, model: &FeatureModel) -> Space<'_> {
+        self.0.with_model(model)
+    }
 }
 
 impl<'a> Space<'a> {
@@ -53,6 +67,33 @@ impl<'a> Space<'a> {
         let expressions = Vec::from_iter(expressions);
         expressions.iter().try_for_each(|expression| model.check_names(expression))?;
         Self::over(model, scope, &expressions, limits)
+    }
+
+    pub(super) fn detach(self) -> Detached {
+        Detached(self.with_model(FeatureModel::empty()))
+    }
+
+    fn with_model(self, model: &FeatureModel) -> Space<'_> {
+        let Self { bdd, variables, named, whole, valid, exact, scope, listed, shortener, limits, .. } = self;
+        Space {
+            bdd,
+            model,
+            variables,
+            named,
+            whole,
+            valid,
+            exact,
+            scope,
+            listed,
+            sat: None,
+            shortener,
+            limits,
+        }
+    }
+
+    /// Whether there is a diagram of the whole feature model, which makes counting quick.
+    pub(super) fn has_whole_model(&self) -> bool {
+        self.whole.is_some()
     }
 
     /// Every valid product, in the scope or not.
@@ -74,21 +115,12 @@ impl<'a> Space<'a> {
     /// The assignments that satisfy `expression`, valid or not: a smaller diagram than that of
     /// [`Space::of`], and as good wherever it is only intersected with a set, or taken from one.
     pub fn function(&mut self, expression: &Expr) -> Result<Bdd> {
-        match expression {
-            Expr::True => Ok(Bdd::TRUE),
-            Expr::False => Ok(Bdd::FALSE),
-            Expr::Feature(name) => self.bdd.literal(self.variable(name), true),
-            Expr::Not(operand) => Ok(!self.function(operand)?),
-            Expr::And(operands) | Expr::Or(operands) => {
-                let parts = self.functions(operands)?;
-                if matches!(expression, Expr::And(_)) { self.bdd.all(parts) } else { self.bdd.any(parts) }
-            }
-            Expr::Implies(left, right) | Expr::Iff(left, right) => {
-                let (left, right) = (self.function(left)?, self.function(right)?);
-                let otherwise = if matches!(expression, Expr::Iff(..)) { !right } else { Bdd::TRUE };
-                self.bdd.choice(left, right, otherwise)
-            }
-        }
+        let Self { bdd, variables, named, .. } = self;
+        let is_named = |var: &Var| named.binary_search_by_key(var, |named| named.0).is_ok();
+        expression.diagram(bdd, &|name| {
+            let var = variables.get(name).copied().filter(is_named);
+            var.expect("a space is made from every expression that it is asked about")
+        })
     }
 
     /// [`Space::function`] of each of `expressions`.
@@ -101,11 +133,6 @@ impl<'a> Space<'a> {
         expression
             .features()
             .all(|name| self.variables.get(name).is_some_and(|&var| self.name(var).is_some()))
-    }
-
-    fn variable(&self, name: &str) -> Var {
-        let var = self.variables.get(name).copied().filter(|&var| self.name(var).is_some());
-        var.expect("a space is made from every expression that it is asked about")
     }
 
     fn name(&self, var: Var) -> Option<&Arc<str>> {

@@ -188,6 +188,7 @@ impl<'a> Space<'a> {
             scope: Bdd::TRUE,
             listed: scope.products().map(<[_]>::to_vec),
             sat: None,
+            shortener: None,
             limits: limits.clone(),
         };
         if !space.build_whole(&items)? {

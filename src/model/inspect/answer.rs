@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Deadlock, Finding, Inspection, Modality};
 use crate::Setting;
 use crate::answer::count_json;
-use crate::features::Expr;
+use crate::features::{Expr, Readable, Wording};
 use crate::model::outline::Written;
 use crate::model::{OriginId, StateGraph};
 use crate::text::{counted, grouped, last_steps};
@@ -78,7 +78,8 @@ impl Serialize for Answer<'_> {
 
 impl fmt::Display for Answer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Inspection { modalities, dead, false_optional, deadlocks, deadlock_states, .. } = self.found;
+        let Inspection { modalities, dead, false_optional, deadlocks, deadlock_states, wording, .. } =
+            self.found;
         write_sizes(f, self.found)?;
         if let Some(graph) = self.graph {
             for (at, modality) in modalities.iter().enumerate() {
@@ -92,14 +93,16 @@ impl fmt::Display for Answer<'_> {
             }
         }
         let meaning = "no product can take it";
-        self.write_faults(f, "dead transition", meaning, dead.iter().map(dead_lines), dead.len())?;
+        let lines = dead.iter().map(|finding| dead_lines(finding, wording));
+        self.write_faults(f, "dead transition", meaning, lines, dead.len())?;
         let meaning = "every product that gets there satisfies the guard";
-        let lines = false_optional.iter().map(false_optional_lines);
+        let lines = false_optional.iter().map(|finding| false_optional_lines(finding, wording));
         self.write_faults(f, "false-optional transition", meaning, lines, false_optional.len())?;
         let are_all_hidden = deadlocks.len() == *deadlock_states && deadlocks.iter().all(|it| it.hidden);
         let noun = if are_all_hidden { "hidden deadlock" } else { "deadlock" };
         let meaning = "some product gets there and can take no transition";
-        self.write_faults(f, noun, meaning, deadlocks.iter().map(deadlock_lines), *deadlock_states)?;
+        let lines = deadlocks.iter().map(|deadlock| deadlock_lines(deadlock, wording));
+        self.write_faults(f, noun, meaning, lines, *deadlock_states)?;
         if !are_all_hidden {
             writeln!(
                 f,
@@ -167,37 +170,37 @@ fn transition(finding: &Finding, remark: &str) -> String {
     format!("  {}: {}\n    {remark}\n", finding.location, written.show())
 }
 
-fn dead_lines(finding: &Finding) -> String {
+fn dead_lines(finding: &Finding, wording: &Wording) -> String {
     let remark = match &finding.reached {
         _ if finding.blocked => {
             "its condition never holds there, or a component that shares it is never ready".into()
         }
         Expr::False => "no product gets there".into(),
-        Expr::True => "no product satisfies its guards".into(),
-        reached => format!("products get there only if {reached}"),
+        reached => match wording.of(reached) {
+            Readable::All => "no product satisfies its guards".into(),
+            Readable::Exact(when) => format!("products get there only if {when}"),
+            others => format!("reached only by {}", others.products()),
+        },
     };
     transition(finding, &remark)
 }
 
-fn false_optional_lines(finding: &Finding) -> String {
-    transition(finding, &format!("reached by {}", products(&finding.reached)))
+fn false_optional_lines(finding: &Finding, wording: &Wording) -> String {
+    transition(finding, &format!("reached by {}", wording.of(&finding.reached).products()))
 }
 
-fn deadlock_lines(deadlock: &Deadlock) -> String {
+fn deadlock_lines(deadlock: &Deadlock, wording: &Wording) -> String {
     let Deadlock { location, state, when, product, trace, .. } = deadlock;
     let way = match trace.as_deref() {
         None => String::new(),
         Some([]) => " at the start".into(),
         Some(trace) => format!(" after {}", last_steps(trace)),
     };
-    let stopped = if product.is_plain() {
-        "the model".into()
-    } else {
-        format!("{}, such as {product}", products(when))
+    let stopped = match wording.of(when) {
+        _ if product.is_plain() => "the model".into(),
+        Readable::Listed(products) if products.len() == 1 => product.label(),
+        stuck @ Readable::Listed(_) => format!("{stuck}; for example {}", product.label()),
+        stuck => format!("{}, such as {}", stuck.products(), product.label()),
     };
     format!("  {location}: {state}\n    stops {stopped}{way}\n")
-}
-
-fn products(when: &Expr) -> String {
-    if *when == Expr::True { "every product".into() } else { format!("the products with {when}") }
 }

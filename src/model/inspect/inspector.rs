@@ -53,7 +53,7 @@ impl<'a, 'b> Inspector<'a, 'b> {
 
     pub fn condition(&mut self, products: Set) -> Result<Expr> {
         if !self.conditions.contains_key(&products) {
-            self.conditions.insert(products, self.space.condition(products)?);
+            self.conditions.insert(products, self.space.short_condition(products)?);
         }
         Ok(self.conditions[&products].clone())
     }

@@ -14,7 +14,7 @@ pub use findings::Finding;
 pub use modality::Modality;
 
 use super::{DiagramKind, Model, StateGraph};
-use crate::features::{Expr, Scope, Space};
+use crate::features::{Expr, Scope, Space, Wording};
 use crate::{BigUint, Limits, Result};
 
 /// What [`Model::inspect`] found. States and transitions count as they were written.
@@ -26,6 +26,7 @@ pub struct Inspection {
     /// Whether the model's states are not simply those that were written.
     is_compiled: bool,
     diagram: Option<DiagramKind>,
+    wording: Wording,
     /// How many states there are, reachable or not.
     pub states: usize,
     /// The modality of each transition, in the order in which they were written.
@@ -111,6 +112,7 @@ impl StateGraph {
             name: self.name().into(),
             is_compiled: self.model.outline.is_some(),
             diagram: self.model.diagram(),
+            wording: self.model.wording(scope, limits),
             states: self.drawn_counts().0,
             modalities,
             dead,

@@ -6,7 +6,7 @@ use super::grid::{Grid, Standing, about, applies};
 use super::html::{Section, Tone, answer, code, condition, note, table, text};
 use super::{Report, Results};
 use crate::Setting;
-use crate::features::Expr;
+use crate::features::{Expr, Wording};
 use crate::report::picture::label;
 use crate::run::{Decision, Tally, Verdict};
 use crate::suite::{Plan, Since, Suite};
@@ -51,7 +51,7 @@ impl Report<'_> {
                 p.note { "The plan lacks these listed products, so it says nothing of them: " (listed(&unplanned, 24)) "." }
             }
             @if grid.has_products() { (PreEscaped(include_str!("matrix.html"))) }
-            @if let Some(plan) = self.plan { (about_plan(plan)) }
+            @if let Some(plan) = self.plan { (about_plan(plan, &self.model.wording(&self.scope, &self.limits))) }
         };
         Section { body, ..section }
     }
@@ -178,7 +178,7 @@ fn list(suite: &Suite) -> Markup {
     }
 }
 
-fn about_change(since: &Since) -> Markup {
+fn about_change(since: &Since, wording: &Wording) -> Markup {
     let obsolete = since
         .obsolete
         .iter()
@@ -186,16 +186,16 @@ fn about_change(since: &Since) -> Markup {
     html! {
         p.note {
             "The plan is partial: it has just the runs that a change of the model makes necessary."
-            @if let Some(products) = since.no_build.in_words() { " No build is needed for " (products) "." }
-            @if let Some(products) = since.untested.in_words() { " No test meets the change in " (products) "." }
+            @if let Some(products) = since.no_build.in_words(wording) { " No build is needed for " (products) "." }
+            @if let Some(products) = since.untested.in_words(wording) { " No test meets the change in " (products) "." }
         }
         (table("Obsolete tests", ["Test", "Where"], obsolete))
     }
 }
 
-fn about_plan(plan: &Plan) -> Markup {
+fn about_plan(plan: &Plan, wording: &Wording) -> Markup {
     html! {
-        @if let Some(since) = &plan.since { (about_change(since)) }
+        @if let Some(since) = &plan.since { (about_change(since, wording)) }
         @if let Some(steps) = plan.walk_steps {
             p.note { "The plan demands a random walk of " (counted(steps, "step")) " on each product that is built." }
         }

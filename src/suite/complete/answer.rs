@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::machine::Machine;
 use crate::Setting;
 use crate::answer::{first_lines, section};
-use crate::features::{Expr, Scope};
+use crate::features::{Expr, Readable, Scope, Wording};
 use crate::model::{ActionKind, Model, StateGraph, TransitionId};
 use crate::refine::Relation;
 use crate::text::{counted, grouped};
@@ -73,10 +73,11 @@ pub(super) struct Asked {
     has_outputs: bool,
     /// Whether testing that inputs are ignored could tell more states apart.
     could_ignore_inputs: bool,
+    wording: Wording,
 }
 
 impl Asked {
-    pub fn new(model: &Model, scope: &Scope, machine: &Machine) -> Self {
+    pub fn new(model: &Model, scope: &Scope, machine: &Machine, wording: Wording) -> Self {
         let products = match scope.products() {
             _ if model.features().len() == 0 => None,
             Some(_) => Some("each listed product"),
@@ -85,7 +86,7 @@ impl Asked {
         };
         let ignores_inputs = machine.refusable.iter().any(|&it| machine.kind(it) == ActionKind::Input);
         let has_outputs = machine.has_outputs;
-        Self { products, has_outputs, could_ignore_inputs: has_outputs && !ignores_inputs }
+        Self { products, has_outputs, could_ignore_inputs: has_outputs && !ignores_inputs, wording }
     }
 }
 
@@ -151,9 +152,8 @@ impl Guarantee {
             "\nUnspecified inputs leave {} of states impossible to tell apart:",
             counted(self.lookalike_count, "pair")
         )?;
-        let line = |Lookalikes { states: [one, other], when }: &Lookalikes| match when {
-            Expr::True => format!("`{one}` and `{other}`"),
-            when => format!("`{one}` and `{other}`  when {when}"),
+        let line = |Lookalikes { states: [one, other], when }: &Lookalikes| {
+            format!("`{one}` and `{other}`{}", self.asked.wording.of(when).clause())
         };
         f.write_str(&first_lines("  ", self.lookalikes.iter().map(line)))?;
         if self.assuming_when == Expr::False {
@@ -178,8 +178,11 @@ impl Guarantee {
 impl fmt::Display for Guarantee {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_bound(f)?;
-        let products =
-            |when: &Expr| if *when == Expr::True { String::new() } else { format!(" where {when}") };
+        let products = |when: &Expr| match self.asked.wording.of(when) {
+            Readable::All => String::new(),
+            Readable::Exact(when) => format!(" where {when}"),
+            others => format!(" for {}", others.products()),
+        };
         if self.assuming_when != Expr::False {
             let products = products(&self.assuming_when);
             writeln!(

@@ -100,7 +100,7 @@ impl CompleteSuite {
                 || machine.has_outputs && model.mentions(ActionKind::Plain),
             races: Vec::from_iter(machine.races.iter().map(|&step| answer::race(&machine.graph, step))),
             withheld_when: Expr::False,
-            asked: answer::Asked::new(model, scope, &machine),
+            asked: answer::Asked::new(model, scope, &machine, model.wording(scope, limits)),
         };
         Ok(Self { graph: machine.graph, scripts, guarantee })
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 
 use super::determinise::Subsets;
-use crate::features::{Expr, Product, Set, Space};
+use crate::features::{Expr, Product, Readable, Set, Space};
 use crate::model::walker::{FamilyWalker, Move};
 use crate::model::{ActionId, StateGraph};
 use crate::text::{last_steps, listed};
@@ -60,7 +60,7 @@ impl Unsuitable {
         let mut help =
             format!("derive another kind of suite, as with {}", Setting::Cover.set_to("transitions"));
         let others = space.condition_among(!excluded, space.scope())?;
-        if others != Expr::False {
+        if others != Expr::False && matches!(Readable::without_cases(&others), Readable::Exact(_)) {
             help = format!(
                 "keep to the other products with {}, or {help}",
                 Setting::Where.set_to(format!("'{others}'"))

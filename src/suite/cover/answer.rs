@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{Cover, Coverage, Criteria, Gap, Obstacle, ProductCoverage, Refusals};
 use crate::answer::section;
-use crate::features::{Expr, Scope};
+use crate::features::{Scope, Wording};
 use crate::model::Model;
 use crate::suite::RequirementCoverage;
 use crate::text::{counted, grouped, percent};
@@ -47,7 +47,7 @@ impl Coverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { covered, total, missing, products, criteria, extent, .. } = self;
+        let Self { covered, total, missing, products, criteria, extent, wording, .. } = self;
         let items = counted(total, criteria.noun());
         let refusals = if criteria.refusals == Refusals::None { "" } else { " and refusals" };
         writeln!(
@@ -59,9 +59,9 @@ impl fmt::Display for Coverage {
         f.write_str(&section("By product", products.iter().map(product_line)))?;
         f.write_str(&section(
             "Missing",
-            missing.iter().map(|gap| gap.with_obstacle() + &where_uncovered(gap)),
+            missing.iter().map(|gap| gap.with_obstacle() + &where_uncovered(gap, wording)),
         ))?;
-        Gap::write_uncoverable(f, &self.uncoverable)?;
+        Gap::write_uncoverable(f, &self.uncoverable, wording)?;
         RequirementCoverage::write_all(f, &self.requirements)
     }
 }
@@ -72,19 +72,20 @@ fn product_line(ProductCoverage { name, product, covered, total }: &ProductCover
 }
 
 /// The products in which `gap` is one, unless those are all.
-pub(in crate::suite) fn where_uncovered(gap: &Gap) -> String {
-    match &gap.when {
-        None | Some(Expr::True) => String::new(),
-        Some(when) => format!("  when {when}"),
-    }
+pub(in crate::suite) fn where_uncovered(gap: &Gap, wording: &Wording) -> String {
+    gap.when.as_ref().map(|when| wording.of(when).clause()).unwrap_or_default()
 }
 
 impl Gap {
     /// Lists what no test can cover, by its reason.
-    pub(in crate::suite) fn write_uncoverable(f: &mut fmt::Formatter<'_>, gaps: &[Self]) -> fmt::Result {
+    pub(in crate::suite) fn write_uncoverable(
+        f: &mut fmt::Formatter<'_>,
+        gaps: &[Self],
+        wording: &Wording,
+    ) -> fmt::Result {
         let line = |gap: &Self| match &gap.product {
             Some(product) => format!("{gap}  would be covered in {product}"),
-            None => format!("{gap}{}", where_uncovered(gap)),
+            None => format!("{gap}{}", where_uncovered(gap, wording)),
         };
         for reason in BTreeSet::from_iter(gaps.iter().filter_map(|gap| gap.reason)) {
             let may_be_feasible = matches!(reason, Obstacle::OutOfScope | Obstacle::NotReached);

@@ -18,7 +18,7 @@ pub use criteria::{Cover, Criteria, Refusals};
 pub use gap::{Gap, Obstacle};
 
 use super::{RequirementCoverage, Suite};
-use crate::features::{Product, Scope, Space};
+use crate::features::{Product, Scope, Space, Wording};
 use crate::model::Model;
 use crate::{Limits, Result};
 use covered::Covered;
@@ -47,6 +47,8 @@ pub struct Coverage {
     /// See [`Criteria::extent`].
     #[serde(skip)]
     extent: &'static str,
+    #[serde(skip)]
+    wording: Wording,
 }
 
 /// What a suite covers in one product.
@@ -107,6 +109,7 @@ impl Suite {
             requirements: self.requirement_coverage(model, scope, question.each, limits)?,
             criteria: *criteria,
             extent: criteria.extent(model, scope),
+            wording: model.wording(scope, limits),
         })
     }
 }

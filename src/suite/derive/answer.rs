@@ -7,12 +7,12 @@ use hashbrown::HashSet;
 use serde_json::{Value, json};
 
 use super::{Derived, Deriver};
-use crate::Setting;
 use crate::answer::section;
-use crate::features::{Expr, Scope};
+use crate::features::{Expr, Readable, Scope, Wording};
 use crate::model::{Model, TextGuard};
 use crate::suite::{Cover, Gap, Score, Suite, Test};
 use crate::text::{counted, listed};
+use crate::{Limits, Setting};
 
 /// What the answer says about the question.
 #[derive(Clone, Debug)]
@@ -26,10 +26,17 @@ pub(super) struct Asked {
     dropped: Option<Vec<Test>>,
     /// Set if the model is a diagram.
     text_guards: Option<Vec<TextGuard>>,
+    wording: Wording,
 }
 
 impl Asked {
-    pub fn new(deriver: &Deriver, model: &Model, scope: &Scope, dropped: &[Arc<str>]) -> Self {
+    pub fn new(
+        deriver: &Deriver,
+        model: &Model,
+        scope: &Scope,
+        dropped: &[Arc<str>],
+        limits: &Limits,
+    ) -> Self {
         let Deriver { criteria, old, .. } = deriver;
         Self {
             noun: criteria.noun(),
@@ -40,6 +47,7 @@ impl Asked {
                 && model.conditions().iter().any(|condition| *condition != Expr::True),
             dropped: (!old.tests().is_empty()).then(|| with_ids(old, dropped).into_iter().cloned().collect()),
             text_guards: model.diagram().map(|_| model.text_guards().to_vec()),
+            wording: model.wording(scope, limits),
         }
     }
 }
@@ -110,6 +118,7 @@ impl fmt::Display for Derived {
             Some(guarantee) => guarantee.fmt(f)?,
             None => self.write_covered(f)?,
         }
+        let line = |test| line(test, &asked.wording);
         match &asked.dropped {
             Some(dropped) => {
                 f.write_str(&section("Added", with_ids(suite, &self.added).into_iter().map(line)))?;
@@ -117,14 +126,15 @@ impl fmt::Display for Derived {
             }
             None => f.write_str(&section("Tests", suite.tests().iter().map(line)))?,
         }
-        Gap::write_uncoverable(f, &self.uncoverable)
+        Gap::write_uncoverable(f, &self.uncoverable, &asked.wording)
     }
 }
 
-fn line(test: &Test) -> String {
-    let mut line = match &test.when {
-        None | Some(Expr::True) => test.outline(),
-        Some(when) => format!("{}  [{when}]", test.outline()),
+fn line(test: &Test, wording: &Wording) -> String {
+    let mut line = match test.when.as_ref().map(|when| wording.of(when)) {
+        None | Some(Readable::All) => test.outline(),
+        Some(Readable::Exact(when)) => format!("{}  [{when}]", test.outline()),
+        Some(products) => test.outline() + &products.clause(),
     };
     if !test.requirements.is_empty() {
         line += &format!("  for {}", listed(&test.requirements, 6));

@@ -156,7 +156,8 @@ impl Deriver {
     fn finish(&self, derivation: &mut Derivation, drafts: &[Draft], scope: &Scope) -> Result<Derived> {
         let (suite, old) = (derivation.merge(&self.old, drafts, self.prune)?, &self.old);
         let (added, dropped) = (only_in(&suite, old), only_in(old, &suite));
-        let asked = answer::Asked::new(self, derivation.model, scope, &dropped);
+        let limits = derivation.rounds.survey.family.explorer.limits();
+        let asked = answer::Asked::new(self, derivation.model, scope, &dropped, limits);
         let mut derived = Derived {
             suite,
             covered: 0,

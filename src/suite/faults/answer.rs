@@ -7,8 +7,7 @@ use serde_json::json;
 
 use super::{Mutation, Score, Survivor};
 use crate::answer::{joined, limit_json, section};
-use crate::error::abridged;
-use crate::features::{Expr, Product};
+use crate::features::{Expr, Product, Readable};
 use crate::model::FaultKind;
 use crate::text::{counted, grouped, listed, percent};
 
@@ -100,7 +99,7 @@ impl Serialize for Survivor {
             "product": product,
         });
         if let Some(products) = listed {
-            keys["products"] = products.iter().map(name).collect();
+            keys["products"] = products.iter().map(Product::label).collect();
         }
         keys.serialize(serializer)
     }
@@ -114,15 +113,22 @@ impl Serialize for Mutation {
 
 impl fmt::Display for Mutation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.score, section("Survivors", self.survivors.iter().map(Survivor::to_string)))
+        let lines = self.survivors.iter().map(|survivor| survivor.text(&self.wording.of(&survivor.when)));
+        write!(f, "{}{}", self.score, section("Survivors", lines))
     }
 }
 
-/// Two lines: the faults, and the test that would kill one.
 impl fmt::Display for Survivor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text(&Readable::without_cases(&self.when)))
+    }
+}
+
+impl Survivor {
+    /// Two lines: the faults with their `products`, and the test that would kill one.
+    fn text(&self, products: &Readable) -> String {
         let Self { kind, location, count, when, example, test, product, .. } = self;
-        write!(f, "{location}: {example}")?;
+        let mut text = format!("{location}: {example}");
         if *count > 1 {
             let noun = match kind {
                 FaultKind::Missing => "missing transitions",
@@ -131,21 +137,17 @@ impl fmt::Display for Survivor {
                 FaultKind::Value => "wrong values",
                 FaultKind::Guard => "ignored conditions",
             };
-            write!(f, " (one of {} {noun})", grouped(count))?;
+            text += &format!(" (one of {} {noun})", grouped(count));
         }
         match &self.listed {
-            Some(products) => write!(f, ", in {}", listed(products.iter().map(name), 6))?,
-            None if *when == Expr::True => {}
-            None => write!(f, ", in products with {}", abridged(&when.to_string()))?,
+            Some(products) => text += &format!(", in {}", listed(products.iter().map(Product::label), 6)),
+            None if *products == Readable::All => {}
+            None => text += &format!(", in products with {products}"),
         }
         if self.listed.is_none() && *when == Expr::True && product.features().next().is_none() {
-            write!(f, "\n    a test that kills it: {test:.24}")
+            format!("{text}\n    a test that kills it: {test:.24}")
         } else {
-            write!(f, "\n    a test that kills it in {}: {test:.24}", name(product))
+            format!("{text}\n    a test that kills it in {}: {test:.24}", product.label())
         }
     }
-}
-
-fn name(product: &Product) -> String {
-    product.name().map_or_else(|| product.to_string(), String::from)
 }

@@ -27,7 +27,7 @@ pub(in crate::suite) use killer::Killing;
 pub use mutator::Mutator;
 
 use super::Test;
-use crate::features::{Expr, Product};
+use crate::features::{Expr, Product, Wording};
 use crate::model::FaultKind;
 use crate::{Error, Location};
 
@@ -82,4 +82,5 @@ pub struct Mutation {
     pub score: Score,
     /// In the order of their places. If a limit was reached, they may be missing.
     pub survivors: Vec<Survivor>,
+    wording: Wording,
 }

@@ -133,7 +133,8 @@ impl<'a> Mutator<'a> {
             Ok(_) => None,
             Err(error) => Some(as_limit(error.clone(), effort)?),
         };
-        Ok(Mutation { score: analysis.score(&list, limit), survivors: survivors.unwrap_or_default() })
+        let (score, wording) = (analysis.score(&list, limit), self.model.wording(&scope, &self.limits));
+        Ok(Mutation { score, survivors: survivors.unwrap_or_default(), wording })
     }
 
     /// That depends on whether the model can be explored whole. Fails if a step on the way leaves a range.

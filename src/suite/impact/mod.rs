@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 
 use super::conditions::Conditions;
 use super::{Suite, Test};
-use crate::features::{Expr, Product, Scope, Set, Space};
+use crate::features::{Expr, Product, Scope, Set, Space, Wording};
 use crate::model::walker::FamilyExplorer;
 use crate::model::{Explored, Explorer, Model, StateGraph};
 use crate::refine::family::unmatched;
@@ -37,6 +37,9 @@ pub struct Impact {
     pub removed: Affected,
     /// One for each test of the suite.
     pub tests: Vec<TestImpact>,
+    /// For the products of the old version, and for those of the new one.
+    old_wording: Wording,
+    wording: Wording,
 }
 
 /// Some products of one version.
@@ -100,7 +103,7 @@ impl Suite {
         let Change { space, differences, changed, .. } = &mut change;
         let (changed, matched) = (space.firsts(*changed)?, space.firsts(pairs)?);
         let added = space.minus(space.scope(), matched)?;
-        let removed = match unmatched(old.features(), new.features(), scope.condition(), limits)? {
+        let removed = match unmatched(old, new.features(), scope.condition(), limits)? {
             Some(removed) => Affected { when: removed.when, count: removed.product_count, listed: None },
             None => Affected { when: Expr::False, count: Some(BigUint::ZERO), listed: None },
         };
@@ -111,12 +114,19 @@ impl Suite {
             added: affected(space, added)?,
             removed,
             tests,
+            old_wording: old.wording(&Scope::all(), limits),
+            wording: Wording::new(
+                &new.features,
+                scope,
+                old.conditions().iter().chain(new.conditions()),
+                limits,
+            ),
         })
     }
 }
 
 fn affected(space: &mut Space, set: Set) -> Result<Affected> {
-    Ok(Affected { when: space.condition(set)?, count: space.count(set)?, listed: space.listed(set)? })
+    Ok(Affected { when: space.short_condition(set)?, count: space.count(set)?, listed: space.listed(set)? })
 }
 
 /// The whole graph of `model`, if it is flat or small, or within a limit that the user has given.

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Obsolete, Plan, PlannedProduct, Since, SomeProducts};
 use crate::answer::section;
-use crate::error::abridged;
+use crate::features::{Readable, Wording};
 use crate::suite::answer::assumptions;
 use crate::suite::{Criteria, Gap, Score, Suite, Test};
 use crate::text::{counted, grouped, listed, percent};
@@ -24,6 +24,7 @@ pub struct NewPlan<'a> {
     pub(super) criteria: Criteria,
     pub(super) gaps: Vec<Gap>,
     pub(super) is_of_listed_products: bool,
+    pub(super) wording: Wording,
 }
 
 impl Plan {
@@ -110,13 +111,18 @@ impl fmt::Display for NewPlan<'_> {
     }
 }
 
+/// A plan keeps its conditions as text.
+fn readable(when: &str, wording: &Wording) -> Option<Readable> {
+    when.parse().ok().map(|when| wording.of(&when))
+}
+
 impl SomeProducts {
     /// Nothing if there are none.
-    pub(crate) fn in_words(&self) -> Option<String> {
+    pub(crate) fn in_words(&self, wording: &Wording) -> Option<String> {
         match self.when.as_deref() {
             Some("false") => None,
             Some("true") => Some("all products".into()),
-            Some(when) => Some(format!("the products with {}", abridged(when))),
+            Some(when) => Some(readable(when, wording)?.products()),
             None => (!self.names.is_empty()).then(|| listed(&self.names, 24)),
         }
     }
@@ -125,7 +131,7 @@ impl SomeProducts {
 impl NewPlan<'_> {
     /// Says so if a partial plan leaves out products whose model may have changed.
     pub fn warning(&self) -> Option<Warning> {
-        let untested = self.plan.since.as_ref()?.untested.in_words()?;
+        let untested = self.plan.since.as_ref()?.untested.in_words(&self.wording)?;
         Some(Warning::new(format!(
             "no test meets the change of the model in {untested}; add tests, or walks with {}",
             Setting::PlanRandom
@@ -137,12 +143,12 @@ impl NewPlan<'_> {
         let tests = HashMap::<_, _>::from_iter(self.suite.tests().iter().map(|test| (&test.id, test)));
         let obsolete = since.obsolete.iter().map(|Obsolete { id, when }| {
             let test = tests.get(id).map_or_else(|| id.to_string(), |test| test.outline());
-            match when {
-                Some(when) => format!("{test}  when {}", abridged(when)),
-                None => format!("{test}  everywhere"),
+            match when.as_ref().and_then(|when| readable(when, &self.wording)) {
+                None | Some(Readable::All) => format!("{test}  everywhere"),
+                Some(products) => test + &products.clause(),
             }
         });
-        section("No build is needed for", since.no_build.in_words().into_iter())
+        section("No build is needed for", since.no_build.in_words(&self.wording).into_iter())
             + &section("Obsolete tests", obsolete)
     }
 }

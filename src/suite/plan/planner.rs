@@ -212,6 +212,7 @@ impl<'a> Planner<'a> {
             criteria: self.criteria,
             gaps,
             is_of_listed_products: scope.products().is_some(),
+            wording: model.wording(scope, limits),
         })
     }
 

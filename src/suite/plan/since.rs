@@ -157,7 +157,7 @@ impl Change {
                 }
             }
             let when =
-                if scope.products().is_none() { Some(space.condition(set)?.to_string()) } else { None };
+                if scope.products().is_none() { Some(space.short_condition(set)?.to_string()) } else { None };
             Ok(SomeProducts { names, when })
         };
         Ok(Since {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Traceability;
 use super::traceability::{Traced, TracedMark};
 use crate::answer::first_lines;
-use crate::features::{Expr, Scope, Space};
+use crate::features::{Expr, Readable, Scope, Space, Wording};
 use crate::model::Model;
 use crate::suite::conditions::Conditions;
 use crate::suite::cover::answer::where_uncovered;
@@ -30,6 +30,8 @@ pub struct RequirementCoverage {
     pub missing: Vec<Gap>,
     /// What has the id, and no product in the scope can reach.
     pub uncoverable: Vec<Gap>,
+    #[serde(skip)]
+    wording: Wording,
 }
 
 /// How far the tests of a requirement go. It says nothing about their results.
@@ -73,7 +75,9 @@ impl Suite {
         let mut traceability = Traceability::within(model, self, scope, limits)?;
         let Some(space) = traceability.space.take() else { return Ok(Vec::new()) };
         let (among_valid, among_scope) = (Conditions::among(space.valid()), Conditions::among(space.scope()));
-        let mut measure = Measure { traceability: &traceability, space, each, among_valid, among_scope };
+        let wording = model.wording(scope, limits);
+        let mut measure =
+            Measure { traceability: &traceability, space, each, among_valid, among_scope, wording };
         traceability.requirements.iter().map(|traced| measure.requirement(traced)).collect()
     }
 }
@@ -84,6 +88,7 @@ struct Measure<'t, 'm> {
     each: bool,
     among_valid: Conditions,
     among_scope: Conditions,
+    wording: Wording,
 }
 
 impl Measure<'_, '_> {
@@ -116,7 +121,14 @@ impl Measure<'_, '_> {
             (true, true) if is_elsewhere => Tested::OutOfScope,
             (true, _) => Tested::Untested,
         };
-        Ok(RequirementCoverage { id: traced.id.clone(), status, tests, missing, uncoverable })
+        Ok(RequirementCoverage {
+            id: traced.id.clone(),
+            status,
+            tests,
+            missing,
+            uncoverable,
+            wording: self.wording.clone(),
+        })
     }
 
     /// `None` if the mark is covered. A gap has a reason if no test could close it.
@@ -160,14 +172,16 @@ impl fmt::Display for Tested {
 
 impl fmt::Display for TracedTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_conditional { write!(f, "{} [{}]", self.id, self.when) } else { f.write_str(&self.id) }
+        f.write_str(&self.id)?;
+        if self.is_conditional { write!(f, " [{}]", Readable::without_cases(&self.when)) } else { Ok(()) }
     }
 }
 
 impl RequirementCoverage {
     /// A line for each thing that has the id and is not covered, but for what other products have.
     pub(crate) fn gaps(&self) -> Vec<String> {
-        let missing = self.missing.iter().map(|gap| format!("missing: {gap}{}", where_uncovered(gap)));
+        let missing =
+            self.missing.iter().map(|gap| format!("missing: {gap}{}", where_uncovered(gap, &self.wording)));
         let infeasible = self.uncoverable.iter().filter(|gap| gap.reason == Some(Obstacle::Infeasible));
         missing.chain(infeasible.map(|gap| format!("no product can reach {gap}"))).collect()
     }
