@@ -86,6 +86,13 @@ limits! {
     Choices, "choices", Count(100_000, "combinations of values in one line"), "use smaller ranges";
     RangeNames, "choices", Count(1_000_000, "names that ranges in names stand for"), "use smaller ranges";
     Rules, "choices", Count(2_000_000, "transitions that parameters and instances make"), "use smaller ranges";
+    Variables, "choices", Count(100_000, "variables and items of arrays and queues"), "use smaller sizes";
+    /// Each `def` that uses the one before it twice doubles the size.
+    Expansion, "expansion", Count(10_000_000, "operands that quantifiers and `def`s stand for"), "use smaller ranges, or keep a value in a variable";
+    /// A model with components is explored to become a component itself.
+    ComponentDepth, "imports", Count(8, "levels of files as components"), "use `import` for `.fam` files";
+    FeatureCases, "feature-cases", Count(200_000, "cases that the features in one step's expressions make"),
+        "narrow the products with {Where} or {Products}, or read the features in several steps";
     Components, "instances", Count(1000, "components"), "model the many with a counter";
     Instances, "instances", Count(1000, "instances"), "model the many with a counter";
     JointActions, "joint-actions", Count(1_000_000, "ways in which components can act together"),

@@ -1,7 +1,7 @@
 //! The control flow of a model as it was written. It tells a search which way to go, and
 //! what is not worth searching for.
 
-use super::compose::Term;
+use super::compose::{Term, Update};
 use super::system::Behaviour;
 use super::{Model, OriginId, StateGraph, StateId};
 
@@ -15,7 +15,9 @@ pub(crate) struct ControlGraph {
     pub needs: Vec<Vec<usize>>,
     /// By origin: the `needs` that must all be met before it can be taken. The first has its own edges.
     pub needs_of: Vec<Vec<usize>>,
-    /// By variable: whether its values are names, so that none is nearer to another than the rest.
+    /// By origin: the places between its input and its reply. From there, it needs nothing but to go on.
+    pub replying: Vec<Vec<usize>>,
+    /// By slot: whether its values are names, so that none is nearer to another than the rest.
     pub is_enumeration: Vec<bool>,
     /// Whether places change only along edges. If so, a place that no edges lead to is never reached.
     pub is_exhaustive: bool,
@@ -25,8 +27,7 @@ pub(crate) struct ControlEdge {
     pub source: usize,
     pub target: usize,
     pub condition: Term,
-    /// Variables and their new values.
-    pub updates: Vec<(usize, Term)>,
+    pub updates: Vec<Update>,
     pub origin: Option<OriginId>,
 }
 
@@ -34,14 +35,15 @@ pub(crate) struct ControlEdge {
 #[derive(Default)]
 pub(crate) struct Position {
     pub places: Vec<usize>,
-    /// By variable.
+    /// By slot.
     pub values: Vec<i64>,
 }
 
 impl ControlGraph {
     /// A graph with no edges, in which no origin needs anything.
     pub fn new(place_count: usize, origin_count: usize) -> Self {
-        Self { place_count, needs_of: vec![Vec::new(); origin_count], ..Self::default() }
+        let nothing = vec![Vec::new(); origin_count];
+        Self { place_count, needs_of: nothing.clone(), replying: nothing, ..Self::default() }
     }
 
     /// Adds an edge with no condition and no updates, and gives its position.

@@ -71,6 +71,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         false
     }
 
+    /// Whether `component` has taken an input in `state`, and not yet given its reply. Others may move meanwhile.
+    fn is_replying(&self, _state: &[u64], _component: usize) -> bool {
+        false
+    }
+
     /// Which of its own states each component is in, if there are components.
     fn local_states(&self, _state: &[u64]) -> Vec<usize> {
         Vec::new()

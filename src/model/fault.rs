@@ -33,6 +33,8 @@ pub enum FaultKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Change {
     Missing,
+    /// It is missing, so that an `else` applies in its place.
+    LeftToElse,
     Target(u32),
     /// A transition of a state diagram can have several outputs, of which this is the `nth`.
     Output {
@@ -55,7 +57,7 @@ pub(crate) enum Change {
 impl Change {
     pub fn kind(self) -> FaultKind {
         match self {
-            Self::Missing => FaultKind::Missing,
+            Self::Missing | Self::LeftToElse => FaultKind::Missing,
             Self::Target(_) => FaultKind::Target,
             Self::Output { .. } | Self::FixedArgument { .. } | Self::NextArgument { .. } => FaultKind::Output,
             Self::DroppedUpdate(_) | Self::NextValue(_) => FaultKind::Value,
@@ -63,10 +65,10 @@ impl Change {
         }
     }
 
-    /// Whether it can give the transition a step in a state where it has none. A changed output may
+    /// Whether it can add a step in a state where the transition has none. A changed output, or an `else`, may
     /// find the listeners ready that held up the right one.
     pub fn can_add_steps(self) -> bool {
-        matches!(self.kind(), FaultKind::Guard | FaultKind::Output)
+        self == Self::LeftToElse || matches!(self.kind(), FaultKind::Guard | FaultKind::Output)
     }
 }
 
@@ -147,15 +149,16 @@ pub(crate) struct FaultInWords<'a> {
 
 impl fmt::Display for FaultInWords<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Written { source, target, action, guard, .. }, part) = (self.written, &self.part);
+        let (Written { source, target, action, reply, guard, .. }, part) = (self.written, &self.part);
         // A diagram's arrow without a label has its ends for an action.
         let transition = if *action == format!("{source}->{target}") {
             format!("`{source} -> {target}`")
         } else {
-            format!("`{source} -> {target} : {action}`")
+            let reply = reply.as_ref().map_or(String::new(), |reply| format!(" / {reply}"));
+            format!("`{source} -> {target} : {action}{reply}`")
         };
         match self.change {
-            Change::Missing => write!(f, "{transition} could be missing"),
+            Change::Missing | Change::LeftToElse => write!(f, "{transition} could be missing"),
             Change::Target(_) => write!(f, "{transition} could lead to `{part}`"),
             Change::Output { .. } => write!(f, "{transition} could give `{part}`"),
             Change::FixedArgument { nth, .. } => {

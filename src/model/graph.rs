@@ -151,6 +151,19 @@ impl StateGraph {
         }
     }
 
+    /// Whether the component of `origin` is between an input and its reply in `state`.
+    pub(crate) fn awaits_reply(&self, state: StateId, origin: OriginId) -> bool {
+        let source = self.model.outline.as_ref().and_then(|outline| *outline.sources.get(origin.index())?);
+        let described = self.tables.described(state).zip(source);
+        described
+            .is_some_and(|((description, words), (component, _))| description.is_replying(words, component))
+    }
+
+    /// Whether `step` is the last of those that its `origin` consists of.
+    pub(crate) fn finishes(&self, step: Transition, origin: OriginId) -> bool {
+        !self.owes_output(step.target) && !self.awaits_reply(step.target, origin)
+    }
+
     /// All transitions, in the order in which they were written or found.
     pub fn transitions(&self) -> impl ExactSizeIterator<Item = Transition> + DoubleEndedIterator + Clone {
         let tables = &*self.tables;

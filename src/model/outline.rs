@@ -1,5 +1,7 @@
 //! The transitions that a user wrote, where they are not those of the state graph.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::compose::WrittenSteps;
@@ -22,6 +24,10 @@ pub(crate) struct Written {
     pub condition: Option<String>,
     /// Such as `n = n - 1`.
     pub updates: Vec<String>,
+    /// The features that its condition, its updates and its arguments name.
+    pub features: Vec<Arc<str>>,
+    /// Whether its `when` names one, so that it may be there for only some products, as with a guard.
+    pub condition_names_features: bool,
     /// The products that have its component.
     pub presence: Expr,
     pub requirements: Vec<String>,
@@ -57,6 +63,8 @@ impl Written {
             reply: None,
             condition: None,
             updates: Vec::new(),
+            features: Vec::new(),
+            condition_names_features: false,
             presence,
             requirements: Vec::new(),
             weight: None,

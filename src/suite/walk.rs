@@ -144,11 +144,15 @@ impl Script {
     }
 }
 
-/// The features that a written transition's guard names, and the presence condition of its component.
+/// The features that a written transition names, and the presence condition of its component.
 pub(super) fn written_features(model: &Model, origin: OriginId) -> impl Iterator<Item = FeatureId> {
     let conditions =
         model.written(origin).into_iter().flat_map(|written| [&written.presence, &written.guard]);
-    conditions.flat_map(|condition| condition.features()).filter_map(|name| model.features().id(name))
+    let in_terms = model.written(origin).into_iter().flat_map(|written| &written.features);
+    conditions
+        .flat_map(|condition| condition.features())
+        .chain(in_terms)
+        .filter_map(|name| model.features().id(name))
 }
 
 impl Test {

@@ -11,7 +11,7 @@ use refam::model::Model;
 use refam::suite::{Deriver, Ending, Reuser, Test};
 
 use crate::common::state_graph;
-use crate::network::network;
+use crate::network::{Network, network, network_with_everything};
 use crate::random::{limits, products, seeded};
 
 fn shown(model: &Model) -> BTreeSet<String> {
@@ -19,11 +19,34 @@ fn shown(model: &Model) -> BTreeSet<String> {
     graph.transitions().map(|transition| graph.show(transition)).collect()
 }
 
+/// The whole family, seen in each product, has the steps that the interpreter finds; or both go wrong.
+fn assert_is_interpreted(model: &Model, network: &Network, limits: &Limits) {
+    let (text, products) = (network.text(), products(&network.constraint));
+    let expected: Option<Vec<_>> = products.iter().map(|product| network.interpret(product)).collect();
+    let (graph, expected) = match (model.state_graph(&Scope::all(), limits), expected) {
+        (Ok(graph), Some(expected)) => (graph, expected),
+        (Err(error), None) => return assert!(error.message().contains("\n  trace:"), "{error}"),
+        (found, _) => panic!("{:?}\n{text}", found.err()),
+    };
+    for (product, expected) in products.iter().zip(expected) {
+        let (mut stack, mut seen) = (vec![graph.initial()], BTreeSet::from([graph.initial()]));
+        let mut found = BTreeSet::new();
+        while let Some(state) = stack.pop() {
+            for step in graph.outgoing(state).filter(|&step| product.satisfies(graph.guard(step))) {
+                let [source, target] = [state, step.target].map(|it| graph.describe(it));
+                found.insert(format!("{source} -> {target} : {}", graph.action(step.action)));
+                stack.extend(seen.insert(step.target).then_some(step.target));
+            }
+        }
+        assert_eq!(found, expected, "{product}\n{text}");
+    }
+}
+
 /// Those of one product's interpreted `transitions` that can bear on the verdict of `test`.
 fn met<'a>(transitions: &'a BTreeSet<String>, initial: &'a str, test: &Test) -> BTreeSet<[&'a str; 3]> {
     let parts = |text: &'a String| {
         let (source, rest) = text.split_once(" -> ").unwrap();
-        let (target, label) = rest.split_once(" : ").unwrap();
+        let (target, label) = rest.rsplit_once(" : ").unwrap();
         [source, label, target]
     };
     let all: Vec<_> = transitions.iter().map(parts).collect();
@@ -69,19 +92,31 @@ proptest! {
     #![proptest_config(seeded(64))]
 
     #[test]
-    fn composition_commutes_with_choosing_a_product(network in network(true), limits in limits()) {
-        let (text, products) = (network.text(), products(&network.constraint));
-        let expected: Option<Vec<_>> = products.iter().map(|product| network.interpret(product)).collect();
-        let model = Reader::new().parse("random.fam", &text).unwrap();
-        match (model.state_graph(&Scope::all(), &limits), expected) {
-            (Ok(_), Some(expected)) => {
-                for (product, expected) in products.iter().zip(expected) {
-                    prop_assert_eq!(shown(&model.project(product, &Default::default()).unwrap()), expected, "{}\n{}", product, text);
-                }
-            }
-            (Err(error), None) => prop_assert!(error.message().contains("outside its range"), "{}", error),
-            (found, _) => prop_assert!(false, "{:?}\n{}", found.err(), text),
+    fn every_construct_means_what_it_does_in_each_product(network in network_with_everything(false), limits in limits()) {
+        assert_is_interpreted(&Reader::new().parse("random.fam", &network.text()).unwrap(), &network, &limits);
+    }
+
+    #[test]
+    fn an_explorer_for_one_product_finds_the_steps_of_that_product(network in network_with_everything(true)) {
+        let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+        for product in products(&network.constraint) {
+            let found = model.project(&product, &Default::default()).map(|own| shown(&own));
+            prop_assert_eq!(found.ok(), network.interpret(&product), "{}\n{}", product, network.text());
         }
+    }
+
+    #[test]
+    fn a_component_from_another_file_is_like_one_that_is_written_out(network in network(false), limits in limits()) {
+        let (network, folder) = (network.with_flat_last(), tempfile::tempdir().unwrap());
+        for (name, text) in ["main.fam", "last.fam"].into_iter().zip(network.texts_with_last_apart()) {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        assert_is_interpreted(&Reader::new().model(folder.path().join("main.fam")).unwrap(), &network, &limits);
+    }
+
+    #[test]
+    fn composition_commutes_with_choosing_a_product(network in network(true), limits in limits()) {
+        assert_is_interpreted(&Reader::new().parse("random.fam", &network.text()).unwrap(), &network, &limits);
     }
 
     #[test]

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use typed_arena::Arena;
-
 use super::check::check;
 use super::document::{self, Document, Global};
 use super::features::FeatureLines;
-use super::instances::{self, Renaming};
-use super::lexer::Line;
+use super::foreign::Foreign;
+use super::instances::{self, Instances, Renaming};
+use super::lexer::{Level, Line, on_one_line};
+use super::lines::Texts;
 use super::lower::Lowering;
-use super::mistakes::unknown;
+use super::mistakes::{Mistakes, unknown};
 use super::scope::Scope;
 use super::states::INITIAL_HELP;
 use super::tree::Relabelling;
@@ -20,59 +20,94 @@ use crate::model::compose::Network;
 use crate::model::{Model, ModelBuilder};
 use crate::{Error, Location, Result, Warning};
 
-pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Model> {
-    let (imported, mut scope, mut warnings) = (Arena::new(), Scope::default(), Vec::new());
-    let document = document::parse(name, text, &imported, &mut warnings, &mut scope.mistakes)?;
-    declare_globals(&document, &mut scope, options, &mut warnings)?;
-    let all_instances = instances::plan(&document, &mut scope, &mut warnings)?;
-    scope.dry_run(|scope| {
-        document.components.iter().try_for_each(|component| check(component, &all_instances, scope))
-    })?;
+pub(super) fn read(name: &str, text: &str, level: Level, options: &Options) -> Result<Model> {
+    let (texts, mut warnings, mut mistakes) = (Texts::new(), Vec::new(), Mistakes::default());
+    let document = document::parse(name, text, level, &texts, &mut warnings, &mut mistakes)?;
+    let mut scope = Scope::default();
+    (scope.mistakes, scope.given_constants) = (mistakes, options.constants.clone());
+    let foreign = declare_globals(&document, &mut scope, options, &mut warnings)?;
+    let instances = instances::plan(&document, &mut scope, &mut warnings)?;
+    let before_instances = scope.checkpoint();
+    document.components.iter().try_for_each(|component| check(component, &instances, &mut scope))?;
+    scope.rewind(before_instances);
     scope.mistakes.finish()?;
-    if all_instances.is_empty() {
+    if instances.is_empty() && foreign.is_empty() {
         return Err(Error::input("there is no initial state")
             .with_help(INITIAL_HELP)
             .at(Location::new(name, 1)));
     }
 
     let mut builder = ModelBuilder::new(name, "");
-    let mut unmarked_start = |states: &[String]| {
-        let given =
-            options.given_initial(states.iter().map(|state| (state.as_str(), state)), &mut builder)?;
-        given.cloned().ok_or_else(|| no_initial_state(INITIAL_HELP))
-    };
-    let mut lowering = Lowering::new(&mut warnings, &mut unmarked_start);
-    for instances in &all_instances {
-        lowering.add(instances, &mut scope, &options.limits)?;
+    let mut network = lower(&instances, &foreign, &mut scope, &mut builder, options, &mut warnings)?;
+    if scope.resolve_members(&network.components, before_instances) {
+        network = lower(&instances, &foreign, &mut scope, &mut builder, options, &mut warnings)?;
     }
-    scope.mistakes.finish()?;
-    let mut network = lowering.network;
     relabel(&document.relabellings, &mut network, &mut scope)?;
+    let shared = document.globals.iter().filter(|(_, global)| matches!(global, Global::Declaration(_)));
+    network.definitions.splice(..0, shared.map(|(line, _)| (None, on_one_line(line.code))));
+    network.declarations = scope.declarations();
     (network.variables, network.symbols) = (scope.variables, scope.symbols.names);
 
+    scope.constants.extend(foreign.iter().flat_map(|foreign| foreign.model.constants.clone()));
+    builder.constants = scope.constants.into_iter().collect();
+    builder.start_was_given |= foreign.iter().any(|foreign| foreign.model.start_was_given);
     builder.features = scope.features;
+    warnings.extend(foreign.iter().flat_map(Foreign::warnings));
     let mut seen = hashbrown::HashSet::new();
     builder.warnings = warnings.into_iter().filter(|warning| seen.insert(warning.to_string())).collect();
     network.into_model(builder)
 }
 
-/// Puts the constants, types, shared variables and features into `scope`.
-fn declare_globals(
-    document: &Document,
-    scope: &mut Scope,
+/// Puts the constants, types, shared variables, `def`s and features into `scope`. Gives the components that
+/// come from other files, which are read for their features.
+fn declare_globals<'a>(
+    document: &'a Document<'a>,
+    scope: &mut Scope<'a>,
     options: &Options,
     warnings: &mut Vec<Warning>,
-) -> Result<()> {
-    let mut features = FeatureLines::default();
+) -> Result<Vec<Foreign<'a>>> {
+    let (mut features, mut foreign) = (FeatureLines::default(), Vec::new());
     for (line, global) in &document.globals {
         let declared = match global {
-            Global::Declaration(declaration) => scope.declare(declaration, ""),
+            Global::Declaration(declaration) => scope.declare(declaration, "", &line.here),
             Global::Features(statement) => features.add(line, statement, scope),
         };
         scope.mistakes.checked(line, declared)?;
     }
+    for (line, statement) in &document.foreign {
+        let read = Foreign::read(line, statement, scope, options);
+        scope.mistakes.lacks_features |= read.is_err();
+        foreign.extend(scope.mistakes.checked(line, read)?);
+    }
+    foreign.iter().filter_map(Foreign::features).for_each(|included| features.include(included));
     scope.features = features.finish(options, warnings, &mut scope.mistakes)?;
-    Ok(())
+    foreign.iter_mut().try_for_each(|foreign| foreign.meet(scope.features.as_deref(), options))?;
+    for (line, global) in &document.globals {
+        if let Global::Declaration(declaration) = global {
+            let checked = scope.check_function(declaration);
+            scope.mistakes.checked(line, checked)?;
+        }
+    }
+    Ok(foreign)
+}
+
+/// The network of all instances, still without its variables.
+fn lower<'a>(
+    instances: &[Instances<'a>],
+    foreign: &[Foreign],
+    scope: &mut Scope<'a>,
+    builder: &mut ModelBuilder,
+    options: &Options,
+    warnings: &mut Vec<Warning>,
+) -> Result<Network> {
+    let mut unmarked_start = |states: &[String]| {
+        let given = options.given_initial(states.iter().map(|state| (state.as_str(), state)), builder)?;
+        given.cloned().ok_or_else(|| no_initial_state(INITIAL_HELP))
+    };
+    let mut lowering = Lowering::new(warnings, &mut unmarked_start);
+    instances.iter().try_for_each(|instances| lowering.add(instances, scope, &options.limits))?;
+    foreign.iter().try_for_each(|foreign| foreign.lower(&mut lowering.draft, scope, options))?;
+    scope.mistakes.finish().map(|()| lowering.draft.network)
 }
 
 /// Applies the `hide` and `rename` lines to the whole system, after synchronisation.

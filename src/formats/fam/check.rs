@@ -7,30 +7,33 @@ use super::document::Component;
 use super::effect::effects;
 use super::instances::Instances;
 use super::lexer::Line;
-use super::mistakes::may_be_equal;
-use super::scope::{Scope, open};
+use super::scope::{Renamings, Scope, open};
 use super::states::StateLines;
-use super::tree::{Guard, Member, Name};
+use super::tree::{Member, Name};
 use crate::Result;
-use crate::features::Expr;
 use crate::formats::syntax::typing::ANY_TYPE;
 
 /// Notes the mistakes of `component` in the scope.
-pub(super) fn check(component: &Component, instances: &[Instances], scope: &mut Scope) -> Result<()> {
+pub(super) fn check<'a>(
+    component: &'a Component<'a>,
+    instances: &[Instances],
+    scope: &mut Scope<'a>,
+) -> Result<()> {
     let own = instances.iter().filter(|instances| instances.component.name() == component.name());
-    let renamed =
-        own.flat_map(|instances| &instances.renamings).map(|renaming| renaming.old.as_str()).collect();
-    scope.nested(|scope| {
+    // The names that some instance renames need not be features as they are written.
+    scope.renamings.pairs =
+        own.flat_map(|it| &it.renamings).map(|renaming| (renaming.old.clone(), None)).collect();
+    let checked = scope.nested(|scope| {
         let (lines, states) = Default::default();
-        Checker { component, renamed, scope, lines, states, knows_all_states: true }.run()
-    })
+        Checker { component, scope, lines, states, knows_all_states: true }.run()
+    });
+    scope.renamings = Renamings::default();
+    checked
 }
 
 struct Checker<'a, 's> {
     component: &'a Component<'a>,
-    /// The names that some instance renames. They need not be features as they are written.
-    renamed: Vec<&'a str>,
-    scope: &'s mut Scope,
+    scope: &'s mut Scope<'a>,
     lines: StateLines<'a>,
     states: Vec<String>,
     knows_all_states: bool,
@@ -41,7 +44,7 @@ impl<'a> Checker<'a, '_> {
         let Component { line, header, body, .. } = self.component;
         let bound =
             header.parameters.iter().try_for_each(|parameter| self.scope.bind(parameter, open(ANY_TYPE)));
-        let checked = bound.and_then(|()| self.guard(header.presence.as_ref()));
+        let checked = bound.and_then(|()| self.scope.guard(header.presence.as_ref()));
         self.scope.mistakes.checked(line, checked)?;
         for (line, member) in body {
             let checked = self.member(line, member);
@@ -59,7 +62,8 @@ impl<'a> Checker<'a, '_> {
     fn member(&mut self, line: &Line<'a>, member: &Member<'a>) -> Result<()> {
         match member {
             Member::Declaration(declaration) => {
-                self.scope.declare(declaration, &format!("{}.", self.component.name()))
+                self.scope.declare(declaration, &format!("{}.", self.component.name()), &line.here)?;
+                self.scope.check_function(declaration)
             }
             Member::Initial(state) => {
                 self.states(&[state])?;
@@ -67,13 +71,15 @@ impl<'a> Checker<'a, '_> {
             }
             Member::Final(statement) => {
                 self.knows_all_states &= statement.states.iter().all(|state| state.holes.is_empty());
-                let when = self.guard(statement.guard.as_ref())?;
+                let when = self.scope.guard(statement.guard.as_ref())?;
                 self.lines.add_final(line, statement, &when, self.scope)
             }
             Member::Transition(transition) => {
                 self.states(&[&transition.source, &transition.target])?;
-                self.scope.spelling(&transition.step.label.name)?;
-                self.guard(transition.step.guard.as_ref())?;
+                for label in std::iter::once(&transition.step.label).chain(&transition.step.reply) {
+                    self.scope.spelling(&label.name)?;
+                }
+                self.scope.guard(transition.step.guard.as_ref())?;
                 effects(&transition.step, self.scope, |domain| Ok(vec![open(domain.clone())])).map(drop)
             }
         }
@@ -85,10 +91,5 @@ impl<'a> Checker<'a, '_> {
             self.states.push(self.scope.spelling(state)?);
         }
         Ok(())
-    }
-
-    fn guard(&mut self, guard: Option<&Guard>) -> Result<Expr> {
-        let may_be_renamed = |name: &str| self.renamed.iter().any(|old| may_be_equal(old, name));
-        self.scope.guard(guard, |name| if may_be_renamed(name) { None } else { Some(name.into()) })
     }
 }

@@ -1,14 +1,14 @@
 //! The statements of a `.fam` file and its imports, sorted into components and the lines that put them together.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-use typed_arena::Arena;
 
 use super::lexer::{Level, Line};
+use super::lines::{Lines, Texts};
 use super::mistakes::Mistakes;
 use super::parser::{COMPONENT_HELP, IMPORT_HELP, Parser};
-use super::tree::{Declaration, Features, Header, Instantiation, Member, Name, Relabelling, Statement};
+use super::tree::{
+    Declaration, Features, Foreign, Header, Instantiation, Member, Name, Relabelling, Statement,
+};
 use crate::formats::syntax::source::beside;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Limit, Location, Result, Warning};
@@ -18,6 +18,7 @@ pub(super) struct Document<'a> {
     pub globals: Vec<(Line<'a>, Global<'a>)>,
     pub components: Vec<Component<'a>>,
     pub instantiations: Vec<(Line<'a>, Instantiation<'a>)>,
+    pub foreign: Vec<(Line<'a>, Foreign<'a>)>,
     pub relabellings: Vec<(Line<'a>, Relabelling<'a>)>,
 }
 
@@ -41,17 +42,19 @@ impl Component<'_> {
     }
 }
 
-/// Parses the file called `name`. The texts of its imports go into `imported`, as the tree points into them.
+/// Parses the file called `name`. The texts of its imports go into `texts`, as the tree points into them.
 pub(super) fn parse<'a>(
     name: &str,
     text: &'a str,
-    imported: &'a Arena<Arc<String>>,
+    level: Level,
+    texts: &'a Texts,
     warnings: &mut Vec<Warning>,
     mistakes: &mut Mistakes,
 ) -> Result<Document<'a>> {
     let mut reader = Reader {
         document: Document::default(),
-        imported,
+        level,
+        texts,
         warnings,
         mistakes,
         started: Vec::new(),
@@ -63,7 +66,8 @@ pub(super) fn parse<'a>(
 
 struct Reader<'a, 'r> {
     document: Document<'a>,
-    imported: &'a Arena<Arc<String>>,
+    level: Level,
+    texts: &'a Texts,
     warnings: &'r mut Vec<Warning>,
     mistakes: &'r mut Mistakes,
     /// Every file that has been started, and those that are not finished.
@@ -77,10 +81,7 @@ impl<'a> Reader<'a, '_> {
         let path = Path::new(name).canonicalize().unwrap_or_else(|_| name.into());
         self.started.push(path.clone());
         self.open.push(path);
-        let file = Arc::<str>::from(name);
-        let lines =
-            text.lines().zip(1..).map(|(text, number)| Line::new(text, Location::new(file.clone(), number)));
-        let mut lines = lines.filter(|line| !line.code.is_empty());
+        let mut lines = Lines::new(name, text, self.level, self.texts);
         let mut loose = Vec::new();
         while let Some((line, statement)) = self.next_statement(&mut lines)? {
             match statement {
@@ -105,6 +106,7 @@ impl<'a> Reader<'a, '_> {
                 Statement::Instance(instantiation) => {
                     self.document.instantiations.push((line, instantiation))
                 }
+                Statement::Foreign(foreign) => self.document.foreign.push((line, foreign)),
                 Statement::Relabel(relabelling) => self.document.relabellings.push((line, relabelling)),
             }
         }
@@ -124,7 +126,7 @@ impl<'a> Reader<'a, '_> {
         lines: &mut impl Iterator<Item = Line<'a>>,
     ) -> Result<Option<(Line<'a>, Statement<'a>)>> {
         for line in lines {
-            let statement = Parser::new(&line, Level::Full, self.warnings).statement();
+            let statement = Parser::new(&line, self.level, self.warnings).statement();
             if let Some(statement) = self.mistakes.parsed(&line, statement)? {
                 return Ok(Some((line, statement)));
             }
@@ -200,7 +202,7 @@ impl<'a> Reader<'a, '_> {
         if self.started.contains(&real) {
             return Ok(());
         }
-        let text = self.imported.alloc(crate::files::read_text(&path)?);
+        let text = self.texts.alloc(crate::files::read_text(&path)?);
         self.file(&path.display().to_string(), text)
     }
 }

@@ -7,7 +7,7 @@ use super::lexer::Line;
 use super::mistakes::Mistakes;
 use super::scope::{Scope, is_open};
 use super::tree::Features;
-use crate::features::feature_model::{Feature, Rule};
+use crate::features::feature_model::{Constraint, Feature, Rule};
 use crate::features::{Expr, FeatureModel};
 use crate::formats::features::read_feature_model;
 use crate::formats::syntax::Options;
@@ -20,6 +20,15 @@ pub(super) struct FeatureLines<'a> {
     file: Option<Written<'a, PathBuf>>,
     names: Vec<Written<'a, String>>,
     constraints: Vec<(Expr, Line<'a>)>,
+    included: Vec<Included<'a>>,
+}
+
+/// The feature model of a component that comes from another file.
+pub(super) struct Included<'a> {
+    pub model: Arc<FeatureModel>,
+    /// What the instance calls each of its features, in their order.
+    pub names: Vec<Arc<str>>,
+    pub line: Line<'a>,
 }
 
 struct Written<'a, T> {
@@ -35,6 +44,7 @@ impl<'a> FeatureLines<'a> {
                 for name in names {
                     for value in scope.spellings(name)? {
                         scope.mistakes.lacks_features |= is_open(name, &value);
+                        scope.listed_features.insert(value.clone());
                         self.names.push(Written { value, span: name.span, line: line.clone() });
                     }
                 }
@@ -55,7 +65,7 @@ impl<'a> FeatureLines<'a> {
                 }
             }
             Features::Constraint(guard) => {
-                let formula = scope.guard(Some(guard), |_| None)?;
+                let formula = scope.constraint(guard)?;
                 if !guard
                     .features
                     .iter()
@@ -69,6 +79,10 @@ impl<'a> FeatureLines<'a> {
         Ok(())
     }
 
+    pub fn include(&mut self, included: Included<'a>) {
+        self.included.push(included);
+    }
+
     /// The feature model of the options, or else the one that the lines declare, if there is one and
     /// no mistake leaves its features in doubt.
     pub fn finish(
@@ -77,7 +91,7 @@ impl<'a> FeatureLines<'a> {
         warnings: &mut Vec<Warning>,
         mistakes: &mut Mistakes,
     ) -> Result<Option<Arc<FeatureModel>>> {
-        let declares = self.file.is_some() || !self.names.is_empty();
+        let declares = self.file.is_some() || !self.names.is_empty() || !self.included.is_empty();
         if options.features.is_some() {
             if let Some((_, line)) = self.constraints.first().filter(|_| !declares) {
                 let note = format!(
@@ -97,6 +111,9 @@ impl<'a> FeatureLines<'a> {
         };
         for Written { value, span, line } in self.names {
             mistakes.checked(&line, declare(&mut model, value).map_err(|error| error.about(span)))?;
+        }
+        for included in &self.included {
+            mistakes.checked(&included.line, include(&mut model, included))?;
         }
         if mistakes.lacks_features {
             return Ok(None);
@@ -121,6 +138,36 @@ fn read_file(Written { value: path, span, .. }: &Written<PathBuf>) -> Result<Fea
     Err(Error::input(format!("there is no file `{}`", path.display()))
         .with_help(format!("give the path from this file's folder, or use {}", Setting::Features))
         .about(span))
+}
+
+/// Adds the features that `model` lacks, and all constraints.
+fn include(model: &mut FeatureModel, Included { model: own, names, .. }: &Included) -> Result<()> {
+    if own.helpers > 0 {
+        return Err(Error::input("the feature model of this component has helper variables")
+            .with_help(format!("give the feature model of the whole system with {}", Setting::Features)));
+    }
+    let mut ids = Vec::new();
+    for name in names {
+        if model.id(name).is_none() {
+            declare(model, name.to_string())?;
+        }
+        ids.push(model.resolve(name)?);
+    }
+    let renamed = |name: &Arc<str>| Expr::feature(own.id(name).map_or(name, |id| &names[id.index()]).clone());
+    for Constraint { rule, location } in &own.constraints {
+        let rule = match rule {
+            Rule::Formula(formula) => Rule::Formula(formula.substitute(&renamed)),
+            Rule::Clause(literals) => Rule::Formula(Expr::any(
+                literals.iter().map(|it| Expr::literal(names[it.vidx()].clone(), it.is_pos())),
+            )),
+            Rule::Group { parent, members, min, max } => {
+                let members = members.iter().map(|member| ids[member.index()]).collect();
+                Rule::Group { parent: ids[parent.index()], members, min: *min, max: *max }
+            }
+        };
+        model.constrain(rule, location.clone())?;
+    }
+    Ok(())
 }
 
 fn declare(model: &mut FeatureModel, name: String) -> Result<()> {

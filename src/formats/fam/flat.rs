@@ -1,15 +1,15 @@
 //! The core of `.fam`: a list of transitions, which may be millions long.
 //!
 //! A transition in the usual spelling whose parts have all been seen before takes [`Reader::usual_line`].
-//! Every other line goes through the parser, in [`Reader::any_line`].
+//! Every other statement goes through the parser, in [`Reader::any_line`].
 
 use std::path::Path;
-use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 use super::features::FeatureLines;
 use super::lexer::{Level, Line};
+use super::lines::{Lines, Texts, goes_on, has_arrow};
 use super::parser::Parser;
 use super::scope::Scope;
 use super::states::{INITIAL_HELP, StateLines, stuck_at_start};
@@ -18,11 +18,25 @@ use crate::features::Expr;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::cache::Cache;
 use crate::formats::syntax::source::has_extension;
-use crate::model::{ActionId, GuardId, Model, ModelBuilder, StateId};
+use crate::model::outline::Written;
+use crate::model::requirements::Mark;
+use crate::model::{ActionId, GuardId, Model, ModelBuilder, OriginId, StateId};
 use crate::{Location, Result};
 
-/// `None` if the file goes beyond the core.
-pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Option<Model>> {
+pub(super) enum Outcome {
+    Flat(Box<Model>),
+    /// The file has replies or `else`, which take a network; or it goes beyond the core.
+    NeedsNetwork(Level),
+}
+
+pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Outcome> {
+    read_with(name, text, options, true)
+}
+
+/// A usual line is taken without a look at the next. So if that goes on with it, all is read again without
+/// `takes_usual_lines`.
+fn read_with(name: &str, text: &str, options: &Options, takes_usual_lines: bool) -> Result<Outcome> {
+    let (texts, mut warnings) = (Texts::new(), Vec::new());
     let mut reader = Reader {
         builder: ModelBuilder::empty(name),
         scope: Scope::default(),
@@ -33,45 +47,51 @@ pub(super) fn read(name: &str, text: &str, options: &Options) -> Result<Option<M
         states: Cache::default(),
         labels: Cache::default(),
         line: 0,
+        needs_network: false,
     };
-    let (file, mut warnings) = (Arc::<str>::from(name), Vec::new());
     // A file that no format recognises ends up here, and one error is enough to say that it is no `.fam`.
     let mut is_surely_fam = has_extension(Path::new(name), "fam");
+    let mut lines = Lines::new(name, text, Level::Core, &texts);
     let mut rest = text.as_bytes();
     while !rest.is_empty() {
         reader.line += 1;
         options.limits.tick(reader.line)?;
-        if let Some(after) = reader.usual_line(rest) {
+        if takes_usual_lines && let Some(after) = reader.usual_line(rest) {
             rest = after;
             continue;
         }
-        let unread = &text[text.len() - rest.len()..];
-        let (whole, after) = unread.split_once('\n').unwrap_or((unread, ""));
-        rest = after.as_bytes();
-        let line = Line::new(whole, Location::new(file.clone(), reader.line));
+        (lines.rest, lines.number) = (&text[text.len() - rest.len()..], reader.line);
+        let (line, whole) = lines.statement();
+        rest = lines.rest.as_bytes();
         if line.code.is_empty() {
             continue;
+        }
+        if takes_usual_lines && goes_on(line.code) && !has_arrow(line.code) {
+            return read_with(name, text, options, false);
         }
         let mut parser = Parser::new(&line, Level::Core, &mut warnings);
         let outcome = reader.any_line(whole, &line, &mut parser);
         if parser.needs_full_level {
-            return Ok(None);
+            return Ok(Outcome::NeedsNetwork(Level::Full));
         }
+        reader.line = lines.number - 1;
         is_surely_fam |= reader.scope.mistakes.parsed(&line, outcome)?.is_some();
         if !is_surely_fam {
             reader.scope.mistakes.finish()?;
         }
     }
+    if reader.needs_network {
+        return Ok(Outcome::NeedsNetwork(Level::Core));
+    }
     reader.builder.warnings = warnings;
-    reader
-        .finish(Line::new(text.lines().next().unwrap_or_default(), Location::new(file, 1)), options)
-        .map(Some)
+    let first_line = Line::new(text.lines().next().unwrap_or_default(), Location::new(name, 1));
+    reader.finish(first_line, options).map(|model| Outcome::Flat(model.into()))
 }
 
 struct Reader<'a> {
     builder: ModelBuilder,
     /// The core declares no names, so this only holds the mistakes.
-    scope: Scope,
+    scope: Scope<'a>,
     feature_lines: FeatureLines<'a>,
     state_lines: StateLines<'a>,
     /// Where each feature is first named in a guard. It may be declared further down.
@@ -82,6 +102,7 @@ struct Reader<'a> {
     /// By the whole rest of the line after `: `.
     labels: Cache<(ActionId, GuardId)>,
     line: usize,
+    needs_network: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -109,11 +130,11 @@ impl<'a> Reader<'a> {
 
     /// Reads `line`, which is `whole` without its comment.
     fn any_line(&mut self, whole: &'a str, line: &Line<'a>, parser: &mut Parser<'a, '_>) -> Result<()> {
-        let Some([source, target]) = parser.source_and_target()? else {
+        let Some(ends) = parser.source_and_target()? else {
             let declared = self.declaration(line, parser.declaration()?);
             return self.scope.mistakes.checked(line, declared).map(drop);
         };
-        let (source, target) = (self.state(&source), self.state(&target));
+        let (source, target) = (self.state(&ends[0]), self.state(&ends[1]));
         let trailer = whole.trim_start().len() - line.code.len();
         let spelling = &whole.as_bytes()[whole.len() - trailer - parser.rest().len()..];
         let (action, guard) = match self.labels.get(spelling) {
@@ -123,7 +144,21 @@ impl<'a> Reader<'a> {
                 let action = self.builder.action(&step.label.name.text);
                 let guard = step.guard.map(|guard| self.formula(guard, line));
                 let guard = guard.map_or(GuardId::TRUE, |guard| self.builder.guard(guard));
-                self.labels.insert(spelling, (action, guard));
+                self.needs_network |= step.reply.is_some() || step.is_else;
+                if !step.requirements.is_empty() {
+                    let origin = OriginId::new(self.builder.transition_count());
+                    let written = Written::new(&ends[0].text, &step.label.name.text, &ends[1].text);
+                    let shown =
+                        Written { guard: self.builder.guards()[guard.index()].clone(), ..written }.show();
+                    self.builder.marks.push(Mark::of_transition(
+                        step.requirements,
+                        line.here.clone(),
+                        shown,
+                        origin,
+                    ));
+                } else if !spelling.contains(&b'\n') {
+                    self.labels.insert(spelling, (action, guard));
+                }
                 (action, guard)
             }
         };

@@ -4,7 +4,7 @@ use super::document::{Component, Document};
 use super::lexer::Line;
 use super::mistakes::unknown;
 use super::parser::INSTANCE_HELP;
-use super::scope::{Scope, combinations};
+use super::scope::{Renamings, Scope, combinations};
 use super::tree::{self, Instantiation, Name};
 use crate::features::Expr;
 use crate::formats::syntax::typing::Typed;
@@ -46,6 +46,25 @@ impl<'a> Renaming<'a> {
             Ok(Self::new(&scope.spelling(old)?, &scope.spelling(new)?, old))
         };
         written.iter().map(each).collect()
+    }
+
+    /// Runs `work` with the `renamings` of an instance's `line`, and notes one that was not needed as a mistake.
+    pub fn apply<'s>(
+        renamings: &[Self],
+        line: &Line,
+        scope: &mut Scope<'s>,
+        work: impl FnOnce(&mut Scope<'s>) -> Result<()>,
+    ) -> Result<()> {
+        scope.renamings.pairs = renamings.iter().map(|it| (it.old.clone(), Some(it.new.clone()))).collect();
+        work(scope)?;
+        let Renamings { occurring, .. } = std::mem::take(&mut scope.renamings);
+        match renamings.iter().find(|renaming| !occurring.contains(&renaming.old)) {
+            Some(unused) if scope.mistakes.is_empty() => {
+                let error = unknown("action or feature", &unused.old, occurring.iter().map(String::as_str));
+                scope.mistakes.note(line, error.about(unused.span))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -113,7 +132,7 @@ fn asked_for<'a>(
             .with_help(INSTANCE_HELP)
             .about(statement.component.span));
     }
-    let presence = scope.guard(statement.presence.as_ref(), |name| Some(name.into()))?;
+    let presence = scope.guard(statement.presence.as_ref())?;
     let renamings = Renaming::all(&statement.renamings, scope)?;
     check_distinct(&renamings)?;
 
@@ -130,7 +149,7 @@ fn asked_for<'a>(
     Ok(Some(Instances { line, component, each, presence, renamings }))
 }
 
-fn check_distinct(renamings: &[Renaming]) -> Result<()> {
+pub(super) fn check_distinct(renamings: &[Renaming]) -> Result<()> {
     let mut seen = hashbrown::HashSet::new();
     let Some(Renaming { old, span, .. }) = renamings.iter().find(|renaming| !seen.insert(&renaming.old))
     else {

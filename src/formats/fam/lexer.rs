@@ -17,26 +17,27 @@ pub(super) const FAM: Lexicon = Lexicon::new(|c| is_word_char(c) || c == '{');
 
 /// The words that start a declaration: in a plain list of transitions, and in a file with components or data.
 pub(super) const CORE_KEYWORDS: [&str; 5] = ["format", "features", "constraint", "initial", "final"];
-pub(super) const FULL_KEYWORDS: [&str; 8] =
-    ["component", "instance", "import", "const", "type", "var", "hide", "rename"];
+pub(super) const FULL_KEYWORDS: [&str; 9] =
+    ["component", "instance", "import", "const", "type", "var", "def", "hide", "rename"];
 
 const MARKS: [char; 2] = ['?', '!'];
 
 /// How much of the language a file uses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Level {
-    /// A plain list of transitions. Each label is just text.
+    /// No components and no data. Each label is just text.
     Core,
     /// With components or data. A label has arguments, and a name may have holes, as `door{i}` does.
     Full,
 }
 
+/// The text of one statement. It may go over several lines of the file.
 #[derive(Clone)]
 pub(super) struct Line<'a> {
     /// Without its comment, and without blanks around it.
     pub code: &'a str,
     pub here: Location,
-    /// The whole line of the file. It is not known for a remark in a diagram.
+    /// The whole lines of the file. It is not known for a remark in a diagram.
     whole: Option<&'a str>,
 }
 
@@ -47,7 +48,7 @@ impl<'a> Line<'a> {
 
     /// A statement that is part of a line in another format.
     pub fn remark(text: &'a str, here: Location) -> Self {
-        Self { code: text[..unquoted_length(text, |c| c == '#')].trim(), here, whole: None }
+        Self { code: without_comment(text).trim(), here, whole: None }
     }
 
     /// Places `error` in this line, unless it has a place.
@@ -58,6 +59,15 @@ impl<'a> Line<'a> {
             None => error.within(self.code).at(self.here.clone()),
         }
     }
+}
+
+pub(super) fn without_comment(line: &str) -> &str {
+    &line[..unquoted_length(line, |c| c == '#')]
+}
+
+/// `code` on one line, for showing it.
+pub(super) fn on_one_line(code: &str) -> String {
+    Vec::from_iter(code.lines().map(str::trim).filter(|line| !line.is_empty())).join(" ")
 }
 
 /// A name, or the label of an action.
@@ -92,6 +102,22 @@ pub(super) fn operand<'a>(cursor: &mut Cursor<'a>) -> Result<Token<'a>> {
         length if length == 0 || starts_clause(cursor) => Err(cursor.unexpected("a value")),
         length => Ok(Token::bare(cursor.take(length))),
     }
+}
+
+/// What follows a dot that touches the token before it, as in `Alarm.armed`. It may have further dots.
+pub(super) fn member<'a>(cursor: &mut Cursor<'a>) -> Result<Option<Token<'a>>> {
+    if !cursor.gap().is_empty() || cursor.sees("..") || !cursor.eat(".") {
+        return Ok(None);
+    }
+    let path = &cursor.rest()[..bare_length(cursor.rest(), Level::Full, |c| !(REFAM.name_char)(c))];
+    quoted_or_bare(cursor, path.find("..").unwrap_or(path.len()), "a state or a variable").map(Some)
+}
+
+/// What follows the `@` of a requirement.
+pub(super) fn requirement<'a>(cursor: &mut Cursor<'a>) -> Result<Token<'a>> {
+    let length =
+        if cursor.gap().is_empty() { bare_length(cursor.rest(), Level::Core, is_separator) } else { 0 };
+    quoted_or_bare(cursor, length, "the id of a requirement right after `@`")
 }
 
 pub(super) fn feature<'a>(cursor: &mut Cursor<'a>, level: Level) -> Result<Token<'a>> {
@@ -264,7 +290,7 @@ fn hole_end(text: &str, start: usize) -> Option<usize> {
 }
 
 /// The length of the text before the first `end` that is not in quotes.
-fn unquoted_length(text: &str, end: impl Fn(char) -> bool) -> usize {
+pub(super) fn unquoted_length(text: &str, end: impl Fn(char) -> bool) -> usize {
     let mut rest = text;
     while let Some(at) = rest.find(|c| c == '"' || end(c)) {
         let Some(quoted) = rest[at..].strip_prefix('"') else { return text.len() - rest.len() + at };

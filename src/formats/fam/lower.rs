@@ -1,95 +1,52 @@
 //! Adding instances to the network: their states, their variables, and their transitions as rules.
 
-use std::collections::BTreeSet;
-
 use hashbrown::HashMap;
 
+use super::draft::{ComponentDraft, NetworkDraft};
 use super::effect::{Effect, effects, wording};
-use super::instances::{Instance, Instances};
-use super::lexer::Line;
-use super::mistakes::unknown;
+use super::instances::{Instance, Instances, Renaming};
+use super::lexer::{Line, on_one_line};
 use super::scope::{Scope, members};
 use super::states::{StateLines, stuck_at_start};
-use super::tree::{Guard, Label, Member, Transition};
-use crate::features::Expr;
-use crate::formats::syntax::typing::type_name;
-use crate::model::compose::{Component, Network, Rule};
+use super::tree::{Label, Member, Step, Transition};
+use crate::distinct::once_each;
+use crate::model::compose::{Phase, Rule};
 use crate::model::outline::Written;
-use crate::model::{Action, ActionKind};
-use crate::{Error, Limit, Limits, Location, Result, Warning};
+use crate::model::{Action, ActionKind, OriginId};
+use crate::{Error, Limits, Location, Result, Warning};
 
 /// Given the states of a component that has no `initial` line, the one in which it starts.
 type UnmarkedStart<'l> = &'l mut dyn FnMut(&[String]) -> Result<String>;
 
 pub(super) struct Lowering<'l> {
-    pub network: Network,
-    channels: HashMap<String, Channel>,
+    pub draft: NetworkDraft,
     warnings: &'l mut Vec<Warning>,
     unmarked_start: UnmarkedStart<'l>,
 }
 
-struct Channel {
-    position: usize,
-    argument_types: Vec<&'static str>,
-    /// The transition that fixed those types.
-    first_use: Location,
-}
-
 impl<'l> Lowering<'l> {
     pub fn new(warnings: &'l mut Vec<Warning>, unmarked_start: UnmarkedStart<'l>) -> Self {
-        Self { network: Network::default(), channels: HashMap::new(), warnings, unmarked_start }
+        Self { draft: NetworkDraft::default(), warnings, unmarked_start }
     }
 
     /// Adds the instances of one line, and notes their mistakes in the scope.
-    pub fn add(&mut self, instances: &Instances, scope: &mut Scope, limits: &Limits) -> Result<()> {
-        let mut renamable = BTreeSet::new();
-        for instance in &instances.each {
-            limits.check()?;
-            if self.network.components.iter().any(|other| other.name == instance.name) {
-                let help = format!("name each, as in `instance left = {}`", instances.component.name());
-                let error = Error::input(format!("a second instance `{}`", instance.name)).with_help(help);
-                return scope.mistakes.note(instances.line, error);
-            }
-            let name = instance.name.clone();
-            let component = Component { name, presence: Expr::True, states: Vec::new(), initial: 0 };
-            let (states, lines) = Default::default();
-            scope.nested(|scope| {
-                Body { lowering: self, instances, scope, renamable: &mut renamable, component, states, lines }
-                    .add(instance)
-            })?;
-        }
-        match instances.renamings.iter().find(|renaming| !renamable.contains(&renaming.old)) {
-            Some(unused) if scope.mistakes.is_empty() => {
-                let error = unknown("action or feature", &unused.old, renamable.iter().map(String::as_str));
-                scope.mistakes.note(instances.line, error.about(unused.span))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Components that disagree on an action's arguments would never meet, and silently so.
-    fn channel(&mut self, name: &str, effect: &Effect, here: &Location) -> Result<usize> {
-        let types = effect.arguments.iter().filter(|_| name != "tau").map(|(_, domain)| type_name(domain));
-        let types = Vec::from_iter(types);
-        let Channel { position, argument_types, first_use } =
-            self.channels.entry_ref(name).or_insert_with(|| {
-                self.network.channels.push(name.into());
-                Channel {
-                    position: self.network.channels.len() - 1,
-                    argument_types: types.clone(),
-                    first_use: here.clone(),
+    pub fn add<'a>(
+        &mut self,
+        instances: &Instances<'a>,
+        scope: &mut Scope<'a>,
+        limits: &Limits,
+    ) -> Result<()> {
+        Renaming::apply(&instances.renamings, instances.line, scope, |scope| {
+            for instance in &instances.each {
+                limits.check()?;
+                if let Err(error) = self.draft.check_new(&instance.name, instances.component.name()) {
+                    return scope.mistakes.note(instances.line, error);
                 }
-            });
-        if *argument_types == types {
-            return Ok(*position);
-        }
-        let show = |types: &[&str]| if types.is_empty() { "nothing".into() } else { types.join(" and ") };
-        Err(Error::input(format!(
-            "`{name}` carries {} here, but {} at {first_use}",
-            show(&types),
-            show(argument_types)
-        ))
-        .with_help("give it the same types of arguments everywhere, or use two names"))
+                let (own, lines) = (ComponentDraft::new(instance.name.clone()), StateLines::default());
+                scope.nested(|scope| Body { lowering: self, instances, scope, own, lines }.add(instance))?;
+            }
+            Ok(())
+        })
     }
 }
 
@@ -97,17 +54,14 @@ impl<'l> Lowering<'l> {
 struct Body<'a, 'b, 'l> {
     lowering: &'b mut Lowering<'l>,
     instances: &'b Instances<'a>,
-    scope: &'b mut Scope,
-    /// The actions and features that have occurred, as they are written.
-    renamable: &'b mut BTreeSet<String>,
-    component: Component,
-    states: HashMap<String, usize>,
+    scope: &'b mut Scope<'a>,
+    own: ComponentDraft,
     lines: StateLines<'a>,
 }
 
 impl<'a> Body<'a, '_, '_> {
     fn add(mut self, instance: &Instance) -> Result<()> {
-        let (written, first_rule) = (self.instances.component, self.lowering.network.rules.len());
+        let written = self.instances.component;
         let header = self.header(instance);
         let mut is_whole = self.scope.mistakes.checked(&written.line, header)?.is_some();
         for (line, member) in &written.body {
@@ -115,18 +69,19 @@ impl<'a> Body<'a, '_, '_> {
             is_whole &= self.scope.mistakes.checked(line, added)?.is_some();
         }
         if is_whole {
-            let start = self.start(first_rule);
+            let start = self.start();
             is_whole = self.scope.mistakes.checked(&written.line, start)?.is_some();
         }
-        let network = &mut self.lowering.network;
+        let network = &mut self.lowering.draft.network;
         if is_whole {
-            for (state, when) in self.lines.finals_among(&self.component.states, &mut self.scope.mistakes)? {
+            for (state, when) in
+                self.lines.finals_among(&self.own.component.states, &mut self.scope.mistakes)?
+            {
                 let known = network.finals.entry((network.components.len(), state));
                 known.and_modify(|known| *known = known.clone() | when.clone()).or_insert(when);
             }
         }
-        network.components.push(self.component);
-        Ok(())
+        self.scope.mistakes.checked(&written.line, self.lowering.draft.add(self.own)).map(drop)
     }
 
     fn header(&mut self, instance: &Instance) -> Result<()> {
@@ -134,57 +89,50 @@ impl<'a> Body<'a, '_, '_> {
         for (parameter, argument) in header.parameters.iter().zip(&instance.arguments) {
             self.scope.bind(parameter, argument.clone())?;
         }
-        self.component.presence = self.guard(header.presence.as_ref())? & self.instances.presence.clone();
+        self.own.component.presence =
+            self.scope.guard(header.presence.as_ref())? & self.instances.presence.clone();
         Ok(())
     }
 
     fn member(&mut self, line: &Line<'a>, member: &Member<'a>) -> Result<()> {
         match member {
             Member::Declaration(declaration) => {
-                self.scope.declare(declaration, &format!("{}.", self.component.name))
+                let network = &mut self.lowering.draft.network;
+                network.definitions.push((Some(network.components.len()), on_one_line(line.code)));
+                self.scope.declare(declaration, &format!("{}.", self.own.component.name), &line.here)
             }
             Member::Initial(state) => self.lines.set_initial(line, self.scope.spelling(state)?),
             Member::Final(statement) => {
-                let when = self.guard(statement.guard.as_ref())?;
+                let when = self.scope.guard(statement.guard.as_ref())?;
                 self.lines.add_final(line, statement, &when, self.scope)
             }
             Member::Transition(transition) => self.transition(transition, &line.here),
         }
     }
 
-    /// Sets the initial state, and warns if none of the rules from `first_rule` on leaves it.
-    fn start(&mut self, first_rule: usize) -> Result<()> {
+    /// Sets the initial state, and warns if no rule leaves it.
+    fn start(&mut self) -> Result<()> {
         let (name, place) = match self.lines.initial.take() {
             Some(marked) => marked,
-            None if self.component.states.is_empty() && self.lines.has_finals() => {
+            None if self.own.component.states.is_empty() && self.lines.has_finals() => {
                 return Err(Error::input("this `final` line has no transitions beside it")
                     .with_help("put it inside the component whose states it names"));
             }
             None => (
-                (self.lowering.unmarked_start)(&self.component.states)?,
+                (self.lowering.unmarked_start)(&self.own.component.states)?,
                 self.instances.component.line.here.clone(),
             ),
         };
-        let initial = self.state(name.clone());
-        self.component.initial = initial;
-        let rules = &self.lowering.network.rules[first_rule..];
-        if !rules.is_empty() && rules.iter().all(|rule| rule.source != initial) {
-            let is_entered = rules.iter().any(|rule| rule.target == initial);
-            let states = self.component.states.iter().map(String::as_str);
+        let initial = self.own.state(name.clone());
+        self.own.component.initial = initial;
+        let rules = &self.own.rules;
+        if !rules.is_empty() && rules.iter().all(|rule| rule.source != initial || rule.phase == Phase::Reply)
+        {
+            let is_entered = rules.iter().any(|rule| rule.target == initial && rule.phase != Phase::Input);
+            let states = self.own.component.states.iter().map(String::as_str);
             self.lowering.warnings.push(stuck_at_start(&name, is_entered, states).at(place));
         }
         Ok(())
-    }
-
-    fn state(&mut self, name: String) -> usize {
-        *self.states.entry(name).or_insert_with_key(|name| {
-            self.component.states.push(name.clone());
-            self.component.states.len() - 1
-        })
-    }
-
-    fn guard(&mut self, guard: Option<&Guard>) -> Result<Expr> {
-        self.scope.guard(guard, |name| Some(renamed(name, self.instances, self.renamable)))
     }
 
     fn transition(
@@ -193,80 +141,96 @@ impl<'a> Body<'a, '_, '_> {
         here: &Location,
     ) -> Result<()> {
         let (source, target) = (self.scope.spelling(source)?, self.scope.spelling(target)?);
-        let (name, kind) = self.action(&step.label)?;
-        let guard = self.guard(step.guard.as_ref())?;
+        let guard = self.scope.guard(step.guard.as_ref())?;
+        self.scope.named_features.clear();
         let effects = effects(step, self.scope, members)?;
-        let label = self.written_label(&name, kind, &step.label);
-        let written = Written::new(&self.full_name(&source), &label, &self.full_name(&target));
-        let condition = step.condition.as_ref().map(|condition| format!("when {}", condition.span));
-        let (presence, updates) = (self.component.presence.clone(), wording(step).updates);
-        let written = Written { guard, presence, condition, updates, ..written };
-        let origin = Some(self.lowering.network.add_written(here.clone(), written, wording(step)));
+        let written = Written {
+            guard,
+            features: once_each(&self.scope.named_features).cloned().collect(),
+            condition_names_features: effects.iter().any(|effect| effect.condition_names_features),
+            ..self.written(&source, step, &target)?
+        };
+        let origin =
+            self.lowering.draft.network.add_written(here.clone(), written, wording(step, effects.first()));
+        let ends = [self.own.state(source), self.own.state(target)];
+        self.add_rules(step, ends, effects, origin)?;
+        self.lowering.draft.check_size(&self.own)
+    }
 
-        let (component, source, target) =
-            (self.lowering.network.components.len(), self.state(source), self.state(target));
-        let kind = if name == "tau" { ActionKind::Internal } else { kind };
-        for effect in effects {
-            let channel = self
-                .lowering
-                .channel(&name, &effect, here)
-                .map_err(|error| error.about(step.label.name.span))?;
-            let Effect { arguments, condition, conjuncts, updates } = effect;
-            let rule = Rule {
-                component,
-                source,
-                target,
-                channel,
-                kind,
-                arguments,
-                condition,
-                conjuncts,
-                updates,
-                origin,
+    fn add_rules(
+        &mut self,
+        step: &Step,
+        [source, target]: [usize; 2],
+        effects: Vec<Effect>,
+        origin: OriginId,
+    ) -> Result<()> {
+        let action = self.action(&step.label)?;
+        // Inputs whose replies are the same lead to one state.
+        let mut replying = HashMap::new();
+        for Effect { arguments, condition, conjuncts, updates, replies, remembered, .. } in effects {
+            let rule = self.lowering.draft.rule([source, target], &action, arguments, origin);
+            let rule = rule.map_err(|error| error.about(step.label.name.span))?;
+            let (updates, rivals) =
+                (updates.into_iter().map(|(update, _)| update).collect(), step.is_else.then(Vec::new));
+            let rule = Rule { condition, conjuncts, updates, rivals, ..rule };
+            let Some(reply) = &step.reply else {
+                self.own.rules.push(rule);
+                continue;
             };
-            self.lowering.network.rules.push(rule);
+            let is_new = !replying.contains_key(&remembered);
+            let text = self.written_label(reply)?;
+            let between = *replying.entry(remembered).or_insert_with(|| self.own.replying(target, &text));
+            self.own.rules.push(Rule { target: between, phase: Phase::Input, ..rule });
+            for arguments in replies.into_iter().filter(|_| is_new) {
+                let action = self.action(reply)?;
+                let rule = self.lowering.draft.rule([between, target], &action, arguments, origin);
+                self.own.rules.push(Rule {
+                    phase: Phase::Reply,
+                    ..rule.map_err(|error| error.about(reply.name.span))?
+                });
+            }
         }
-        Limit::Rules.check(self.lowering.network.rules.len())
+        Ok(())
+    }
+
+    /// The transition as answers show it, but for its guard and the features that it names.
+    fn written(&mut self, source: &str, step: &Step, target: &str) -> Result<Written> {
+        let when = step.condition.iter().map(|condition| format!("when {}", on_one_line(condition.span)));
+        let condition = Vec::from_iter(step.is_else.then(|| "else".into()).into_iter().chain(when));
+        let label = self.written_label(&step.label)?;
+        Ok(Written {
+            reply: step.reply.as_ref().map(|reply| self.written_label(reply)).transpose()?,
+            condition: (!condition.is_empty()).then(|| condition.join(" ")),
+            updates: step.updates.iter().map(|update| update.text()).collect(),
+            presence: self.own.component.presence.clone(),
+            requirements: step.requirements.clone(),
+            ..Written::new(&self.full_name(source), &label, &self.full_name(target))
+        })
     }
 
     /// The name of the label's action in this instance, and what its mark says.
     fn action(&mut self, label: &Label) -> Result<(String, ActionKind)> {
         let action = Action::new(&self.scope.spelling(&label.name)?);
         let kind = if label.kind == ActionKind::Plain { action.kind() } else { label.kind };
-        Ok((renamed(action.name(), self.instances, self.renamable), kind))
+        Ok((self.scope.renamings.renamed(action.name()).unwrap_or_default(), kind))
     }
 
     /// The label as answers show it. A hole that needs one of the transition's own parameters stays.
-    fn written_label(&mut self, name: &str, kind: ActionKind, label: &Label) -> String {
-        let mut arguments = String::new();
+    fn written_label(&mut self, label: &Label) -> Result<String> {
+        let ((name, kind), mut arguments) = (self.action(label)?, String::new());
         for piece in &label.written {
             arguments +=
                 &self.scope.spellings(piece).map_or_else(|_| piece.text.to_string(), |all| all.join(", "));
         }
-        let mark = match kind {
-            ActionKind::Input => "?",
-            ActionKind::Output => "!",
-            _ => "",
-        };
-        if arguments.is_empty() { format!("{name}{mark}") } else { format!("{name}({arguments}){mark}") }
+        let (arguments, mark) = (on_one_line(&arguments), kind.mark());
+        Ok(if arguments.is_empty() { format!("{name}{mark}") } else { format!("{name}({arguments}){mark}") })
     }
 
     fn full_name(&self, state: &str) -> String {
         if self.instances.component.is_main {
             state.into()
         } else {
-            format!("{}.{state}", self.component.name)
+            format!("{}.{state}", self.own.component.name)
         }
     }
-}
-
-/// What `instances` call the action or the feature `name`, which is noted as `renamable`.
-fn renamed(name: &str, instances: &Instances, renamable: &mut BTreeSet<String>) -> String {
-    renamable.insert(name.into());
-    instances
-        .renamings
-        .iter()
-        .find(|renaming| renaming.old == name)
-        .map_or(name, |renaming| &renaming.new)
-        .into()
 }

@@ -1,22 +1,25 @@
 //! `.fam`, refam's own language. `docs/fam.md` describes it.
 //!
-//! The `parser` makes a statement of the `tree` from each line, with the tokens of the `lexer`.
-//! From there, a file takes one of two ways:
+//! `lines` cuts a file into statements, and the `parser` makes a `tree` of each, with the tokens of the
+//! `lexer`. From there, a file takes one of two ways:
 //!
 //! - A plain list of transitions may be millions long, so `flat` turns each statement into part of the
 //!   model at once, and keeps no tree.
 //! - With components or data, `document` collects the statements of a file and its imports. `check`
 //!   goes through each component once, for the names and types that `scope` gives. Then `lower` adds
-//!   each instance to the network, and `assembly` runs these stages.
+//!   each instance to the network, `foreign` each model from another file, and `assembly` runs these stages.
 
 mod assembly;
 mod check;
 mod document;
+mod draft;
 mod effect;
 mod features;
 mod flat;
+mod foreign;
 mod instances;
 mod lexer;
+mod lines;
 mod lower;
 mod mistakes;
 mod parser;
@@ -29,6 +32,7 @@ use crate::Result;
 use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
 use crate::model::Model;
+use flat::Outcome;
 pub(super) use lexer::{spell_action, spell_state};
 
 /// It has no mark of its own, and gets whatever no other format claims.
@@ -36,5 +40,8 @@ pub(super) const SYNTAX: Syntax = Syntax { name: "fam", extensions: &["fam"], re
 
 fn read(source: Source, options: &Options) -> Result<Model> {
     let (name, text) = (source.name(), source.text()?);
-    flat::read(&name, &text, options)?.map_or_else(|| assembly::read(&name, &text, options), Ok)
+    match flat::read(&name, &text, options)? {
+        Outcome::Flat(model) => Ok(*model),
+        Outcome::NeedsNetwork(level) => assembly::read(&name, &text, level, options),
+    }
 }

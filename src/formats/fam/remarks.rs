@@ -44,7 +44,7 @@ pub(in crate::formats) fn final_states<'a>(
     scope.features = Some(features);
     each_statement(remarks, &mut scope, warnings, |line, statement, scope| {
         let Statement::Member(Member::Final(statement)) = statement else { return Ok(()) };
-        let when = scope.guard(statement.guard.as_ref(), |name| Some(name.into()))?;
+        let when = scope.guard(statement.guard.as_ref())?;
         lines.add_final(line, &statement, &when, scope)
     })?;
     let finals = lines.finals_among(states, &mut scope.mistakes)?;

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
+use super::lexer::on_one_line;
 use crate::features::Expr;
 use crate::formats::syntax::expression;
 use crate::model::ActionKind;
 
-/// What one line says.
+/// What one line says, with those that go on from it.
 pub(super) enum Statement<'a> {
     /// `format 1`
     Format,
@@ -20,6 +22,7 @@ pub(super) enum Statement<'a> {
     Close,
     Member(Member<'a>),
     Instance(Instantiation<'a>),
+    Foreign(Foreign<'a>),
     Relabel(Relabelling<'a>),
 }
 
@@ -52,8 +55,31 @@ pub(super) struct Declaration<'a> {
 
 pub(super) enum Definition<'a> {
     Constant(Expression<'a>),
-    Type(Values<'a>),
-    Variable { values: Values<'a>, initial: Expression<'a> },
+    Type(Type<'a>),
+    /// A queue has no first value.
+    Variable {
+        kind: Type<'a>,
+        initial: Option<Expression<'a>>,
+    },
+    Function(Rc<Function<'a>>),
+}
+
+/// `bool`, `0..3[N]` or `queue(4) of Item`
+pub(super) struct Type<'a> {
+    pub span: &'a str,
+    /// If it is a queue, or an array of queues.
+    pub capacity: Option<Expression<'a>>,
+    pub items: Values<'a>,
+    /// If it is an array, one for each of its indices.
+    pub sizes: Vec<Expression<'a>>,
+}
+
+/// What follows the name in a `def` line.
+pub(super) enum Function<'a> {
+    /// `def above(f) = floor > f`
+    Value { parameters: Vec<Name<'a>>, body: Expression<'a> },
+    /// `def reset do x = 0, y = 0`
+    Updates(Vec<Update<'a>>),
 }
 
 pub(super) struct Final<'a> {
@@ -70,12 +96,16 @@ pub(super) struct Transition<'a> {
 /// What follows the colon of a transition.
 pub(super) struct Step<'a> {
     pub label: Label<'a>,
+    pub reply: Option<Label<'a>>,
     pub guard: Option<Guard<'a>>,
+    pub requirements: Vec<String>,
+    pub is_else: bool,
     pub condition: Option<Expression<'a>>,
     pub updates: Vec<Update<'a>>,
 }
 
 pub(super) struct Label<'a> {
+    pub span: &'a str,
     /// What stands before the arguments. If there are none, it is the whole label, with its mark.
     pub name: Name<'a>,
     /// What a mark after the arguments, or before the whole, says.
@@ -92,8 +122,10 @@ pub(super) enum Argument<'a> {
 }
 
 pub(super) struct Update<'a> {
-    pub variable: Name<'a>,
-    pub value: Expression<'a>,
+    pub span: &'a str,
+    /// What stands before the `=`. Without one, it is a call such as `pop(buffer)`, or the name of a `def`.
+    pub target: Expression<'a>,
+    pub value: Option<Expression<'a>>,
 }
 
 /// `instance left = Door(1) [Guard] rename open as openLeft`
@@ -101,6 +133,14 @@ pub(super) struct Instantiation<'a> {
     pub name: Option<Name<'a>>,
     pub component: Name<'a>,
     pub arguments: Vec<Values<'a>>,
+    pub presence: Option<Guard<'a>>,
+    pub renamings: Vec<Renaming<'a>>,
+}
+
+/// `instance pump = "pump.aut" [Guard] rename on as start`
+pub(super) struct Foreign<'a> {
+    pub name: Option<Name<'a>>,
+    pub file: Name<'a>,
     pub presence: Option<Guard<'a>>,
     pub renamings: Vec<Renaming<'a>>,
 }
@@ -130,7 +170,41 @@ pub(super) struct Hole<'a> {
     pub values: Values<'a>,
 }
 
-pub(super) type Expression<'a> = expression::Expression<'a, Name<'a>>;
+pub(super) type Expression<'a> = expression::Expression<'a, Operand<'a>>;
+
+/// What the operators of an expression work on.
+pub(super) enum Operand<'a> {
+    Name(Name<'a>),
+    /// A feature in double quotes.
+    Quoted(Name<'a>),
+    /// `above(2)`
+    Call(Name<'a>, Vec<Expression<'a>>),
+    /// `Alarm.armed`, `Door(i + 1).uses`, or a feature with a dot in its name.
+    Member {
+        instance: Name<'a>,
+        arguments: Vec<Expression<'a>>,
+        member: Box<Name<'a>>,
+    },
+    /// `call[k]`: an array or a queue, and an index.
+    Element(Box<[Expression<'a>; 2]>),
+    Quantified(Box<Quantified<'a>>),
+}
+
+/// `any k in 0..3 : call[k]`
+pub(super) struct Quantified<'a> {
+    pub quantifier: Quantifier,
+    pub variable: Name<'a>,
+    pub values: Values<'a>,
+    pub body: Expression<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quantifier {
+    Any,
+    All,
+    Count,
+    Sum,
+}
 
 /// A type, or a single value.
 pub(super) struct Values<'a> {
@@ -161,5 +235,23 @@ impl Guard<'_> {
     pub fn with_names(&self, names: Vec<String>) -> Expr {
         let names = RefCell::new(names.into_iter());
         self.formula.substitute(&|_| Expr::feature(names.borrow_mut().next().unwrap_or_default()))
+    }
+}
+
+impl Update<'_> {
+    /// As answers show it.
+    pub fn text(&self) -> String {
+        match &self.value {
+            Some(value) => on_one_line(&format!("{} = {}", self.target.span, value.span)),
+            None => on_one_line(self.span),
+        }
+    }
+}
+
+impl Label<'_> {
+    /// False if its arguments certainly do not use `name`.
+    pub fn mentions(&self, name: &str) -> bool {
+        let is_use = |piece: &Name| piece.text == name || !piece.holes.is_empty();
+        name.contains('{') || self.written.iter().any(is_use)
     }
 }

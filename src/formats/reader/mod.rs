@@ -170,7 +170,8 @@ impl Reader {
         let limits = &self.options.limits;
         let _phase = limits.phase("reading");
         limits.check_room(bytes_to_parse(syntax, source.size)).map_err(|limit| limit.at(whole.clone()))?;
-        let mut model = (syntax.read)(source, &self.options).map_err(|error| error.at(whole))?;
+        let options = Options { read_component: Some(read_component), ..self.options.clone() };
+        let mut model = (syntax.read)(source, &options).map_err(|error| error.at(whole))?;
         model.warnings.splice(..0, model.features.warnings().iter().cloned());
         model.overrides = self.overrides_of(&model);
         Ok(Draft { model, syntax })
@@ -190,6 +191,10 @@ impl Reader {
         features.warnings = model.warnings().into();
         Ok((features, model.constants))
     }
+}
+
+fn read_component(path: &Path, options: Options) -> Result<Model> {
+    Ok(Reader { options, ..Reader::default() }.draft(Source::open(path)?)?.model)
 }
 
 impl Draft {

@@ -38,6 +38,8 @@ pub(in crate::formats) enum Kind<'a, A> {
 pub(in crate::formats) enum Infix {
     And,
     Or,
+    Implies,
+    Iff,
     Other(Operator),
 }
 
@@ -47,36 +49,42 @@ pub(in crate::formats) trait Atom<'a>: Sized {
     const INFIX: &'static [(&'static str, Infix, u8)];
     const NOT: &'static [&'static str];
 
-    fn read(cursor: &mut Cursor<'a>) -> Result<Self>;
+    fn read(parser: &mut Parser<'a, '_>) -> Result<Self>;
 }
 
 const COMMON: &[(&str, Infix, u8)] = &[
-    ("||", Infix::Or, 1),
-    ("&&", Infix::And, 2),
-    ("==", Infix::Other(Operator::Equal), 3),
-    ("!=", Infix::Other(Operator::NotEqual), 3),
-    ("<=", Infix::Other(Operator::AtMost), 4),
-    (">=", Infix::Other(Operator::AtLeast), 4),
-    ("<", Infix::Other(Operator::Less), 4),
-    (">", Infix::Other(Operator::Greater), 4),
-    ("+", Infix::Other(Operator::Add), 5),
-    ("-", Infix::Other(Operator::Subtract), 5),
-    ("*", Infix::Other(Operator::Multiply), 6),
+    ("||", Infix::Or, 3),
+    ("&&", Infix::And, 4),
+    ("==", Infix::Other(Operator::Equal), 5),
+    ("!=", Infix::Other(Operator::NotEqual), 5),
+    ("<=", Infix::Other(Operator::AtMost), 6),
+    (">=", Infix::Other(Operator::AtLeast), 6),
+    ("<", Infix::Other(Operator::Less), 6),
+    (">", Infix::Other(Operator::Greater), 6),
+    ("+", Infix::Other(Operator::Add), 7),
+    ("-", Infix::Other(Operator::Subtract), 7),
+    ("*", Infix::Other(Operator::Multiply), 8),
 ];
 
 /// Reads one expression, and leaves what follows it.
 pub(in crate::formats) fn parse<'a, A: Atom<'a>>(cursor: &mut Cursor<'a>) -> Result<Expression<'a, A>> {
-    Parser { cursor, operators: 0 }.expression()
+    Parser::new(cursor).expression()
 }
 
-struct Parser<'a, 'c> {
-    cursor: &'c mut Cursor<'a>,
+pub(in crate::formats) struct Parser<'a, 'c> {
+    pub cursor: &'c mut Cursor<'a>,
+    /// False in a type, where a square bracket starts the size of an array.
+    pub reads_indices: bool,
     /// Counting them bounds the height of the tree.
     operators: usize,
 }
 
-impl<'a> Parser<'a, '_> {
-    fn expression<A: Atom<'a>>(&mut self) -> Result<Expression<'a, A>> {
+impl<'a, 'c> Parser<'a, 'c> {
+    pub fn new(cursor: &'c mut Cursor<'a>) -> Self {
+        Self { cursor, reads_indices: true, operators: 0 }
+    }
+
+    pub fn expression<A: Atom<'a>>(&mut self) -> Result<Expression<'a, A>> {
         let start = self.cursor.rest();
         let test = self.chain(0)?;
         if !self.cursor.eat("?") {
@@ -95,7 +103,9 @@ impl<'a> Parser<'a, '_> {
         let mut left = self.operand()?;
         while let Some((infix, tightness)) = self.infix::<A>(least) {
             self.count_operator()?;
-            let kind = Kind::Binary(infix, Box::new([left, self.chain(tightness + 1)?]));
+            // `a => b => c` is `a => (b => c)`.
+            let right = self.chain(tightness + u8::from(!matches!(infix, Infix::Implies)))?;
+            let kind = Kind::Binary(infix, Box::new([left, right]));
             left = Expression { span: self.cursor.since(start), kind };
         }
         Ok(left)
@@ -129,7 +139,7 @@ impl<'a> Parser<'a, '_> {
         } else if let Some(word) = self.cursor.eat_any(&["true", "false"]) {
             Kind::Boolean(word == "true")
         } else {
-            let atom = A::read(self.cursor)?;
+            let atom = A::read(self)?;
             let function = self.cursor.since(start);
             if self.cursor.eat("(") {
                 Kind::Call { function, arguments: self.arguments()? }
@@ -141,7 +151,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// What follows the opening parenthesis of a call.
-    fn arguments<A: Atom<'a>>(&mut self) -> Result<Vec<Expression<'a, A>>> {
+    pub fn arguments<A: Atom<'a>>(&mut self) -> Result<Vec<Expression<'a, A>>> {
         self.count_operator()?;
         let mut arguments = Vec::new();
         while !self.cursor.eat(")") {
@@ -153,7 +163,7 @@ impl<'a> Parser<'a, '_> {
         Ok(arguments)
     }
 
-    fn count_operator(&mut self) -> Result<()> {
+    pub fn count_operator(&mut self) -> Result<()> {
         self.operators += 1;
         if self.operators <= MAX_DEPTH {
             return Ok(());

@@ -7,6 +7,8 @@ use crate::features::FeatureModel;
 use crate::model::{Model, ModelBuilder};
 use crate::{Limits, Location, Result, Setting, Warning};
 
+type ReadComponent = fn(&std::path::Path, Options) -> Result<Model>;
+
 /// The settings of a [`crate::formats::Reader`], whose methods describe them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
@@ -23,6 +25,10 @@ pub(crate) struct Options {
     pub lists_use_cases: bool,
     pub lifeline: Option<String>,
     pub oracles: Vec<std::path::PathBuf>,
+    /// Reads a file in any format, which a `.fam` file has as a component.
+    pub read_component: Option<ReadComponent>,
+    /// The files that wait for this one to be read as their component, outermost first.
+    pub including: Vec<std::path::PathBuf>,
     /// The model that a sequence diagram is read for comparison with.
     pub peer: Option<Arc<Peer>>,
 }

@@ -21,7 +21,7 @@ impl Typed {
         Self { term, domain: Domain::INTEGERS }
     }
 
-    fn boolean(term: Term) -> Self {
+    pub fn boolean(term: Term) -> Self {
         Self { term, domain: Domain::Bool }
     }
 
@@ -89,22 +89,30 @@ pub(in crate::formats) trait Environment<A> {
     }
 
     fn value(&mut self, expression: &Expression<A>) -> Result<Typed> {
-        let value = match &expression.kind {
-            Kind::Boolean(value) => Ok(Typed::boolean(Term::Value((*value).into()))),
-            Kind::Atom(atom) => self.atom(atom),
-            Kind::Not(operand) => {
-                Ok(Typed::boolean(Term::choice(self.condition(operand)?, Term::FALSE, Term::TRUE)))
-            }
-            Kind::Minus(operand) => Ok(Typed::number(match self.term(operand, &Domain::INTEGERS)? {
-                Term::Value(value) => Term::Value(-value),
-                operand => Term::binary(Operator::Subtract, Term::Value(0), operand),
-            })),
-            Kind::Binary(infix, operands) => binary(self, *infix, operands),
-            Kind::Choice(parts) => choice(self, parts),
-            Kind::Call { function, arguments } => call(self, function, arguments),
-        };
-        value.map_err(|error| error.about(expression.span))
+        value(self, expression)
     }
+}
+
+/// What [`Environment::value`] gives, unless a language has more to do.
+pub(in crate::formats) fn value<A>(
+    environment: &mut (impl Environment<A> + ?Sized),
+    expression: &Expression<A>,
+) -> Result<Typed> {
+    let value = match &expression.kind {
+        Kind::Boolean(value) => Ok(Typed::boolean(Term::Value((*value).into()))),
+        Kind::Atom(atom) => environment.atom(atom),
+        Kind::Not(operand) => {
+            Ok(Typed::boolean(Term::choice(environment.condition(operand)?, Term::FALSE, Term::TRUE)))
+        }
+        Kind::Minus(operand) => Ok(Typed::number(match environment.term(operand, &Domain::INTEGERS)? {
+            Term::Value(value) => Term::Value(-value),
+            operand => Term::binary(Operator::Subtract, Term::Value(0), operand),
+        })),
+        Kind::Binary(infix, operands) => binary(environment, *infix, operands),
+        Kind::Choice(parts) => choice(environment, parts),
+        Kind::Call { function, arguments } => extremum(environment, function, arguments),
+    };
+    value.map_err(|error| error.about(expression.span))
 }
 
 fn binary<A>(
@@ -122,6 +130,12 @@ fn binary<A>(
             Term::TRUE,
             environment.term(right, &Domain::Bool)?,
         ),
+        Infix::Implies => {
+            Term::choice(environment.condition(left)?, environment.condition(right)?, Term::TRUE)
+        }
+        Infix::Iff => {
+            Term::binary(Operator::Equal, environment.condition(left)?, environment.condition(right)?)
+        }
         Infix::Other(operator @ (Operator::Equal | Operator::NotEqual)) => {
             let (first, second) = (environment.value(left)?, environment.value(right)?);
             environment.check_comparable(&first.domain, &second.domain)?;
@@ -157,7 +171,8 @@ fn choice<A>(
     Ok(Typed { term: Term::choice(test, first.term, second), domain })
 }
 
-fn call<A>(
+/// A call of `min` or `max`.
+pub(in crate::formats) fn extremum<A>(
     environment: &mut (impl Environment<A> + ?Sized),
     function: &str,
     arguments: &[Expression<A>],

@@ -10,8 +10,9 @@ use super::faults::{NetworkMutations, Output};
 use super::layout::Layout;
 use super::signature::Signature;
 use super::steps::Stepper;
-use super::{Network, Rule, UNSET, Variable, WrittenSteps};
+use super::{Network, Rule, Term, Update, WrittenSteps};
 use crate::Result;
+use crate::distinct::once_each;
 use crate::features::Expr;
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
@@ -19,7 +20,6 @@ use crate::model::fault::Mutations;
 use crate::model::outline::Outline;
 use crate::model::valuation::Binding;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
-use crate::text::quote;
 
 /// Unless the user sets a limit, at most this many states are explored of unbounded data.
 const UNBOUNDED_STATES: usize = 200_000;
@@ -32,6 +32,10 @@ pub(super) struct Composition {
     pub channels: Vec<Channel>,
     /// The rules that leave each state of each component.
     pub leaving: Vec<Vec<Vec<usize>>>,
+    /// By rule, for the network's own.
+    readings: Vec<Reading>,
+    /// The conditions on features that are in terms.
+    pub guards_in_terms: Vec<Expr>,
     conditions: Vec<Expr>,
     /// The actions of the rules whose arguments are constants.
     constant_actions: HashSet<Action>,
@@ -41,7 +45,21 @@ pub(super) struct Composition {
     /// What a faulty rule may send instead.
     pub outputs: OnceLock<Vec<Output>>,
     /// The rules of faulty models, as far as they have been needed. They are numbered after the network's.
-    pub mutant_rules: FrozenVec<Box<Rule>>,
+    mutant_rules: FrozenVec<Box<(Rule, Reading)>>,
+}
+
+/// Which terms of a rule read features, and so must be split into cases.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reading {
+    pub in_offer: bool,
+    pub in_updates: bool,
+}
+
+impl Reading {
+    fn of(rule: &Rule) -> Self {
+        let in_updates = rule.updates.iter().flat_map(Update::terms).any(Term::reads_features);
+        Self { in_offer: rule.observed().any(Term::reads_features), in_updates }
+    }
 }
 
 impl Network {
@@ -65,7 +83,7 @@ impl Composition {
     fn new(network: Network, is_unbounded: bool) -> Self {
         let channels = network.connect();
         let mut leaving =
-            Vec::from_iter(network.components.iter().map(|it| vec![Vec::new(); it.states.len()]));
+            Vec::from_iter(network.components.iter().map(|it| vec![Vec::new(); it.local_state_count()]));
         let (mut constant_actions, mut variable_actions) = (HashSet::new(), HashSet::new());
         for (at, rule) in network.rules.iter().enumerate() {
             leaving[rule.component][rule.source].push(at);
@@ -83,8 +101,18 @@ impl Composition {
         }
         let written = network.written.iter().map(|(_, written)| written);
         let conditions = written.flat_map(|it| [it.presence.clone(), it.presence.clone() & it.guard.clone()]);
+        // A fault may drop the conjunct that hides the others from the condition.
+        let terms = network.rules.iter().flat_map(|rule| rule.terms().chain(&rule.conjuncts));
+        let mut guards_in_terms = Vec::from_iter(once_each(terms.flat_map(Term::guards)).cloned());
+        let rivals = network.rules.iter().flat_map(|rule| rule.rivals.iter().flatten());
+        let rival_guards = once_each(rivals.map(|&rival| network.guard_of(&network.rules[rival])));
+        guards_in_terms.extend(rival_guards.filter(|&guard| *guard != Expr::True).cloned());
+        let named = network.written.iter().flat_map(|(_, written)| &written.features);
+        let conditions = conditions.chain(named.cloned().map(Expr::Feature));
         let mut seen = HashSet::new();
         Self {
+            readings: network.rules.iter().map(Reading::of).collect(),
+            guards_in_terms,
             layout: Layout::new(&network),
             conditions: conditions.filter(|condition| seen.insert(condition.clone())).collect(),
             network,
@@ -101,16 +129,32 @@ impl Composition {
     /// A rule of the network, or a mutant one.
     #[inline]
     pub fn rule(&self, at: usize) -> &Rule {
-        let rules = &self.network.rules;
-        rules
-            .get(at)
-            .or_else(|| self.mutant_rules.get(at - rules.len()))
-            .expect("mutant rules are never removed")
+        self.network.rules.get(at).unwrap_or_else(|| &self.mutant(at).0)
+    }
+
+    #[inline]
+    pub fn reading(&self, at: usize) -> Reading {
+        self.readings.get(at).copied().unwrap_or_else(|| self.mutant(at).1)
+    }
+
+    fn mutant(&self, at: usize) -> &(Rule, Reading) {
+        self.mutant_rules.get(at - self.network.rules.len()).expect("mutant rules are never removed")
+    }
+
+    /// Numbers a rule of a faulty model.
+    pub fn add_mutant(&self, rule: Rule) -> usize {
+        let reading = Reading::of(&rule);
+        self.network.rules.len() + self.mutant_rules.push_get_index(Box::new((rule, reading)))
+    }
+
+    /// The local state of each component, be it a written one or one before a reply.
+    pub fn locals(&self, state: &[u64]) -> impl Iterator<Item = usize> {
+        self.layout.slots(state).skip(self.network.variables.len()).map(|local| local as usize)
     }
 
     /// The written transitions that leave the states which the components have in `state`.
     pub fn waiting(&self, state: &[u64]) -> impl Iterator<Item = OriginId> {
-        let components = self.leaving.iter().zip(self.local_states(state));
+        let components = self.leaving.iter().zip(self.locals(state));
         components
             .flat_map(|(leaving, local)| &leaving[local])
             .filter_map(|&rule| self.network.rules[rule].origin)
@@ -174,37 +218,12 @@ impl Description for Composition {
         actions
     }
 
-    /// Such as `Door.open, Lamp.off, count=2`.
     fn name_of(&self, state: &[u64]) -> String {
-        let Network { variables, components, symbols, .. } = &self.network;
-        let slots = Vec::from_iter(self.layout.slots(state));
-        let (values, local_states) = slots.split_at(variables.len());
-        let local_states = components.iter().zip(local_states).map(|(component, &local)| {
-            let name = &component.states[local as usize];
-            let name = if slots.len() > 1 && name.contains([',', '"']) { quote(name) } else { name.clone() };
-            if components.len() > 1 { format!("{}.{name}", component.name) } else { name }
-        });
-        let values = variables.iter().zip(values).filter(|(_, value)| **value != UNSET);
-        let values = values.map(|(Variable { name, domain, saturates, .. }, &value)| {
-            let sign = if *saturates && value == domain.bounds().1 { ">=" } else { "=" };
-            format!("{name}{sign}{}", domain.show(value, symbols))
-        });
-        Vec::from_iter(local_states.chain(values)).join(", ")
+        self.network.name_of(&Vec::from_iter(self.layout.slots(state)))
     }
 
     fn valuation(&self, state: &[u64]) -> Vec<Binding> {
-        let Network { variables, components, symbols, .. } = &self.network;
-        let mut bindings = Vec::new();
-        for (component, local) in components.iter().zip(self.local_states(state)) {
-            let binding = Binding::state(component.states[local].clone());
-            let name = if components.len() > 1 { component.name.clone() } else { binding.name };
-            bindings.push(Binding { name, ..binding });
-        }
-        for (variable, value) in variables.iter().zip(self.layout.slots(state)) {
-            let value = if value == UNSET { "unset".into() } else { variable.domain.show(value, symbols) };
-            bindings.push(Binding { name: variable.name.clone(), value, is_variable: true });
-        }
-        bindings
+        self.network.valuation(&Vec::from_iter(self.layout.slots(state)))
     }
 
     fn has_distinct_names(&self) -> bool {
@@ -218,7 +237,7 @@ impl Description for Composition {
             return Expr::False;
         }
         let (mut each_has_ended, mut some_is_present) = (Vec::new(), Vec::new());
-        for (at, local) in self.local_states(state).into_iter().enumerate() {
+        for (at, local) in self.locals(state).enumerate() {
             let presence = &components[at].presence;
             match (finals.get(&(at, local)), presence) {
                 (None, Expr::True) => return Expr::False,
@@ -248,7 +267,18 @@ impl Description for Composition {
     }
 
     fn local_states(&self, state: &[u64]) -> Vec<usize> {
-        self.layout.slots(state).skip(self.network.variables.len()).map(|local| local as usize).collect()
+        self.network
+            .components
+            .iter()
+            .zip(self.locals(state))
+            .map(|(it, local)| it.written_state(local))
+            .collect()
+    }
+
+    fn is_replying(&self, state: &[u64], component: usize) -> bool {
+        let own = &self.network.components[component];
+        !own.replying.is_empty()
+            && self.locals(state).nth(component).is_some_and(|it| own.replying_in(it).is_some())
     }
 
     fn write_values(&self, state: &[u64], values: &mut Vec<u64>) {
@@ -277,7 +307,7 @@ impl Description for Composition {
             texts.extend(
                 rule.arguments.iter().map(|(term, domain)| format!("{term}: {}", domain.describe(symbols))),
             );
-            texts.extend(rule.updates.iter().map(|(variable, term)| format!("do {variable} = {term}")));
+            texts.extend(rule.updates.iter().map(|update| format!("do {update}")));
         }
         texts
     }

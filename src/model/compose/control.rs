@@ -1,17 +1,19 @@
-//! The control flow of a network, whose places are the states of its components, one after the other.
+//! The control flow of a network, whose places are the local states of its components, one after the other.
 
 use std::collections::BTreeMap;
 
 use super::composition::Composition;
-use super::{Domain, Network};
+use super::{Component, Domain, Network, Phase, Term, Update};
 use crate::features::Expr;
 use crate::model::ActionKind;
 use crate::model::control::{ControlGraph, Position};
 
 impl Network {
     /// By component: the place of its first state.
-    fn first_places(&self) -> impl Iterator<Item = usize> {
-        self.components.iter().scan(0, |next, it| Some(std::mem::replace(next, *next + it.states.len())))
+    pub(super) fn first_places(&self) -> impl Iterator<Item = usize> {
+        self.components
+            .iter()
+            .scan(0, |next, it| Some(std::mem::replace(next, *next + it.local_state_count())))
     }
 }
 
@@ -20,8 +22,10 @@ impl Composition {
     /// sender if it listens to one, and every listener that all products have.
     pub(super) fn control_flow(&self) -> ControlGraph {
         let Network { components, variables, rules, written, .. } = &self.network;
-        let mut graph = ControlGraph::new(components.iter().map(|it| it.states.len()).sum(), written.len());
+        let mut graph =
+            ControlGraph::new(components.iter().map(Component::local_state_count).sum(), written.len());
         graph.is_enumeration = variables.iter().map(|it| matches!(it.domain, Domain::Symbols(_))).collect();
+        graph.is_enumeration.extend(components.iter().map(|_| true));
         graph.is_exhaustive = true;
 
         let first_places = Vec::from_iter(self.network.first_places());
@@ -33,8 +37,15 @@ impl Composition {
             let edge = graph.add_edge(first + rule.source, first + rule.target, rule.origin);
             graph.edges[edge].condition = rule.condition.clone();
             graph.edges[edge].updates.clone_from(&rule.updates);
-            if let Some(origin) = rule.origin {
-                of_origin[origin.index()].push(edge);
+            // Conditions may read the slot of the component.
+            let moves = Update::assign(variables.len() + rule.component, Term::Value(rule.target as i64));
+            graph.edges[edge].updates.push(moves);
+            match rule.origin {
+                Some(origin) if rule.phase == Phase::Reply => {
+                    graph.replying[origin.index()].push(first + rule.source)
+                }
+                Some(origin) => of_origin[origin.index()].push(edge),
+                None => {}
             }
             if rule.kind == ActionKind::Output {
                 sending[rule.channel].push(edge);
@@ -66,9 +77,7 @@ impl Composition {
     }
 
     pub(super) fn position_of(&self, state: &[u64]) -> Position {
-        let mut slots = self.layout.slots(state);
-        let values = slots.by_ref().take(self.network.variables.len()).collect();
-        let places = self.network.first_places().zip(slots).map(|(first, local)| first + local as usize);
-        Position { places: places.collect(), values }
+        let places = self.network.first_places().zip(self.locals(state)).map(|(first, local)| first + local);
+        Position { places: places.collect(), values: self.layout.slots(state).collect() }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::composition::Composition;
-use super::{Domain, Network, Operator, Rule, Term, UNSET, Variable};
+use super::{Domain, Network, Operator, Phase, Role, Rule, Term, UNSET, Update, Variable};
 use crate::features::Expr;
-use crate::model::fault::{Change, Changes, Fault, Mutations, Others};
+use crate::model::fault::{Change, Changes, Fault, FaultKind, Mutations, Others};
 use crate::model::{ActionKind, OriginId};
 use crate::tuning;
 
@@ -29,6 +29,8 @@ pub(super) struct NetworkMutations<'a> {
     composition: &'a Composition,
     /// By origin.
     rules: Vec<Vec<&'a Rule>>,
+    /// By origin: whether an `else` applies only where it does not.
+    has_else: Vec<bool>,
 }
 
 impl<'a> NetworkMutations<'a> {
@@ -39,7 +41,18 @@ impl<'a> NetworkMutations<'a> {
                 rules[origin.index()].push(rule);
             }
         }
-        Self { composition, rules }
+        let mut has_else = vec![false; rules.len()];
+        for &rival in composition.network.rules.iter().flat_map(|rule| rule.rivals.iter().flatten()) {
+            if let Some(origin) = composition.network.rules[rival].origin {
+                has_else[origin.index()] = true;
+            }
+        }
+        Self { composition, rules, has_else }
+    }
+
+    /// The rules of `origin` that send: all of them, those of its reply, or none.
+    fn sending(&self, origin: OriginId) -> Vec<&'a Rule> {
+        self.rules[origin.index()].iter().copied().filter(|rule| rule.kind == ActionKind::Output).collect()
     }
 
     /// The wrong outputs of a transition that sends by `rules`: those of other channels, and its own with
@@ -76,14 +89,16 @@ impl Mutations for NetworkMutations<'_> {
             listed.push(Change::Unguarded);
         }
         listed.extend((0..rule.conjuncts.len() as u32).map(Change::DroppedConjunct));
-        if rule.kind == ActionKind::Output {
-            self.add_wrong_outputs(rules, &mut listed);
+        let sending = self.sending(origin);
+        if !sending.is_empty() {
+            self.add_wrong_outputs(&sending, &mut listed);
         }
-        listed.push(Change::Missing);
+        listed.push(if self.has_else[origin.index()] { Change::LeftToElse } else { Change::Missing });
         listed.extend((0..rule.updates.len() as u32).map(Change::DroppedUpdate));
         let variables = (0..network.variables.len()).filter(|&at| network.can_leave_wrong(rule, at));
         listed.extend(variables.map(|at| Change::NextValue(at as u32)));
-        let targets = Others { count: network.components[rule.component].states.len(), right: rule.target };
+        let component = &network.components[rule.component];
+        let targets = Others { count: component.states.len(), right: component.written_state(rule.target) };
         Changes { listed, targets, ..Changes::default() }
     }
 
@@ -97,16 +112,16 @@ impl Mutations for NetworkMutations<'_> {
                 network.label(&[&network.rules[*sender]], values)
             }
             Change::FixedArgument { nth, value } => {
-                rule.arguments[nth as usize].1.show(value, &network.symbols)
+                self.sending(origin)[0].arguments[nth as usize].1.show(value, &network.symbols)
             }
-            Change::DroppedUpdate(at) => {
-                wording.updates.get(at as usize).cloned().unwrap_or_else(|| {
-                    format!("{} = ...", network.variables[rule.updates[at as usize].0].name)
-                })
-            }
+            Change::DroppedUpdate(at) => wording.updates.get(at as usize).cloned().unwrap_or_else(|| {
+                format!("{} = ...", network.variables[rule.updates[at as usize].writes().start].name)
+            }),
             Change::NextValue(variable) => network.variables[variable as usize].name.clone(),
             Change::DroppedConjunct(at) => wording.conjuncts[at as usize].clone(),
-            Change::Missing | Change::NextArgument { .. } | Change::Unguarded => String::new(),
+            Change::Missing | Change::LeftToElse | Change::NextArgument { .. } | Change::Unguarded => {
+                String::new()
+            }
         }
     }
 
@@ -133,11 +148,41 @@ impl Composition {
         })
     }
 
-    /// Adds what `change` makes of a rule to the mutant rules, and gives its position. `None` if it is missing.
-    pub(super) fn add_mutant_rule(&self, rule: usize, change: Change) -> Option<usize> {
-        let mut rule = self.network.rules[rule].clone();
+    /// Whether `fault` is in the transition of a rule, or changes where the rule's `else` applies.
+    #[inline]
+    pub(super) fn is_changed_by(&self, rule: usize, fault: Fault) -> bool {
+        let rules = &self.network.rules;
+        let is_faulty = |&rule: &usize| rules[rule].origin == Some(fault.origin);
+        let changes_applying =
+            matches!(fault.change, Change::LeftToElse | Change::Unguarded | Change::DroppedConjunct(_));
+        is_faulty(&rule) || changes_applying && rules[rule].rivals.iter().flatten().any(is_faulty)
+    }
+
+    /// Adds what `fault` makes of a rule to the mutant rules, and gives its position. `None` if it is missing.
+    pub(super) fn add_mutant_rule(&self, at: usize, fault: Fault) -> Option<usize> {
+        let rules = &self.network.rules;
+        let mutated = |at: usize| {
+            let rule = rules[at].clone();
+            if rule.origin == Some(fault.origin) { self.mutated(rule, fault.change) } else { Some(rule) }
+        };
+        let mut rule = mutated(at)?;
+        if let Some(rivals) = rule.rivals.as_ref().filter(|_| rules[at].origin != Some(fault.origin)) {
+            let rivals = Vec::from_iter(rivals.iter().copied().filter_map(mutated));
+            rule.conjuncts[0] = self.network.none_applies(&rivals, &rule);
+            rule.join_conjuncts();
+        }
+        Some(self.add_mutant(rule))
+    }
+
+    fn mutated(&self, mut rule: Rule, change: Change) -> Option<Rule> {
+        // An input has the condition and the updates, and its reply the output and the target.
+        let belongs_to_reply = matches!(change.kind(), FaultKind::Output | FaultKind::Target);
+        let other_phase = if belongs_to_reply { Phase::Input } else { Phase::Reply };
         match change {
-            Change::Missing => return None,
+            // The guard comes from the origin.
+            Change::Unguarded => rule.origin = None,
+            _ if rule.phase == other_phase => {}
+            Change::Missing | Change::LeftToElse => return None,
             Change::Target(state) => rule.target = state as usize,
             Change::Output { other, .. } => {
                 let Output { sender, values } = &self.outputs()[other as usize];
@@ -156,45 +201,48 @@ impl Composition {
             }
             Change::DroppedUpdate(at) => drop(rule.updates.remove(at as usize)),
             Change::NextValue(variable) => {
-                rule.updates.push((variable as usize, self.network.next_value(variable as usize)));
+                rule.updates
+                    .push(Update::assign(variable as usize, self.network.next_value(variable as usize)));
             }
-            // The guard comes from the origin.
-            Change::Unguarded => rule.origin = None,
             Change::DroppedConjunct(at) => {
-                let mut others = std::mem::take(&mut rule.conjuncts);
-                others.remove(at as usize);
-                let both = |first, second| Term::choice(first, second, Term::FALSE);
-                rule.condition = others.into_iter().reduce(both).unwrap_or(Term::TRUE);
+                rule.conjuncts.remove(at as usize);
+                rule.rivals.take_if(|_| at == 0);
+                rule.join_conjuncts();
             }
         }
-        Some(self.network.rules.len() + self.mutant_rules.push_get_index(Box::new(rule)))
+        Some(rule)
     }
 }
 
 impl Network {
     /// Whether the component of `rule` can see `variable`, which has a value after the rule and a next one.
+    /// The length of a queue goes wrong only with an item, by a `push` or a `pop` that is dropped.
     fn can_leave_wrong(&self, rule: &Rule, variable: usize) -> bool {
-        let Variable { name, domain, initial, .. } = &self.variables[variable];
+        let Variable { name, domain, initial, role, .. } = &self.variables[variable];
         let owns = |component: &super::Component| {
             name.strip_prefix(&component.name).is_some_and(|rest| rest.starts_with('.'))
         };
         let is_visible = self.components.iter().position(owns).is_none_or(|owner| owner == rule.component);
-        let has_value = *initial != UNSET || rule.updates.iter().any(|update| update.0 == variable);
+        let has_value = *initial != UNSET || rule.writes().any(|written| written == variable);
         let (low, high) = domain.bounds();
-        is_visible && has_value && low < high
+        is_visible && has_value && low < high && *role != Role::Length
     }
 
     /// The value of `variable` that follows its present one. The first follows the last.
     fn next_value(&self, variable: usize) -> Term {
-        let Variable { domain, saturates, .. } = &self.variables[variable];
+        let Variable { domain, saturates, role, .. } = &self.variables[variable];
         let is = |value| Term::binary(Operator::Equal, Term::Variable(variable), Term::Value(value));
         let raised = Term::binary(Operator::Add, Term::Variable(variable), Term::Value(1));
-        match domain {
+        let next = match domain {
             Domain::Symbols(all) => all.windows(2).fold(Term::Value(all[0]), |otherwise, pair| {
                 Term::choice(is(pair[0]), Term::Value(pair[1]), otherwise)
             }),
             _ if *saturates => raised,
             _ => Term::choice(is(domain.bounds().1), Term::Value(domain.bounds().0), raised),
-        }
+        };
+        let &Role::Item { position } = role else { return next };
+        let length = Term::Variable(variable - position - 1);
+        let is_in_use = Term::binary(Operator::Less, Term::Value(position as i64), length);
+        Term::choice(is_in_use, next, Term::Variable(variable))
     }
 }

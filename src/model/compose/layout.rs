@@ -26,7 +26,8 @@ impl Layout {
             (_, high) if variable.initial == UNSET => (UNSET, high),
             bounds => bounds,
         });
-        let components = network.components.iter().map(|component| (0, component.states.len() as i64 - 1));
+        let components =
+            network.components.iter().map(|component| (0, component.local_state_count() as i64 - 1));
         let (mut fields, mut word, mut shift) = (Vec::new(), 0, 0);
         for (low, high) in variables.chain(components) {
             let bits = (64 - high.abs_diff(low).leading_zeros()).max(1);

@@ -2,21 +2,31 @@
 //!
 //! A format fills in a [`Network`], and [`Network::into_model`] makes it the description of a model.
 
+mod cases;
 mod channels;
 mod composition;
 mod control;
 mod faults;
+mod fold;
 mod joint;
 mod layout;
+mod names;
+mod otherwise;
 mod parts;
+mod rule;
 mod signature;
 mod steps;
 mod term;
 mod unbounded;
+mod update;
+mod variable;
 mod written;
 
 pub(crate) use faults::Wording;
-pub(crate) use term::{Domain, Operator, Term, UNSET};
+pub(crate) use rule::{Phase, Rule};
+pub(crate) use term::{Index, Operator, Place, Term};
+pub(crate) use update::{Operation, Update};
+pub(crate) use variable::{Declaration, Domain, Role, UNSET, Variable};
 pub(crate) use written::WrittenSteps;
 
 use std::collections::BTreeMap;
@@ -30,6 +40,10 @@ use crate::features::Expr;
 pub(crate) struct Network {
     pub components: Vec<Component>,
     pub variables: Vec<Variable>,
+    /// Empty in a format whose variables need none.
+    pub declarations: Vec<Declaration>,
+    /// The text of each line that gives something a name, with its component unless it is shared.
+    pub definitions: Vec<(Option<usize>, String)>,
     /// The name that each channel's actions have in the end. Components synchronise by channel,
     /// so two channels may well have one name, and a hidden one is called `tau`.
     pub channels: Vec<String>,
@@ -50,43 +64,38 @@ pub(crate) struct Component {
     pub name: String,
     /// The products that have it. In the others it takes no step, and holds up nobody.
     pub presence: Expr,
+    /// Its local states are these, as they are written, and then the `replying` ones.
     pub states: Vec<String>,
+    pub replying: Vec<Replying>,
     pub initial: usize,
 }
 
+/// The local state between an input and its reply. To all others, the component is already in the `target`.
 #[derive(Clone, Debug)]
-pub(crate) struct Variable {
-    pub name: String,
-    pub domain: Domain,
-    pub initial: i64,
-    /// Whether it stays at the top of its range, which then stands for all larger values too.
-    pub saturates: bool,
-}
-
-/// A written transition, with a value for each of its parameters.
-#[derive(Clone, Debug)]
-pub(crate) struct Rule {
-    pub component: usize,
-    pub source: usize,
+pub(crate) struct Replying {
     pub target: usize,
-    pub channel: usize,
-    /// An output sends, an input or a plain action listens, and an internal one does neither.
-    pub kind: ActionKind,
-    pub arguments: Vec<(Term, Domain)>,
-    pub condition: Term,
-    /// The condition in the parts that the user joined by `&`. Empty if there is none.
-    pub conjuncts: Vec<Term>,
-    /// Variables and their new values, in order.
-    pub updates: Vec<(usize, Term)>,
-    /// `None` for a step that the format's semantics add.
-    pub origin: Option<OriginId>,
+    /// Such as `idle (before ok!)`.
+    pub name: String,
 }
 
-impl Rule {
-    /// The values of its arguments, unless one depends on a variable.
-    fn constant_arguments(&self) -> Option<Vec<i64>> {
-        let constant = |term: &Term| if term.variables().is_empty() { term.evaluate(&[]).ok() } else { None };
-        self.arguments.iter().map(|(term, _)| constant(term)).collect()
+impl Component {
+    /// One that all products have, and that starts in the first of `states`.
+    pub fn new(name: String, states: Vec<String>) -> Self {
+        Self { name, presence: Expr::True, states, replying: Vec::new(), initial: 0 }
+    }
+
+    pub fn local_state_count(&self) -> usize {
+        self.states.len() + self.replying.len()
+    }
+
+    /// `None` if `local` is a written state.
+    pub fn replying_in(&self, local: usize) -> Option<&Replying> {
+        self.replying.get(local.checked_sub(self.states.len())?)
+    }
+
+    /// The written state that `local` counts as.
+    pub fn written_state(&self, local: usize) -> usize {
+        self.replying_in(local).map_or(local, |replying| replying.target)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which arguments an action can have, as far as the text of a network tells. A name that the user gives
 //! is held against that, so a slip in an argument is noticed without exploring.
 
-use super::{Domain, Network, Rule, Term};
+use super::{Domain, Network, Place, Role, Rule, Term};
+use crate::distinct::once_each;
 use crate::model::{Action, ActionKind};
 use crate::tuning;
 
@@ -18,13 +19,22 @@ impl Network {
         let values = |(term, domain): &(Term, Domain)| match (term, domain) {
             (_, Domain::Bool) => Domain::Bool,
             (&Term::Variable(variable), _) => self.variables[variable].domain.clone(),
+            // The last of an array or a queue has the type of all its items.
+            (Term::Element(place), Domain::Range(..)) if !self.holds_lengths(place) => {
+                self.variables[place.among.end - 1].domain.clone()
+            }
             (&Term::Value(value), Domain::Range(..)) => Domain::Range(value, value),
             (&Term::Value(value), Domain::Symbols(_)) => Domain::Symbols([value].into()),
             (_, Domain::Range(..)) => Domain::INTEGERS,
-            (_, Domain::Symbols(_)) => Domain::Symbols((0..self.symbols.len() as i64).collect()),
+            (_, Domain::Symbols(all)) => Domain::Symbols(once_each(all.iter().copied()).collect()),
         };
         let arguments = rule.arguments.iter().map(values).collect();
         Signature { channel: self.channels[rule.channel].clone(), kind: rule.kind, arguments }
+    }
+
+    /// Whether `place` may be the length of a queue, as it may in an array of queues.
+    fn holds_lengths(&self, place: &Place) -> bool {
+        self.variables[place.among.clone()].iter().any(|variable| variable.role == Role::Length)
     }
 }
 

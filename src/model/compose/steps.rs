@@ -13,18 +13,21 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::Rule;
+use super::cases::CaseSplitter;
 use super::composition::Composition;
-use super::joint::{Joiner, Part};
+use super::joint::{Joiner, Joint, Part};
 use crate::features::{Expr, Set, Space};
 use crate::model::ActionKind;
 use crate::model::description::{Absent, Request, Steps, Successors};
-use crate::model::fault::{Change, Fault};
+use crate::model::fault::Fault;
 use crate::{Result, tuning};
 
 /// A rule whose condition holds, and the place of its arguments' values.
 struct Offer {
     rule: usize,
     arguments: Range<usize>,
+    /// Where that is so, if the rule reads features.
+    products: Set,
 }
 
 /// What the components offer in the current state.
@@ -36,25 +39,18 @@ struct Offers {
     arguments: Vec<i64>,
 }
 
-/// Which products have which components.
-struct Presences<'a> {
-    space: Space<'a>,
-    /// By component.
-    sets: Vec<Set>,
-}
-
 pub(super) struct Stepper<'a> {
     offers: Offers,
     synchroniser: Synchroniser<'a>,
-    /// What each change has made of a rule.
-    mutants: HashMap<(usize, Change), Option<usize>>,
+    /// What each fault has made of a rule.
+    mutants: HashMap<(usize, Fault), Option<usize>>,
 }
 
 /// Combines offers into steps.
 struct Synchroniser<'a> {
     composition: &'a Composition,
-    /// `None` if every product has every component.
-    presences: Option<Presences<'a>>,
+    /// By component: the products that have it.
+    presences: Vec<Set>,
     /// By component.
     moves_along: Vec<bool>,
     /// The parts of the step that is being put together. The first one starts it.
@@ -65,11 +61,11 @@ struct Synchroniser<'a> {
 impl<'a> Stepper<'a> {
     pub fn new(composition: &'a Composition, request: Request<'a, '_>) -> Result<Self> {
         let network = &composition.network;
-        let mut presences = Presences::new(composition, request)?;
+        let (mut splitter, presences) = sets_of_products(composition, request)?;
         let mut moves_along = vec![false; network.components.len()];
-        if let (Absent::MayMoveAlong, Some(Presences { space, sets })) = (request.absent, &mut presences) {
+        if let (Absent::MayMoveAlong, Some(CaseSplitter { space, .. })) = (request.absent, &mut splitter) {
             let mut candidates = network.can_move_along(&composition.channels);
-            for (is_candidate, &set) in candidates.iter_mut().zip(&*sets) {
+            for (is_candidate, &set) in candidates.iter_mut().zip(&presences) {
                 *is_candidate &= space.meet(space.scope(), set)? && space.meet(space.scope(), !set)?;
             }
             if candidates.iter().filter(|&&is_candidate| is_candidate).count()
@@ -78,7 +74,7 @@ impl<'a> Stepper<'a> {
                 moves_along = candidates;
             }
         }
-        let joiner = Joiner::new(composition, request.limits);
+        let joiner = Joiner::new(composition, splitter, request.limits);
         let synchroniser = Synchroniser { composition, presences, moves_along, parts: Vec::new(), joiner };
         Ok(Self { offers: Offers::default(), synchroniser, mutants: HashMap::new() })
     }
@@ -103,18 +99,18 @@ impl<'a> Stepper<'a> {
             offers.starts.push(offers.list.len());
             for &right in &leaving[joiner.local_state(component)] {
                 let rule = match fault {
-                    Some(Fault { origin, change }) if composition.rule(right).origin == Some(origin) => {
-                        let mutant = || composition.add_mutant_rule(right, change);
-                        *self.mutants.entry((right, change)).or_insert_with(mutant)
+                    Some(fault) if composition.is_changed_by(right, fault) => {
+                        let mutant = || composition.add_mutant_rule(right, fault);
+                        *self.mutants.entry((right, fault)).or_insert_with(mutant)
                     }
                     _ => Some(right),
                 };
-                let Some(rule) = rule else { continue };
-                let first = offers.arguments.len();
-                match evaluate(composition.rule(rule), joiner.slots(), &mut offers.arguments) {
-                    Ok(true) => offers.list.push(Offer { rule, arguments: first..offers.arguments.len() }),
-                    Ok(false) => {}
-                    Err(error) => joiner.add_error(&[Part::Takes(rule)], &[], rule, error, steps)?,
+                match rule {
+                    Some(rule) if composition.reading(rule).in_offer => {
+                        offers.add_cases(rule, composition, joiner, steps)?
+                    }
+                    Some(rule) => offers.add(rule, composition, joiner, steps)?,
+                    None => {}
                 }
             }
         }
@@ -145,44 +141,97 @@ impl Successors for Stepper<'_> {
     }
 }
 
-impl<'a> Presences<'a> {
-    fn new(composition: &Composition, request: Request<'a, '_>) -> Result<Option<Self>> {
-        // A component with no rule takes part in nothing.
-        let presence = |(component, leaving): (&'_ super::Component, &Vec<Vec<usize>>)| {
-            if leaving.iter().all(Vec::is_empty) { Expr::True } else { component.presence.clone() }
-        };
-        let presences =
-            Vec::from_iter(composition.network.components.iter().zip(&composition.leaving).map(presence));
-        if presences.iter().all(|presence| *presence == Expr::True) {
-            return Ok(None);
-        }
-        let mut space = Space::new(request.features, request.scope, &presences, request.limits)?;
-        let sets = space.functions(&presences)?;
-        Ok(Some(Self { space, sets }))
+/// What works with sets of products, unless no step needs any; and for each component, the products that have it.
+fn sets_of_products<'a>(
+    composition: &Composition,
+    request: Request<'a, '_>,
+) -> Result<(Option<CaseSplitter<'a>>, Vec<Set>)> {
+    // A component with no rule takes part in nothing.
+    let presence = |(component, leaving): (&'_ super::Component, &Vec<Vec<usize>>)| {
+        if leaving.iter().all(Vec::is_empty) { Expr::True } else { component.presence.clone() }
+    };
+    let presences =
+        Vec::from_iter(composition.network.components.iter().zip(&composition.leaving).map(presence));
+    let named = presences.iter().chain(&composition.guards_in_terms);
+    if named.clone().all(|condition| *condition == Expr::True) {
+        return Ok((None, vec![Set::TRUE; presences.len()]));
     }
+    let mut space = Space::new(request.features, request.scope, named, request.limits)?;
+    let sets = space.functions(&presences)?;
+    Ok((Some(CaseSplitter::new(space)), sets))
 }
 
 impl Offers {
+    /// Adds the offer of a rule that reads no features, if its condition holds.
+    #[inline]
+    fn add(
+        &mut self,
+        rule: usize,
+        composition: &Composition,
+        joiner: &mut Joiner,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        let first = self.arguments.len();
+        match evaluate(composition.rule(rule), joiner.slots(), &mut self.arguments) {
+            Ok(true) => {
+                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products: Set::TRUE })
+            }
+            Ok(false) => {}
+            Err(error) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
+        }
+        Ok(())
+    }
+
+    /// Adds an offer for each list of arguments that `rule` has in some products.
+    fn add_cases(
+        &mut self,
+        rule: usize,
+        composition: &Composition,
+        joiner: &mut Joiner,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        let (splitter, slots) = joiner.splitter_and_slots()?;
+        for (arguments, products) in splitter.offers(composition.rule(rule), slots)? {
+            let first = self.arguments.len();
+            self.arguments.extend(arguments);
+            self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
+        }
+        joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps)
+    }
+
     fn arguments(&self, offer: &Offer) -> &[i64] {
         &self.arguments[offer.arguments.clone()]
     }
 
-    /// The rules by which `component` can listen to what `first` starts.
+    /// The offers by which `component` can listen to what `first` starts.
     fn matching(
         &self,
         composition: &Composition,
         component: usize,
         first: &Offer,
-    ) -> impl Iterator<Item = usize> {
+    ) -> impl Iterator<Item = &Offer> {
         let own = self.list[self.starts[component]..self.starts[component + 1]].iter();
-        let matches = move |offer: &&Offer| {
+        own.filter(move |offer| {
             let rule = composition.rule(offer.rule);
             rule.channel == composition.rule(first.rule).channel
                 && rule.listens()
                 && self.arguments(offer) == self.arguments(first)
-        };
-        own.filter(matches).map(|offer| offer.rule)
+        })
     }
+}
+
+/// A step while it is put together.
+#[derive(Clone, Copy)]
+struct Draft<'o> {
+    offers: &'o Offers,
+    /// The offer that starts it.
+    first: &'o Offer,
+    /// The listeners that are still to be asked.
+    partners: &'o [usize],
+    /// The products that have, and lack, the components as its parts need.
+    present: Set,
+    /// The products in which the terms of its parts allow it.
+    products: Set,
 }
 
 impl Synchroniser<'_> {
@@ -195,74 +244,75 @@ impl Synchroniser<'_> {
             return Ok(());
         }
         if rule.kind == ActionKind::Internal || channel.listeners.iter().all(|&it| it == rule.component) {
-            return self.joiner.add(&[Part::Takes(offer.rule)], offers.arguments(offer), steps);
+            let (parts, arguments) = (&[Part::Takes(offer.rule)], offers.arguments(offer));
+            return self.joiner.add(Joint { parts, arguments, products: offer.products }, steps);
         }
         let moves_along = rule.listens()
             && self.moves_along[rule.component]
-            && offers.matching(self.composition, rule.component, offer).next() == Some(offer.rule);
+            && offers
+                .matching(self.composition, rule.component, offer)
+                .next()
+                .is_some_and(|it| it.rule == offer.rule);
         let part = if moves_along { Part::TakesOrMovesAlong(offer.rule) } else { Part::Takes(offer.rule) };
-        self.try_part(part, offers, offer, &channel.listeners, Set::TRUE, steps)
+        let draft = Draft {
+            offers,
+            first: offer,
+            partners: &channel.listeners,
+            present: Set::TRUE,
+            products: Set::TRUE,
+        };
+        self.try_part(part, offer.products, draft, steps)
     }
 
-    /// Goes on with `part`, and then with the `partners`, if some of `products` allow that. Components that
-    /// exclude each other are never tried together, or `n` alternatives would make 2^n steps.
-    fn try_part(
-        &mut self,
-        part: Part,
-        offers: &Offers,
-        first: &Offer,
-        partners: &[usize],
-        mut products: Set,
-        steps: &mut Steps,
-    ) -> Result<()> {
-        if let Some(Presences { space, sets }) = &mut self.presences {
-            let allowed = match part {
-                Part::Takes(rule) => sets[self.composition.rule(rule).component],
-                Part::TakesOrMovesAlong(_) => Set::TRUE,
-                Part::Absent(component) => !sets[component],
+    /// Goes on with `part`, which is `offered` in these products, if the draft leaves some of them. Components
+    /// that exclude each other are never tried together, or `n` alternatives would make 2^n steps.
+    fn try_part(&mut self, part: Part, offered: Set, mut draft: Draft, steps: &mut Steps) -> Result<()> {
+        if let Some(splitter) = &mut self.joiner.splitter {
+            let presence = |rule| self.presences[self.composition.rule(rule).component];
+            let (present, offered) = match part {
+                Part::Takes(rule) => (presence(rule), offered),
+                Part::TakesOrMovesAlong(rule) => (Set::TRUE, splitter.space.or(offered, !presence(rule))?),
+                Part::Absent(component) => (!self.presences[component], offered),
             };
-            if allowed != Set::TRUE {
-                products = space.and(products, allowed)?;
-                if !space.meet(products, space.scope())? {
+            if present != Set::TRUE || offered != Set::TRUE {
+                draft.present = splitter.space.and(draft.present, present)?;
+                draft.products = splitter.space.and(draft.products, offered)?;
+                if splitter.both(draft.present, draft.products)?.is_none() {
                     return Ok(());
                 }
             }
         }
         self.parts.push(part);
-        let joined = self.join(offers, first, partners, products, steps);
+        let joined = self.join(draft, steps);
         self.parts.pop();
         joined
     }
 
-    /// Completes the step that `first` starts, in every way that the `partners` allow.
-    fn join(
-        &mut self,
-        offers: &Offers,
-        first: &Offer,
-        partners: &[usize],
-        products: Set,
-        steps: &mut Steps,
-    ) -> Result<()> {
-        let network = &self.composition.network;
+    /// Completes a step in every way that its partners allow.
+    fn join(&mut self, draft: Draft, steps: &mut Steps) -> Result<()> {
+        let Draft { offers, first, products, .. } = draft;
         let starter = self.composition.rule(first.rule);
-        let Some((&partner, others)) = partners.split_first() else {
-            return self.joiner.add(&self.parts, offers.arguments(first), steps);
+        let Some((&partner, partners)) = draft.partners.split_first() else {
+            return self
+                .joiner
+                .add(Joint { parts: &self.parts, arguments: offers.arguments(first), products }, steps);
         };
+        let draft = Draft { partners, ..draft };
         if partner == starter.component {
-            return self.join(offers, first, others, products, steps);
+            return self.join(draft, steps);
         }
         // A listener that comes earlier starts the step itself.
         let may_join = !starter.listens() || partner > starter.component;
         let mut has_offer = false;
-        for rule in offers.matching(self.composition, partner, first) {
+        for &Offer { rule, products, .. } in offers.matching(self.composition, partner, first) {
             let moves_along = self.moves_along[partner] && !has_offer;
             has_offer = true;
             if may_join {
                 let part = if moves_along { Part::TakesOrMovesAlong(rule) } else { Part::Takes(rule) };
-                self.try_part(part, offers, first, others, products, steps)?;
+                self.try_part(part, products, draft, steps)?;
             }
         }
-        let component = &network.components[partner];
+        let component = &self.composition.network.components[partner];
         let may_be_absent = if self.moves_along[partner] {
             !has_offer
         } else {
@@ -270,7 +320,7 @@ impl Synchroniser<'_> {
             component.presence != Expr::True && self.joiner.local_state(partner) == component.initial
         };
         if may_be_absent {
-            self.try_part(Part::Absent(partner), offers, first, others, products, steps)?;
+            self.try_part(Part::Absent(partner), Set::TRUE, draft, steps)?;
         }
         Ok(())
     }

@@ -4,14 +4,17 @@
 //! be raised, or compared with constants, stops just above the largest of them: from
 //! there on, no comparison can tell its values apart. Both leave a bisimilar model.
 
-use super::{Domain, Network, Operator, Rule, Term, UNSET};
+use super::{Domain, Network, Operator, Rule, Term, UNSET, Update};
 
 impl Network {
     /// Bounds what it can, and says whether some variable is still unbounded.
     pub(super) fn bound_variables(&mut self) -> bool {
+        if self.variables.iter().all(|variable| variable.domain != Domain::INTEGERS) {
+            return false;
+        }
         let matters = self.relevant_variables();
         for rule in &mut self.rules {
-            rule.updates.retain(|(variable, _)| matters[*variable]);
+            rule.updates.retain(|update| update.writes().any(|variable| matters[variable]));
         }
         let mut is_unbounded = false;
         for (at, matters) in matters.into_iter().enumerate() {
@@ -36,14 +39,14 @@ impl Network {
     fn relevant_variables(&self) -> Vec<bool> {
         let bounded = (0..self.variables.len()).filter(|&at| self.variables[at].domain != Domain::INTEGERS);
         let mut stack: Vec<_> =
-            self.rules.iter().flat_map(observed).flat_map(Term::variables).chain(bounded).collect();
+            self.rules.iter().flat_map(Rule::observed).flat_map(Term::variables).chain(bounded).collect();
         let mut matters = vec![false; self.variables.len()];
         while let Some(at) = stack.pop() {
-            if !std::mem::replace(&mut matters[at], true) {
+            // A slot beyond the variables is a component's.
+            if matters.get_mut(at).is_some_and(|matters| !std::mem::replace(matters, true)) {
                 let updates = self.rules.iter().flat_map(|rule| &rule.updates);
-                stack.extend(
-                    updates.filter(|(variable, _)| *variable == at).flat_map(|(_, term)| term.variables()),
-                );
+                let terms = updates.filter(|update| update.writes().contains(&at)).flat_map(Update::terms);
+                stack.extend(terms.flat_map(Term::variables));
             }
         }
         matters
@@ -52,15 +55,11 @@ impl Network {
     /// The largest constant that `counter` is compared with, if it is used for nothing else.
     fn largest_constant(&self, counter: usize) -> Option<i64> {
         let updates = self.rules.iter().flat_map(|rule| &rule.updates);
-        let others = updates.filter(|(variable, term)| *variable != counter || !raises(term, counter));
-        let mut terms = self.rules.iter().flat_map(observed).chain(others.map(|(_, term)| term));
+        let others =
+            updates.filter(|update| update.variable() != Some(counter) || !raises(&update.value, counter));
+        let mut terms = self.rules.iter().flat_map(Rule::observed).chain(others.flat_map(Update::terms));
         terms.try_fold(0, |largest, term| Some(largest_in(term, counter)?.max(largest)))
     }
-}
-
-/// The terms of `rule` whose values can be seen: its arguments and its condition.
-fn observed(rule: &Rule) -> impl Iterator<Item = &Term> {
-    rule.arguments.iter().map(|(term, _)| term).chain([&rule.condition])
 }
 
 /// The constant beside `counter`, if those are the two operands.
@@ -84,6 +83,7 @@ fn raises(term: &Term, counter: usize) -> bool {
 fn largest_in(term: &Term, counter: usize) -> Option<i64> {
     match term {
         Term::Variable(at) if *at == counter => None,
+        Term::Element(place) if place.among.contains(&counter) => None,
         Term::Binary(operator, operands)
             if operator.compares() && constant_beside(operands, counter).is_some() =>
         {

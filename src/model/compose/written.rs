@@ -5,7 +5,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Network, Term};
+use super::{Component, Network, Term};
 use crate::features::Expr;
 use crate::model::hide::Hiding;
 use crate::model::outline::Written;
@@ -29,9 +29,9 @@ struct Place {
     sends: HashSet<usize>,
 }
 
-/// By component, and by its state. Empty for a model without data, or without guards.
+/// By the places of the control graph. Empty for a model without data, or without features.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct WrittenSteps(Vec<Vec<Place>>);
+pub(crate) struct WrittenSteps(Vec<Place>);
 
 /// A written transition as it is in one composed state.
 pub(crate) struct WrittenStep<'a> {
@@ -43,24 +43,26 @@ pub(crate) struct WrittenStep<'a> {
 
 impl WrittenSteps {
     pub(super) fn new(network: &Network) -> Self {
-        let has_data =
-            !network.variables.is_empty() || network.rules.iter().any(|rule| rule.condition != Term::TRUE);
+        let has_data = !network.variables.is_empty()
+            || network.rules.iter().any(|rule| rule.condition != Term::TRUE)
+            || network.written.iter().any(|(_, written)| !written.features.is_empty());
         if !has_data || !network.written.iter().any(|(_, written)| is_guarded(written)) {
             return Self::default();
         }
-        let components = network.components.iter();
-        let mut places = Vec::from_iter(components.map(|it| vec![Place::default(); it.states.len()]));
+        let first_places = Vec::from_iter(network.first_places());
+        let mut places =
+            vec![Place::default(); network.components.iter().map(Component::local_state_count).sum()];
         let mut senders = vec![HashSet::new(); network.channels.len()];
         for rule in network.rules.iter().filter(|rule| rule.kind == ActionKind::Output) {
             senders[rule.channel].insert(rule.component);
-            places[rule.component][rule.source].sends.insert(rule.channel);
+            places[first_places[rule.component] + rule.source].sends.insert(rule.channel);
         }
         for rule in &network.rules {
             let guarded = rule.origin.filter(|origin| is_guarded(&network.written[origin.index()].1));
             let Some(origin) = guarded else { continue };
             let has_sender = senders[rule.channel].iter().any(|&sender| sender != rule.component);
             let arguments = rule.constant_arguments();
-            places[rule.component][rule.source].steps.push(Step {
+            places[first_places[rule.component] + rule.source].steps.push(Step {
                 origin,
                 action: Action::new(&network.label(&[rule], arguments.as_deref().unwrap_or_default())),
                 has_variable_arguments: arguments.is_none(),
@@ -71,7 +73,7 @@ impl WrittenSteps {
     }
 
     pub(in crate::model) fn hide(&mut self, hiding: &Hiding) {
-        for step in self.0.iter_mut().flatten().flat_map(|place| &mut place.steps) {
+        for step in self.0.iter_mut().flat_map(|place| &mut place.steps) {
             let may_be_hidden = step.has_variable_arguments && hiding.may_name(&step.action);
             step.action = if may_be_hidden { Action::new("tau") } else { hiding.of(&step.action) };
         }
@@ -79,7 +81,7 @@ impl WrittenSteps {
 }
 
 fn is_guarded(written: &Written) -> bool {
-    written.guard != Expr::True || written.presence != Expr::True
+    written.guard != Expr::True || written.presence != Expr::True || !written.features.is_empty()
 }
 
 impl WrittenStep<'_> {
@@ -109,8 +111,8 @@ impl StateGraph {
     /// states which the components have in `state`.
     pub(crate) fn written_steps(&self, state: StateId) -> Vec<WrittenStep<'_>> {
         let Some(outline) = &self.model.outline else { return Vec::new() };
-        let components = outline.written_steps.0.iter().zip(self.local_states(state));
-        let places = Vec::from_iter(components.map(|(places, place)| &places[place]));
+        let places = self.position(state).places.into_iter();
+        let places = Vec::from_iter(places.filter_map(|place| outline.written_steps.0.get(place)));
         let is_spontaneous = |step: &Step| match step.awaits {
             Some(channel) => places.iter().any(|place| place.sends.contains(&channel)),
             None => !step.action.is_refusable(),

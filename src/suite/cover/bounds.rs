@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use super::items::{Item, Items};
 use crate::features::{Set, Space};
-use crate::model::compose::Term;
+use crate::model::compose::{Operation, Term};
 use crate::model::control::ControlGraph;
 use crate::model::{Explorer, OriginId};
 use crate::{Result, tuning};
@@ -44,7 +44,7 @@ struct Facts<'f, 's> {
     /// By origin: its guard, and the presence of its component.
     guards: Vec<Set>,
     places: Vec<Set>,
-    /// By variable, its values. `None` once they are too many to list, so that any is possible.
+    /// By slot, its values. `None` once they are too many to list, so that any is possible.
     values: Vec<Option<BTreeMap<i64, Set>>>,
     /// By edge: the assignments that may be at its source while its condition holds.
     ready: Vec<Set>,
@@ -90,17 +90,21 @@ impl<'f, 's> Facts<'f, 's> {
             return Ok(());
         }
         self.has_grown |= grow(self.space, &mut self.places[edge.target], taking)?;
-        for (variable, term) in &edge.updates {
-            let outcomes = outcomes(term, &self.values, taking, self.space)?;
-            let Some(values) = &mut self.values[*variable] else { continue };
-            match outcomes {
-                Some(outcomes) if values.len() <= tuning::MOST_VALUES_OF_A_VARIABLE => {
-                    for (value, products) in outcomes {
-                        self.has_grown |=
-                            grow(self.space, values.entry(value).or_insert(Set::FALSE), products)?;
+        for update in &edge.updates {
+            // A queue may come to hold anything.
+            let outcomes = outcomes(&update.value, &self.values, taking, self.space)?;
+            let outcomes = outcomes.filter(|_| update.operation == Operation::Assign);
+            for known in &mut self.values[update.writes()] {
+                let Some(values) = known else { continue };
+                match &outcomes {
+                    Some(outcomes) if values.len() <= tuning::MOST_VALUES_OF_A_VARIABLE => {
+                        for (&value, &products) in outcomes {
+                            self.has_grown |=
+                                grow(self.space, values.entry(value).or_insert(Set::FALSE), products)?;
+                        }
                     }
+                    _ => (*known, self.has_grown) = (None, true),
                 }
-                _ => (self.values[*variable], self.has_grown) = (None, true),
             }
         }
         Ok(())
@@ -124,19 +128,26 @@ impl<'f, 's> Facts<'f, 's> {
     /// The assignments in which `origin` may be ready, but is switched off.
     fn lacking(&mut self, origin: OriginId) -> Result<Set> {
         let own_edges = &self.control.needs[self.control.needs_of[origin.index()][0]];
+        let edges = own_edges.iter().map(|&edge| &self.control.edges[edge]);
+        if edges.clone().any(|edge| edge.condition.reads_features()) {
+            return self.space.bdd.any(edges.map(|edge| self.places[edge.source]).collect());
+        }
         let ready = self.space.bdd.any(own_edges.iter().map(|&edge| self.ready[edge]).collect())?;
         self.space.minus(ready, self.guards[origin.index()])
     }
 }
 
 /// Each value that `term` may have in some of `products`, with those products. `None` if its variables have
-/// too many combinations of `values` to try.
+/// too many combinations of `values` to try, or if it reads features.
 fn outcomes(
     term: &Term,
     values: &[Option<BTreeMap<i64, Set>>],
     products: Set,
     space: &mut Space,
 ) -> Result<Option<BTreeMap<i64, Set>>> {
+    if term.reads_features() {
+        return Ok(None);
+    }
     let mut variables = term.variables();
     variables.sort_unstable();
     variables.dedup();

@@ -51,6 +51,9 @@ impl Estimator {
 
     /// The guess for the goal. `None` is no guess: the goal cannot be reached from `position`.
     pub fn distance(&self, position: &Position) -> Option<u64> {
+        if self.control.replying[self.goal.index()].iter().any(|place| position.places.contains(place)) {
+            return Some(0);
+        }
         let mut sum = 0;
         for edges in self.needs() {
             match edges.iter().filter_map(|&edge| self.distance_to_edge(edge, position)).min() {
@@ -126,6 +129,8 @@ impl Estimator {
         match term {
             Term::Value(0) => BranchDistances::failing(FAR),
             Term::Value(_) => BranchDistances::holding(FAR),
+            // Some products have it either way.
+            Term::Guard(_) => BranchDistances::holding(0),
             Term::Choice(parts) => {
                 let [test, yes, no] = parts.each_ref().map(|part| self.branch_distances(part, position));
                 BranchDistances {

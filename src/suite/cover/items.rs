@@ -261,9 +261,11 @@ impl Items {
 
     /// What taking `step` covers, whatever came before, each with the products in which it does.
     pub fn of_step(&self, graph: &StateGraph, step: Transition) -> impl Iterator<Item = (ItemId, Set)> {
-        // A diagram's transition is covered by its last output, so that tests check them all.
-        let counts = self.criteria.cover != Cover::States && !graph.owes_output(step.target);
-        let transitions = self.of_origins(graph, step).filter(move |_| counts);
+        // A transition with outputs is covered by the last one, so that tests check them all.
+        let counts = move |item: ItemId| {
+            self.criteria.cover != Cover::States && graph.finishes(step, OriginId(item.0))
+        };
+        let transitions = self.of_origins(graph, step).filter(move |&(item, _)| counts(item));
         transitions.chain(self.of_state(step.target).map(|item| (item, Set::TRUE)))
     }
 
@@ -353,16 +355,17 @@ pub(crate) fn cost(step: Transition) -> usize {
 }
 
 fn pairs(graph: &StateGraph, first: Transition, second: Transition) -> impl Iterator<Item = Item> {
-    // A diagram's transition is no pair with its own outputs, and starting is no step.
-    let counts =
-        move |origin: &OriginId| !graph.owes_output(first.target) && !graph.model().is_start(*origin);
-    let origins = move |step: Transition| graph.origins(step.id).filter(counts);
-    origins(first).flat_map(move |a| origins(second).map(move |b| Item::Pair(a, b)))
+    // A transition is no pair with its own outputs, and starting is no step.
+    let origins = move |step: Transition| graph.origins(step.id).filter(|&it| !graph.model().is_start(it));
+    let finished = origins(first).filter(move |&origin| graph.finishes(first, origin));
+    finished.flat_map(move |a| origins(second).map(move |b| Item::Pair(a, b)))
 }
 
 /// Whether `origin` is in the model's outline, and some assignments switch it off.
 fn is_optional(graph: &StateGraph, origin: OriginId) -> bool {
-    graph.model().written(origin).is_some_and(|it| it.guard != Expr::True || it.presence != Expr::True)
+    let written = graph.model().written(origin);
+    written
+        .is_some_and(|it| it.guard != Expr::True || it.presence != Expr::True || it.condition_names_features)
 }
 
 /// The actions whose absence from `state` would be an item.
@@ -378,7 +381,8 @@ fn candidates(graph: &StateGraph, state: StateId, refusals: Refusals) -> Vec<(Ac
         }
         Refusals::Optional => {
             let absences = |step: Transition| {
-                let optional = graph.origins(step.id).filter(|&origin| is_optional(graph, origin));
+                let starting = graph.origins(step.id).filter(|&origin| !graph.awaits_reply(state, origin));
+                let optional = starting.filter(|&origin| is_optional(graph, origin));
                 optional.map(move |origin| (step.action, Item::Absence(origin)))
             };
             guarded.flat_map(absences).collect()

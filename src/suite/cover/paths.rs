@@ -245,7 +245,9 @@ impl<'f, 'm> PathFinder<'f, 'm> {
         self.family.walker(self.space).expand(step.target)?;
         let guard = self.pacing.guard(self.family, self.space, step)?;
         let products = self.space.and(from.products, guard)?;
-        for (item, presence) in Vec::from_iter(self.items.of_origins(self.family.graph(), step)) {
+        let graph = self.family.graph();
+        let is_answered = |(item, _): &(ItemId, Set)| !graph.awaits_reply(step.target, OriginId(item.0));
+        for (item, presence) in Vec::from_iter(self.items.of_origins(graph, step).filter(is_answered)) {
             let covering = self.space.and(products, presence)?;
             self.close(item, covering)?;
         }

@@ -229,11 +229,16 @@ impl<'s, 'm> Search<'s, 'm> {
 
     fn look_for_goal(&mut self, at: usize) -> Result<Option<Outcome>> {
         let (end, graph) = (self.nodes[at].end, self.family.graph());
-        let has_origin = |step: &Transition| graph.origins(step.id).any(|origin| origin == self.goal.origin);
+        // A transition with a reply is absent where its input is, and is covered by that reply.
+        let Goal { origin, is_absence } = self.goal;
+        let has_origin = |step: &Transition| {
+            graph.origins(step.id).any(|own| own == origin)
+                && !graph.awaits_reply(if is_absence { step.source } else { step.target }, origin)
+        };
         let steps =
             Vec::from_iter(graph.outgoing(end.state).enumerate().filter(|(_, step)| has_origin(step)));
         for (choice, step) in steps {
-            let (products, last_choice) = if self.goal.is_absence {
+            let (products, last_choice) = if is_absence {
                 match self.family.graph().action(step.action).kind() {
                     ActionKind::Internal => return Ok(Some(Outcome::Untestable)),
                     ActionKind::Input if !self.tests_absent_inputs => return Ok(Some(Outcome::Untestable)),

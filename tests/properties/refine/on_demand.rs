@@ -30,7 +30,7 @@ fn lts(network: &Network, product: &Product) -> (Lts, Vec<String>) {
     let mut steps = Vec::new();
     for transition in network.interpret(product).unwrap() {
         let (source, rest) = transition.split_once(" -> ").unwrap();
-        let (target, label) = rest.split_once(" : ").unwrap();
+        let (target, label) = rest.rsplit_once(" : ").unwrap();
         steps.push((
             number(source),
             LABELS.into_iter().find(|known| *known == label).unwrap(),

@@ -1,8 +1,7 @@
-//! The meaning of types, of constants, and of the operands of expressions.
+//! The meaning of types and of constants.
 
 use super::{Meaning, OPEN, Scope, is_open, open};
 use crate::formats::fam::tree::{Expression, Name, Values, ValuesKind};
-use crate::formats::syntax::expression::{self, Kind};
 use crate::formats::syntax::typing::{ANY_TYPE, Environment, Typed};
 use crate::model::compose::{Domain, Term};
 use crate::{Error, Limit, Result};
@@ -24,7 +23,7 @@ pub(in crate::formats::fam) fn members(domain: &Domain) -> Result<Vec<Typed>> {
     Ok(values.into_iter().map(|value| Typed { term: Term::Value(value), domain: domain.clone() }).collect())
 }
 
-impl Scope {
+impl Scope<'_> {
     pub fn domain(&mut self, values: &Values) -> Result<Domain> {
         let wrong = |message: &str| Err(Error::input(message).with_help(TYPE_HELP).about(values.span));
         if values.span.eq_ignore_ascii_case("int") && !self.meanings.contains_key(values.span) {
@@ -59,11 +58,18 @@ impl Scope {
         set.map_err(|error| error.about(values.span))
     }
 
-    fn set_named(&self, name: &str) -> Result<Set> {
+    fn set_named(&mut self, name: &str) -> Result<Set> {
         match self.meaning(name)? {
-            Meaning::Type(domain) => Ok(Set::Type(domain)),
+            Meaning::Type(shape) if shape.is_scalar() => Ok(Set::Type(shape.domain)),
+            Meaning::Type(_) => {
+                Err(Error::input(format!("`{name}` is an array or a queue, which only a variable can be"))
+                    .with_help(TYPE_HELP))
+            }
             Meaning::Open => Ok(Set::Type(ANY_TYPE)),
-            _ => self.evaluated(self.value_named(name)?).map(Set::Single),
+            meaning => {
+                let value = self.value_of(meaning, name)?;
+                self.evaluated(value).map(Set::Single)
+            }
         }
     }
 
@@ -99,10 +105,20 @@ impl Scope {
 
     fn evaluated(&self, Typed { term, domain }: Typed) -> Result<Typed> {
         let variables = term.variables();
-        if let Some(&variable) = variables.iter().find(|&&variable| variable != OPEN) {
-            let message =
-                format!("expected a constant, found the variable `{}`", self.variables[variable].name);
-            return Err(Error::input(message).with_help("use numbers, and names from `const` lines"));
+        if let Some(&slot) = variables.iter().find(|&&slot| slot != OPEN) {
+            let found = match self.variables.get(slot) {
+                Some(variable) => format!("the variable `{}`", variable.name),
+                None => "the state of a component".into(),
+            };
+            return Err(Error::input(format!("expected a constant, found {found}"))
+                .with_help("use numbers, and names from `const` lines"));
+        }
+        if let Some(feature) = term.guards().next() {
+            return Err(Error::input(format!("expected a constant, found the feature `{feature}`"))
+                .with_help(
+                    "sizes and first values are the same in all products; for a bound that differs, \
+                    write `def limit = Large ? 4 : 2`, and use that after `when`",
+                ));
         }
         Ok(if variables.is_empty() {
             Typed { term: Term::Value(term.evaluate(&[])?), domain }
@@ -118,37 +134,5 @@ impl Set {
             Self::Type(domain) => members(&domain),
             Self::Single(value) => Ok(vec![value]),
         }
-    }
-}
-
-impl<'a> Environment<Name<'a>> for Scope {
-    fn atom(&mut self, name: &Name) -> Result<Typed> {
-        let spelling = self.spelling(name)?;
-        self.value_named(&spelling)
-    }
-
-    /// Here `x{1..3}` is three arguments.
-    fn arguments(&mut self, arguments: &[expression::Expression<Name<'a>>]) -> Result<Vec<Typed>> {
-        let mut values = Vec::new();
-        for argument in arguments {
-            let Kind::Atom(name) = &argument.kind else {
-                values.push(self.value(argument)?);
-                continue;
-            };
-            for spelling in self.spellings(name)? {
-                values.push(self.value_named(&spelling).map_err(|error| error.about(name.span))?);
-            }
-        }
-        Ok(values)
-    }
-
-    fn check_comparable(&self, left: &Domain, right: &Domain) -> Result<()> {
-        let (Domain::Symbols(first), Domain::Symbols(second)) = (left, right) else { return Ok(()) };
-        if first.iter().any(|value| second.contains(value)) {
-            return Ok(());
-        }
-        let [left, right] = [left, right].map(|side| side.describe(&self.symbols.names));
-        Err(Error::input(format!("{left} and {right} have no value in common"))
-            .with_help("compare a variable with one of its own values"))
     }
 }

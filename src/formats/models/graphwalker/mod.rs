@@ -12,11 +12,10 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use crate::distinct::once_each;
-use crate::features::Expr;
 use crate::formats::syntax::scan::after_comments;
 use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
-use crate::model::compose::{Component, Network, Rule, Term};
+use crate::model::compose::{Component, Network, Rule, Update};
 use crate::model::outline::Written;
 use crate::model::{Action, Model, ModelBuilder, OriginId};
 use crate::text::nearest;
@@ -32,7 +31,7 @@ pub(in crate::formats) const SYNTAX: Syntax = Syntax {
     read,
 };
 
-type Updates = Vec<(usize, Term)>;
+type Updates = Vec<Update>;
 
 fn read(source: Source, options: &Options) -> Result<Model> {
     let (name, text) = (source.name(), source.text()?);
@@ -233,20 +232,7 @@ impl<'a> Walk<'a> {
     /// With one component nothing synchronises, so each rule may have a channel of its own.
     fn step(&mut self, source: usize, action: &Action, target: usize) -> Rule {
         self.network.channels.push(action.name().into());
-        let (channel, kind) = (self.network.channels.len() - 1, action.kind());
-        let (arguments, conjuncts, updates) = Default::default();
-        Rule {
-            component: 0,
-            source,
-            target,
-            channel,
-            kind,
-            arguments,
-            condition: Term::TRUE,
-            conjuncts,
-            updates,
-            origin: None,
-        }
+        Rule::new(0, [source, target], self.network.channels.len() - 1, action.kind())
     }
 
     /// Finishes the network. The models' own actions, and the first vertex's, run before any step.
@@ -262,17 +248,13 @@ impl<'a> Walk<'a> {
         (network.variables, network.symbols) = self.script.finish();
         let mut values: Vec<_> = network.variables.iter().map(|variable| variable.initial).collect();
         for (place, updates) in setup {
-            for (variable, term) in updates {
-                values[variable] = term.evaluate(&values).map_err(|error| error.at(place.clone()))?;
+            for update in updates {
+                let variable = update.writes().start;
+                values[variable] = update.value.evaluate(&values).map_err(|error| error.at(place.clone()))?;
                 network.variables[variable].initial = values[variable];
             }
         }
-        network.components.push(Component {
-            name: String::new(),
-            presence: Expr::True,
-            states: self.places,
-            initial,
-        });
+        network.components.push(Component { initial, ..Component::new(String::new(), self.places) });
         Ok(network)
     }
 }

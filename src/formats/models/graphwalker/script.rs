@@ -9,7 +9,7 @@ use crate::cursor::{Cursor, Lexicon};
 use crate::features::parse::is_word_char;
 use crate::formats::syntax::expression::{self, Atom, Infix};
 use crate::formats::syntax::typing::{Environment, Symbols, Typed};
-use crate::model::compose::{Domain, Operator, Term, UNSET, Variable, Wording};
+use crate::model::compose::{Domain, Operator, Term, UNSET, Update, Variable, Wording};
 use crate::text::{nearest, normalise};
 use crate::{Error, Result};
 
@@ -41,13 +41,14 @@ enum Operand<'a> {
 
 impl<'a> Atom<'a> for Operand<'a> {
     const INFIX: &'static [(&'static str, Infix, u8)] = &[
-        ("===", Infix::Other(Operator::Equal), 3),
-        ("!==", Infix::Other(Operator::NotEqual), 3),
-        ("%", Infix::Other(Operator::Remainder), 6),
+        ("===", Infix::Other(Operator::Equal), 5),
+        ("!==", Infix::Other(Operator::NotEqual), 5),
+        ("%", Infix::Other(Operator::Remainder), 8),
     ];
     const NOT: &'static [&'static str] = &["!"];
 
-    fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
+    fn read(parser: &mut expression::Parser<'a, '_>) -> Result<Self> {
+        let cursor = &mut *parser.cursor;
         if let Some(quote) = ['"', '\''].into_iter().find(|&quote| cursor.rest().starts_with(quote)) {
             let closed = cursor.rest()[1..].split_once(quote).filter(|(text, _)| !text.contains('\\'));
             let (text, after) = closed.ok_or_else(|| cursor.unexpected("text with no escapes"))?;
@@ -202,7 +203,7 @@ impl Script {
         could
     }
 
-    pub fn actions(&mut self, scripts: &[String]) -> Result<Vec<(usize, Term)>> {
+    pub fn actions(&mut self, scripts: &[String]) -> Result<Vec<Update>> {
         let mut updates = Vec::new();
         for text in scripts {
             updates.extend(self.statements(text, Scope::of(text)).map_err(within(text))?);
@@ -210,7 +211,7 @@ impl Script {
         Ok(updates)
     }
 
-    fn statements(&mut self, text: &str, scope: Scope) -> Result<Vec<(usize, Term)>> {
+    fn statements(&mut self, text: &str, scope: Scope) -> Result<Vec<Update>> {
         self.scope = scope;
         let (code, mut updates) = (code_of(text), Vec::new());
         let mut cursor = Cursor::new(&code, JAVASCRIPT);
@@ -222,7 +223,7 @@ impl Script {
         Ok(updates)
     }
 
-    fn statement(&mut self, cursor: &mut Cursor) -> Result<(usize, Term)> {
+    fn statement(&mut self, cursor: &mut Cursor) -> Result<Update> {
         let start = cursor.rest();
         cursor.eat_any(&["var", "let", "const"]);
         let before = cursor.eat_any(&["++", "--"]);
@@ -251,15 +252,16 @@ impl Script {
         self.assign(name, Typed::number(Term::binary(operator, old?, value?)))
     }
 
-    fn assign(&mut self, name: &str, value: Typed) -> Result<(usize, Term)> {
+    fn assign(&mut self, name: &str, value: Typed) -> Result<Update> {
         let name = self.full_name(&normalise(name))?;
         let at = *self.ids.entry(name).or_insert_with_key(|name| {
             let (name, domain) = (name.clone(), value.domain.clone());
-            self.variables.push(Variable { name, domain, initial: UNSET, saturates: false });
+            self.variables.push(Variable::new(name, domain, UNSET));
             self.variables.len() - 1
         });
         let term = value.require(&self.variables[at].domain);
-        Ok((at, term.map_err(|error| error.with_help("a variable keeps one type throughout the model"))?))
+        let term = term.map_err(|error| error.with_help("a variable keeps one type throughout the model"))?;
+        Ok(Update::assign(at, term))
     }
 }
 

@@ -1,25 +1,28 @@
-//! The grammar of `.fam`: from one line to its statement.
+//! The grammar of `.fam`: from the text of a statement to its tree.
+
+mod expressions;
+mod step;
 
 use super::lexer::{self, CORE_KEYWORDS, FAM, FULL_KEYWORDS, Level, Line, Token};
 use super::tree::{
-    Argument, Declaration, Definition, Expression, Features, Final, Guard, Header, Hole, Instantiation,
-    Label, Member, Name, Relabelling, Renaming, Statement, Step, Transition, Update, Values, ValuesKind,
+    Declaration, Definition, Features, Final, Foreign, Function, Guard, Header, Instantiation, Member, Name,
+    Operand, Relabelling, Renaming, Statement, Transition,
 };
-use crate::cursor::{Cursor, Lexicon};
+use crate::cursor::Cursor;
 use crate::features::Expr;
 use crate::features::parse::{Dialect, REFAM};
-use crate::formats::syntax::expression::{self, Atom, Infix, Kind};
+use crate::formats::syntax::expression;
 use crate::limits::check_brackets;
-use crate::model::compose::Operator;
 use crate::model::{Action, ActionKind};
 use crate::text::nearest;
 use crate::{Error, Location, Result, Setting, Warning};
+use expressions::{identifier, name, type_of, values};
 
 pub(super) const COMPONENT_HELP: &str =
     "write `component Door(side) [Guard] {`, with the lines below it and `}` on a line of its own";
 pub(super) const IMPORT_HELP: &str = "write `import \"door.fam\"`, with the path from this file's folder";
-pub(super) const INSTANCE_HELP: &str =
-    "write `instance left = Door(1) [Guard] rename open as openLeft`; only `Door` is needed";
+pub(super) const INSTANCE_HELP: &str = "write `instance left = Door(1) [Guard] rename open as openLeft`; only `Door` is needed, \
+     and a file's name in double quotes may stand for it";
 const TRANSITION_HELP: &str =
     "a transition is `source -> target : action [guard]`; put a name with blanks or signs in double quotes";
 
@@ -70,11 +73,6 @@ impl<'a, 'p> Parser<'a, 'p> {
         Ok(Some([source, target.map_err(|error| error.or_help(TRANSITION_HELP))?]))
     }
 
-    /// Reads the rest of a transition.
-    pub fn step(&mut self) -> Result<Step<'a>> {
-        self.label_and_clauses().map_err(|error| error.or_help(TRANSITION_HELP))
-    }
-
     /// Reads a line that is no transition.
     pub fn declaration(&mut self) -> Result<Statement<'a>> {
         type Rest<'a, 'p> = fn(&mut Parser<'a, 'p>) -> Result<Statement<'a>>;
@@ -99,6 +97,9 @@ impl<'a, 'p> Parser<'a, 'p> {
             Some("const") => (Self::constant, "write it as `const SIZE = 3`"),
             Some("type") => (Self::named_type, "write it as `type Side = {left, right}`"),
             Some("var") => (Self::variable, "write it as `var count : 0..3 = 0`"),
+            Some("def") => {
+                (Self::function, "write `def above(f) = floor > f`, or `def reset do x = 0, y = 0`")
+            }
             Some("component") => (Self::header, COMPONENT_HELP),
             Some("instance") => (Self::instantiation, INSTANCE_HELP),
             Some("hide") => (Self::hide, RELABEL_HELP),
@@ -164,15 +165,31 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     fn named_type(&mut self) -> Result<Statement<'a>> {
-        self.definition("=", |cursor| values(cursor).map(Definition::Type))
+        self.definition("=", |cursor| type_of(cursor).map(Definition::Type))
     }
 
     fn variable(&mut self) -> Result<Statement<'a>> {
         self.definition(":", |cursor| {
-            let values = values(cursor)?;
+            let kind = type_of(cursor)?;
+            if cursor.is_at_end() {
+                return Ok(Definition::Variable { kind, initial: None });
+            }
             cursor.expect("=")?;
-            Ok(Definition::Variable { values, initial: expression::parse(cursor)? })
+            Ok(Definition::Variable { kind, initial: Some(expression::parse(cursor)?) })
         })
+    }
+
+    fn function(&mut self) -> Result<Statement<'a>> {
+        let name = identifier(&mut self.cursor)?;
+        let function = if self.cursor.eat("do") {
+            Function::Updates(self.cursor.list(step::update)?)
+        } else {
+            let parameters = self.in_parentheses(identifier)?;
+            self.cursor.expect("=")?;
+            Function::Value { parameters, body: expression::parse(&mut self.cursor)? }
+        };
+        let definition = Definition::Function(function.into());
+        Ok(Statement::Member(Member::Declaration(Box::new(Declaration { name, definition }))))
     }
 
     /// A name, the `sign`, and then what `read` takes.
@@ -198,12 +215,22 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     fn instantiation(&mut self) -> Result<Statement<'a>> {
-        let first = identifier(&mut self.cursor)?;
-        let (name, component) =
-            if self.cursor.eat("=") { (Some(first), identifier(&mut self.cursor)?) } else { (None, first) };
-        let (arguments, presence) = (self.in_parentheses(values)?, self.guard()?);
-        let renamings = if self.cursor.eat("rename") { self.cursor.list(renaming)? } else { Vec::new() };
+        let mut ahead = self.cursor;
+        let name = identifier(&mut ahead).ok().filter(|_| ahead.eat("="));
+        if name.is_some() {
+            self.cursor = ahead;
+        }
+        if self.cursor.sees("\"") {
+            let (file, presence, renamings) = (self.file_name()?, self.guard()?, self.renamings()?);
+            return Ok(Statement::Foreign(Foreign { name, file, presence, renamings }));
+        }
+        let (component, arguments) = (identifier(&mut self.cursor)?, self.in_parentheses(values)?);
+        let (presence, renamings) = (self.guard()?, self.renamings()?);
         Ok(Statement::Instance(Instantiation { name, component, arguments, presence, renamings }))
+    }
+
+    fn renamings(&mut self) -> Result<Vec<Renaming<'a>>> {
+        if self.cursor.eat("rename") { self.cursor.list(renaming) } else { Ok(Vec::new()) }
     }
 
     fn hide(&mut self) -> Result<Statement<'a>> {
@@ -212,47 +239,6 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     fn rename(&mut self) -> Result<Statement<'a>> {
         Ok(Statement::Relabel(Relabelling::Rename(self.cursor.list(renaming)?)))
-    }
-
-    fn label_and_clauses(&mut self) -> Result<Step<'a>> {
-        let label = self.label()?;
-        let guard = lexer::bracketed(&mut self.cursor)?;
-        self.needs_full_level |= lexer::starts_clause(&self.cursor);
-        let guard = guard.map(|text| self.guard_in(text)).transpose()?;
-        let condition = if self.cursor.eat("when") { Some(self.condition()?) } else { None };
-        let updates = if self.cursor.eat("do") { self.cursor.list(update)? } else { Vec::new() };
-        self.cursor.expect_end().map_err(|error| match self.level {
-            Level::Core => error,
-            Level::Full => error.with_help(
-                "after the action come `[guard]`, `when condition` and `do x = 1, y = 2`, in this order",
-            ),
-        })?;
-        Ok(Step { label, guard, condition, updates })
-    }
-
-    fn label(&mut self) -> Result<Label<'a>> {
-        let token = lexer::label(&mut self.cursor, self.level)?;
-        let is_bare = token.quoted.is_none();
-        self.needs_full_level |= is_bare && has_parameter(token.span);
-        let call = if is_bare && self.level == Level::Full { lexer::call(token.span) } else { None };
-        let Some(call) = call else {
-            let name = name(token, self.level)?;
-            return Ok(Label { name, kind: ActionKind::Plain, arguments: Vec::new(), written: Vec::new() });
-        };
-        let mut cursor = Cursor::new(call.arguments, Lexicon { end: "`)`", ..FAM });
-        let arguments = if cursor.is_at_end() { Vec::new() } else { cursor.list(argument)? };
-        cursor.expect_end()?;
-        let bare = |text| name(Token::bare(text), Level::Full);
-        let written = lexer::pieces(call.arguments.trim()).into_iter().map(bare).collect::<Result<_>>()?;
-        Ok(Label { name: bare(call.name)?, kind: call.kind, arguments, written })
-    }
-
-    fn condition(&mut self) -> Result<Expression<'a>> {
-        let condition = expression::parse(&mut self.cursor)?;
-        if self.cursor.sees("=") && !self.cursor.sees("=>") {
-            return Err(self.cursor.unexpected("an operator").with_help("compare with `==`"));
-        }
-        Ok(condition)
     }
 
     /// A guard in square brackets, if that comes next.
@@ -318,91 +304,7 @@ pub(super) fn data_in_guard_help(guard: &str) -> String {
 
 fn is_comparison(text: &str) -> bool {
     let mut cursor = Cursor::new(text, FAM);
-    text.contains(['<', '>', '=']) && expression::parse::<Name>(&mut cursor).is_ok() && cursor.is_at_end()
-}
-
-/// Whether a label surely declares a parameter. Otherwise, as in `at(12:30)`, it may be just text.
-fn has_parameter(label: &str) -> bool {
-    let Some((_, after)) = label.split_once(':') else { return false };
-    after.contains("..") || after.contains('{') || after.trim_start().starts_with("bool")
-}
-
-fn name(token: Token<'_>, level: Level) -> Result<Name<'_>> {
-    let span = token.span;
-    let ranges = if level == Level::Full && token.quoted.is_none() { lexer::holes(span) } else { Vec::new() };
-    if ranges.is_empty() {
-        return Ok(Name { span, text: token.text(), holes: Vec::new() });
-    }
-    let hole = |range: std::ops::Range<usize>| {
-        let inside = &span[range.start + 1..range.end - 1];
-        if let Some(inner) = lexer::holes(inside).pop() {
-            return Err(Error::input("a name inside braces cannot have braces itself")
-                .with_help("give it a name of its own in a `const` line")
-                .about(&inside[inner]));
-        }
-        let mut cursor = Cursor::new(inside, Lexicon { end: "`}`", ..FAM });
-        let values = values(&mut cursor)?;
-        cursor.expect_end().map(|()| Hole { range, values })
-    };
-    Ok(Name { span, text: span.into(), holes: ranges.into_iter().map(hole).collect::<Result<_>>()? })
-}
-
-fn identifier<'a>(cursor: &mut Cursor<'a>) -> Result<Name<'a>> {
-    name(lexer::identifier(cursor, Level::Full)?, Level::Full)
-}
-
-impl<'a> Atom<'a> for Name<'a> {
-    const INFIX: &'static [(&'static str, Infix, u8)] = &[
-        ("|", Infix::Or, 1),
-        ("or", Infix::Or, 1),
-        ("&", Infix::And, 2),
-        ("and", Infix::And, 2),
-        ("/", Infix::Other(Operator::Divide), 6),
-        ("%", Infix::Other(Operator::Modulo), 6),
-    ];
-    const NOT: &'static [&'static str] = &["!", "not"];
-
-    fn read(cursor: &mut Cursor<'a>) -> Result<Self> {
-        name(lexer::operand(cursor)?, Level::Full)
-    }
-}
-
-/// `bool`, `{red, green}`, `0..3`, the name of a type, or a single value.
-fn values<'a>(cursor: &mut Cursor<'a>) -> Result<Values<'a>> {
-    let start = cursor.rest();
-    let kind = if cursor.eat("bool") {
-        ValuesKind::Bool
-    } else if cursor.eat("{") {
-        let names = cursor.list(identifier)?;
-        cursor.expect("}")?;
-        ValuesKind::Enumeration(names)
-    } else {
-        match expression::parse(cursor)? {
-            low if cursor.eat("..") => ValuesKind::Range(Box::new([low, expression::parse(cursor)?])),
-            Expression { kind: Kind::Atom(name), .. } => ValuesKind::Name(name),
-            value => ValuesKind::Value(Box::new(value)),
-        }
-    };
-    Ok(Values { span: cursor.since(start), kind })
-}
-
-fn argument<'a>(cursor: &mut Cursor<'a>) -> Result<Argument<'a>> {
-    let mut ahead = *cursor;
-    match identifier(&mut ahead) {
-        Ok(name) if ahead.eat(":") => {
-            *cursor = ahead;
-            Ok(Argument::Parameter(name, values(cursor)?))
-        }
-        _ => expression::parse(cursor).map(Argument::Value),
-    }
-}
-
-fn update<'a>(cursor: &mut Cursor<'a>) -> Result<Update<'a>> {
-    let variable = identifier(cursor)?;
-    if !cursor.eat(":=") {
-        cursor.expect("=").map_err(|error| error.with_help(format!("write `{} = ...`", variable.text)))?;
-    }
-    Ok(Update { variable, value: expression::parse(cursor)? })
+    text.contains(['<', '>', '=']) && expression::parse::<Operand>(&mut cursor).is_ok() && cursor.is_at_end()
 }
 
 fn renaming<'a>(cursor: &mut Cursor<'a>) -> Result<Renaming<'a>> {
