@@ -22,7 +22,22 @@ pub fn run(bench: &Bench) {
         on_demand(bench, shape, path.to_str().unwrap());
     }
     on_demand(bench, "bcs.fam", &corpus("composed/bcs.fam"));
+    beside_generated(bench);
     beside_spin(bench);
+}
+
+/// The models of `models/` that are written for any size, and those that are spelt out for one.
+fn beside_generated(bench: &Bench) {
+    for (shape, constant, size) in [("lift", "FLOORS", 4), ("lift", "FLOORS", 7), ("window", "N", 2)] {
+        let path = format!("{}/models/{shape}.fam", env!("CARGO_MANIFEST_DIR"));
+        let own = bench.refam(&["inspect", &path, &format!("--const={constant}={size}"), "--json"], 0);
+        let other = bench.refam(&["inspect", &generated(bench, &format!("{shape} {size}")), "--json"], 0);
+        let states =
+            |it: &Measure| serde_json::from_str::<Value>(&it.stdout).unwrap()["reachable_count"].clone();
+        assert_eq!(states(&own), states(&other));
+        let work = format!("`inspect` of `models/{shape}.fam` at size {size}");
+        bench.row(&work, format!("{own}; generated: {other}"), "no slower than the generated one");
+    }
 }
 
 fn generated(bench: &Bench, arguments: &str) -> String {

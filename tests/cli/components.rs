@@ -98,7 +98,7 @@ fn mistakes_with_data_come_with_a_line_and_a_way_out() {
         ("s -> s : a when cuont > 0", "did you mean `count`?"),
         ("s -> s : a [count < 3]", "`when count < 3`"),
         ("s -> s : a [count]", "is a variable"),
-        ("s -> s : a when Tea\nfeatures Tea", "`[Tea]`"),
+        ("s -> s : a when Tea > 0\nfeatures Tea", "expected a number"),
         ("component A [Tae] {\ninitial s\n}\nfeatures Tea", "did you mean `Tea`?"),
         ("rename a as b!", "an input or an output"),
         ("s -> s : a # one\rs -> s : b", "carriage return"),

@@ -24,6 +24,7 @@ mod graphwalker;
 #[cfg(target_os = "linux")]
 mod hardening;
 mod initial_state;
+mod language;
 mod layers;
 mod orders;
 mod pictures;

@@ -12,6 +12,7 @@ mod faults;
 mod feature_models;
 mod frames;
 mod frameworks;
+mod generated;
 mod models;
 mod recipes;
 mod report;

@@ -19,6 +19,8 @@ pub(super) struct Expansion<'a> {
     locals: Vec<(String, Meaning<'a>)>,
     /// Within a `def`: how many of the declared names it sees.
     visible: Option<usize>,
+    /// Whether a `def` is being written out for a call, and not just checked.
+    pub is_in_call: bool,
     /// How deep the expression at hand is in others, through all `def`s.
     depth: usize,
     /// How many operands have been written out.
@@ -55,7 +57,7 @@ impl<'a> Scope<'a> {
 
     /// Runs `work` on a part of an expression.
     pub(super) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let Expansion { locals, visible, depth, operands } = &mut self.expansion;
+        let Expansion { locals, visible, depth, operands, .. } = &mut self.expansion;
         if *depth > MAX_DEPTH + 1 {
             return Err(too_deep());
         }
@@ -113,7 +115,9 @@ impl<'a> Scope<'a> {
             return Err(Error::input(format!("`{name}` takes {takes}, and is given {}", arguments.len()))
                 .with_help(format!("write `{call}`")));
         }
+        let was_in_call = std::mem::replace(&mut self.expansion.is_in_call, true);
         let value = self.within(visible, parameters, arguments, |scope| scope.value(body));
+        self.expansion.is_in_call = was_in_call;
         let value = value.map_err(|error| in_body_of(name, error))?;
         self.expansion.count(&value.term)?;
         // An argument adds its own height to that of the body.

@@ -44,7 +44,8 @@ impl<'e> Environment<Operand<'e>> for Scope<'_> {
 
     fn check_comparable(&self, left: &Domain, right: &Domain) -> Result<()> {
         let (Domain::Symbols(first), Domain::Symbols(second)) = (left, right) else { return Ok(()) };
-        if first.iter().any(|value| second.contains(value)) {
+        // A `def` may well compare its parameter with a value that this argument never has.
+        if self.expansion.is_in_call || first.iter().any(|value| second.contains(value)) {
             return Ok(());
         }
         let [left, right] = [left, right].map(|side| side.describe(&self.symbols.names));
