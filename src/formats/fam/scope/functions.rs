@@ -45,6 +45,10 @@ impl<'a> Expansion<'a> {
         if term.operands().is_empty() {
             return Ok(());
         }
+        // An argument adds its own height to that of the body.
+        if height(term) > MAX_DEPTH {
+            return Err(too_deep());
+        }
         Limit::Expansion.spend(&mut self.operands, term.subterms().count())
     }
 }
@@ -118,10 +122,7 @@ impl<'a> Scope<'a> {
         let was_in_call = std::mem::replace(&mut self.expansion.is_in_call, true);
         let value = self.within(visible, parameters, arguments, |scope| scope.value(body));
         self.expansion.is_in_call = was_in_call;
-        let value = value.map_err(|error| in_body_of(name, error))?;
-        self.expansion.count(&value.term)?;
-        // An argument adds its own height to that of the body.
-        if height(&value.term) > 2 * MAX_DEPTH { Err(too_deep()) } else { Ok(value) }
+        value.map_err(|error| in_body_of(name, error))
     }
 
     /// Checks the body of a `def` that has been declared, with open parameters. If it is wrong, its uses

@@ -122,7 +122,9 @@ impl<'a> Scope<'a> {
     pub(super) fn value_of(&mut self, meaning: Meaning<'a>, name: &str) -> Result<Typed> {
         match meaning {
             Meaning::Value(value) => self.expansion.count(&value.term).map(|()| value),
-            Meaning::Variable(reference) => reference.read(name),
+            Meaning::Variable(reference) => {
+                self.expansion.count(&reference.place.offset).and_then(|()| reference.read(name))
+            }
             Meaning::Function(function, visible) => self.expand(name, &function, visible, Vec::new()),
             Meaning::Open => Ok(open(ANY_TYPE)),
             Meaning::Type(_) => {
