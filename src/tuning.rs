@@ -208,6 +208,10 @@ pub(crate) const STATES_OF_A_GLANCE: usize = 10_000;
 pub(crate) const STATES_OF_A_PICTURE: usize = 200_000;
 pub(crate) const STATES_OF_A_REPORT: usize = 5_000_000;
 
+/// The pairs of actions that are compared for a misspelling, which take a few tenths of a second. Only a
+/// generated model has more.
+pub(crate) const NAMES_COMPARED_FOR_SLIPS: usize = 2_000_000;
+
 /// Each product that is the example of a deadlock costs a search for its traces, so in a large graph only
 /// the first few get one.
 pub(crate) const TRANSITIONS_OF_A_LARGE_GRAPH: usize = 100_000;

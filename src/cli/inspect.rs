@@ -6,9 +6,10 @@ use super::context::{Context, Denied, Status};
 use super::input::ModelArgs;
 use super::scope::ScopeArgs;
 use crate::Result;
+use crate::model::Slip;
 use crate::report::Question;
 
-/// Show a model's modalities, dead and false-optional transitions, and deadlocks
+/// Show a model's modalities, dead and false-optional transitions, deadlocks and likely slips
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  refam inspect vending.fam --where Tea --deny dead,deadlock")]
 pub(super) struct Args {
@@ -31,6 +32,8 @@ impl Args {
         }
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
+        // A slip may well be why exploring reaches a limit.
+        context.warn(&Vec::from_iter(model.slips().iter().map(Slip::warning)))?;
         let model = model.state_graph(&scope, &context.limits)?;
         let (states, transitions) = model.drawn_counts();
         context.asks(Question::Inspection { states, transitions });

@@ -101,6 +101,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         Vec::new()
     }
 
+    /// What its text shows to be likely mistakes.
+    fn slips(&self) -> Vec<super::Slip> {
+        Vec::new()
+    }
+
     /// All that decides its behaviour, as texts for a digest. The names of states and the places in the
     /// file play no part. Stored plans depend on these texts.
     fn essentials(&self) -> Vec<String>;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Class, Comparison, FamilyVerdict, Hierarchy, Ordering, Relation};
 use crate::Error;
 use crate::answer::{count_json, limit_json};
-use crate::features::Product;
+use crate::features::{Product, Readable};
 use crate::text::{counted, grouped, listed};
 
 impl Relation {
@@ -115,9 +115,12 @@ impl Ordering {
 
     /// The members of `class`, and how many products they are.
     pub(crate) fn label(&self, class: &Class) -> String {
+        // Cases say themselves how many of the products they are.
+        let has_cases =
+            class.configurations.is_empty() && matches!(self.wording.of(&class.when), Readable::Cases(_));
         match &class.product_count {
-            Some(count) => format!("{}  ({})", self.members(class), counted(count, "product")),
-            None => self.members(class),
+            Some(count) if !has_cases => format!("{}  ({})", self.members(class), counted(count, "product")),
+            _ => self.members(class),
         }
     }
 

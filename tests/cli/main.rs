@@ -9,6 +9,7 @@ mod automata;
 mod budget;
 mod check;
 mod components;
+mod conditions;
 mod deadlocks;
 mod design_limits;
 mod diagnostics;
@@ -43,6 +44,7 @@ mod setup;
 mod shards;
 #[cfg(unix)]
 mod skips;
+mod slips;
 mod state_diagrams;
 mod stored_plans;
 mod suites;

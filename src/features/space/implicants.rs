@@ -153,7 +153,7 @@ fn shortest_implicant(
     let var = bdd.top(upper).min(bdd.top(wanted));
     let (uppers, wanteds) = (bdd.branches(upper, var), bdd.branches(wanted, var));
     let (both, either) = (bdd.and(uppers.0, uppers.1)?, bdd.or(wanteds.0, wanteds.1)?);
-    let mut candidates = Vec::from_iter(shortest_implicant(bdd, both, either, known)?);
+    let (without, mut candidates) = (shortest_implicant(bdd, both, either, known)?, Vec::new());
     for (value, upper, wanted) in [(true, uppers.1, wanteds.1), (false, uppers.0, wanteds.0)] {
         // A literal is of use only if it leaves more room than there is without it.
         if upper != both
@@ -163,7 +163,7 @@ fn shortest_implicant(
             candidates.push(cube);
         }
     }
-    let shortest = candidates.into_iter().min_by_key(length);
+    let shortest = candidates.into_iter().chain(without).min_by_key(length);
     known.insert((upper, wanted), shortest.clone());
     Ok(shortest)
 }

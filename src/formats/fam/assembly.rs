@@ -42,6 +42,7 @@ pub(super) fn read(name: &str, text: &str, level: Level, options: &Options) -> R
     if scope.resolve_members(&network.components, before_instances) {
         network = lower(&instances, &foreign, &mut scope, &mut builder, options, &mut warnings)?;
     }
+    network.first_names = network.channels.clone();
     relabel(&document.relabellings, &mut network, &mut scope)?;
     let shared = document.globals.iter().filter(|(_, global)| matches!(global, Global::Declaration(_)));
     network.definitions.splice(..0, shared.map(|(line, _)| (None, on_one_line(line.code))));

@@ -19,7 +19,7 @@ use crate::model::description::{Description, Request, Successors};
 use crate::model::fault::Mutations;
 use crate::model::outline::Outline;
 use crate::model::valuation::Binding;
-use crate::model::{Action, Model, ModelBuilder, OriginId};
+use crate::model::{Action, Model, ModelBuilder, OriginId, Slip};
 
 /// Unless the user sets a limit, at most this many states are explored of unbounded data.
 const UNBOUNDED_STATES: usize = 200_000;
@@ -287,6 +287,10 @@ impl Description for Composition {
 
     fn first_waiting(&self, state: &[u64]) -> Option<OriginId> {
         self.waiting(state).next()
+    }
+
+    fn slips(&self) -> Vec<Slip> {
+        self.network.slips()
     }
 
     fn essentials(&self) -> Vec<String> {

@@ -15,8 +15,10 @@ mod otherwise;
 mod parts;
 mod rule;
 mod signature;
+mod slips;
 mod steps;
 mod term;
+mod typos;
 mod unbounded;
 mod update;
 mod variable;
@@ -47,6 +49,9 @@ pub(crate) struct Network {
     /// The name that each channel's actions have in the end. Components synchronise by channel,
     /// so two channels may well have one name, and a hidden one is called `tau`.
     pub channels: Vec<String>,
+    /// By channel: the name by which the components share it, before the system hides or renames it. Empty in a
+    /// format without components.
+    pub first_names: Vec<String>,
     /// By hidden channel: the name that it had before.
     pub hidden_names: BTreeMap<usize, String>,
     /// The names of the values of all enumerations.

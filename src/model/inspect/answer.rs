@@ -10,7 +10,7 @@ use crate::Setting;
 use crate::answer::count_json;
 use crate::features::{Expr, Readable, Wording};
 use crate::model::outline::Written;
-use crate::model::{OriginId, StateGraph};
+use crate::model::{OriginId, Slip, StateGraph};
 use crate::text::{counted, grouped, last_steps};
 
 /// How many faults of each kind the text shows, unless it is to show all.
@@ -54,6 +54,7 @@ impl Serialize for Answer<'_> {
             "false_optional": found.false_optional,
             "hidden_deadlocks": found.hidden_deadlocks,
             "deadlocks": found.deadlocks,
+            "slips": found.slips,
             "product_count": count_json(found.product_count.as_ref()),
             "reachable_count": found.reachable_states.to_string(),
             "deadlocking_count": count_json(found.deadlocking_count.as_ref()),
@@ -112,7 +113,8 @@ impl fmt::Display for Answer<'_> {
         if dead.len() + false_optional.len() + deadlock_states == 0 {
             writeln!(f, "\nNo dead or false-optional transition, and no deadlock.")?;
         }
-        Ok(())
+        let (meaning, slips) = ("the model is valid, but may not say what was meant", &self.found.slips);
+        self.write_faults(f, "likely slip", meaning, slips.iter().map(slip_lines), slips.len())
     }
 }
 
@@ -187,6 +189,10 @@ fn dead_lines(finding: &Finding, wording: &Wording) -> String {
 
 fn false_optional_lines(finding: &Finding, wording: &Wording) -> String {
     transition(finding, &format!("reached by {}", wording.of(&finding.reached).products()))
+}
+
+fn slip_lines(Slip { location, message, suggestion, .. }: &Slip) -> String {
+    format!("  {location}: {message}\n    {suggestion}\n")
 }
 
 fn deadlock_lines(deadlock: &Deadlock, wording: &Wording) -> String {

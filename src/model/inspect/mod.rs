@@ -13,7 +13,8 @@ pub use deadlocks::Deadlock;
 pub use findings::Finding;
 pub use modality::Modality;
 
-use super::{DiagramKind, Model, StateGraph};
+use super::system::Behaviour;
+use super::{DiagramKind, Model, Slip, StateGraph};
 use crate::features::{Expr, Scope, Space, Wording};
 use crate::{BigUint, Limits, Result};
 
@@ -44,6 +45,8 @@ pub struct Inspection {
     pub deadlock_states: usize,
     /// How many products can reach one, unless that is too costly to count.
     pub deadlocking_count: Option<BigUint>,
+    /// The [likely slips](Model::slips).
+    pub slips: Vec<Slip>,
     /// How many states of the compiled model some product reaches.
     pub reachable_states: usize,
     /// How many transitions of the compiled model some product can take.
@@ -76,6 +79,22 @@ impl Model {
     /// If no product is in `scope`, or a limit is reached.
     pub fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
         self.state_graph(scope, limits)?.inspect(scope, limits)
+    }
+
+    /// The likely slips in a `.fam` model with components or data: misspelt actions, and variables that are
+    /// never read. Finding them explores nothing.
+    ///
+    /// ```
+    /// let text = "var coins : 0..9 = 0 \n initial s \n s -> s : pay do coins = min(coins + 1, 9)";
+    /// let model = refam::formats::Reader::new().parse("till.fam", text)?;
+    /// assert_eq!(model.slips()[0].message, "the variable `coins` is never read");
+    /// # Ok::<(), refam::Error>(())
+    /// ```
+    pub fn slips(&self) -> Vec<Slip> {
+        match &self.behaviour {
+            Behaviour::Flat(_) => Vec::new(),
+            Behaviour::Described(described) => described.description.slips(),
+        }
     }
 
     /// How many states and transitions the user wrote, if that is known without exploring. The transitions
@@ -121,6 +140,7 @@ impl StateGraph {
             deadlocks: deadlocks.examples,
             deadlock_states: deadlocks.state_count,
             deadlocking_count,
+            slips: self.model.slips(),
             reachable_states,
             reachable_transitions: live_transitions,
             product_count,
