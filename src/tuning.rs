@@ -82,6 +82,9 @@ pub(crate) const SHORTENING_STEPS: usize = 2_000_000;
 pub(crate) const SHORTENING_STEPS_PER_CONDITION: usize = 5_000;
 pub(crate) const STEPS_OF_ONE_SHORTENING: usize = 300_000;
 
+/// So many steps of unit propagation take about as long as one with decision diagrams.
+pub(crate) const PROPAGATION_STEPS_PER_DIAGRAM_STEP: usize = 16;
+
 /// A condition with more names than this would stay too long to read.
 pub(crate) const LONGEST_SHORTENED_CONDITION: usize = 200;
 

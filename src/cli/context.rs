@@ -286,6 +286,8 @@ impl Context {
     }
 
     fn print_text(&self, text: impl Display) -> Result<()> {
+        // Wording long conditions takes a moment, in which the watchdog must not throw the answer away.
+        self.take_over();
         self.write(None, format!("{text}{}", self.text_guard_note()))
     }
 

@@ -9,6 +9,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::bdd::{Bdd, Manager, Var};
 use super::cnf::Lit;
+use super::propagate::Propagator;
 use super::simplify::Simplifier;
 use super::sums::{Interval, Sum};
 use super::{Expr, FeatureModel};
@@ -36,6 +37,7 @@ pub(super) struct Shortener {
     bdd: Manager,
     /// The clauses that the core and dead features leave, as far as propagation finds those.
     clauses: Vec<Vec<Lit>>,
+    propagator: Propagator,
     /// By literal: the clauses that have it.
     occurrences: Vec<Vec<usize>>,
     /// By feature. There is none if no other features can stand in for it, or if its diagram is too large.
@@ -66,14 +68,20 @@ impl Shortener {
             clause.iter().for_each(|literal| occurrences[literal.lidx()].push(at));
         }
         let (bdd, allowance) = (Manager::new(&limits.without_reserve()), tuning::SHORTENING_STEPS);
-        Self { bdd, clauses, occurrences, windows: HashMap::new(), allowance }
+        let propagator = Propagator::new(cnf.variables, &clauses);
+        Self { bdd, clauses, propagator, occurrences, windows: HashMap::new(), allowance }
+    }
+
+    /// Whether `condition` is worth an attempt, and so worth making a shortener for.
+    pub fn may_shorten(model: &FeatureModel, condition: &Expr) -> bool {
+        !matches!(condition, Expr::True | Expr::False | Expr::Feature(_))
+            && condition.features().nth(tuning::LONGEST_SHORTENED_CONDITION).is_none()
+            && condition.features().all(|name| model.id(name).is_some())
     }
 
     /// As [`FeatureModel::shorten`], for the `model` that this was made for.
     pub fn shorten(&mut self, model: &FeatureModel, mut condition: Expr) -> Expr {
-        if condition.features().nth(tuning::LONGEST_SHORTENED_CONDITION).is_some()
-            || condition.features().any(|name| model.id(name).is_none())
-        {
+        if !Self::may_shorten(model, &condition) {
             return condition;
         }
         self.allowance += tuning::SHORTENING_STEPS_PER_CONDITION;
@@ -132,7 +140,8 @@ impl Shortener {
         }
         let (members, adjacent) = self.neighbours(feature);
         let is_member = HashSet::<Var>::from_iter(members.iter().copied());
-        let mut inner = Vec::new();
+        let units = self.forced_values(&members)?;
+        let mut inner = Vec::from_iter(&units);
         for &member in &members {
             let clauses = self.clauses_by_sign(member).into_iter().flatten().map(|&at| &self.clauses[at]);
             inner.extend(clauses.filter(|clause| {
@@ -152,6 +161,20 @@ impl Shortener {
             let [without, with] = cofactors(bdd, valid, feature)?;
             Ok(Window { features, adjacent, valid, either_way: bdd.and(without, with)? })
         })
+    }
+
+    /// Unit clauses for those of `variables` whose other value propagates to a conflict. Without them, a
+    /// condition could come to name a dead feature.
+    fn forced_values(&mut self, variables: &[Var]) -> Result<Vec<Vec<Lit>>> {
+        let mut units = Vec::new();
+        for literal in variables.iter().flat_map(|&var| [Lit::positive(var), Lit::negative(var)]) {
+            if !self.propagator.try_assume(literal) {
+                units.push(vec![!literal]);
+            }
+            self.propagator.undo(0);
+        }
+        let steps = std::mem::take(&mut self.propagator.steps) as usize;
+        self.bdd.spend(steps / tuning::PROPAGATION_STEPS_PER_DIAGRAM_STEP).map(|()| units)
     }
 
     /// `feature` and the variables near it, breadth first, and how many of them share a clause with it.

@@ -125,3 +125,13 @@ fn what_is_left_of_a_group_is_named_by_its_members() {
         assert_eq!(model.shorten(condition, &Limits::default()).to_string(), expected);
     }
 }
+
+#[test]
+fn a_dead_member_of_a_group_is_not_named() {
+    let constraints =
+        ["A | B | C | Dead", "!(A & B) & !(A & C) & !(B & C)", "Dead => !A & !B & !C & X & Y", "!X | !Y"];
+    let model =
+        FeatureModel::new(["A", "B", "C", "Dead", "X", "Y"], constraints.map(|it| it.parse().unwrap()))
+            .unwrap();
+    assert_eq!(model.shorten("!A & !B".parse().unwrap(), &Limits::default()).to_string(), "C");
+}

@@ -17,7 +17,7 @@ impl Space<'_> {
 
     /// As [`FeatureModel::shorten`](crate::features::FeatureModel::shorten), with one budget for the whole space.
     pub fn shorten(&mut self, condition: Expr) -> Expr {
-        if matches!(condition, Expr::True | Expr::False | Expr::Feature(_)) || self.limits.expired() {
+        if !Shortener::may_shorten(self.model, &condition) || self.limits.check_reserve().is_err() {
             return condition;
         }
         let shortener =
