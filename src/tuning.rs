@@ -206,10 +206,12 @@ pub(crate) const EXAMPLES_OF_AN_ACTION: usize = 64;
 /// it has `tau` steps. Drawn activities have far fewer, and this many take a few hundredths of a second.
 pub(crate) const STATES_OF_A_GLANCE: usize = 10_000;
 
-/// The states that are explored for a picture of a model, and for its report, which also inspects them.
-/// Beyond that, the part near the start is drawn.
+/// The states that are explored for a picture that needs any, such as that of an activity.
 pub(crate) const STATES_OF_A_PICTURE: usize = 200_000;
-pub(crate) const STATES_OF_A_REPORT: usize = 5_000_000;
+
+/// Unless the user sets a limit, a report gives up its search for dead transitions and deadlocks after this many
+/// states. Its pictures and its walk do not need them.
+pub(crate) const STATES_OF_A_REPORT: usize = 1_000_000;
 
 /// The pairs of actions that are compared for a misspelling, which take a few tenths of a second. Only a
 /// generated model has more.

@@ -8,10 +8,10 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub(super) struct ViewArgs {
-    /// Draw the neighbourhood of this state; may be given several times
+    /// Draw just this component, or the neighbourhood of this state; may be given several times
     #[arg(long, value_name = "STATE")]
     around: Vec<String>,
-    /// Draw up to this many states, at most 200 [default: all of up to 40, else 6 to 16]
+    /// Draw up to this many states of each component, at most 200 [default: all of a small one, else 6 to 16]
     #[arg(long, value_name = "N")]
     states: Option<usize>,
 }

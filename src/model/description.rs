@@ -5,9 +5,11 @@
 //! states as a few machine words, and knows nothing of the states that were seen before: that is the
 //! job of the [`super::Explorer`].
 
+use super::compose::Guards;
 use super::control::{ControlGraph, Position};
 use super::fault::{Fault, Mutations};
 use super::obstacle::{Missed, Obstacle};
+use super::schematic::Schematic;
 use super::step_text::StepText;
 use super::tables::LabelId;
 use super::valuation::Binding;
@@ -119,6 +121,16 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     /// Its control flow, if it has a list of written transitions.
     fn control_graph(&self) -> ControlGraph {
         ControlGraph::default()
+    }
+
+    /// Its components as they were written, if it has a list of written transitions.
+    fn schematic(&self) -> Option<Schematic> {
+        None
+    }
+
+    /// Its rules, if the report's script can interpret them.
+    fn export(&self, _guards: Guards) -> Option<serde_json::Value> {
+        None
     }
 
     /// Where `state` is in the control graph.

@@ -1,5 +1,6 @@
 //! Turning actions into `tau`, as mCRL2's `hide` does: by name, and part by part.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::action::Alphabet;
@@ -103,6 +104,21 @@ impl Model {
         let with_mark = |mark| Action::new(&format!("{}{mark}", pattern.label()));
         self.written_actions().iter().any(|action| action.matches(pattern))
             || !self.is_flat() && ["", "?", "!"].into_iter().any(|mark| self.may_have(&with_mark(mark)))
+    }
+
+    /// Whether each action is hidden by [`Model::hide`] or [`Model::only`]. An action without arguments also
+    /// stands for itself with any that are not listed.
+    pub(crate) fn hidden_actions(&self) -> BTreeMap<String, bool> {
+        let Behaviour::Described(described) = &self.behaviour else { return BTreeMap::new() };
+        let (written, hidings) = (described.description.actions(), &described.hidings);
+        let named = hidings.iter().flat_map(|hiding| hiding.patterns.iter().chain(&written));
+        let marked = named
+            .flat_map(|action| ["", "?", "!"].map(|mark| Action::new(&format!("{}{mark}", action.name()))));
+        let entry = |action: Action| {
+            let visible = hidings.iter().fold(action.clone(), |action, hiding| hiding.of(&action));
+            (action.identity().to_owned(), visible != action && visible.kind() == ActionKind::Internal)
+        };
+        marked.map(entry).collect()
     }
 
     /// The model with the named actions turned into `tau`.

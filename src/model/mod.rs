@@ -24,6 +24,7 @@ mod project;
 mod reach;
 pub(crate) mod requirements;
 pub(crate) mod run;
+pub(crate) mod schematic;
 mod slip;
 mod states;
 pub(crate) mod step_text;

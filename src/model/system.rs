@@ -131,14 +131,18 @@ impl Model {
 
     /// Expressions that name every feature on which it depends whether a state is final.
     pub(crate) fn final_conditions(&self) -> Vec<&Expr> {
-        let description = match &self.behaviour {
-            Behaviour::Flat(tables) => match tables.described(tables.initial) {
-                Some((description, _)) => description,
-                None => return tables.finals.values().collect(),
-            },
-            Behaviour::Described(described) => &*described.description,
-        };
-        description.final_conditions()
+        match (self.description(), &self.behaviour) {
+            (None, Behaviour::Flat(tables)) => tables.finals.values().collect(),
+            (description, _) => description.map_or(Vec::new(), Description::final_conditions),
+        }
+    }
+
+    /// What its states follow from, unless the file lists them.
+    pub(crate) fn description(&self) -> Option<&dyn Description> {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => tables.described(tables.initial).map(|(description, _)| description),
+            Behaviour::Described(described) => Some(&*described.description),
+        }
     }
 
     /// The actions that the file names. Unless the model is flat, they have no arguments, and some may

@@ -29,6 +29,11 @@ impl Explored {
         let (Self::Whole(graph) | Self::Part(graph, _)) = self;
         graph
     }
+
+    /// Whether exploring stopped before the transitions from `state` were worked out.
+    pub fn is_at_edge(&self, state: StateId) -> bool {
+        matches!(self, Self::Part(graph, _) if graph.tables.by_source().spans[state.index()] == UNEXPANDED)
+    }
 }
 
 impl Model {

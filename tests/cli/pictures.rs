@@ -41,22 +41,108 @@ fn modalities_differ_in_sign_as_well_as_in_line() {
     assert_eq!(texts(&product.stdout, "label prohibited", "action"), ["cancel", "card", "coin", "soda"]);
 }
 
+/// The position and the size of a rectangle in its picture.
+fn extent(rectangle: Node) -> [f64; 4] {
+    let mut extent =
+        ["x", "y", "width", "height"].map(|name| rectangle.attribute(name).unwrap().parse().unwrap());
+    for transform in rectangle.ancestors().filter_map(|it| it.attribute("transform")) {
+        for (at, shift) in transform["translate(".len()..transform.len() - 1].split(' ').enumerate() {
+            extent[at] += shift.parse::<f64>().unwrap();
+        }
+    }
+    extent
+}
+
 #[test]
 fn no_state_or_label_covers_another() {
     for model in ["vending-faulty.fam", "body-comfort/car.fam", "body-comfort/window.fam", "door.puml"] {
         let svg = refam(&["export", &format!("models/{model}"), "--to", "svg"]).expect(0).stdout;
         let document = Document::parse(&svg).unwrap();
-        let placed =
-            document.descendants().filter(|node| node.has_tag_name("rect") && node.has_attribute("x"));
-        let number = |node: Node, name| node.attribute(name).unwrap().parse::<f64>().unwrap();
-        let boxes: Vec<_> =
-            placed.map(|it| ["x", "y", "width", "height"].map(|name| number(it, name))).collect();
+        let is_opaque = |node: &Node| has(node, "paper") || has(node, "box") && !has(node, "composite");
+        let placed = document.descendants().filter(|node| is_opaque(node) && node.has_attribute("x"));
+        let boxes: Vec<_> = placed.map(extent).collect();
         assert!(boxes.len() > 5);
         for (at, a) in boxes.iter().enumerate() {
-            let meets = |b: &&[f64; 4]| (0..2).all(|i| a[i] < b[i] + b[i + 2] && b[i] < a[i] + a[i + 2]);
+            let meets =
+                |b: &&[f64; 4]| (0..2).all(|i| a[i] + 0.5 < b[i] + b[i + 2] && b[i] + 0.5 < a[i] + a[i + 2]);
             assert_eq!(boxes[..at].iter().find(meets), None, "{model}: {a:?}");
         }
     }
+}
+
+/// Far too large to explore.
+const COUNTERS: &str = "features Reset, C{1..40}
+component Counter(i) [C{i}] {
+  var n : 0..1000 = 0
+  initial idle
+  idle -> busy : add{i}(k: 1..2)? / sum(n)! when n < 999 do n = n + k
+  busy -> idle : clear? [Reset] do n = 0
+}
+component Lamp {
+  initial dark
+  dark -> lit : clear?
+}
+instance Counter(1..40)
+";
+
+#[test]
+fn components_are_drawn_as_written_and_many_instances_once() {
+    let folder = Folder::with(&[("m.fam", COUNTERS)]);
+    let svg = folder.run("export m.fam --to svg --max-states 1").expect(0).stdout;
+    assert_eq!(texts(&svg, "component", "heading"), ["Counter(1) [C1]", "Lamp"]);
+    assert_eq!(texts(&svg, "component", "name"), ["dark lit", "idle busy"]);
+    let parts = ["action", "reply", "guard", "condition", "update"]
+        .map(|part| texts(&svg, "component", part).pop().unwrap());
+    assert_eq!(parts, ["clear?", "/ sum(n)!", "[Reset]", "when n < 999", "do n = n + k do n = 0"]);
+    assert!(
+        svg.contains("add1(k: 1..2)?")
+            && svg.contains("var n : 0..1000 = 0")
+            && svg.contains("One of 40 instances")
+    );
+
+    let headings = |line: &str| texts(&folder.run(line).expect(0).stdout, "component", "heading");
+    assert_eq!(headings("export m.fam --to svg --product only:C7"), ["Counter(7) [C7]", "Lamp"]);
+    assert_eq!(headings("export m.fam --to svg --around Counter(9).busy"), ["Counter(9) [C9]"]);
+    assert!(
+        folder
+            .run("export m.fam --to svg --around Lamp.drak --max-states 9")
+            .expect(2)
+            .stderr
+            .contains("`Lamp.dark`?")
+    );
+}
+
+#[test]
+fn lines_that_do_not_fit_on_their_arrow_are_listed_in_full() {
+    let lines = String::from_iter((0..30).map(|at| format!("s -> s : a{at} when n == {at} do n = n + 1\n")));
+    let folder = Folder::with(&[("m.fam", &format!("var n : 0..30 = 0\ninitial s\n{lines}"))]);
+    let svg = folder.run("export m.fam --to svg").expect(0).stdout;
+    assert_eq!(texts(&svg, "state", "name"), ["s"]);
+    assert!((0..30).all(|at| texts(&svg, "label", "condition").contains(&format!("when n == {at}"))));
+}
+
+#[test]
+fn a_state_diagram_keeps_its_nesting_and_its_effects() {
+    let svg = refam(&["export", "models/door.puml", "--to", "svg"]).expect(0).stdout;
+    assert_eq!(texts(&svg, "state", "name"), ["", "", "Closed", "Closing", "Moving", "Open", "Opening"]);
+    assert!(texts(&svg, "label", "update").contains(&"/ lamp!".into()) && svg.contains("exit / stop!"));
+    let document = Document::parse(&svg).unwrap();
+    let border = |name| {
+        let title = document.descendants().find(|it| it.has_tag_name("title") && it.text() == Some(name));
+        extent(title.unwrap().next_sibling_element().unwrap())
+    };
+    let outer = border("Moving");
+    let is_inside =
+        |own: [f64; 4]| (0..2).all(|i| outer[i] < own[i] && own[i] + own[i + 2] < outer[i] + outer[i + 2]);
+    assert_eq!(["Opening", "Closing", "Open"].map(border).map(is_inside), [true, true, false]);
+}
+
+#[test]
+fn a_mealy_machine_has_no_state_between_an_input_and_its_output() {
+    let dot = "digraph { __start0 -> a; a -> b [label=\"coin / beep\"]; b -> a [label=\"button / coffee\"] }";
+    let svg = Folder::with(&[("m.dot", dot)]).run("export m.dot --to svg").expect(0).stdout;
+    assert_eq!(texts(&svg, "state", "name"), ["a", "b"]);
+    assert_eq!(texts(&svg, "label", "action"), ["button? / coffee!", "coin? / beep!"]);
 }
 
 #[test]
@@ -79,10 +165,19 @@ fn a_large_model_shows_a_neighbourhood_and_says_so() {
 }
 
 #[test]
-fn a_state_of_a_composed_model_is_found_by_some_of_its_parts() {
-    let arguments =
-        ["export", "models/body-comfort/car.fam", "--to", "svg", "--around", "Alarm.armed", "--states", "1"];
-    assert!(texts(&refam(&arguments).expect(0).stdout, "state", "name")[0].contains("Alarm.armed"));
+fn a_state_of_the_whole_system_is_found_by_some_of_its_parts() {
+    let arguments = [
+        "export",
+        "models/body-comfort/car.fam",
+        "--to",
+        "svg",
+        "--around",
+        "Alarm.armed, Window.gap=1",
+        "--states",
+        "1",
+    ];
+    let names = texts(&refam(&arguments).expect(0).stdout, "state", "name");
+    assert!(names[0].contains("Alarm.armed") && names[0].contains("Window.gap=1"), "{names:?}");
 }
 
 fn drawn(arguments: &[&str], status: i32) -> String {
@@ -112,6 +207,16 @@ fn a_counterexample_is_drawn_on_both_sides() {
     let svg =
         drawn(&["check", "models/relations/early.fam", "models/relations/late.fam", "--relation", "all"], 1);
     assert!(svg.contains("bisimulation fails") && !texts(&svg, "state end", "name").is_empty());
+}
+
+#[test]
+fn a_counterexample_follows_its_hidden_steps_through_the_components() {
+    let svg = drawn(&["check", "models/body-comfort/car.fam", "models/body-comfort/no-false-alarm.fam"], 1);
+    assert!(texts(&svg, "label telling", "condition").contains(&"when disturbed".into()));
+    assert!(
+        texts(&svg, "label run", "action").contains(&"motion!".into()) && svg.contains("motion! (hidden)")
+    );
+    assert!(svg.contains("Not drawn: left, right, Led."));
 }
 
 #[test]

@@ -23,6 +23,15 @@ mod state_diagrams;
 mod suites;
 mod tutorial;
 mod verdicts;
+mod walk;
+
+// The random networks of the property tests.
+#[allow(dead_code)]
+#[path = "../properties/network/mod.rs"]
+mod network;
+#[allow(dead_code)]
+#[path = "../properties/random.rs"]
+mod random;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

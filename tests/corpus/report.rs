@@ -20,7 +20,23 @@ initial "<!--<script>"
 "<!--<script>" -> "</svg><i>" : "</script><i>" ["</script><i>F"]
 "#;
 
-fn node(script: &str, pages: &Path) {
+const UNITS: &str = "features U{1..50}
+component Unit(i) [U{i}] {
+  var faults : 0..2 = 0
+  initial off
+  off -> on : ignition?
+  on -> on : fault{i}? do faults = faults + 1
+}
+instance Unit(1..50)
+";
+
+/// A model whose state `hub` has more transitions than a page lists.
+fn too_large_to_list() -> String {
+    let start = "initial s\nfinal done\ns -> done : stop\ns -> stuck : hang\ns -> hub : wide\n";
+    format!("{start}{}hub -> far : last\nfar -> s : home\n", "hub -> hub : a\n".repeat(100_000))
+}
+
+pub fn node(script: &str, pages: &Path) {
     let paths = std::env::var_os("PATH").unwrap();
     let chromium = std::env::split_paths(&paths).map(|folder| folder.join("chromium")).find(|it| it.exists());
     let output = Command::new("node")
@@ -48,6 +64,8 @@ fn the_report_works_in_chromium() {
         ("markup.fam", MARKUP),
         ("more.fam", &format!("{MARKUP}\"</svg><i>\" -> end : \"]]>\"\n")),
         ("markup.json", r#"{"format": 1, "tests": [{"id": "t", "trace": ["</script><i>"]}]}"#),
+        ("units.fam", UNITS),
+        ("chain.fam", &too_large_to_list()),
         ("plain.fam", "initial s\ns -> s : a\ns -> t : b\n"),
     ]);
     let largest = corpus("families/fts4vmc-claroline/claroline.dot");
@@ -61,12 +79,17 @@ fn the_report_works_in_chromium() {
         "plan markup.fam markup.json -o markup-plan.json",
         "report markup.fam --impl more.fam --suite markup.json --plan markup-plan.json --title </script><i> -o markup.html",
         "report plain.fam -o plain.html",
+        "report units.fam --max-states 100 -o units.html",
+        "report chain.fam -o chain.html",
+        "report GUARDED_CAR --impl CAR --counterexamples 1 -o car.html",
         "tests LARGEST --cover transitions -o large.json",
         "plan LARGEST large.json -o large-plan.json",
         "report LARGEST --impl LARGEST --suite large.json --plan large-plan.json -o largest.html",
     ] {
         let word = |word| match word {
             "REFAM" => env!("CARGO_BIN_EXE_refam"),
+            "CAR" => concat!(env!("CARGO_MANIFEST_DIR"), "/models/body-comfort/car.fam"),
+            "GUARDED_CAR" => concat!(env!("CARGO_MANIFEST_DIR"), "/models/body-comfort/no-false-alarm.fam"),
             "LARGEST" => &largest,
             _ => word,
         };

@@ -15,6 +15,7 @@ use crate::model::description::{Description, KnownLabels, Label, Request, Steps,
 use crate::model::diagram::Chart;
 use crate::model::fault::{Fault, Mutations};
 use crate::model::outline::{Outline, Written};
+use crate::model::schematic::Schematic;
 use crate::model::step_text::{StepText, canonical};
 use crate::model::{Action, Binding, Model, ModelBuilder};
 use crate::{Limits, Result};
@@ -187,6 +188,10 @@ impl Description for Behaviour {
 
     fn control_graph(&self) -> ControlGraph {
         self.machine.control_flow()
+    }
+
+    fn schematic(&self) -> Option<Schematic> {
+        Some(self.machine.schematic())
     }
 
     fn position(&self, state: &[u64]) -> Position {

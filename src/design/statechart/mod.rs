@@ -12,6 +12,7 @@ mod machine;
 mod names;
 mod repair;
 mod run;
+mod schematic;
 mod select;
 mod start;
 mod state;

@@ -18,6 +18,7 @@ use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
 use crate::model::fault::Mutations;
 use crate::model::outline::Outline;
+use crate::model::schematic::Schematic;
 use crate::model::valuation::Binding;
 use crate::model::{Action, Model, ModelBuilder, OriginId, Slip};
 
@@ -322,6 +323,14 @@ impl Description for Composition {
 
     fn control_graph(&self) -> ControlGraph {
         self.control_flow()
+    }
+
+    fn schematic(&self) -> Option<Schematic> {
+        Some(Schematic::of_network(&self.network))
+    }
+
+    fn export(&self, guards: super::Guards) -> Option<serde_json::Value> {
+        self.to_json(guards)
     }
 
     fn position(&self, state: &[u64]) -> Position {

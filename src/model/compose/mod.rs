@@ -6,6 +6,7 @@ mod cases;
 mod channels;
 mod composition;
 mod control;
+mod export;
 mod faults;
 mod fold;
 mod joint;
@@ -24,6 +25,7 @@ mod update;
 mod variable;
 mod written;
 
+pub(crate) use export::Guards;
 pub(crate) use faults::Wording;
 pub(crate) use rule::{Phase, Rule};
 pub(crate) use term::{Index, Operator, Place, Term};

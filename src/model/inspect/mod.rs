@@ -152,11 +152,6 @@ impl StateGraph {
         self.model.drawn_counts().unwrap_or((self.states().len(), self.transitions().len()))
     }
 
-    /// The modality of each distinct guard, by its `GuardId`.
-    pub(crate) fn guard_modalities(&self, scope: &Scope, limits: &Limits) -> Result<Vec<Modality>> {
-        modality::modalities(self.features(), scope, self.guards(), limits)
-    }
-
     fn modalities(&self, scope: &Scope, limits: &Limits) -> Result<Vec<Modality>> {
         let decide = |guards: &[Expr]| modality::modalities(self.features(), scope, guards, limits);
         let Some(outline) = &self.model.outline else {

@@ -43,3 +43,15 @@ pub(super) fn modalities(
     };
     guards.iter().map(decide).collect()
 }
+
+impl crate::model::Model {
+    /// The modality of each of `guards`, among the products in `scope`.
+    pub(crate) fn modalities_of(
+        &self,
+        guards: &[Expr],
+        scope: &Scope,
+        limits: &Limits,
+    ) -> Result<Vec<Modality>> {
+        modalities(self.features(), scope, guards, limits)
+    }
+}

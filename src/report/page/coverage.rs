@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::Report;
-use super::html::{Section, Tone, code, condition, product_button, table};
+use super::html::{Section, Tone, code, product_button, products, table};
+use crate::features::Wording;
 use crate::suite::{Coverage, Criteria, Gap, ProductCoverage};
 use crate::text::{counted, grouped, percent};
 
@@ -16,9 +17,9 @@ fn row(gap: &Gap, remark: Markup) -> [Markup; 3] {
     [html! { @if let Some(place) = &gap.location { (place) } }, code(&gap.item), remark]
 }
 
-fn missing_row(gap: &Gap) -> [Markup; 3] {
+fn missing_row(gap: &Gap, wording: &Wording) -> [Markup; 3] {
     let remark = html! {
-        @if let Some(when) = &gap.when { (code(&condition(when))) }
+        @if let Some(when) = &gap.when { (products(wording, when)) }
         @if let Some(reason) = gap.reason { " (" (reason) ")" }
     };
     row(gap, remark)
@@ -33,7 +34,12 @@ fn uncoverable_row(gap: &Gap) -> [Markup; 3] {
 }
 
 impl Report<'_> {
-    pub(super) fn coverage_section(&self, coverage: &Coverage, criteria: Criteria) -> Section {
+    pub(super) fn coverage_section(
+        &self,
+        coverage: &Coverage,
+        criteria: Criteria,
+        wording: &Wording,
+    ) -> Section {
         let (items, extent) = (criteria.noun(), criteria.extent(self.model, &self.scope));
         let Coverage { covered, total, missing, uncoverable, products, .. } = coverage;
         let detail = format!("{} of {}", grouped(covered), counted(total, items));
@@ -45,7 +51,7 @@ impl Report<'_> {
         let body = html! {
             p { (meter("covered", *covered, *total)) " " span { "The suite covers " (detail) (extent) "." } }
             (table("By product", ["Product", "Covered"], products.iter().map(product)))
-            (table("Missing", ["Place", "Item", "In"], missing.iter().map(missing_row)))
+            (table("Missing", ["Place", "Item", "In"], missing.iter().map(|gap| missing_row(gap, wording))))
             (table("Left out of the total", ["Place", "Item", "Why"], uncoverable.iter().map(uncoverable_row)))
         };
         let tone = if missing.is_empty() { Tone::Good } else { Tone::Doubtful };

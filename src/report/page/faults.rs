@@ -3,18 +3,19 @@
 use maud::html;
 
 use super::coverage::meter;
-use super::html::{Section, Tone, code, condition, table};
+use super::html::{Section, Tone, code, products, table};
+use crate::features::Wording;
 use crate::suite::{Mutation, Survivor};
 use crate::text::{counted, grouped};
 
-pub(super) fn section(Mutation { score, survivors, .. }: &Mutation) -> Section {
+pub(super) fn section(Mutation { score, survivors, .. }: &Mutation, wording: &Wording) -> Section {
     let row = |Survivor { location, example, count, when, test, .. }: &Survivor| {
         let test = code(&format!("{test:.24}"));
-        [html! { (location) }, html! { (example) }, html! { (grouped(count)) }, code(&condition(when)), test]
+        [html! { (location) }, html! { (example) }, html! { (grouped(count)) }, products(wording, when), test]
     };
     let columns = ["Place", "Such as", "Faults", "In", "A test that kills it"];
     Section {
-        id: "faults",
+        id: "survivors",
         title: "Faults",
         tone: if score.killed == score.total() { Tone::Good } else { Tone::Doubtful },
         figure: format!("{}%", score.percent()),

@@ -3,8 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::html::condition;
-use crate::features::{Expr, Product};
+use crate::features::{Expr, Product, Wording};
 use crate::run::{Matrix, Verdict};
 use crate::suite::{Plan, Suite, Test};
 use crate::text::listed;
@@ -56,16 +55,20 @@ pub(super) fn applies(test: &Test) -> Expr {
 }
 
 pub(super) fn about(test: &Test) -> String {
-    test.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default() + &format!("{test:.60}")
+    let name = test.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
+    let tags = test.tags.iter().map(|tag| format!(" #{tag}"));
+    let marks = String::from_iter(tags.chain(test.requirements.iter().map(|id| format!(" @{id}"))));
+    format!("{name}{test:.60}{marks}")
 }
 
 impl Grid {
     /// A row for each test of the suite, and no products yet.
-    pub fn new(suite: Option<&Suite>) -> Self {
+    pub fn new(suite: Option<&Suite>, wording: &Wording) -> Self {
         let mut grid = Self::default();
         for test in suite.into_iter().flat_map(Suite::tests) {
             let row = grid.row(&test.id);
-            (grid.tests[row].about, grid.tests[row].when) = (about(test), Some(condition(&applies(test))));
+            (grid.tests[row].about, grid.tests[row].when) =
+                (about(test), Some(wording.of(&applies(test)).to_string()));
         }
         grid
     }
@@ -142,7 +145,7 @@ impl Grid {
         let known: HashSet<_> = self.products.iter().map(|column| sorted(column.features.clone())).collect();
         for product in products {
             if !known.contains(&sorted(product.features().map(String::from).collect())) {
-                self.column(&crate::report::picture::label(product), product.features());
+                self.column(&product.label(), product.features());
             }
         }
     }

@@ -2,17 +2,13 @@
 //!
 //! `html!` escapes all text. Only `PreEscaped` lets markup in, and it is for what refam itself has written.
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use crate::features::{Expr, FeatureModel, Product};
-use crate::report::picture::label;
-use crate::report::picture::model::Drawing;
-use crate::report::picture::panel::Panel;
+use crate::features::{Expr, FeatureModel, Product, Readable, Wording};
 use crate::text::grouped;
 
 /// The rows of a table that is only read.
 const MOST_ROWS: usize = 200;
-const LONGEST_CONDITION: usize = 2000;
 
 /// How a result is to be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,15 +80,12 @@ pub(super) fn code(text: &str) -> Markup {
 
 /// The products that satisfy `when`, as text.
 pub(super) fn condition(when: &Expr) -> String {
-    let mut text = match when {
-        Expr::True => "every product".into(),
-        Expr::False => "no product".into(),
-        _ => when.to_string(),
-    };
-    if let Some((cut, _)) = text.char_indices().nth(LONGEST_CONDITION) {
-        text.replace_range(cut.., " … (cut short)");
-    }
-    text
+    Readable::without_cases(when).to_string()
+}
+
+/// The same for a condition that was computed, and so may be long.
+pub(super) fn products(wording: &Wording, when: &Expr) -> Markup {
+    code(&wording.of(when).to_string())
 }
 
 /// A table under a heading, or nothing if it has no rows.
@@ -106,26 +99,14 @@ pub(super) fn table<const N: usize>(
         @if count > 0 {
             details open[count <= 12] {
                 summary { (heading) " " span.count { (grouped(count)) } }
-                table {
+                table.rows {
                     thead { tr { @for column in columns { th scope="col" { (column) } } } }
-                    tbody { @for row in rows.take(MOST_ROWS) { tr { @for cell in row { td { (cell) } } } } }
+                    tbody { @for row in rows.take(MOST_ROWS) { tr { @for (cell, column) in row.into_iter().zip(columns) { td data-column=(column) { (cell) } } } } }
                 }
                 @if count > MOST_ROWS { p.note { "These are the first " (MOST_ROWS) "." } }
             }
         }
     }
-}
-
-/// A drawing that scrolls if it is large.
-pub(super) fn figure(drawing: &Drawing, name: &str) -> Markup {
-    html! {
-        div.picture tabindex="0" role="group" aria-label=(name) { (PreEscaped(drawing.panel.inline(name))) }
-        (note(&drawing.note))
-    }
-}
-
-pub(super) fn legend_of_arrows(panel: &Panel) -> Markup {
-    html! { div.legend { (PreEscaped(panel.inline("What the arrows mean"))) } }
 }
 
 /// The positions in `features` of those that `product` selects.
@@ -137,6 +118,6 @@ pub(super) fn selection(features: &FeatureModel, product: &Product) -> String {
 /// A button that sets the switches to `product`.
 pub(super) fn product_button(features: &FeatureModel, product: &Product) -> Markup {
     html! {
-        button.chip data-product=(selection(features, product)) title="Show this product" { (label(product)) }
+        button.chip data-product=(selection(features, product)) title="Show this product" { (product.label()) }
     }
 }

@@ -4,7 +4,9 @@
 //! and the matrix, from data in the page.
 
 mod answer;
+mod counterexample;
 mod coverage;
+mod drawing;
 mod faults;
 mod grid;
 mod html;
@@ -13,12 +15,15 @@ mod requirements;
 mod switches;
 mod testing;
 mod verdict;
+mod walk;
 
 pub use answer::Page;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use serde_json::{Value, json};
 
 use super::View;
+use super::picture::model::Subject;
 use super::picture::panel;
 use crate::features::{Expr, Scope};
 use crate::model::{Explored, Model};
@@ -27,19 +32,25 @@ use crate::run::{Decision, Gate, Store};
 use crate::suite::{Coverage, Criteria, Mutation, Plan, Suite};
 use crate::text::counted;
 use crate::{Error, Limits, Result, tuning};
-use grid::Grid;
 use html::{Section, code, table, text};
 
 /// The page loads nothing, and runs just its own script.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 const STYLE: &str = include_str!("page.css");
 /// The modules of the script, each after those that it imports.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: &[&str] = &[
     include_str!("script/solver.mjs"),
     include_str!("script/family.mjs"),
     include_str!("script/dom.mjs"),
     include_str!("script/switches.mjs"),
-    include_str!("script/model.mjs"),
+    include_str!("script/listed.mjs"),
+    include_str!("script/term.mjs"),
+    include_str!("script/variables.mjs"),
+    include_str!("script/network.mjs"),
+    include_str!("script/walk.mjs"),
+    include_str!("script/valuation.mjs"),
+    include_str!("script/drawing.mjs"),
+    include_str!("script/walker.mjs"),
     include_str!("script/stepper.mjs"),
     include_str!("script/matrix.mjs"),
     include_str!("script/main.mjs"),
@@ -194,41 +205,44 @@ impl<'a> Report<'a> {
     /// The page, for a caller that already has the gate's [`Self::decision`].
     fn html_with(&self, decision: Option<&Decision>) -> Result<String> {
         // The switches reach every product, in the scope or not.
-        let explored = self.model.explore_up_to(tuning::STATES_OF_A_REPORT, &Scope::all(), &self.limits)?;
+        let states = self.limits.with_default_max_states(tuning::STATES_OF_A_REPORT).max_states;
+        let explored = self.model.explore_up_to(states, &Scope::all(), &self.limits)?;
+        let mut subject = Subject::new(self.model, &self.limits)?;
         let inspection = match &explored {
             Explored::Whole(graph) => Some(graph.inspect(&self.scope, &self.limits)?),
             Explored::Part(..) => None,
         };
-        let grid = self.grid(decision);
+        let (grid, wording) = (self.grid(decision), self.model.wording(&self.scope, &self.limits));
         let mut sections = Vec::new();
         sections
             .extend(self.verdict.map(|(check, verdict)| self.verdict_section(check, verdict)).transpose()?);
-        sections.push(self.model_section(&explored, inspection.as_ref())?);
-        sections.extend(inspection.map(|inspection| self.faults_section(&inspection)));
-        sections.extend(self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria)));
-        sections.extend(self.mutation.map(faults::section));
+        sections.push(self.model_section(&subject, explored.graph(), inspection.as_ref())?);
+        sections.push(
+            inspection.map_or_else(model::uninspected_section, |it| self.faults_section(&it, &wording)),
+        );
+        sections.extend(
+            self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria, &wording)),
+        );
+        sections.extend(self.mutation.map(|mutation| faults::section(mutation, &wording)));
         sections.extend(self.requirements_section(decision)?);
         if self.suite.is_some() || self.plan.is_some() || self.results.is_some() {
             sections.push(self.testing_section(&grid, decision));
         }
+        let walk = self.walk_data(subject.explored.as_ref().unwrap_or(&explored), &mut subject.schematic);
+        let data =
+            json!({"family": self.family_data(&subject.schematic.guards), "model": walk, "grid": grid});
         // A browser would drop control characters, such as those of an adapter's coloured output.
         let is_control = |c: char| c < ' ' && !c.is_ascii_whitespace();
         let mut page = String::new();
-        for c in self.page(&explored, &sections, &grid).into_string().chars() {
+        for c in self.page(&sections, &data).into_string().chars() {
             if is_control(c) { page.extend(c.escape_unicode()) } else { page.push(c) }
         }
         Ok(page)
     }
 
-    fn page(&self, explored: &Explored, sections: &[Section], grid: &Grid) -> Markup {
-        let grid = serde_json::to_string(grid).expect("a grid has only string keys");
-        let data = format!(
-            "{{\"family\":{},\"model\":{},\"grid\":{grid}}}",
-            self.family_data(explored.graph()),
-            model::data(explored)
-        );
+    fn page(&self, sections: &[Section], data: &Value) -> Markup {
         // Without `<`, no label can end the element or start a comment in it.
-        let data = data.replace('<', "\\u003c");
+        let data = data.to_string().replace('<', "\\u003c");
         let lines = SCRIPTS.iter().flat_map(|script| script.split_inclusive('\n'));
         let script = String::from_iter(lines.filter(|line| !line.starts_with("import ")));
         html! {
@@ -254,7 +268,8 @@ impl<'a> Report<'a> {
     }
 
     fn subject(&self) -> Option<String> {
-        let name = (self.title != self.model.name()).then(|| self.model.name().to_owned());
+        let name = Some(format!("{}{}", self.model.name(), self.model.overrides_clause()))
+            .filter(|name| *name != self.title);
         let listed = self.scope.products().map(|products| counted(products.len(), "listed product"));
         let when = Some(self.scope.condition()).filter(|when| **when != Expr::True);
         let when = when.map(|when| format!("only products with {}", html::condition(when)));

@@ -1,91 +1,83 @@
 //! The model with its switches, and its faults.
 
-use maud::{Markup, PreEscaped, html};
-use serde_json::{Value, json};
+use maud::{Markup, html};
 
 use super::Report;
-use super::html::{
-    Section, Tone, code, condition, figure, legend_of_arrows, note, product_button, table, text,
-};
-use crate::features::{Expr, Scope};
+use super::drawing;
+use super::html::{Section, Tone, code, product_button, products, table, text};
+use crate::features::{Scope, Wording};
 use crate::model::outline::Written;
-use crate::model::{Action, Deadlock, Explored, Finding, Inspection, StateGraph};
-use crate::report::picture::model::legend;
+use crate::model::{Action, Deadlock, Finding, Inspection, StateGraph};
+use crate::report::View;
+use crate::report::picture::legend;
+use crate::report::picture::model::{Medium, Subject};
 use crate::text::{counted, grouped};
 use crate::{Result, Setting};
 
-/// A model with more states or transitions than this cannot be walked through in the page.
-const MOST_EMBEDDED: usize = 100_000;
-
-/// The graph that the page can walk through, if there is one.
-fn embedded(explored: &Explored) -> Option<&StateGraph> {
-    let Explored::Whole(graph) = explored else { return None };
-    (graph.states().len().max(graph.transitions().len()) <= MOST_EMBEDDED).then_some(graph)
-}
-
-/// What `script/data.mjs` calls a `Model`.
-pub(super) fn data(explored: &Explored) -> Value {
-    let Some(graph) = embedded(explored) else { return Value::Null };
-    let row = |state| {
-        let steps = graph.outgoing(state).map(|it| [it.action.index(), it.guard.index(), it.target.index()]);
-        json!(Vec::from_iter(steps))
+/// What stands in for the faults of a model that has too many states to look for them.
+pub(super) fn uninspected_section() -> Section {
+    let body = html! {
+        p {
+            "The model has too many states, so it was not searched for dead transitions and deadlocks. "
+            (Setting::MaxStates) " allows more."
+        }
     };
-    let guard = |guard: &Expr| if *guard == Expr::True { String::new() } else { condition(guard) };
-    json!({
-        "initial": graph.initial().index(),
-        "states": Value::from_iter(graph.states().map(|state| graph.describe(state))),
-        "actions": graph.actions(),
-        "guards": Value::from_iter(graph.guards().iter().map(guard)),
-        "outgoing": Value::from_iter(graph.states().map(row)),
-    })
+    let (figure, detail) = ("Unknown".into(), "too many states to look".into());
+    Section { id: "faults", title: "Faults of the model", tone: Tone::Neutral, figure, detail, body }
 }
 
 impl Report<'_> {
     pub(super) fn model_section(
         &self,
-        explored: &Explored,
+        subject: &Subject,
+        graph: &StateGraph,
         inspection: Option<&Inspection>,
     ) -> Result<Section> {
         let model = self.model;
         // The switches reach every product, listed or not, so the picture starts with them all.
-        let drawing =
-            self.view.draw(explored, &Scope::all().when(self.scope.condition().clone()), &self.limits)?;
+        let scope = Scope::all().when(self.scope.condition().clone());
+        let draw = |view: &View| -> Result<Markup> {
+            let sheet = view.draw(subject, &scope, Medium::Page, &self.limits)?;
+            Ok(drawing::sheet(&sheet, &format!("The states and transitions of {}", model.name())))
+        };
+        // The walk is marked on the model as it was written, so states of the whole system are drawn apart.
+        let is_composed = self.view.is_of_composed_states(subject);
+        let written = if is_composed { draw(&View::default())? } else { draw(&self.view)? };
         let has_features = model.features().len() > 0;
         let body = html! {
+            @if has_features { (self.switches()) }
             div.workbench {
-                @if has_features { (self.switches()) }
+                (self.walker(subject))
                 div.stage {
-                    p #selection role="status" {}
-                    div #drawing { (figure(&drawing, &format!("The states and transitions of {}", model.name()))) }
-                    @if has_features { (legend_of_arrows(&legend())) }
-                    @if embedded(explored).is_some() {
-                        (PreEscaped(include_str!("explorer.html")))
-                    } @else {
-                        (note(&format!("The model is too large to walk through here; {} draws another part of it.", Setting::Around)))
-                    }
+                    div #drawing { (written) }
+                    @if has_features { (drawing::legend(&legend::of_model())) }
                 }
             }
+            @if is_composed { details open { summary { "States of the whole system" } (draw(&self.view)?) } }
         };
         let figure = match inspection.and_then(|inspection| inspection.product_count.as_ref()) {
-            Some(count) if count.bits() <= 50 => counted(count, "product"),
-            Some(count) => format!("Over 10{} products", superscript(count.to_string().len() - 1)),
+            Some(count) => counted(count, "product"),
             None => counted(model.features().len(), "feature"),
         };
-        let (states, transitions) = explored.graph().drawn_counts();
-        let detail = format!("{}, {}", counted(states, "state"), counted(transitions, "transition"));
+        let ((states, transitions), components) = (graph.drawn_counts(), subject.schematic.components.len());
+        let components = (components > 1).then(|| counted(components, "component"));
+        let sizes =
+            components.into_iter().chain([counted(states, "state"), counted(transitions, "transition")]);
+        let detail = Vec::from_iter(sizes).join(", ");
         Ok(Section { id: "model", title: "Model", tone: Tone::Neutral, figure, detail, body })
     }
 
-    pub(super) fn faults_section(&self, inspection: &Inspection) -> Section {
+    pub(super) fn faults_section(&self, inspection: &Inspection, wording: &Wording) -> Section {
         let Inspection { dead, false_optional, deadlocks, deadlock_states, .. } = inspection;
         let columns = ["Place", "Transition", "Its state is reached by"];
+        let finding = |it| finding(it, wording);
         let deadlock = |Deadlock { location, state, when, product, trace, .. }: &Deadlock| {
             let trace = Vec::from_iter(trace.iter().flatten().map(Action::to_string)).join(" ");
             let example = html! {
                 (product_button(self.model.features(), product))
                 @if !trace.is_empty() { " after " (code(&trace)) }
             };
-            [text(location), code(state), code(&condition(when)), example]
+            [text(location), code(state), products(wording, when), example]
         };
         let count = dead.len() + deadlock_states + false_optional.len();
         let body = html! {
@@ -116,20 +108,12 @@ impl Report<'_> {
     }
 }
 
-fn finding(finding: &Finding) -> [Markup; 3] {
+fn finding(finding: &Finding, wording: &Wording) -> [Markup; 3] {
     let written = Written::new(&finding.source, &finding.action, &finding.target);
     let written = Written { guard: finding.guard.clone(), ..written };
     let reached = html! {
-        (code(&condition(&finding.reached)))
+        (products(wording, &finding.reached))
         @if finding.blocked { ", but data or another component always blocks it" }
     };
     [text(&finding.location), code(&written.show()), reached]
-}
-
-fn superscript(number: usize) -> String {
-    number
-        .to_string()
-        .bytes()
-        .filter_map(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(usize::from(digit - b'0')))
-        .collect()
 }

@@ -10,8 +10,6 @@ use super::html::{condition, selection};
 use crate::Setting;
 use crate::features::cnf::{Cnf, Lit};
 use crate::features::{Expr, FeatureModel, Product};
-use crate::model::StateGraph;
-use crate::report::picture::label;
 
 /// With more constraints than this, a refusal names the switches in conflict, but no constraint.
 const MOST_EXPLAINED: usize = 20_000;
@@ -39,8 +37,8 @@ fn rules(features: &FeatureModel) -> Vec<Value> {
 }
 
 impl Report<'_> {
-    /// What `script/data.mjs` calls a `Family`.
-    pub(super) fn family_data(&self, graph: &StateGraph) -> Value {
+    /// What `script/data.mjs` calls a `Family`, for a page that asks about these `guards`.
+    pub(super) fn family_data(&self, guards: &[Expr]) -> Value {
         let (features, when) = (self.model.features(), self.scope.condition());
         let mut rules = rules(features);
         let mut cnf = Cnf { variables: features.cnf().variables, ..Cnf::default() };
@@ -48,7 +46,7 @@ impl Report<'_> {
         if *when != Expr::True {
             rules.push(json!({"text": when.to_string(), "place": Setting::Where.to_string(), "clauses": [[define(when)]]}));
         }
-        let guards: Vec<_> = graph.guards().iter().map(&mut define).collect();
+        let literals: Vec<_> = guards.iter().map(&mut define).collect();
         let verdict = self.linked_verdict().map(|verdict| {
             let checked =
                 self.scope.products().map_or(Expr::True, |all| Expr::any(all.iter().map(Product::condition)));
@@ -59,7 +57,7 @@ impl Report<'_> {
                 "unchecked": define(&!checked),
             })
         });
-        let guarded: HashSet<_> = graph.guards().iter().flat_map(Expr::features).collect();
+        let guarded: HashSet<_> = guards.iter().flat_map(Expr::features).collect();
         let described = features.features().iter().map(|feature| {
             let parent = feature.parent.map(|parent| parent.index());
             json!({"name": feature.name, "parent": parent, "guarded": guarded.contains(&feature.name)})
@@ -69,7 +67,7 @@ impl Report<'_> {
             "variables": cnf.variables,
             "rules": rules,
             "definitions": numbers(&cnf.clauses),
-            "guards": guards,
+            "guards": literals,
             "where": (*when != Expr::True).then(|| condition(when)),
             "everything": self.everything(),
             "verdict": verdict,
@@ -95,22 +93,27 @@ impl Report<'_> {
         let features = self.model.features();
         html! {
             div #switches.scripted role="group" aria-label="Feature switches" tabindex="-1" {
-                @if let Some(products) = self.scope.products() {
-                    label {
-                        "Listed product "
-                        select #listed {
-                            option { "(none)" }
-                            @for product in products {
-                                option value=(selection(features, product)) { (label(product)) }
+                div.bar {
+                    button #complete { "Complete to a product" }
+                    button #release { "Reset" }
+                    // A browser must not restore these after Back, since it would not tell the script.
+                    input #feature-filter type="search" placeholder="Find a feature" aria-label="Find a feature" autocomplete="off";
+                    @if let Some(products) = self.scope.products() {
+                        label {
+                            "Listed product "
+                            select #listed autocomplete="off" {
+                                option value="none" { "(none)" }
+                                @for product in products {
+                                    option value=(selection(features, product)) { (product.label()) }
+                                }
                             }
                         }
                     }
                 }
-                div.bar { button #complete { "Complete to a product" } " " button #release { "Reset" } }
-                p #refusal role="alert" {}
-                input #feature-filter type="search" placeholder="Find a feature" aria-label="Find a feature";
-                div #features {}
+                div.scroll { div #features {} }
             }
+            p #refusal role="alert" {}
+            p #selection role="status" {}
         }
     }
 }

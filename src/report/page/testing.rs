@@ -3,18 +3,17 @@
 use maud::{Markup, PreEscaped, html};
 
 use super::grid::{Grid, Standing, about, applies};
-use super::html::{Section, Tone, answer, code, condition, note, table, text};
+use super::html::{Section, Tone, answer, code, note, products, table, text};
 use super::{Report, Results};
 use crate::Setting;
-use crate::features::{Expr, Wording};
-use crate::report::picture::label;
+use crate::features::{Expr, Product, Scope, Wording};
 use crate::run::{Decision, Tally, Verdict};
 use crate::suite::{Plan, Since, Suite};
 use crate::text::{counted, grouped, listed};
 
 impl Report<'_> {
     pub(super) fn grid(&self, decision: Option<&Decision>) -> Grid {
-        let mut grid = Grid::new(self.suite);
+        let mut grid = Grid::new(self.suite, &self.wording_of_tests());
         match (decision, self.plan) {
             (Some(decision), _) => grid.add_results(&decision.matrix),
             (None, Some(plan)) => grid.add_plan(plan),
@@ -33,6 +32,11 @@ impl Report<'_> {
             }
         }
         grid
+    }
+
+    /// The section on tests is about all products, whatever the scope is.
+    fn wording_of_tests(&self) -> Wording {
+        self.model.wording(&Scope::all(), &self.limits)
     }
 
     pub(super) fn testing_section(&self, grid: &Grid, decision: Option<&Decision>) -> Section {
@@ -123,7 +127,7 @@ impl Report<'_> {
     fn prospect(&self, grid: &Grid) -> Section {
         let tests = counted(self.suite.map_or(0, |suite| suite.tests().len()), "test");
         if !grid.has_products() {
-            let body = self.suite.map(list).unwrap_or_default();
+            let body = self.suite.map(|suite| list(suite, &self.wording_of_tests())).unwrap_or_default();
             return section(Tone::Neutral, tests, "with no plan or results".into(), body);
         }
         let count = |wanted| grid.standings().filter(|&standing| standing == wanted).count();
@@ -159,7 +163,7 @@ impl Report<'_> {
     fn unplanned_products(&self) -> Vec<String> {
         let Some(plan) = self.plan else { return Vec::new() };
         let listed = self.scope.products().unwrap_or_default().iter();
-        listed.filter(|product| plan.find(product).is_err()).map(label).collect()
+        listed.filter(|product| plan.find(product).is_err()).map(Product::label).collect()
     }
 }
 
@@ -167,11 +171,11 @@ fn section(tone: Tone, figure: String, detail: String, body: Markup) -> Section 
     Section { id: "tests", title: "Tests", tone, figure, detail, body }
 }
 
-fn list(suite: &Suite) -> Markup {
+fn list(suite: &Suite, wording: &Wording) -> Markup {
     let rows = suite
         .tests()
         .iter()
-        .map(|test| [code(&test.id), text(about(test)), code(&condition(&applies(test)))]);
+        .map(|test| [code(&test.id), text(about(test)), products(wording, &applies(test))]);
     html! {
         (table("The suite", ["Test", "What it does", "Applies to"], rows))
         (note(&format!("{}, {} or {} adds the matrix of tests by products.", Setting::Products, Setting::Plan, Setting::Results)))

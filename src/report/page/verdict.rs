@@ -1,22 +1,19 @@
-//! The verdict, the products that fail, and counterexamples to step through.
+//! The verdict, and the products that fail.
 
 use maud::{Markup, html};
 
 use super::Report;
-use super::html::{Section, Tone, answer, code, condition, figure, legend_of_arrows, product_button};
+use super::counterexample::counterexample;
+use super::html::{Section, Tone, answer, code, product_button};
 use crate::Result;
 use crate::features::{Product, Sat};
-use crate::model::StateGraph;
-use crate::refine::{Check, Counterexample, FamilyVerdict, Stop};
-use crate::report::picture::counterexample::{Side, legend};
-use crate::report::picture::{MOST_COUNTEREXAMPLES, label};
-use crate::text::{counted, grouped, listed};
+use crate::refine::{Check, FamilyVerdict};
+use crate::report::picture::MOST_COUNTEREXAMPLES;
+use crate::text::grouped;
 
 /// The failing products that are named: of all, and of a list.
 const MOST_FOUND: usize = 12;
 const MOST_LISTED: usize = 500;
-/// Of a longer counterexample, the last steps are shown.
-const MOST_STEPS: usize = 200;
 
 /// Some of the products that fail.
 fn failing(check: &Check, verdict: &FamilyVerdict) -> Result<Vec<Product>> {
@@ -75,7 +72,7 @@ impl Report<'_> {
                 @if self.linked_verdict().is_some() {
                     (product_button(self.model.features(), product))
                 } @else {
-                    span.chip { (label(product)) }
+                    span.chip { (product.label()) }
                 }
             }
         };
@@ -87,60 +84,9 @@ impl Report<'_> {
                 details {
                     summary { (grouped(products.len())) " of the failing products" }
                     p.chips { (chips) }
-                    p { (which) ": " (code(&condition(&verdict.failing_when))) }
+                    p { (which) ": " (code(&verdict.failing().to_string())) }
                 }
             }
         })
     }
-}
-
-fn counterexample(check: &Check, found: &Counterexample, is_open: bool) -> Result<Markup> {
-    let mut sources = String::new();
-    found.write_sources(&mut sources).expect("a string takes any text");
-    Ok(html! {
-        details.counterexample open[is_open] {
-            summary { (found.heading()) }
-            p.story { (found.story()) }
-            (stepper(check, found)?)
-            @if !sources.trim().is_empty() { pre { (sources.trim()) } }
-        }
-    })
-}
-
-/// The steps of a counterexample on the pictures of both sides, if it has steps.
-fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
-    let Some(sides) = Side::checked(found) else { return Ok(Markup::default()) };
-    let replays = [sides[0].replay(found, 0, &check.limits)?, sides[1].replay(found, 1, &check.limits)?];
-    let steps = found.steps();
-    let first = steps.len().saturating_sub(MOST_STEPS);
-    let place = |side: usize, step: usize| whereabouts(sides[side].graph, replays[side].stops.get(step));
-    // The sides share the page's width as their pictures do, so both shrink alike.
-    let flex = |width: f64| format!("flex:{width:.0} 1 {:.0}px", width * 0.7 + 40.0);
-    Ok(html! {
-        div.stepper.scripted role="toolbar" aria-label="Steps; the arrow keys move between them" {
-            @for step in first..=steps.len() {
-                button data-step=(step) data-first=(place(0, step)) data-second=(place(1, step)) {
-                    @if step == 0 { "start" } @else { (step) ": " (steps[step - 1].label()) }
-                }
-                " "
-            }
-        }
-        @if first > 0 { p.note { "It starts with " (counted(first, "step")) " that are left out." } }
-        div.sides {
-            @for replay in &replays {
-                div.side style=(flex(replay.drawing.panel.width.max(400.0))) {
-                    h3 { (replay.heading) }
-                    p.place role="status" {}
-                    (figure(&replay.drawing, &replay.heading))
-                }
-            }
-        }
-        (legend_of_arrows(&legend(false)))
-    })
-}
-
-fn whereabouts(graph: &StateGraph, stop: Option<&Stop>) -> String {
-    let Some(Stop { states, .. }) = stop else { return "cannot take this step".into() };
-    let names = listed(states.iter().map(|&state| format!("“{}”", graph.describe(state))), 6);
-    format!("is in {}{names}", if states.len() > 1 { "one of " } else { "" })
 }

@@ -1,38 +1,77 @@
 //! A counterexample as a run on each of its two sides.
 
-use super::model::{Drawing, Marks, Painter, key, modality_key};
+use hashbrown::HashSet;
+
+use super::component::{Marks, Painter};
+use super::figure::Sheet;
+use super::legend;
+use super::model::Medium;
 use super::neighbourhood::Room;
-use super::panel::Panel;
+use super::panel::{Drawing, Panel};
+use crate::distinct::once_each;
 use crate::features::{Expr, Product, Scope};
-use crate::model::{Modality, StateGraph};
+use crate::model::schematic::Schematic;
+use crate::model::{Action, Modality, StateGraph};
 use crate::refine::{Counterexample, Role, Semantics, Stop, Variant};
 use crate::{Limits, Result};
 
-/// A side with more states than this is drawn in part: the end of its run, and a few neighbours.
-const WHOLE: usize = 16;
+/// A side that lists more states than this, or a component that has more than the second number, is drawn in
+/// part: the end of its run, and a few neighbours.
+const WHOLE_GRAPH: usize = 16;
+const WHOLE_COMPONENT: usize = 40;
 const MOST_STATES: usize = 14;
 const NEIGHBOURS: usize = 3;
 /// The states of one step that are drawn before those of the step before it.
 const STATES_OF_A_STEP: usize = 4;
+const MOST_COMPONENTS: usize = 12;
+/// The components of one side stand side by side up to this width.
+const SIDE_ROOM: f64 = 900.0;
+
+/// A step as the picture numbers it. Hidden steps count, as they do in the counterexample's run.
+pub(in crate::report) struct Step {
+    pub name: String,
+    pub is_hidden: bool,
+    /// How many steps of the trace have been taken with this one.
+    observed: usize,
+}
+
+/// The steps of the run, and then those of the trace that the run does not take.
+pub(in crate::report) fn steps(found: &Counterexample) -> Vec<Step> {
+    let (mut steps, mut observed) = (Vec::new(), 0);
+    for step in found.run.iter().flat_map(|run| &run.steps) {
+        let is_hidden = step.is_hidden() && found.relation.is_weak();
+        observed += usize::from(!is_hidden);
+        steps.push(Step { name: step.name(), is_hidden, observed });
+    }
+    let step = |(action, observed): (&Action, usize)| Step {
+        name: action.label().into(),
+        is_hidden: false,
+        observed,
+    };
+    steps.extend(found.steps().into_iter().zip(1..).skip(observed).map(step));
+    steps
+}
 
 /// One side of a question, with the transitions that its products have.
 pub(in crate::report) struct Side<'a> {
     pub graph: &'a StateGraph,
     /// What it is, such as a file or a configuration.
     pub subject: String,
+    schematic: Schematic,
+    /// By the guards of the graph, and by those of the schematic.
     modalities: Vec<Modality>,
+    drawn_modalities: Vec<Modality>,
     semantics: Semantics,
 }
 
 impl<'a> Side<'a> {
     pub fn product(graph: &'a StateGraph, product: &Product, subject: String) -> Self {
-        let modality = |guard| if product.satisfies(guard) { Modality::Must } else { Modality::Prohibited };
-        Self {
-            graph,
-            subject,
-            modalities: graph.guards().iter().map(modality).collect(),
-            semantics: Semantics::Fm,
-        }
+        let modality =
+            |guard: &Expr| if product.satisfies(guard) { Modality::Must } else { Modality::Prohibited };
+        let schematic = Schematic::of(graph);
+        let [modalities, drawn_modalities] =
+            [graph.guards(), &schematic.guards].map(|all| all.iter().map(modality).collect());
+        Self { graph, subject, schematic, modalities, drawn_modalities, semantics: Semantics::Fm }
     }
 
     pub fn configuration(
@@ -41,8 +80,10 @@ impl<'a> Side<'a> {
         semantics: Semantics,
         limits: &Limits,
     ) -> Result<Self> {
-        let modalities = graph.guard_modalities(&Scope::all().when(when.clone()), limits)?;
-        Ok(Self { graph, subject: when.to_string(), modalities, semantics })
+        let (schematic, scope) = (Schematic::of(graph), Scope::all().when(when.clone()));
+        let modalities = graph.model().modalities_of(graph.guards(), &scope, limits)?;
+        let drawn_modalities = graph.model().modalities_of(&schematic.guards, &scope, limits)?;
+        Ok(Self { graph, subject: when.to_string(), schematic, modalities, drawn_modalities, semantics })
     }
 
     /// The two sides of a check, unless the counterexample is no run.
@@ -53,108 +94,149 @@ impl<'a> Side<'a> {
     }
 
     pub fn is_partial(&self) -> bool {
-        self.modalities.contains(&Modality::Optional)
+        self.drawn_modalities.contains(&Modality::Optional)
     }
 
     /// Follows `found` on this side, which is the first or the second of its question.
     pub fn replay(&self, found: &Counterexample, position: usize, limits: &Limits) -> Result<Replay> {
-        let run = found.grounds.as_ref().and_then(|grounds| grounds.runs[position].as_ref());
-        let variant = |has: fn(&Modality) -> bool| {
-            Variant::with_guards(self.graph, self.modalities.iter().map(has).collect()).within(run)
-        };
-        let (may, must) = (variant(|it| *it != Modality::Prohibited), variant(|it| *it == Modality::Must));
-        let variants = if self.semantics == Semantics::Must { [&must, &may] } else { [&may, &must] };
         let shows = found.reversed == (position == 1);
-        let stops = found.walk(variants, shows, limits)?;
-        let marks = self.marks(found, &stops, shows);
-        let least = hashbrown::HashSet::<_>::from_iter(&marks.focus).len().min(MOST_STATES);
-        let room = Room { whole: WHOLE, part: MOST_STATES.min(least + NEIGHBOURS), least };
-        let mut drawing =
-            Painter { model: self.graph, modalities: &self.modalities, marks: &marks }.draw(room)?;
-        if self.semantics == Semantics::Fm && self.is_partial() && stops.len() > found.steps().len() {
-            drawing.note += " Some product has each marked step, but none shows all of the counterexample.";
+        let stops = self.stops(found, position, shows, limits)?;
+        let (schematic, marks) = (&self.schematic, self.marks(found, &stops, shows));
+        let least = HashSet::<_>::from_iter(&marks.focus).len().min(MOST_STATES);
+        let whole = if schematic.is_graph() { WHOLE_GRAPH } else { WHOLE_COMPONENT };
+        let room = Room { whole, part: MOST_STATES.min(least + NEIGHBOURS), least };
+        let painter = Painter {
+            model: self.graph.model(),
+            schematic,
+            modalities: &self.drawn_modalities,
+            marks: &marks,
+        };
+        let mut sheet = painter.sheet(&self.involved(found, shows, &marks), room, Medium::File, limits)?;
+        if self.semantics == Semantics::Fm && self.is_partial() && stops.len() > steps(found).len() {
+            sheet.note += " Some product has each marked step, but none shows all of the counterexample.";
         }
-        if found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
-            drawing.note += " The model may have more states than were explored.";
+        if schematic.is_graph() && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
+            sheet.note += " The model may have more states than were explored.";
         }
         let name = found.sides[position];
         let heading = format!("{}{}: {}", name[..1].to_uppercase(), &name[1..], self.subject);
-        Ok(Replay { heading, drawing, stops })
+        Ok(Replay { heading, sheet, stops })
+    }
+
+    /// Where this side is at the start, and after each of the [`steps`] that it can take.
+    fn stops(
+        &self,
+        found: &Counterexample,
+        position: usize,
+        shows: bool,
+        limits: &Limits,
+    ) -> Result<Vec<Stop>> {
+        let within = found.grounds.as_ref().and_then(|grounds| grounds.runs[position].as_ref());
+        let variant = |has: fn(&Modality) -> bool| {
+            Variant::with_guards(self.graph, self.modalities.iter().map(has).collect()).within(within)
+        };
+        let (may, must) = (variant(|it| *it != Modality::Prohibited), variant(|it| *it == Modality::Must));
+        let variants = if self.semantics == Semantics::Must { [&must, &may] } else { [&may, &must] };
+        let along_trace = found.walk(variants, shows, limits)?;
+
+        let mut stops = along_trace[..1].to_vec();
+        if let Some(run) = found.run.as_ref().filter(|_| shows) {
+            let mut state = self.graph.initial();
+            stops = vec![Stop { states: vec![state], transitions: Vec::new() }];
+            for step in &run.steps {
+                state = step.transition.map_or(state, |transition| transition.target);
+                stops.push(Stop { states: vec![state], transitions: step.transition.into_iter().collect() });
+            }
+        }
+        for step in &steps(found)[stops.len() - 1..] {
+            let Some(Stop { states, transitions }) = along_trace.get(step.observed) else { break };
+            let transitions = if step.is_hidden { Vec::new() } else { transitions.clone() };
+            stops.push(Stop { states: states.clone(), transitions });
+        }
+        Ok(stops)
     }
 
     fn marks(&self, found: &Counterexample, stops: &[Stop], shows: bool) -> Marks {
-        let (graph, mut marks) = (self.graph, Marks::default());
+        let (graph, schematic, mut marks) = (self.graph, &self.schematic, Marks::default());
+        let places = |stop: &Stop, most: usize| {
+            Vec::from_iter(once_each(
+                stop.states.iter().take(most).flat_map(|&state| schematic.places_of(graph, state)),
+            ))
+        };
         for (number, stop) in stops.iter().enumerate() {
-            for &state in stop.states.iter() {
-                marks.visits.entry(state).or_default().push(number);
+            for place in places(stop, usize::MAX) {
+                marks.visits.entry(place).or_default().push(number);
             }
-            for step in stop.transitions.iter() {
-                marks.steps.entry(step.id).or_default().push(number);
-            }
-            for step in stop.transitions.iter() {
-                marks.entries.entry(step.target).or_insert(number);
-            }
-            marks.wanted.extend(&stop.transitions);
-        }
-        let sources = || found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);
-        let last = stops.iter().rev().take(if shows { 2 } else { 1 }).flat_map(|stop| &stop.states);
-        for &state in last.filter(|&&state| sources().any(|source| source.state == graph.describe(state))) {
-            for step in graph.outgoing(state) {
-                let mut written = graph.origins(step.id).map(|origin| graph.as_written(origin).show());
-                if written.any(|written| sources().any(|source| source.transition == written)) {
-                    marks.telling.push(step.id);
-                    marks.wanted.push(step);
-                    marks.focus.extend([step.source, step.target]);
-                }
+            for line in once_each(stop.transitions.iter().flat_map(|&step| schematic.lines_of(graph, step))) {
+                marks.steps.entry(line).or_default().push(number);
             }
         }
-        marks.focus.truncate(MOST_STATES / 2);
-        marks.ends = stops.last().map(|stop| stop.states.clone()).unwrap_or_default();
-        for stop in stops.iter().rev() {
-            marks.focus.extend(stop.states.iter().take(STATES_OF_A_STEP));
-            marks.focus.extend(stop.transitions.iter().rev().take(STATES_OF_A_STEP).map(|step| step.source));
-        }
+        let sources = found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);
+        marks.telling = sources.filter_map(|source| Some(source.origin?.index())).collect();
+        let lines = schematic.components.iter().flat_map(|component| &component.lines);
+        let telling = lines.filter(|line| marks.telling.contains(&line.id));
+        marks.focus = telling.flat_map(|line| [line.source, line.target]).take(MOST_STATES / 2).collect();
+        marks.focus.extend(stops.iter().rev().flat_map(|stop| places(stop, STATES_OF_A_STEP)));
+        marks.ends = stops.last().map(|stop| places(stop, usize::MAX)).unwrap_or_default();
         marks
+    }
+
+    /// The components that take part, each as a group of its own. First come those that forbid a step, then those
+    /// that make the difference in another way, and then those that moved last.
+    fn involved(&self, found: &Counterexample, shows: bool, marks: &Marks) -> Vec<Vec<usize>> {
+        let sources = found
+            .sources
+            .iter()
+            .filter(|it| it.shows == shows && !matches!(it.role, Role::Enabled | Role::Nearby));
+        let forbidding = Vec::from_iter(sources.filter_map(|source| Some(source.origin?.index())));
+        let weight = |at: usize| {
+            let ids = || self.schematic.components[at].lines.iter().map(|line| line.id);
+            let last_step = ids().filter_map(|id| marks.steps.get(&id)?.last()).max();
+            (ids().any(|id| forbidding.contains(&id)), ids().any(|id| marks.telling.contains(&id)), last_step)
+        };
+        let mut involved = Vec::from_iter(0..self.schematic.components.len());
+        involved.sort_by_cached_key(|&at| std::cmp::Reverse(weight(at)));
+        let count = involved.iter().take_while(|&&at| weight(at) != (false, false, None)).count();
+        involved.into_iter().take(count.clamp(1, MOST_COMPONENTS)).map(|at| vec![at]).collect()
     }
 }
 
 /// What one side makes of a counterexample.
 pub(in crate::report) struct Replay {
     pub heading: String,
-    pub drawing: Drawing,
-    /// Where it is at the start, and after each step that it can take.
+    pub sheet: Sheet,
+    /// Where it is at the start, and after each of the [`steps`] that it can take.
     pub stops: Vec<Stop>,
 }
 
-/// What the arrows of a counterexample mean, if a side `is_partial` or not.
-pub(in crate::report) fn legend(is_partial: bool) -> Panel {
-    let keys = [
-        Some(key("must run", "the run")),
-        Some(key("must telling", "the difference")),
-        Some(modality_key(Modality::Must, if is_partial { "in every product" } else { "in the product" })),
-        is_partial.then(|| modality_key(Modality::Optional, "in some")),
-        Some(modality_key(Modality::Prohibited, "switched off")),
-    ];
-    Panel::row(keys.into_iter().flatten(), 20.0)
+/// The run of `found` as a table, and the lines at which its sides part. Each may be empty.
+pub(in crate::report) fn details(found: &Counterexample) -> [String; 2] {
+    let run = found.run.as_ref().filter(|run| !run.steps.is_empty()).map(ToString::to_string);
+    let mut sources = String::new();
+    found.write_sources(&mut sources).expect("a string takes any text");
+    [run.unwrap_or_default(), sources.trim().into()]
 }
 
 /// The story of `found`, above its two sides.
 pub(super) fn panel(found: &Counterexample, sides: Option<[Side; 2]>, limits: &Limits) -> Result<Panel> {
     let mut columns = Vec::new();
     for (position, side) in sides.iter().flatten().enumerate() {
-        let Replay { heading, drawing, .. } = side.replay(found, position, limits)?;
-        let room = drawing.panel.width.max(380.0);
-        let parts = [
-            Panel::words("heading", &heading, room),
-            drawing.panel,
-            Panel::words("note", &drawing.note, room),
-        ];
+        let Replay { heading, sheet, .. } = side.replay(found, position, limits)?;
+        let Drawing { panel, note } = sheet.drawing(SIDE_ROOM);
+        let room = panel.width.max(380.0);
+        let parts = [Panel::words("heading", &heading, room), panel, Panel::words("note", &note, room)];
         columns.push(Panel::column(parts, 12.0));
     }
     let both = Panel::row(columns, 56.0);
     let room = both.width.max(super::LEAST_ROOM);
     let words =
         [Panel::words("heading", &found.heading(), room), Panel::words("story", &found.story(), room)];
-    let legend = sides.map(|sides| legend(sides.iter().any(Side::is_partial)));
-    Ok(Panel::column([Panel::column(words, 4.0), both, legend.unwrap_or_default()], 20.0))
+    let keys = sides.map(|sides| legend::of_counterexample(sides.iter().any(Side::is_partial)));
+    let parts = [
+        Panel::column(words, 4.0),
+        Panel::column(details(found).map(|text| Panel::table(&text)), 12.0),
+        both,
+        Panel::row(keys.unwrap_or_default(), 20.0),
+    ];
+    Ok(Panel::column(parts, 20.0))
 }

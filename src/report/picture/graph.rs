@@ -9,39 +9,24 @@ use graphlay::{
 use petgraph::algo::has_path_connecting;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::panel::{Group, Panel, rect, text};
-use super::text::{BASELINE, LINE, width};
-use crate::formats::syntax::xml::legible;
+use super::node::{Node, PADDING};
+use super::panel::{Group, Panel};
 use crate::{Error, Result};
 
-const DOT: f64 = 12.0;
 const HEAD: f64 = 9.0;
 /// How far a loop reaches out of its box.
 const LOOP: f64 = 24.0;
 const GAP: f64 = 20.0;
 const CORNER: f64 = 9.0;
-
-/// A box, or a dot if it has no lines.
-pub(super) struct Node {
-    pub group: Group,
-    pub lines: Vec<String>,
-    /// A last line in small print.
-    pub remark: Option<String>,
-}
-
-/// A piece of a line of text, with its class.
-pub(super) type Span = (&'static str, String);
-
-/// One of the things that an arrow stands for.
-pub(super) struct Label {
-    pub group: Group,
-    pub lines: Vec<Vec<Span>>,
-}
+const PORT_GAP: f64 = 12.0;
+/// A node grows with its arrows, up to this many.
+const MOST_PORTS: usize = 30;
 
 pub(super) struct Arrow {
     pub group: Group,
     pub ends: [usize; 2],
-    pub labels: Vec<Label>,
+    /// Empty if it has none.
+    pub label: Panel,
 }
 
 /// Arrows point down, or up if the graph `rises`, unless earlier ones force them the other way.
@@ -52,61 +37,41 @@ pub(super) struct Graph {
     pub rises: bool,
 }
 
-impl Node {
-    fn size(&self) -> Size {
-        if self.lines.is_empty() {
-            return Size::new(DOT, DOT);
-        }
-        let widths = self.lines.iter().chain(&self.remark).map(|line| width(line));
-        let count = self.lines.len() + usize::from(self.remark.is_some());
-        Size::new(widths.fold(24.0, f64::max) + 28.0, count as f64 * LINE + 15.0)
-    }
-
-    fn markup(&self, centre: Point) -> String {
-        let size = self.size();
-        let radius = if self.lines.is_empty() { DOT / 2.0 } else { 10.0 };
-        let top = centre.y - size.height / 2.0;
-        let mut markup = rect("box", [centre.x - size.width / 2.0, top, size.width, size.height], radius);
-        let names = self.lines.iter().map(|line| ("name", line));
-        for (at, (class, line)) in names.chain(self.remark.iter().map(|line| ("remark", line))).enumerate() {
-            markup += &text(class, centre.x, top + 7.5 + (at as f64 + 0.5) * LINE, line);
-        }
-        self.group.around(&markup)
-    }
-}
-
 impl Arrow {
     fn label_size(&self) -> Option<Size> {
-        let lines = self.labels.iter().flat_map(|label| &label.lines);
-        let widths = lines.clone().map(|line| line.iter().map(|span| width(&span.1)).sum::<f64>());
-        Some(Size::new(widths.reduce(f64::max)? + 8.0, lines.count() as f64 * LINE + 2.0))
-    }
-
-    fn label_markup(&self, centre: Point) -> String {
-        let Some(size) = self.label_size() else { return String::new() };
-        let (left, top) = (centre.x - size.width / 2.0, centre.y - size.height / 2.0);
-        let (x, mut y) = (left + 4.0, top + 1.0 - LINE / 2.0 + BASELINE);
-        let mut line = |spans: &Vec<Span>| {
-            let span = |(class, text): &Span| format!("<tspan class=\"{class}\">{}</tspan>", legible(text));
-            let spans = String::from_iter(spans.iter().map(span));
-            y += LINE;
-            format!("<text x=\"{x:.1}\" y=\"{y:.1}\" xml:space=\"preserve\">{spans}</text>")
-        };
-        let labels =
-            self.labels.iter().map(|it| it.group.around(&String::from_iter(it.lines.iter().map(&mut line))));
-        rect("paper", [left, top, size.width, size.height], 0.0) + &String::from_iter(labels)
+        (self.label.height > 0.0).then(|| Size::new(self.label.width, self.label.height))
     }
 }
 
 impl Graph {
-    /// For each arrow, whether it would close a cycle with those before it.
+    /// The node at a position, and those around it from the inside out.
+    fn lineage(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&inner| self.nodes[inner].parent)
+    }
+
+    fn holds_others(&self, at: usize) -> bool {
+        self.nodes.iter().any(|node| node.parent == Some(at))
+    }
+
+    /// The innermost node in which `arrow` lies.
+    fn container(&self, &Arrow { ends: [source, target], .. }: &Arrow) -> Option<usize> {
+        let mut around_source = self.lineage(source).skip(usize::from(source == target));
+        around_source.find(|&outer| self.lineage(target).any(|other| other == outer))
+    }
+
+    /// For each arrow, whether it would close a cycle with those before it, among the nodes of its container.
     fn closing(&self) -> Vec<bool> {
         let mut acyclic = DiGraph::<(), ()>::new();
         for _ in self.nodes.iter() {
             acyclic.add_node(());
         }
         let closes = |arrow: &Arrow| {
-            let [source, target] = arrow.ends.map(NodeIndex::new);
+            let container = self.container(arrow);
+            let outermost = |end| self.lineage(end).find(|&it| self.nodes[it].parent == container);
+            let [Some(source), Some(target)] = arrow.ends.map(|end| outermost(end).map(NodeIndex::new))
+            else {
+                return false;
+            };
             let closes = has_path_connecting(&acyclic, target, source, None);
             if !closes {
                 acyclic.add_edge(source, target, ());
@@ -122,9 +87,10 @@ impl Graph {
         options.routing.lane_gap = 12.0;
         (options.self_loops.side, options.self_loops.size) = (LoopSide::CrossPositive, LOOP);
         let spacing = &mut options.spacing;
-        (spacing.layer_gap, spacing.node_gap, spacing.dummy_gap) = (28.0, GAP, 16.0);
-        (spacing.stub, spacing.port_gap, spacing.port_stroke_clear) = (11.0, 12.0, 9.0);
+        (spacing.layer_gap, spacing.node_gap, spacing.dummy_gap) = (24.0, GAP, 16.0);
+        (spacing.stub, spacing.port_gap, spacing.port_stroke_clear) = (11.0, PORT_GAP, 9.0);
         (spacing.isolated_gap, spacing.isolated_max_columns) = (GAP, 5);
+        (spacing.compound_header, spacing.compound_padding) = (0.0, PADDING);
         if self.rises {
             options.routing.style = graphlay::RoutingStyle::Diagonal;
             options.spacing.layer_gap = 56.0;
@@ -132,12 +98,33 @@ impl Graph {
         options
     }
 
+    /// Whether `arrow` is a loop with its label in a margin beside it. Other arrows would cross a margin that is
+    /// higher than its node, and a node that holds others has no room for their margins.
+    fn is_labelled_beside(&self, Arrow { ends: [source, target], label, .. }: &Arrow) -> bool {
+        let node = &self.nodes[*source];
+        let has_others = || {
+            self.arrows
+                .iter()
+                .any(|it| it.ends[0] != it.ends[1] && it.ends.contains(source) && it.label.height > 0.0)
+        };
+        source == target
+            && node.parent.is_none()
+            && (label.height <= node.size().height + 6.0 || !has_others())
+    }
+
     /// The room that the node at a position takes, with the label of its loop.
     fn footprint(&self, at: usize) -> graphlay::Node {
-        let mut node = graphlay::Node { size: self.nodes[at].size(), ..Default::default() };
-        if let Some(label) =
-            self.arrows.iter().find(|arrow| arrow.ends == [at, at]).and_then(Arrow::label_size)
-        {
+        let own = &self.nodes[at];
+        let parent = own.parent.map(node_id);
+        let mut node =
+            graphlay::Node { size: own.size(), shape: own.outline(), parent, ..Default::default() };
+        if own.is_box() {
+            // Each arrow needs a place of its own on the border.
+            let arrows = self.arrows.iter().filter(|arrow| arrow.ends.contains(&at)).count();
+            node.size.width = node.size.width.max(PORT_GAP * arrows.min(MOST_PORTS) as f64);
+        }
+        let own_loop = self.arrows.iter().find(|arrow| arrow.ends[0] == at && self.is_labelled_beside(arrow));
+        if let Some(label) = own_loop.and_then(Arrow::label_size) {
             let along = (label.height - node.size.height).max(0.0) / 2.0;
             node.margin = Margins {
                 along_neg: along,
@@ -150,24 +137,40 @@ impl Graph {
         node
     }
 
+    /// Joins the regions and the notes of each state by edges that are not drawn. Without edges they would be
+    /// put below the rest, in the way of the arrows that leave the state.
+    fn tie_loose_parts(&self, builder: &mut GraphBuilder) {
+        let mut knots = hashbrown::HashMap::new();
+        for (at, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.is_loose()) {
+            let Some(parent) = node.parent.map(node_id) else { continue };
+            let knot =
+                graphlay::Node { size: Size::new(1.0, 1.0), parent: Some(parent), ..Default::default() };
+            let knot = *knots.entry(parent).or_insert_with(|| builder.add_node(knot));
+            builder.connect(knot, node_id(at));
+        }
+    }
+
     pub fn draw(&self) -> Result<Panel> {
         let mut builder = GraphBuilder::new();
-        let ids: Vec<NodeId> = (0..self.nodes.len()).map(|at| builder.add_node(self.footprint(at))).collect();
+        for at in 0..self.nodes.len() {
+            builder.add_node(self.footprint(at));
+        }
+        self.tie_loose_parts(&mut builder);
         let mut routes = Vec::new();
         for (arrow, closes) in self.arrows.iter().zip(self.closing()) {
-            let [source, target] = arrow.ends.map(|end| ids[end]);
-            let label = arrow.label_size().filter(|_| source != target).map(|size| {
+            let [source, target] = arrow.ends.map(node_id);
+            let label = arrow.label_size().filter(|_| !self.is_labelled_beside(arrow)).map(|size| {
+                let parent = self.container(arrow).map(node_id);
                 // Lines meet an ellipse in the middle, so one leaves its label where it entered.
-                builder.add_node(graphlay::Node { size, shape: Shape::Ellipse, ..Default::default() })
+                builder.add_node(graphlay::Node { size, shape: Shape::Ellipse, parent, ..Default::default() })
             });
             let stops = Vec::from_iter([Some(source), label, Some(target)].into_iter().flatten());
             let leg = |(at, ends): (usize, &[NodeId])| {
-                builder.add_edge(Edge {
-                    reverse_for_ranking: source != target && closes != self.rises,
-                    // The heavier leg stays short, so a label is near its source.
-                    weight: if closes { 2.0 } else { 4.0 } - at as f64,
-                    ..Edge::new(ends[0], ends[1])
-                })
+                let is_upward = if source == target { at == 1 } else { closes != self.rises };
+                let [upper, lower] = if is_upward { [ends[1], ends[0]] } else { [ends[0], ends[1]] };
+                // The heavier leg stays short, so a label is near its source.
+                let weight = if closes { 2.0 } else { 4.0 } - at as f64;
+                (builder.add_edge(Edge { weight, ..Edge::new(upper, lower) }), is_upward)
             };
             routes.push((Vec::from_iter(stops.windows(2).enumerate().map(leg)), label));
         }
@@ -177,8 +180,14 @@ impl Graph {
         let (mut low, mut high) = (layout.bounds.min, layout.bounds.max);
         let (mut lines, mut labels) = (String::new(), String::new());
         for (arrow, (legs, label)) in self.arrows.iter().zip(routes) {
-            let legs = legs.iter().map(|leg| layout.edges[leg.index()].points.clone()).collect();
-            lines += &arrow.group.around(&stroke(legs));
+            let legs = legs.into_iter().map(|(leg, is_upward)| {
+                let mut points = layout.edges[leg.index()].points.clone();
+                if is_upward {
+                    points.reverse();
+                }
+                points
+            });
+            lines += &arrow.group.around(&stroke(legs.collect()));
             let Some(size) = arrow.label_size() else { continue };
             let source = layout.nodes[arrow.ends[0]];
             let beside = Point::new(
@@ -186,16 +195,29 @@ impl Graph {
                 source.center.y,
             );
             let centre = label.map_or(beside, |label| layout.nodes[label.index()].center);
-            low.y = low.y.min(centre.y - size.height / 2.0);
-            high =
-                Point::new(high.x.max(centre.x + size.width / 2.0), high.y.max(centre.y + size.height / 2.0));
-            labels += &arrow.label_markup(centre);
+            let (left, top) = (centre.x - size.width / 2.0, centre.y - size.height / 2.0);
+            low.y = low.y.min(top);
+            high = Point::new(high.x.max(left + size.width), high.y.max(top + size.height));
+            labels += &arrow.label.at(left, top);
         }
-        let boxes = self.nodes.iter().zip(&layout.nodes).map(|(node, place)| node.markup(place.center));
-        let (x, y, boxes) = (2.0 - low.x, 2.0 - low.y, String::from_iter(boxes));
-        let markup = format!("<g transform=\"translate({x:.1} {y:.1})\">\n{lines}{labels}{boxes}</g>\n");
-        Ok(Panel { width: high.x - low.x + 4.0, height: high.y - low.y + 4.0, markup })
+        // A node that holds others lies beneath them, and beneath the arrows.
+        let mut order = Vec::from_iter(0..self.nodes.len());
+        order.sort_by_key(|&at| self.lineage(at).count());
+        let boxes = |holds_others: bool| {
+            let nodes = order.iter().filter(|&&at| self.holds_others(at) == holds_others);
+            let markup = |&at: &usize| {
+                self.nodes[at].markup(layout.nodes[at].center, layout.nodes[at].size, holds_others)
+            };
+            String::from_iter(nodes.map(markup))
+        };
+        let markup = [boxes(true), lines, labels, boxes(false)].concat();
+        let panel = Panel { width: high.x - low.x + 4.0, height: high.y - low.y + 4.0, markup };
+        Ok(Panel { markup: panel.at(2.0 - low.x, 2.0 - low.y), ..panel })
     }
+}
+
+fn node_id(at: usize) -> NodeId {
+    NodeId(at as u32)
 }
 
 fn distance(a: Point, b: Point) -> f64 {

@@ -1,87 +1,41 @@
 //! Pictures as SVG files that need no script, no font file and no other program.
 
+mod component;
 pub(super) mod counterexample;
+pub(super) mod figure;
 mod graph;
+pub(super) mod label;
+pub(super) mod legend;
 pub(super) mod model;
 mod neighbourhood;
+mod node;
 mod order;
 pub(super) mod panel;
 mod text;
 mod tree;
 
+pub use model::View;
+
 use std::fmt;
 
 use crate::design::budget::Budget;
 use crate::features::{Expr, Product, Scope};
-use crate::model::{Explored, Model, StateGraph, StateId};
+use crate::model::Model;
 use crate::refine::{
     Check, Compare, Comparison, Counterexample, FamilyVerdict, Hierarchy, Ordering, Semantics,
 };
-use crate::text::{counted, grouped, listed, nearest, normalise};
-use crate::{Error, Limits, Result, Setting};
+use crate::text::{counted, grouped, listed};
+use crate::{Limits, Result};
 use counterexample::Side;
-use model::Drawing;
-use panel::Panel;
+use model::{Medium, Subject};
+use panel::{Drawing, Panel};
 
 /// Text may be this wide, however narrow its picture is.
 const LEAST_ROOM: f64 = 640.0;
-const MOST_STATES: usize = 200;
+/// Components stand side by side up to this width.
+const ROW_ROOM: f64 = 1300.0;
 /// The counterexamples in one picture or page.
 pub(super) const MOST_COUNTEREXAMPLES: usize = 20;
-
-/// Which part of a model to draw. By default, all of a small one, and the start of a large one.
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct View {
-    around: Vec<String>,
-    states: Option<usize>,
-}
-
-impl View {
-    /// Draws the neighbourhood of the state with this name. It may be given several times.
-    pub fn around(mut self, state: impl Into<String>) -> Self {
-        self.around.push(state.into());
-        self
-    }
-
-    /// Draws up to this many states, from 1 to 200.
-    pub fn states(self, states: usize) -> Self {
-        Self { states: Some(states), ..self }
-    }
-
-    pub(super) fn draw(&self, explored: &Explored, scope: &Scope, limits: &Limits) -> Result<Drawing> {
-        let model = explored.graph();
-        if let Some(states) = self.states.filter(|states| !(1..=MOST_STATES).contains(states)) {
-            return Err(Error::input(format!("a picture cannot have {}", counted(states, "state")))
-                .with_help(format!("draw 1 to {MOST_STATES}, and choose which with {}", Setting::Around)));
-        }
-        let focus = self.around.iter().map(|name| find(model, name)).collect::<Result<_>>()?;
-        let mut drawing = model::around(model, &model.guard_modalities(scope, limits)?, focus, self.states)?;
-        if matches!(explored, Explored::Part(..)) {
-            drawing.note += " The model has more states than were explored.";
-        }
-        Ok(drawing)
-    }
-}
-
-/// The state called `name`, or else the first of a composed model that has all the parts of `name`.
-fn find(model: &StateGraph, name: &str) -> Result<StateId> {
-    const SUGGESTED_FROM: usize = 10_000;
-    let name = normalise(name.trim());
-    let has_parts = |&state: &StateId| {
-        let description = model.describe(state);
-        name.split(',').all(|part| description.split(',').any(|own| own.trim() == part.trim()))
-    };
-    let exact = model.states().find(|&state| model.describe(state) == name);
-    exact.or_else(|| model.states().find(has_parts)).ok_or_else(|| {
-        let names: Vec<_> = model.states().take(SUGGESTED_FROM).map(|state| model.describe(state)).collect();
-        let help = match nearest(&name, names.iter().flat_map(|name| name.split(", "))) {
-            Some(near) => format!("did you mean `{near}`?"),
-            None => format!("its initial state is `{}`", model.describe(model.initial())),
-        };
-        Error::input(format!("{} has no state `{name}`", model.name())).with_help(help)
-    })
-}
 
 /// A picture. Its `Display` is an SVG file.
 ///
@@ -102,21 +56,22 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// A model, with the must, optional and prohibited transitions of the products in `scope`.
+    /// A model as it was written, with the must, optional and prohibited transitions of the products in `scope`.
     ///
     /// # Errors
     /// If `view` names a state that the model lacks, or a limit is reached.
     pub fn of_model(model: &Model, scope: &Scope, view: &View, limits: &Limits) -> Result<Self> {
         let title = match (scope.products(), scope.condition()) {
-            (Some(products), _) => format!("{}, for {}", model.name(), listed(products.iter().map(label), 6)),
+            (Some(products), _) => {
+                format!("{}, for {}", model.name(), listed(products.iter().map(Product::label), 6))
+            }
             (None, Expr::True) => model.name().into(),
             (None, when) => format!("{}, for the products with {when}", model.name()),
         };
-        // The whole family is drawn, so that what the products in the scope lack is seen as prohibited.
-        let explored = model.explore_up_to(crate::tuning::STATES_OF_A_PICTURE, &Scope::all(), limits)?;
-        let mut picture = Self::of(title, view.draw(&explored, scope, limits)?);
+        let sheet = view.draw(&Subject::new(model, limits)?, scope, Medium::File, limits)?;
+        let mut picture = Self::of(title, sheet.drawing(ROW_ROOM));
         if model.features().len() > 0 {
-            picture.parts.push(model::legend());
+            picture.parts.push(Panel::row(legend::of_model(), 20.0));
         }
         Ok(picture)
     }
@@ -213,11 +168,6 @@ impl Picture {
     fn of(title: String, drawing: Drawing) -> Self {
         Self { title, parts: vec![drawing.panel], notes: vec![drawing.note] }
     }
-}
-
-/// A product's name, or else its features.
-pub(super) fn label(product: &Product) -> String {
-    product.name().map_or_else(|| product.to_string(), String::from)
 }
 
 fn headline(answer: &str) -> &str {

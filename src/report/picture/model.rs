@@ -1,255 +1,247 @@
-//! A model's states and transitions, with their modalities and perhaps a run.
+//! Which components of a model are drawn, and which of their states.
 
-use std::collections::BTreeSet;
-
-use graphlay::Point;
 use hashbrown::HashMap;
 
-use super::graph::{Arrow, Graph, Label, Node, Span, stroke};
-use super::neighbourhood::{Neighbourhood, Room};
-use super::panel::{Group, Panel, text};
-use super::text::{LINE, cut, width, wrap};
-use crate::Result;
-use crate::features::Expr;
-use crate::model::{Modality, StateGraph, StateId, Transition, TransitionId};
-use crate::text::{counted, grouped, listed, split_list};
+use super::component::{Marks, Painter};
+use super::figure::{Instances, Sheet};
+use super::neighbourhood::Room;
+use crate::features::Scope;
+use crate::model::schematic::{Schematic, Shape};
+use crate::model::{Explored, Modality, Model, StateGraph, StateId};
+use crate::text::{counted, listed, nearest, normalise, split_list};
+use crate::{Error, Limits, Result, Setting, tuning};
 
-/// The transitions that one arrow's label names.
-const LABELS: usize = 6;
-/// How wide a line of a label or of a name may be.
-const TEXT_ROOM: f64 = 170.0;
-/// A part of a model gets fewer states until it is no wider than this.
-const WIDEST: f64 = 1250.0;
+const MOST_STATES: usize = 200;
+/// Up to this many states are drawn whole: of a model that lists its states, and of a component or a diagram.
+const WHOLE_GRAPH: usize = 40;
+const WHOLE_COMPONENT: usize = 100;
+/// Up to this many instances of one component are drawn side by side.
+const FEW_INSTANCES: usize = 3;
+const MOST_FIGURES: usize = 200;
 
-/// What to point out in a model.
-#[derive(Default)]
-pub(super) struct Marks {
-    /// The states to draw first.
-    pub focus: Vec<StateId>,
-    /// The transitions to draw first.
-    pub wanted: Vec<Transition>,
-    /// After how many steps of a run each state is reached, and in which steps each transition is taken.
-    pub visits: HashMap<StateId, Vec<usize>>,
-    pub steps: HashMap<TransitionId, Vec<usize>>,
-    /// The first step in which the run enters each state, be it on its way by `tau`.
-    pub entries: HashMap<StateId, usize>,
-    /// Where the run ends, and the transitions that make the difference there.
-    pub ends: Vec<StateId>,
-    pub telling: Vec<TransitionId>,
+/// Which part of a model to draw. By default, all of each small component, and the start of a large one.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct View {
+    around: Vec<String>,
+    states: Option<usize>,
 }
 
-/// A drawn model.
-pub(in crate::report) struct Drawing {
-    pub panel: Panel,
-    /// What is left out, or nothing.
-    pub note: String,
+/// What a picture is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::report) enum Medium {
+    File,
+    /// It can turn from one instance of a component to another.
+    Page,
 }
 
-/// A modality's class, and the sign that tells it where colours and dashes cannot.
-fn look(modality: Modality) -> (&'static str, &'static str) {
-    match modality {
-        Modality::Must => ("must", "● "),
-        Modality::Optional => ("optional", "○ "),
-        Modality::Prohibited => ("prohibited", "× "),
+/// A model as it is drawn.
+pub(in crate::report) struct Subject<'a> {
+    pub model: &'a Model,
+    pub schematic: Schematic,
+    /// The graph that the schematic was made from, if it needs one.
+    pub explored: Option<Explored>,
+}
+
+impl<'a> Subject<'a> {
+    /// The model as it was written. Only an activity is explored for that.
+    pub fn new(model: &'a Model, limits: &Limits) -> Result<Self> {
+        match model.schematic() {
+            Some(schematic) => Ok(Self { model, schematic, explored: None }),
+            None => Self::explored(model, Schematic::of, limits),
+        }
+    }
+
+    /// The whole family is explored, so that what some products lack is seen as prohibited.
+    fn explored(model: &'a Model, schematic: fn(&StateGraph) -> Schematic, limits: &Limits) -> Result<Self> {
+        let explored = model.explore_up_to(tuning::STATES_OF_A_PICTURE, &Scope::all(), limits)?;
+        Ok(Self { model, schematic: schematic(explored.graph()), explored: Some(explored) })
     }
 }
 
-fn classes<const N: usize>(always: &str, optional: [(bool, &str); N]) -> String {
-    optional.iter().filter(|class| class.0).fold(always.into(), |all, class| format!("{all} {}", class.1))
+impl View {
+    /// Draws the neighbourhood of the state with this name, such as `Alarm.armed`, or just the component with
+    /// this name. It may be given several times.
+    pub fn around(mut self, state: impl Into<String>) -> Self {
+        self.around.push(state.into());
+        self
+    }
+
+    /// Draws up to this many states of each component, from 1 to 200.
+    pub fn states(self, states: usize) -> Self {
+        Self { states: Some(states), ..self }
+    }
+
+    /// Whether it names a state of the whole system, such as `count=2`, which only exploring can find.
+    pub(in crate::report) fn is_of_composed_states(&self, subject: &Subject) -> bool {
+        self.around.iter().any(|name| named_places(&subject.schematic, name).is_empty())
+    }
+
+    pub(in crate::report) fn draw(
+        &self,
+        subject: &Subject,
+        scope: &Scope,
+        medium: Medium,
+        limits: &Limits,
+    ) -> Result<Sheet> {
+        if let Some(states) = self.states.filter(|states| !(1..=MOST_STATES).contains(states)) {
+            return Err(Error::input(format!("a picture cannot have {}", counted(states, "state")))
+                .with_help(format!("draw 1 to {MOST_STATES}, and choose which with {}", Setting::Around)));
+        }
+        let (mut subject, composed) = (subject, self.composed(subject, limits)?);
+        let focus = match &composed {
+            Some((composed, focus)) => {
+                subject = composed;
+                focus.clone()
+            }
+            None => self.around.iter().flat_map(|name| named_places(&subject.schematic, name)).collect(),
+        };
+        let Subject { model, schematic, explored } = subject;
+        let whole = match explored {
+            None => WHOLE_COMPONENT,
+            Some(_) if focus.is_empty() => WHOLE_GRAPH,
+            Some(_) => 0,
+        };
+        let room = self.states.map_or(Room { whole, part: 16, least: 6 }, |states| Room {
+            whole: states,
+            part: states,
+            least: states,
+        });
+        let is_wanted = |&at: &usize| {
+            focus.is_empty() || focus.iter().any(|it| schematic.components[at].places.contains(it))
+        };
+        let components = Vec::from_iter((0..schematic.components.len()).filter(is_wanted));
+        let modalities = model.modalities_of(&schematic.guards, scope, limits)?;
+        let painter = Painter {
+            model,
+            schematic,
+            modalities: &modalities,
+            marks: &Marks { focus, ..Marks::default() },
+        };
+        let groups = if self.around.is_empty() {
+            painter.instances(&components)
+        } else {
+            components.iter().map(|&at| vec![at]).collect()
+        };
+        let mut sheet = painter.sheet(&groups, room, medium, limits)?;
+        if matches!(explored, Some(Explored::Part(..))) {
+            sheet.note += " The model has more states than were explored.";
+        }
+        Ok(sheet)
+    }
+
+    /// The states of the whole system, and those among them that the view names, if it is of such states.
+    fn composed<'a>(
+        &self,
+        subject: &Subject<'a>,
+        limits: &Limits,
+    ) -> Result<Option<(Subject<'a>, Vec<usize>)>> {
+        if !self.is_of_composed_states(subject) {
+            return Ok(None);
+        }
+        let composed = Subject::explored(subject.model, Schematic::of_states, limits)?;
+        let mut focus = Vec::new();
+        for graph in composed.explored.iter().map(Explored::graph) {
+            for name in &self.around {
+                let state = composed_state(graph, name).ok_or_else(|| unknown_state(subject, graph, name))?;
+                focus.push(state.index());
+            }
+        }
+        Ok(Some((composed, focus)))
+    }
 }
 
-pub(super) struct Painter<'a> {
-    pub model: &'a StateGraph,
-    /// By guard.
-    pub modalities: &'a [Modality],
-    pub marks: &'a Marks,
+/// Each state under its full name, and the initial state of each component under the name of that.
+fn names(schematic: &Schematic) -> impl Iterator<Item = (String, usize)> {
+    schematic.components.iter().flat_map(move |component| {
+        let prefix = if component.name.is_empty() { String::new() } else { format!("{}.", component.name) };
+        let states = component.places.clone().filter(move |&at| schematic.places[at].shape != Shape::Implied);
+        let states = states.map(move |at| (format!("{prefix}{}", schematic.places[at].name), at));
+        states.chain([(component.name.clone(), component.initial)]).filter(|(name, _)| !name.is_empty())
+    })
+}
+
+/// The place called `name`, or one for each item of that list. Empty if one is missing.
+fn named_places(schematic: &Schematic, name: &str) -> Vec<usize> {
+    let name = normalise(name.trim());
+    let find = |wanted: &str| names(schematic).find(|(own, _)| own == wanted).map(|(_, place)| place);
+    find(&name).map(|place| vec![place]).or_else(|| split_list(&name).map(find).collect()).unwrap_or_default()
+}
+
+/// The state called `name`, or else the first that has all the parts of `name`.
+fn composed_state(graph: &StateGraph, name: &str) -> Option<StateId> {
+    let name = normalise(name.trim());
+    let has_parts = |&state: &StateId| {
+        let description = graph.describe(state);
+        split_list(&name).all(|part| split_list(&description).any(|own| own == part))
+    };
+    graph.states().find(|&state| graph.describe(state) == name).or_else(|| graph.states().find(has_parts))
+}
+
+fn unknown_state(subject: &Subject, graph: &StateGraph, name: &str) -> Error {
+    const SUGGESTED_FROM: usize = 10_000;
+    let written = names(&subject.schematic).map(|(name, _)| name).take(SUGGESTED_FROM);
+    let known = Vec::from_iter(
+        written.chain(graph.states().take(SUGGESTED_FROM).map(|it| graph.describe(it).into())),
+    );
+    let help = match nearest(name, known.iter().flat_map(|name| split_list(name))) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("its initial state is `{}`", graph.describe(graph.initial())),
+    };
+    Error::input(format!("{} has no state `{name}`", graph.name())).with_help(help)
 }
 
 impl Painter<'_> {
-    pub fn draw(&self, mut room: Room) -> Result<Drawing> {
-        loop {
-            let (drawing, is_part) = self.attempt(room)?;
-            if !is_part || drawing.panel.width <= WIDEST || room.part <= room.least {
-                return Ok(drawing);
+    /// The `components` in groups that share a place in the picture, because there are many that come from the
+    /// same lines. Those that the products lack come last in their group.
+    fn instances(&self, components: &[usize]) -> Vec<Vec<usize>> {
+        let (mut groups, mut positions) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        for &at in components {
+            let first_line =
+                self.schematic.components[at].lines.first().map(|line| self.schematic.location(line.id));
+            let position =
+                first_line.map_or(groups.len(), |place| *positions.entry(place).or_insert(groups.len()));
+            groups.resize(groups.len().max(position + 1), Vec::new());
+            groups[position].push(at);
+        }
+        let arranged = |mut group: Vec<usize>| {
+            if group.len() <= FEW_INSTANCES {
+                return group.into_iter().map(|at| vec![at]).collect();
             }
-            room.part = room.part.saturating_sub(2).max(room.least);
-        }
-    }
-
-    /// The drawing, and whether it is of just a part.
-    fn attempt(&self, room: Room) -> Result<(Drawing, bool)> {
-        let Self { model, modalities, marks } = *self;
-        let Neighbourhood { states, arrows } =
-            Neighbourhood::new(model, modalities, &marks.focus, &marks.wanted, room);
-        let places: HashMap<_, _> = states.iter().enumerate().map(|(at, &state)| (state, at)).collect();
-        let mut undrawn: Vec<_> = states.iter().map(|&state| model.outgoing(state).len()).collect();
-        for steps in arrows.iter() {
-            undrawn[places[&steps[0].source]] -= steps.len();
-        }
-        let drawn: usize = arrows.iter().map(Vec::len).sum();
-
-        let mut graph = Graph::default();
-        graph.nodes.extend(states.iter().zip(undrawn).map(|(&state, undrawn)| self.node(state, undrawn)));
-        if let Some(&initial) = places.get(&model.initial()) {
-            let (group, ends) = (Group::new("start", "the start"), [graph.nodes.len(), initial]);
-            graph.nodes.push(Node { group, lines: Vec::new(), remark: None });
-            graph.arrows.push(Arrow { group: Group::new("arrow must", ""), ends, labels: Vec::new() });
-        }
-        for steps in arrows {
-            graph.arrows.push(self.arrow([steps[0].source, steps[0].target].map(|end| places[&end]), steps));
-        }
-        let (all_states, all_steps) = (model.states().len(), model.transitions().len());
-        let mut note = if (states.len(), drawn) == (all_states, all_steps) {
-            String::new()
-        } else {
-            format!(
-                "Drawn: {} of {}, and {} of {}. “+3 more” counts a state's transitions that are left out.",
-                grouped(states.len()),
-                counted(all_states, "state"),
-                grouped(drawn),
-                counted(all_steps, "transition"),
-            )
+            group.sort_by_key(|&at| {
+                self.modalities[self.schematic.components[at].presence] == Modality::Prohibited
+            });
+            vec![group]
         };
-        let is_part = !note.is_empty();
-        if states.iter().any(|&state| self.departures(state).is_some()) {
-            note += &format!(
-                " “…” stands for the rest of the initial state: {}.",
-                model.describe(model.initial())
-            );
+        groups.into_iter().flat_map(arranged).collect()
+    }
+
+    /// These `groups` of components, as far as there is room for them.
+    pub(super) fn sheet(
+        &self,
+        groups: &[Vec<usize>],
+        room: Room,
+        medium: Medium,
+        limits: &Limits,
+    ) -> Result<Sheet> {
+        let components = &self.schematic.components;
+        let mut sheet = Sheet { declarations: self.schematic.declarations.clone(), ..Sheet::default() };
+        let mut spare = if medium == Medium::Page { MOST_FIGURES.saturating_sub(groups.len()) } else { 0 };
+        let mut is_drawn = vec![false; components.len()];
+        for group in groups.iter().take(MOST_FIGURES) {
+            limits.check()?;
+            let further = spare.min(group.len() - 1);
+            spare -= further;
+            let figures = group[..=further].iter().map(|&at| self.figure(at, room)).collect::<Result<_>>()?;
+            let names = group.iter().map(|&at| components[at].name.clone()).collect();
+            sheet.components.push(Instances { figures, names });
+            group.iter().for_each(|&at| is_drawn[at] = true);
         }
-        Ok((Drawing { panel: graph.draw()?, note }, is_part))
-    }
-
-    fn node(&self, state: StateId, undrawn: usize) -> Node {
-        let (name, visits) = (self.model.describe(state), self.marks.visits.get(&state));
-        let entry = self.marks.entries.get(&state).copied();
-        let class = classes(
-            "state",
-            [(visits.is_some() || entry.is_some(), "run"), (self.marks.ends.contains(&state), "end")],
-        );
-        Node {
-            group: Group::new(class, &*name)
-                .with("state", [state.index()])
-                .with("entry", entry)
-                .with("steps", visits.into_iter().flatten().copied()),
-            lines: wrap(&self.departures(state).unwrap_or_else(|| name.to_string()), TEXT_ROOM, 10),
-            remark: (undrawn > 0).then(|| format!("+{} more", grouped(undrawn))),
+        let undrawn = components.iter().zip(is_drawn).filter(|(_, is_drawn)| !is_drawn);
+        let undrawn = listed(undrawn.map(|(component, _)| &component.name), 8);
+        if !undrawn.is_empty() {
+            sheet.note = format!("Not drawn: {undrawn}.");
         }
+        Ok(sheet)
     }
-
-    /// Of a state with many parts, those that the initial state lacks.
-    fn departures(&self, state: StateId) -> Option<String> {
-        const MANY_PARTS: usize = 4;
-        let [own, initial] = [state, self.model.initial()].map(|state| self.model.describe(state));
-        let initial: Vec<_> = split_list(&initial).collect();
-        let parts: Vec<_> = split_list(&own).filter(|part| !initial.contains(part)).collect();
-        let is_long = !self.model.local_states(state).is_empty() && initial.len() >= MANY_PARTS;
-        (is_long && !parts.is_empty()).then(|| format!("… {}", parts.join(", ")))
-    }
-
-    fn modality(&self, step: &Transition) -> Modality {
-        self.modalities[step.guard.index()]
-    }
-
-    /// The group for some transitions, which looks like the most certain of them.
-    fn group(&self, kind: &str, steps: &[Transition], title: String) -> Group {
-        let modality = steps.iter().map(|step| self.modality(step)).min_by_key(|&modality| modality as u8);
-        let taken = steps.iter().filter_map(|step| self.marks.steps.get(&step.id));
-        let numbers = BTreeSet::from_iter(taken.flatten().copied());
-        let is_telling = steps.iter().any(|step| self.marks.telling.contains(&step.id));
-        let class = format!("{kind} {}", modality.map_or("", |modality| look(modality).0));
-        Group::new(classes(&class, [(!numbers.is_empty(), "run"), (is_telling, "telling")]), title)
-            .with("guards", BTreeSet::from_iter(steps.iter().map(|step| step.guard.index())))
-            .with("steps", numbers)
-    }
-
-    fn arrow(&self, ends: [usize; 2], mut steps: Vec<Transition>) -> Arrow {
-        let shown = if steps.len() > LABELS { LABELS - 1 } else { steps.len() };
-        if shown < steps.len() {
-            let is_marked = |id| self.marks.steps.contains_key(&id) || self.marks.telling.contains(&id);
-            steps.sort_by_key(|step| (!is_marked(step.id), self.modality(step) as u8));
-        }
-        let mut labels: Vec<_> = steps[..shown].iter().map(|&step| self.label(step)).collect();
-        if shown < steps.len() {
-            let rest = steps[shown..].iter().map(|step| self.model.action(step.action));
-            let lines = vec![vec![("guard", format!("and {} more", grouped(steps.len() - shown)))]];
-            labels.push(Label { group: Group::new("rest", listed(rest, 40)), lines });
-        }
-        Arrow { group: self.group("arrow", &steps, String::new()), ends, labels }
-    }
-
-    fn label(&self, step: Transition) -> Label {
-        let model = self.model;
-        let mut spans = vec![("sign", look(self.modality(&step)).1.to_owned())];
-        let numbers = self.marks.steps.get(&step.id).into_iter().flatten().filter(|&&number| number > 0);
-        let numbers = listed(numbers, 3);
-        if !numbers.is_empty() {
-            spans.push(("number", numbers + ": "));
-        }
-        let mut lines = vec![spans];
-        for (at, part) in wrap(model.action(step.action).label(), TEXT_ROOM, 3).into_iter().enumerate() {
-            append(&mut lines, ("action", part), at == 0);
-        }
-        let guard = Some(model.guard(step)).filter(|guard| **guard != Expr::True).map(Expr::to_string);
-        // The outputs of a diagram's transition come after its guard was passed.
-        let origins = model.origins(step.id).filter(|_| !model.owes_output(step.source));
-        let texts = origins.filter_map(|origin| model.model.written(origin)?.guard_text.clone());
-        for guard in guard.into_iter().chain(texts).take(3) {
-            for part in wrap(&format!("[{guard}]"), TEXT_ROOM, 2) {
-                let used: f64 = lines.last().into_iter().flatten().map(|span| width(&span.1)).sum();
-                let fits = used + width(&part) <= TEXT_ROOM;
-                append(&mut lines, ("guard", if fits { format!(" {part}") } else { part }), fits);
-            }
-        }
-        let title = format!("{}\n{}", cut(&model.show(step), 4000.0), listed(model.locations(step.id), 4));
-        Label { group: self.group("label", &[step], title), lines }
-    }
-}
-
-/// Adds `span` to the last line if it `joins` that, or else as an indented line of its own.
-fn append(lines: &mut Vec<Vec<Span>>, span: Span, joins: bool) {
-    match lines.last_mut() {
-        Some(line) if joins => line.push(span),
-        _ => lines.push(vec![("indent", "   ".into()), span]),
-    }
-}
-
-/// A sample of an arrow with this class, and what it means.
-pub(super) fn key(class: &str, meaning: &str) -> Panel {
-    let sample = stroke(vec![vec![Point::new(0.0, LINE / 2.0), Point::new(40.0, LINE / 2.0)]]);
-    let markup =
-        Group::new(format!("arrow {class}"), "").around(&sample) + &text("note", 46.0, LINE / 2.0, meaning);
-    Panel { width: 46.0 + width(meaning), height: LINE, markup }
-}
-
-pub(super) fn modality_key(modality: Modality, meaning: &str) -> Panel {
-    let (class, sign) = look(modality);
-    key(class, &format!("{sign}{meaning}"))
-}
-
-/// What the three kinds of arrow mean.
-pub(in crate::report) fn legend() -> Panel {
-    let keys = [
-        modality_key(Modality::Must, "must: in every product"),
-        modality_key(Modality::Optional, "optional: in some"),
-        modality_key(Modality::Prohibited, "prohibited: in none"),
-    ];
-    Panel::row(keys, 20.0)
-}
-
-/// The states around `focus`, or the whole model if it is small and `states` does not say otherwise.
-pub(in crate::report) fn around(
-    model: &StateGraph,
-    modalities: &[Modality],
-    focus: Vec<StateId>,
-    states: Option<usize>,
-) -> Result<Drawing> {
-    let whole = if focus.is_empty() { 40 } else { 0 };
-    let room = states.map_or(Room { whole, part: 16, least: 6 }, |states| Room {
-        whole: states,
-        part: states,
-        least: states,
-    });
-    let focus = if focus.is_empty() { vec![model.initial()] } else { focus };
-    Painter { model, modalities, marks: &Marks { focus, ..Marks::default() } }.draw(room)
 }

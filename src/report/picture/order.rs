@@ -2,9 +2,9 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::graph::{Arrow, Graph, Node};
-use super::model::Drawing;
-use super::panel::{Group, Panel};
+use super::graph::{Arrow, Graph};
+use super::node::Node;
+use super::panel::{Drawing, Group, Panel};
 use super::text::wrap;
 use crate::Result;
 use crate::refine::Ordering;
@@ -51,13 +51,13 @@ fn diagram(ordering: &Ordering, classes: &[usize], name: &dyn Fn(usize) -> Strin
     let node = |&class: &usize| {
         let count = ordering.classes[class].product_count.as_ref();
         let size = count.map(|count| format!(" · {}", counted(count, "product"))).unwrap_or_default();
-        let (name, remark) = (name(class), Some(format!("class {}{size}", class + 1)));
-        Node { lines: wrap(&name, 150.0, 5), group: Group::new("state", name), remark }
+        let (name, remarks) = (name(class), vec![format!("class {}{size}", class + 1)]);
+        Node { lines: wrap(&name, 150.0, 5), group: Group::new("state", name), remarks, ..Node::default() }
     };
     let arrow = |&(lower, upper): &(usize, usize)| {
         let ends = [classes.binary_search(&lower).ok()?, classes.binary_search(&upper).ok()?];
         let group = Group::new("arrow must", format!("class {} refines class {}", lower + 1, upper + 1));
-        Some(Arrow { group, ends, labels: Vec::new() })
+        Some(Arrow { group, ends, label: Panel::default() })
     };
     let (nodes, arrows) =
         (classes.iter().map(node).collect(), ordering.edges.iter().filter_map(arrow).collect());

@@ -3,7 +3,7 @@
 use super::text::{BASELINE, LINE, width, wrap};
 use crate::formats::syntax::xml::legible;
 
-/// The look of every picture. Its rules apply only inside one.
+/// The look of every picture. Its rules apply only inside one. A page may set its colours, which are variables.
 pub(in crate::report) const STYLE: &str = include_str!("picture.css");
 const MARGIN: f64 = 16.0;
 /// In a page, a picture shrinks to fit, but not below this.
@@ -17,9 +17,15 @@ pub(in crate::report) struct Panel {
     pub markup: String,
 }
 
+/// A panel, and what it leaves out.
+pub(super) struct Drawing {
+    pub panel: Panel,
+    pub note: String,
+}
+
 /// The start of a group: how it looks, what it says under the pointer, and what a page's script reads.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Group {
+pub(in crate::report) struct Group {
     pub class: String,
     pub title: String,
     pub data: Vec<(&'static str, Vec<usize>)>,
@@ -35,16 +41,31 @@ impl Group {
         self
     }
 
+    /// The numbers under `key`, as an attribute has them, unless there are none.
+    pub fn numbers(&self, key: &str) -> Option<String> {
+        let (_, numbers) = self.data.iter().find(|(own, numbers)| *own == key && !numbers.is_empty())?;
+        Some(Vec::from_iter(numbers.iter().map(usize::to_string)).join(" "))
+    }
+
     pub fn around(&self, content: &str) -> String {
-        let data = self.data.iter().filter(|(_, numbers)| !numbers.is_empty()).map(|(key, numbers)| {
-            format!(" data-{key}=\"{}\"", Vec::from_iter(numbers.iter().map(usize::to_string)).join(" "))
-        });
+        let data =
+            self.data.iter().filter_map(|(key, _)| Some(format!(" data-{key}=\"{}\"", self.numbers(key)?)));
         let title = match &*self.title {
             "" => String::new(),
             title => format!("<title>{}</title>", legible(title)),
         };
         format!("<g class=\"{}\"{}>{title}{content}</g>\n", self.class, String::from_iter(data))
     }
+}
+
+/// [`STYLE`] with the default of each variable in its place, since many programs that show SVG know no variables.
+fn light_style() -> String {
+    let mut pieces = STYLE.split("var(");
+    let mut style = format!(":root {{ color-scheme: only light; }}\n{}", pieces.next().unwrap_or_default());
+    for piece in pieces {
+        style += &piece.split_once(", ").map_or(piece, |(_, rest)| rest).replacen(')', "", 1);
+    }
+    style
 }
 
 /// One line of text whose middle is at the height `y`.
@@ -78,8 +99,39 @@ impl Panel {
         }
     }
 
+    /// Text whose columns are aligned by blanks, in a font of fixed width.
+    pub(super) fn table(content: &str) -> Self {
+        const MOST_CHARACTERS: usize = 170;
+        const CHARACTER: f64 = 7.3;
+        let mut table = Self::default();
+        for line in content.lines() {
+            let mut shown = String::from_iter(line.chars().take(MOST_CHARACTERS));
+            shown.extend((shown.len() < line.len()).then_some('…'));
+            let y = table.height + LINE / 2.0 + BASELINE;
+            table.markup += &format!(
+                "<text class=\"fixed\" y=\"{y:.1}\" xml:space=\"preserve\">{}</text>\n",
+                legible(&shown)
+            );
+            table.width = table.width.max(shown.chars().count() as f64 * CHARACTER);
+            table.height += LINE;
+        }
+        table
+    }
+
+    /// Its markup, moved by `x` and `y`.
+    pub(super) fn at(&self, x: f64, y: f64) -> String {
+        format!("<g transform=\"translate({x:.1} {y:.1})\">\n{}</g>\n", self.markup)
+    }
+
+    /// The same with a border around it, as one `group`.
+    pub(super) fn framed(self, group: &Group) -> Self {
+        let (width, height) = (self.width + 2.0 * MARGIN, self.height + 2.0 * MARGIN);
+        let markup = rect("frame", [0.0, 0.0, width, height], 10.0) + &self.at(MARGIN, MARGIN);
+        Self { width, height, markup: group.around(&markup) }
+    }
+
     fn put(&mut self, x: f64, y: f64, part: Self) {
-        self.markup += &format!("<g transform=\"translate({x:.1} {y:.1})\">\n{}</g>\n", part.markup);
+        self.markup += &part.at(x, y);
         (self.width, self.height) = (self.width.max(x + part.width), self.height.max(y + part.height));
     }
 
@@ -97,12 +149,25 @@ impl Panel {
         })
     }
 
+    /// The `parts` in their order, in up to `count` columns of about the same height.
+    pub(super) fn columns(parts: Vec<Self>, count: f64, gap: f64) -> Vec<Self> {
+        let height = parts.iter().map(|part| part.height + gap).sum::<f64>() / count;
+        let mut columns = Vec::<Self>::new();
+        for part in parts {
+            match columns.last_mut().filter(|column| column.height < height) {
+                Some(column) => column.put(0.0, column.height + gap, part),
+                None => columns.push(part),
+            }
+        }
+        columns
+    }
+
     /// Rows that are no wider than `room`, unless one part is.
     pub(super) fn flow(parts: Vec<Self>, room: f64, gap: f64) -> Self {
         let mut rows = vec![Self::default()];
         for part in parts {
             match rows.last_mut().filter(|row| row.width + gap + part.width <= room) {
-                Some(row) => *row = Self::row([std::mem::take(row), part], gap),
+                Some(row) => row.put(if row.width > 0.0 { row.width + gap } else { 0.0 }, 0.0, part),
                 None => rows.push(part),
             }
         }
@@ -111,8 +176,7 @@ impl Panel {
 
     /// An SVG file.
     pub(super) fn document(&self, label: &str) -> String {
-        let paper = "<rect class=\"paper\" width=\"100%\" height=\"100%\"/>";
-        let head = format!("<title>{}</title>\n<style>\n{STYLE}</style>\n{paper}\n", legible(label));
+        let head = format!("<title>{}</title>\n<style>\n{}</style>\n", legible(label), light_style());
         self.element("xmlns=\"http://www.w3.org/2000/svg\"", &head, MARGIN) + "\n"
     }
 
@@ -123,10 +187,12 @@ impl Panel {
     }
 
     fn element(&self, attributes: &str, head: &str, margin: f64) -> String {
+        // A browser that darkens a page by itself leaves shapes as they are, so they need their own background.
+        let paper = "<rect class=\"paper\" width=\"100%\" height=\"100%\"/>";
         let [width, height] = [self.width, self.height].map(|length| (length + 2.0 * margin).ceil());
         format!(
             "<svg {attributes} class=\"refam\" role=\"img\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\">\n{head}<g transform=\"translate({margin} {margin})\">\n{}</g>\n</svg>",
+             viewBox=\"0 0 {width} {height}\">\n{head}{paper}\n<g transform=\"translate({margin} {margin})\">\n{}</g>\n</svg>",
             self.markup
         )
     }

@@ -1,7 +1,6 @@
 //! Weighted use case trees, from left to right. A branch is as thick as its final weight.
 
-use super::model::Drawing;
-use super::panel::{Group, Panel, rect, text};
+use super::panel::{Drawing, Group, Panel, rect, text};
 use super::text::{LINE, cut, width};
 use crate::design::budget::{Budget, Node, NodeKind};
 use crate::text::{counted, grouped};

@@ -41,6 +41,8 @@ test("modalities and conflicts are those that enumeration finds", () => {
         const expected = count === 0 ? "prohibited" : count === products.length ? "must" : "optional";
         assert.equal(configuration.modality(variable), expected);
       }
+      const together = Array.from({ length: below(5) }, literal);
+      assert.equal(configuration.allowsAll(together), products.some((bits) => together.every((it) => holds(bits, it))));
       assert.equal(configuration.isOneProduct(), products.length === 1);
       assert.ok(products.some((bits) => configuration.example.every((it) => holds(bits, it))));
     } else {

@@ -46,23 +46,28 @@ proptest! {
             let name = relation.name();
             let is_plain = ["trace", "failures", "ready"].contains(&name.trim_start_matches("weak-"));
             let Some(found) = verdict.counterexamples.first().filter(|_| is_plain) else { continue };
-            let (product, trace) = (found.product.as_ref().unwrap(), &found.trace);
+            let (product, steps) = (found.product.as_ref().unwrap(), &found.run.as_ref().unwrap().steps);
             for (side, edges) in edges.iter().enumerate() {
+                let is_shown = found.reversed == (side == 1);
                 let settle = |mut states: States| {
                     for _ in edges.iter().filter(|_| name.starts_with("weak")) {
                         states.extend(after(edges, product, &states, "tau"));
                     }
                     states
                 };
-                let (marked, mut possible) = (marked(&svg, side, trace.len()), settle([0].into()));
+                let (marked, mut possible) = (marked(&svg, side, steps.len()), settle([0].into()));
                 for (at, states) in marked.iter().enumerate() {
-                    if found.reversed == (side == 1) {
+                    if is_shown {
                         prop_assert!(states.len() == 1 && states.is_subset(&possible), "{}", found);
                     } else {
                         prop_assert_eq!(states, &possible, "{}", found);
                     }
-                    let action = trace.get(at).map_or("", |action| action.label());
-                    possible = settle(after(edges, product, states, action));
+                    let Some(step) = steps.get(at) else { break };
+                    possible = match (is_shown, step.is_hidden() && name.starts_with("weak")) {
+                        (true, _) => after(edges, product, states, step.observed.label()),
+                        (false, true) => possible,
+                        (false, false) => settle(after(edges, product, states, step.observed.label())),
+                    };
                 }
             }
         }

@@ -21,19 +21,51 @@
  */
 
 /**
- * @typedef {object} Model
- * @property {number} initial
- * @property {string[]} states
- * @property {string[]} actions
- * @property {string[]} guards
- * @property {[action: number, guard: number, target: number][][]} outgoing
+ * A component or a variable. Its `presence` is a guard, and a guard is a position in `Family.guards`. The first
+ * guard always holds.
+ * @typedef {{name: string, isVariable: boolean, presence: number}} Part
+ * @typedef {{parts: Part[], guards: string[]} & ({listed: ListedStates} | {network: import("./network.mjs").Network})} Model
+ */
+
+/**
+ * The states near the start, of which the first is the initial one. All but `actions` are by state.
+ * @typedef {object} ListedStates
+ * @property {{action: string, isHidden: boolean}[]} actions
+ * @property {string[][]} values
+ * @property {number[][]} places
+ * @property {number[]} finals The guard of the products in which it is final.
+ * @property {[action: number, guard: number, target: number, ...lines: number[]][][]} outgoing Only for the first states.
+ */
+
+/**
+ * Whether a guard holds in the product that is being walked.
+ * @typedef {(guard: number) => boolean} Holds
+ */
+
+/**
+ * A step from some state, with the written `lines` that take part. One that goes wrong has no target.
+ * @template State
+ * @typedef {{action: string, isHidden: boolean, lines: number[], target: State | null, error: string | null}} Move
+ */
+
+/**
+ * What a walk needs of a model.
+ * @template State
+ * @typedef {object} Machine
+ * @property {State} initial
+ * @property {(state: State) => ((holds: Holds) => Move<State>[])[] | null} starters For each transition that may
+ *   start a step, the steps that it starts in a product. Null if the page does not know them.
+ * @property {(state: State, holds: Holds) => boolean} isFinal
+ * @property {(state: State) => number[]} places The boxes of the picture that it is in.
+ * @property {(state: State) => string[]} values By part.
+ * @property {(mayHold: Holds) => Set<number> | null} reachablePlaces Those to which lines with such guards lead.
  */
 
 /**
  * @typedef {"passed" | "failed" | "inconclusive" | "error" | "reused" | "not_run" | "to-run" | "to-reuse"} Standing
  * @typedef {{id: string, about: string, when: string | null, cells: [product: number, reason: number][]}} Test
  * @typedef {{tests: Test[], products: {name: string, features: string[]}[], reasons: [Standing, string][]}} Grid
- * @typedef {{family: Family, model: Model | null, grid: Grid}} Data
+ * @typedef {{family: Family, model: Model, grid: Grid}} Data
  */
 
 export {};

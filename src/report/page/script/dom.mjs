@@ -43,3 +43,18 @@ export function listed(items, shown) {
   const more = items.length > shown ? ` and ${(items.length - shown).toLocaleString("en")} more` : "";
   return items.slice(0, shown).join(", ") + more;
 }
+
+/**
+ * Scrolls `frame`, but not the page, as little as it takes to show `part`, or else its start.
+ * @param {Element} frame
+ * @param {Element | null} part
+ */
+export function reveal(frame, part) {
+  if (!part) return;
+  const [outer, inner] = [frame.getBoundingClientRect(), part.getBoundingClientRect()];
+  const shift = (/** @type {number} */ start, /** @type {number} */ end) => Math.min(start - 8, Math.max(end + 8, 0));
+  frame.scrollBy(
+    shift(inner.left - outer.left, inner.right - outer.left - frame.clientWidth),
+    shift(inner.top - outer.top, inner.bottom - outer.top - frame.clientHeight),
+  );
+}

@@ -35,10 +35,17 @@ export class Configuration {
   /** Whether some product satisfies the literal. @param {number} literal */
   allows(literal) {
     if (!this.answers.has(literal)) {
-      if (this.solver.solve(literal)) this.remember();
+      if (this.solver.solve([literal])) this.remember();
       else this.answers.set(literal, false);
     }
     return this.answers.get(literal) === true;
+  }
+
+  /** Whether some product satisfies all the literals. @param {number[]} literals */
+  allowsAll(literals) {
+    if (!literals.every((literal) => this.allows(literal))) return false;
+    const open = new Set(literals.filter((literal) => this.allows(-literal)));
+    return open.size <= 1 || this.solver.solve([...open]);
   }
 
   /** @param {number} literal @returns {Modality} */

@@ -59,6 +59,9 @@ export class MatrixView {
   /** @param {Grid} grid */
   constructor(grid) {
     this.grid = grid;
+    /** @type {{test: Test, product: number} | null} The cell whose reason is shown. */
+    this.chosen = null;
+    this.hint = [...byId("why").children];
     this.rows = new Pager("test", 40, () => this.draw());
     this.columns = new Pager("product", 12, () => this.draw());
     for (const id of ["test-filter", "product-filter", "only-open"]) {
@@ -95,13 +98,17 @@ export class MatrixView {
       return make("th", { scope: "col", title: `${name}: ${listed(features, 40)}` }, name);
     });
     const rows = tests.map((test) => {
-      const heading = make("th", { scope: "row" }, make("code", {}, test.id), make("small", {}, test.about));
+      const heading = make("th", { scope: "row", title: `${test.id}: ${test.about}` }, make("code", {}, test.id), make("small", {}, test.about));
       const reasons = new Map(test.cells);
       return make("tr", {}, heading, ...products.map((at) => this.cell(test, at, reasons.get(at))));
     });
     const corner = make("th", { scope: "col" }, rows.length > 0 && headings.length > 0 ? "Test" : "Nothing fits.");
     byId("matrix").replaceChildren(make("thead", {}, make("tr", {}, corner, ...headings)), make("tbody", {}, ...rows));
-    all(byId("matrix"), "td")[0]?.setAttribute("tabindex", "0");
+    const chosen = byId("matrix").querySelector("[aria-selected=true]");
+    (chosen ?? all(byId("matrix"), "td")[0])?.setAttribute("tabindex", "0");
+    if (chosen) return;
+    this.chosen = null;
+    byId("why").replaceChildren(...this.hint);
   }
 
   /** @private @param {Test} test @param {number} at @param {number | undefined} reason */
@@ -110,7 +117,10 @@ export class MatrixView {
     const [standing, why] = reason === undefined ? /** @type {const} */ (["none", absence]) : this.grid.reasons[reason];
     const cell = make("td", { class: standing, tabindex: "-1" }, WORDS[standing]);
     if (standing === "none") cell.setAttribute("aria-label", absence);
+    cell.setAttribute("aria-selected", String(this.chosen?.test === test && this.chosen.product === at));
     cell.addEventListener("focus", () => {
+      this.chosen = { test, product: at };
+      uncover(cell);
       for (const other of all(byId("matrix"), "td")) {
         other.tabIndex = other === cell ? 0 : -1;
         other.setAttribute("aria-selected", String(other === cell));
@@ -125,6 +135,13 @@ export class MatrixView {
     });
     return cell;
   }
+}
+
+/** Scrolls a cell out from beneath the names of the tests and products, which stay in place. @param {Element} cell */
+function uncover(cell) {
+  const corner = all(byId("matrix"), "th")[0].getBoundingClientRect();
+  const { left, top } = cell.getBoundingClientRect();
+  byId("matrix").parentElement?.scrollBy(Math.min(left - corner.right - 3, 0), Math.min(top - corner.bottom - 3, 0));
 }
 
 /** @param {KeyboardEvent} event */

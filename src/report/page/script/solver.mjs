@@ -49,10 +49,10 @@ export class Solver {
   }
 
   /**
-   * Whether the clauses can be satisfied, and the literal too if there is one.
-   * @param {number} [assumed]
+   * Whether the clauses can be satisfied, together with these literals.
+   * @param {number[]} assumed
    */
-  solve(assumed) {
+  solve(assumed = []) {
     this.backtrack(0);
     let conflicts = 0;
     while (!this.isVoid) {
@@ -63,8 +63,8 @@ export class Solver {
         else this.learn(conflict);
         continue;
       }
-      if (assumed && this.value(assumed) < 0) return false;
-      const literal = assumed && this.value(assumed) === 0 ? assumed : this.choose();
+      const literal = assumed.find((it) => this.value(it) <= 0) ?? this.choose();
+      if (literal && this.value(literal) < 0) return false;
       if (!literal) return true;
       this.decisions.push(this.trail.length);
       this.assign(literal, null);

@@ -1,33 +1,47 @@
 // Stepping through a counterexample on both of its sides.
 
-import { all, numbers } from "./dom.mjs";
+import { all, numbers, reveal } from "./dom.mjs";
+import { showLatest } from "./drawing.mjs";
+import { showValues } from "./valuation.mjs";
+
+/**
+ * Where a side is at each step that it can take.
+ * @typedef {{parts: import("./data.mjs").Part[], stops: {text: string, values?: string[] | null}[]}} Stops
+ */
 
 /** @param {Element} counterexample */
 export function enableSteps(counterexample) {
   const buttons = all(counterexample, "[data-step]");
-  const marks = all(counterexample, ".picture :is([data-steps], [data-entry], .telling)").map((part) => ({
+  const sides = all(counterexample, ".side").map((side) => ({ side, .../** @type {Stops} */ (JSON.parse(side.dataset.stops ?? "")) }));
+  const marks = all(counterexample, ".sheet :is([data-steps], .telling)").map((part) => ({
     part,
     steps: numbers(part.dataset.steps),
-    first: Math.min(...numbers(part.dataset.entry), ...numbers(part.dataset.steps).slice(0, 1)),
     last: ["end", "telling"].filter((name) => part.classList.contains(name)),
   }));
 
   /** @param {number} at */
   function show(at) {
-    const { step, ...places } = buttons[at].dataset;
+    const step = Number(buttons[at].dataset.step);
     buttons.forEach((button, other) => {
       button.setAttribute("aria-current", other === at ? "step" : "false");
       button.tabIndex = other === at ? 0 : -1;
     });
-    all(counterexample, ".place").forEach((place, side) => {
-      place.textContent = [places.first, places.second][side] ?? "";
-    });
-    for (const { part, steps, first, last } of marks) {
-      part.classList.toggle("run", first <= Number(step));
-      part.classList.toggle("now", steps.includes(Number(step)));
+    reveal(all(counterexample, ".stepper")[0], buttons[at]);
+    for (const { part, steps, last } of marks) {
+      part.classList.toggle("run", steps[0] <= step);
+      part.classList.toggle("now", steps.includes(step));
       for (const name of last) part.classList.toggle(name, at === buttons.length - 1);
     }
-    all(counterexample, ".picture").forEach(reveal);
+    for (const { side, parts, stops } of sides) {
+      all(side, ".whereabouts")[0].textContent = stops[at]?.text ?? "cannot take this step";
+      // A side that cannot take the step stays where it was.
+      const values = (stops[at] ?? stops.at(-1))?.values;
+      for (const list of all(side, ".values")) {
+        if (values) showValues(list, parts, stops[at - 1]?.values ?? values, values);
+        else list.replaceChildren();
+      }
+      showLatest(all(side, ".sheet")[0]);
+    }
   }
 
   buttons.forEach((button, at) => {
@@ -42,12 +56,8 @@ export function enableSteps(counterexample) {
       buttons[next].focus();
     });
   });
-  if (buttons.length > 0) show(buttons.length - 1);
-}
-
-/** Scrolls a picture, but not the page, to where its side now is. @param {Element} picture */
-function reveal(picture) {
-  const state = picture.querySelector(".state.now, .state.end")?.getBoundingClientRect();
-  const frame = picture.getBoundingClientRect();
-  if (state) picture.scrollBy(state.x - frame.x - (frame.width - state.width) / 2, state.y - frame.y - frame.height / 2);
+  if (buttons.length === 0) return;
+  show(buttons.length - 1);
+  // Nothing can be scrolled into view while it is folded away.
+  counterexample.addEventListener("toggle", () => show(buttons.findIndex((button) => button.tabIndex === 0)));
 }

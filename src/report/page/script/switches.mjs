@@ -24,8 +24,7 @@ export class Switches {
     field("feature-filter").addEventListener("input", () => this.list());
     document.getElementById("listed")?.addEventListener("change", (event) => {
       const list = /** @type {HTMLSelectElement} */ (event.target);
-      const index = list.selectedIndex;
-      if (this.choose(index > 0 ? this.product(list.value) : [])) list.selectedIndex = index;
+      this.choose(list.selectedIndex > 0 ? this.product(list.value) : [], list.selectedIndex);
     });
     for (const button of all(document, "[data-product]")) {
       button.addEventListener("click", () => {
@@ -34,8 +33,24 @@ export class Switches {
         byId("switches").focus({ preventScroll: true });
       });
     }
+    // A link within the page starts a new entry of the browser's history.
+    window.addEventListener("hashchange", () => this.remember());
     this.list();
     this.summarise(this.configuration);
+  }
+
+  /** Keeps the choices in the browser's history, by name, as the page may be written anew. @private */
+  remember() {
+    const choices = this.configuration.choices.map((it) => [this.family.features[Math.abs(it) - 1].name, it > 0]);
+    history.replaceState({ choices }, "");
+  }
+
+  /** Takes up the choices with which the reader left the page, if any. */
+  restore() {
+    /** @type {Map<string, boolean>} */
+    const kept = new Map(history.state?.choices);
+    const choices = this.family.features.flatMap(({ name }, at) => (kept.has(name) ? [kept.get(name) ? at + 1 : -at - 1] : []));
+    if (choices.length > 0) this.choose(choices);
   }
 
   /** The choices that select just the features at these positions. @private @param {string} [positions] */
@@ -44,9 +59,16 @@ export class Switches {
     return this.family.features.map((_, at) => (selected.has(at) ? at + 1 : -at - 1));
   }
 
-  /** Takes the choices, or says why not. @private @param {number[]} choices */
-  choose(choices) {
+  /**
+   * Takes the choices, or says why not.
+   * @private
+   * @param {number[]} choices
+   * @param {number} [option] The position in the list of products that they come from.
+   */
+  choose(choices, option) {
     const before = this.configuration;
+    // If the page got shorter while it is scrolled to its end, the switches would move.
+    byId("model").style.minHeight = `${byId("model").offsetHeight}px`;
     try {
       const configuration = new Configuration(this.family, choices);
       byId("refusal").textContent = configuration.isValid ? "" : this.refusal(choices);
@@ -57,9 +79,18 @@ export class Switches {
       this.display(before);
     }
     this.mark();
+    this.markListed(this.configuration === before ? undefined : option);
+    this.remember();
+  }
+
+  /** Selects the listed product that the switches are set to, if any. @private @param {number} [option] */
+  markListed(option) {
     const list = document.getElementById("listed");
-    if (list instanceof HTMLSelectElement && this.configuration !== before) list.selectedIndex = 0;
-    return this.configuration !== before;
+    if (!(list instanceof HTMLSelectElement)) return;
+    const { choices } = this.configuration;
+    const selection = choices.filter((it) => it > 0).sort((a, b) => a - b).map((it) => it - 1).join(" ");
+    const isSet = choices.length === this.family.features.length;
+    list.selectedIndex = option ?? Math.max([...list.options].findIndex((it) => isSet && it.value === selection), 0);
   }
 
   /** @private @param {Configuration} configuration */
@@ -124,17 +155,17 @@ export class Switches {
     const { features } = this.family;
     const { name } = features[at];
     const settings = SETTINGS.map(([value, sign]) => {
-      const input = make("input", { type: "radio", name: `feature-${at}`, value });
+      const input = make("input", { type: "radio", name: `feature-${at}`, value, autocomplete: "off" });
       input.addEventListener("change", () => {
         const others = this.configuration.choices.filter((literal) => Math.abs(literal) !== at + 1);
         this.choose(sign ? [...others, sign * (at + 1)] : others);
-        all(byId("features"), `[name=feature-${at}]:checked`)[0].focus();
+        all(byId("features"), `[name=feature-${at}]:checked`)[0].focus({ preventScroll: true });
       });
       return make("label", {}, input, value);
     });
     let depth = 0;
     for (let up = features[at].parent; up !== null && depth < 6; up = features[up].parent) depth++;
-    const label = make("span", { style: `padding-left:${depth * 12}px` }, make("b", {}, name), make("small", {}));
+    const label = make("span", { style: `padding-left:${depth * 12}px`, title: name }, make("b", {}, name), make("small", {}));
     const group = make("div", { class: "settings", role: "radiogroup", "aria-label": name }, ...settings);
     return make("div", { class: "feature", "data-feature": String(at) }, label, group);
   }
