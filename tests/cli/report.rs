@@ -58,6 +58,14 @@ fn the_verdict_is_in_the_page_and_in_the_answer() {
 }
 
 #[test]
+fn a_model_that_is_too_large_to_inspect_has_its_rules_and_its_slips_but_no_clean_bill() {
+    let text = "var n : 0..1000000 = 0\nvar unused : bool = false\ninitial s\ns -> s : tick when n < 999999 do n = n + 1\n";
+    let page = Folder::with(&[("m.fam", text)]).run("report m.fam --max-states 10").expect(0).stdout;
+    assert!(page.contains("<b>Unknown</b>") && page.contains("`unused` is never read"));
+    assert_eq!(data(&page)["model"]["network"]["rules"].as_array().unwrap().len(), 1);
+}
+
+#[test]
 fn no_verdict_gives_no_page() {
     let folder = folder();
     folder.run("report m.fam --impl faulty.fam --max-states 1 -o r.html").expect(3);

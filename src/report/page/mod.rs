@@ -217,9 +217,10 @@ impl<'a> Report<'a> {
         sections
             .extend(self.verdict.map(|(check, verdict)| self.verdict_section(check, verdict)).transpose()?);
         sections.push(self.model_section(&subject, explored.graph(), inspection.as_ref())?);
-        sections.push(
-            inspection.map_or_else(model::uninspected_section, |it| self.faults_section(&it, &wording)),
-        );
+        sections.push(match &inspection {
+            Some(inspection) => self.faults_section(inspection, &wording),
+            None => model::uninspected_section(&self.model.slips()),
+        });
         sections.extend(
             self.coverage.map(|(coverage, criteria)| self.coverage_section(coverage, criteria, &wording)),
         );

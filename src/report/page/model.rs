@@ -7,7 +7,7 @@ use super::drawing;
 use super::html::{Section, Tone, code, product_button, products, table, text};
 use crate::features::{Scope, Wording};
 use crate::model::outline::Written;
-use crate::model::{Action, Deadlock, Finding, Inspection, StateGraph};
+use crate::model::{Action, Deadlock, Finding, Inspection, Slip, StateGraph};
 use crate::report::View;
 use crate::report::picture::legend;
 use crate::report::picture::model::{Medium, Subject};
@@ -15,15 +15,25 @@ use crate::text::{counted, grouped};
 use crate::{Result, Setting};
 
 /// What stands in for the faults of a model that has too many states to look for them.
-pub(super) fn uninspected_section() -> Section {
+pub(super) fn uninspected_section(slips: &[Slip]) -> Section {
     let body = html! {
         p {
             "The model has too many states, so it was not searched for dead transitions and deadlocks. "
             (Setting::MaxStates) " allows more."
         }
+        (slips_table(slips))
     };
     let (figure, detail) = ("Unknown".into(), "too many states to look".into());
     Section { id: "faults", title: "Faults of the model", tone: Tone::Neutral, figure, detail, body }
+}
+
+fn slips_table(slips: &[Slip]) -> Markup {
+    let rows = slips.iter().map(|slip| [text(&slip.location), text(&slip.message), text(&slip.suggestion)]);
+    table(
+        "Likely slips: the model is valid, but may not say what was meant",
+        ["Place", "Slip", "What to do"],
+        rows,
+    )
 }
 
 impl Report<'_> {
@@ -68,7 +78,7 @@ impl Report<'_> {
     }
 
     pub(super) fn faults_section(&self, inspection: &Inspection, wording: &Wording) -> Section {
-        let Inspection { dead, false_optional, deadlocks, deadlock_states, .. } = inspection;
+        let Inspection { dead, false_optional, deadlocks, deadlock_states, slips, .. } = inspection;
         let columns = ["Place", "Transition", "Its state is reached by"];
         let finding = |it| finding(it, wording);
         let deadlock = |Deadlock { location, state, when, product, trace, .. }: &Deadlock| {
@@ -79,7 +89,7 @@ impl Report<'_> {
             };
             [text(location), code(state), products(wording, when), example]
         };
-        let count = dead.len() + deadlock_states + false_optional.len();
+        let count = dead.len() + deadlock_states + false_optional.len() + slips.len();
         let body = html! {
             (table("Dead transitions: no product can take them", columns, dead.iter().map(finding)))
             (table(
@@ -92,6 +102,7 @@ impl Report<'_> {
                 columns,
                 false_optional.iter().map(finding),
             ))
+            (slips_table(slips))
             @if count == 0 { p { "No dead or false-optional transition, and no deadlock." } }
         };
         let (tone, figure) = match count {
@@ -101,8 +112,9 @@ impl Report<'_> {
         let kinds =
             [(dead, "dead"), (false_optional, "false optional")].into_iter().filter(|it| !it.0.is_empty());
         let deadlocks = (*deadlock_states > 0).then(|| counted(deadlock_states, "deadlock"));
+        let slips = (!slips.is_empty()).then(|| counted(slips.len(), "likely slip"));
         let kinds = kinds.map(|(findings, kind)| format!("{} {kind}", grouped(findings.len())));
-        let detail = Vec::from_iter(kinds.chain(deadlocks)).join(", ");
+        let detail = Vec::from_iter(kinds.chain(deadlocks).chain(slips)).join(", ");
         let detail = if detail.is_empty() { "nothing is dead or stuck".into() } else { detail };
         Section { id: "faults", title: "Faults of the model", tone, figure, detail, body }
     }

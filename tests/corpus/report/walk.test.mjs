@@ -22,7 +22,7 @@ function walkAll({ start, states }) {
   const find = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...document.querySelectorAll(selector)]);
   /** The values in the name of a state. The page shows no absent component, and no reply that is due. */
   const valuesIn = (/** @type {string} */ name) => {
-    const values = name.replace(/ \(before [^!]*!\)|[[\]]/g, "").split(", ");
+    const values = name.replace(/ \(before [^!]*!\)( #\d+)?|[[\]]/g, "").split(", ");
     return values.map((value) => value.replace(/^.*[.=]/, ""));
   };
   const shownValues = () => {
@@ -56,7 +56,10 @@ function walkAll({ start, states }) {
     explorer.push(`ending: ${steps.length > 0 ? "" : isFinal ? "good" : "bad"}`);
     comparisons.push({ page: page.sort(), explorer: explorer.sort() });
   }
+  // Thousands of clicks are quicker with nothing to lay out.
+  document.body.hidden = true;
   visit(start);
+  document.body.hidden = false;
   return comparisons;
 }
 
