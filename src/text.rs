@@ -137,6 +137,12 @@ pub(crate) fn last_steps(trace: &[impl ToString]) -> String {
     if skipped > 0 { format!("({}) {shown}", counted(skipped, "earlier step")) } else { shown }
 }
 
+/// A part of a model for a line of an answer, without the end of one that was plainly generated.
+pub(crate) fn cut_short(text: &str) -> Cow<'_, str> {
+    const SHOWN: usize = 200;
+    text.char_indices().nth(SHOWN).map_or(text.into(), |(cut, _)| format!("{} ...", &text[..cut]).into())
+}
+
 /// Rounded down, so that 100 means all.
 pub(crate) fn percent(part: usize, whole: usize) -> usize {
     (100 * part).checked_div(whole).unwrap_or(100)

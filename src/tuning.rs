@@ -264,8 +264,13 @@ pub(crate) const STEPS_FOR_A_SHORTEST_TRACE: usize = 300_000;
 pub(crate) const STEPS_TO_DROP_HIDDEN_STEPS: usize = 1_000_000;
 pub(crate) const STEPS_FOR_A_SHORTEST_RUN: usize = 50_000;
 
-/// Of the states that hidden steps lead to, this many are asked why they cannot take a step.
+/// Of the states that hidden steps lead to, this many are asked why they cannot take a step, or fewer if they
+/// would look at more than this many lines together.
 pub(crate) const STATES_TO_LOOK_FOR_OBSTACLES: usize = 2_000;
+pub(crate) const LINES_TO_LOOK_FOR_OBSTACLES: usize = 1_000_000;
+
+/// They are chosen among this many, by how like the state of the other side they are.
+pub(crate) const STATES_TO_SORT_BY_LIKENESS: usize = 50_000;
 
 /// A hidden step that is switched off is blamed if the step that is missed comes within this many states.
 pub(crate) const STATES_BEHIND_A_HIDDEN_STEP: usize = 100;

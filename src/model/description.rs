@@ -98,8 +98,14 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         Vec::new()
     }
 
-    /// The variables that decide whether `origin` applies in `state`, with their values.
-    fn deciding_values(&self, _state: &[u64], _origin: OriginId, _product: &Product) -> Vec<Binding> {
+    /// The variables that decide that `origin` takes `action` in `state`, with their values.
+    fn deciding_values(
+        &self,
+        _state: &[u64],
+        _origin: OriginId,
+        _action: &Action,
+        _product: &Product,
+    ) -> Vec<Binding> {
         Vec::new()
     }
 

@@ -9,7 +9,7 @@ use super::tables::{DescribedStates, StateNames, StoredLabel, Tables, UNEXPANDED
 use super::{Action, ActionId, ActionKind, GuardId, Model, OriginId, StateId, TransitionId};
 use crate::Location;
 use crate::distinct::Distinct;
-use crate::features::{Expr, FeatureModel, Product};
+use crate::features::{Expr, FeatureModel};
 
 /// One transition of a [`StateGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +109,11 @@ impl StateGraph {
         self.tables
             .described(state)
             .map_or(Vec::new(), |(description, words)| description.local_states(words))
+    }
+
+    /// The component that `origin` belongs to, if the model has components.
+    pub(crate) fn component_of(&self, origin: OriginId) -> Option<usize> {
+        self.model.outline.as_ref()?.sources.get(origin.index())?.map(|(component, _)| component)
     }
 
     /// Whether `origin` leaves the state in which its component starts, or belongs to no component.
@@ -272,12 +277,6 @@ impl StateGraph {
         let [source, target] = [transition.source, transition.target].map(|state| self.describe(state));
         let written = Written::new(&source, self.unhidden_action(transition.id).label(), &target);
         Cow::Owned(Written { guard: self.guard(transition).clone(), ..written })
-    }
-
-    /// Whether `product` has a written transition, and its component.
-    pub(crate) fn has_origin(&self, product: &Product, origin: OriginId) -> bool {
-        let written = self.as_written(origin);
-        product.satisfies(&written.presence) && product.satisfies(&written.guard)
     }
 
     /// A transition as `.fam` would write it, for messages.

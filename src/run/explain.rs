@@ -1,31 +1,17 @@
 //! Putting into words where a system failed, or left a test inconclusive.
 
 use super::driver::{Driver, Event, Halt};
+use super::lines::Violation;
 use super::observation::Observation;
 use super::product::ProductModel;
 use super::{Deviation, Verdict};
-use crate::model::walker::{Move, StateSet};
-use crate::model::{Action, ActionId, ActionKind, StateGraph, Transition};
+use crate::model::walker::Move;
+use crate::model::{Action, ActionId, ActionKind, StateGraph};
 use crate::suite::procedure::{Reaction, Stimulus};
 use crate::text::listed;
 use crate::{Result, Setting};
 
 const SHOWN_ACTIONS: usize = 24;
-const SHOWN_TRANSITIONS: usize = 6;
-const SHOWN_LOCATIONS: usize = 4;
-/// A transition that takes more characters than this, as one between states of many components does, is
-/// shown as it was written.
-const LONGEST_TRANSITION: usize = 300;
-
-/// A reaction that the model does not allow, and where it came.
-pub(super) struct Violation<'a> {
-    pub stimulus: Stimulus,
-    pub reaction: &'a Reaction,
-    /// Where the model can be.
-    pub states: &'a StateSet,
-    /// The last action that happened, and where the model could be before it.
-    pub last_action: Option<(ActionId, &'a StateSet)>,
-}
 
 /// A forbidden reaction in a few words, in a sentence, and as it is stored.
 struct Wording {
@@ -46,7 +32,7 @@ impl Driver<'_> {
             steps: self.steps(graph),
             allowed: allowed.iter().map(|reaction| spell_reaction(reaction, graph)).collect(),
             observed,
-            source: source(product, violation),
+            source: violation.lines(product, &self.events)?,
             run,
         };
         Ok(Halt::at(deviation, Verdict::Failed, message))
@@ -177,52 +163,4 @@ fn stored(event: Event, graph: &StateGraph) -> Option<Observation> {
         Event::Ignored(input) => Some(Observation::Given(label(input, graph))),
         Event::NotTaken(_) => None,
     }
-}
-
-/// The lines of the model that explain a failure: the transitions from here that the stimulus is about, or
-/// else those of absent components, or else all from here, or else those that led here.
-fn source(product: &ProductModel, violation: &Violation) -> Vec<String> {
-    let graph = product.graph();
-    let leaving = |states: &StateSet| Vec::from_iter(states.states().flat_map(|state| graph.outgoing(state)));
-    let is_relevant =
-        |step: &Transition| violation.stimulus.awaits(step.action, graph.action(step.action).kind());
-    let mut steps = leaving(violation.states);
-    if steps.iter().any(is_relevant) {
-        steps.retain(is_relevant);
-    } else if let &Reaction::Did(Some(action)) = violation.reaction {
-        let lines = lines_of_absent_components(product, graph.action(action));
-        if !lines.is_empty() {
-            return lines;
-        }
-    }
-    if steps.is_empty()
-        && let Some((action, before)) = violation.last_action
-    {
-        steps = leaving(before);
-        steps.retain(|step| step.action == action);
-    }
-    steps.into_iter().take(SHOWN_TRANSITIONS).map(|step| line_of(product, step)).collect()
-}
-
-const NOT_IN_PRODUCT: &str = " (not in this product)";
-
-fn line_of(product: &ProductModel, step: Transition) -> String {
-    let graph = product.graph();
-    let mut text = graph.show(step);
-    if text.len() > LONGEST_TRANSITION
-        && let Some(written) = graph.origins(step.id).find_map(|origin| product.model().written(origin))
-    {
-        text = written.show();
-    }
-    let note = if product.enables(step) { "" } else { NOT_IN_PRODUCT };
-    format!("{}: {text}{note}", listed(graph.locations(step.id), SHOWN_LOCATIONS))
-}
-
-fn lines_of_absent_components(product: &ProductModel, action: &Action) -> Vec<String> {
-    let with_action =
-        product.of_absent_components().filter(|(_, it)| Action::new(&it.action).gate() == action.gate());
-    let lines = with_action.map(|(origin, written)| {
-        format!("{}: {}{NOT_IN_PRODUCT}", product.graph().location(origin), written.show())
-    });
-    lines.take(SHOWN_TRANSITIONS).collect()
 }

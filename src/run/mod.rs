@@ -6,6 +6,7 @@ mod control;
 mod driver;
 mod explain;
 pub(crate) mod import;
+mod lines;
 mod observation;
 mod oracle;
 mod outcome;

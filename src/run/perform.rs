@@ -2,10 +2,11 @@
 
 use super::Verdict;
 use super::driver::{Driver, Event, Halt};
-use super::explain::{Violation, spell, spell_event};
+use super::explain::{spell, spell_event};
+use super::lines::Violation;
 use super::product::ProductModel;
 use crate::model::StateGraph;
-use crate::suite::procedure::{Doubt, Instruction, Judgement, Position, Procedure, Reaction};
+use crate::suite::procedure::{Doubt, Instruction, Judgement, Position, Procedure, Reaction, Stimulus};
 
 /// How an attempt at a test ends if all that the system did is allowed.
 pub(super) enum Performed {
@@ -21,8 +22,8 @@ impl Driver<'_> {
         if let Some(limit) = self.timeouts.test {
             self.system.finish_within(limit);
         }
-        // The last action of the trace that happened, and the position before it.
-        let (mut position, mut last_action) = (Position::START, None);
+        // The event that the system is answering, and the position before it.
+        let (mut position, mut cause) = (Position::START, None);
         while let Some(instruction) = procedure.instruction(&position) {
             let stimulus = instruction.stimulus();
             let allowed = procedure.allowed_responses(&mut product.walker(), &position)?;
@@ -31,9 +32,7 @@ impl Driver<'_> {
                 stimulus,
                 reaction: &reaction,
                 states: procedure.states_at(&position),
-                last_action: last_action
-                    .as_ref()
-                    .map(|(action, before)| (*action, procedure.states_at(before))),
+                cause: cause.as_ref().map(|(event, before)| (*event, procedure.states_at(before))),
             };
             let next = match procedure.judge(&mut product.walker(), &position, &reaction)? {
                 Judgement::Continue(next) => next,
@@ -43,8 +42,10 @@ impl Driver<'_> {
                 }
             };
             let event = event(instruction, &reaction);
-            if let Some(Event::Did(Some(action))) = event {
-                last_action = Some((action, position));
+            if matches!(event, Some(Event::Did(Some(_))))
+                && (stimulus != Stimulus::Observe || cause.is_none())
+            {
+                cause = Some((self.events.len(), position));
             }
             self.events.extend(event);
             position = next;

@@ -39,6 +39,14 @@ impl<'m> ProductModel<'m> {
         self.model
     }
 
+    pub fn product(&self) -> &Product {
+        &self.guards.product
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
     #[inline]
     pub fn graph(&self) -> &StateGraph {
         self.explorer.graph()

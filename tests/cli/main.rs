@@ -46,6 +46,7 @@ mod shards;
 mod skips;
 mod slips;
 mod state_diagrams;
+mod steps;
 mod stored_plans;
 mod suites;
 mod templates;

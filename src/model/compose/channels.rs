@@ -7,7 +7,7 @@ use crate::model::ActionKind;
 pub(super) struct Channel {
     /// In ascending order.
     pub listeners: Vec<usize>,
-    senders: Vec<usize>,
+    pub senders: Vec<usize>,
     /// Whether the environment starts its steps, since no component sends to another on it.
     pub is_open: bool,
 }

@@ -9,14 +9,16 @@ use super::channels::Channel;
 use super::faults::{NetworkMutations, Output};
 use super::layout::Layout;
 use super::signature::Signature;
+use super::snapshot::Snapshot;
 use super::steps::Stepper;
 use super::{Network, Rule, Term, Update, WrittenSteps};
 use crate::Result;
 use crate::distinct::once_each;
-use crate::features::Expr;
+use crate::features::{Expr, Product};
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
 use crate::model::fault::Mutations;
+use crate::model::obstacle::{Missed, Obstacle};
 use crate::model::outline::Outline;
 use crate::model::schematic::Schematic;
 use crate::model::valuation::Binding;
@@ -292,6 +294,20 @@ impl Description for Composition {
 
     fn slips(&self) -> Vec<Slip> {
         self.network.slips()
+    }
+
+    fn obstacles(&self, state: &[u64], missed: Missed) -> Vec<Obstacle> {
+        self.obstacles_to(state, missed)
+    }
+
+    fn deciding_values(
+        &self,
+        state: &[u64],
+        origin: OriginId,
+        action: &Action,
+        product: &Product,
+    ) -> Vec<Binding> {
+        Snapshot::new(self, state, product).deciding_values(origin, action)
     }
 
     fn essentials(&self) -> Vec<String> {

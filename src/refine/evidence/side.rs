@@ -1,11 +1,14 @@
 //! The lines of one side at the point where two sides part: what it can do there, and what stops the rest.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::confirm::Observer;
 use super::sources::{Role, STATES_SHOWN, Source};
 use super::variant::States;
+use crate::distinct::once_each;
 use crate::model::obstacle::{Obstacle, Reason};
 use crate::model::run::Route;
-use crate::model::{Action, ActionId, OriginId, StateId, Transition};
+use crate::model::{Action, ActionId, Binding, OriginId, StateId, Transition};
 use crate::{Limits, Location, tuning};
 
 const TRANSITIONS_SHOWN: usize = 4;
@@ -26,23 +29,30 @@ pub(super) struct Parting<'a> {
 }
 
 impl Parting<'_> {
-    /// Of the `states` that hidden steps lead to, those that come nearest to taking a missed step.
-    pub fn nearest_to_missed(&self, states: States) -> States {
-        let distance = |state| {
-            let obstacles = self.obstacles(state);
-            let at_hand = obstacles.iter().filter(|obstacle| obstacle.is_at_hand()).count();
-            (at_hand > 0).then(|| obstacles.len() - at_hand)
-        };
-        let looked_at = states.iter().take(tuning::STATES_TO_LOOK_FOR_OBSTACLES);
-        let distances = Vec::from_iter(looked_at.filter_map(|&state| Some((distance(state)?, state))));
-        let Some(&(least, _)) = distances.iter().min() else { return states };
-        distances.into_iter().filter(|&(distance, _)| distance == least).map(|(_, state)| state).collect()
+    /// Of the `states` that hidden steps lead to, those that come nearest to taking a missed step. A specification
+    /// often has the parts of its implementation, so those come first that are most like `rival`, a state of that.
+    pub fn nearest_to_missed(&self, states: &States, rival: &[Binding]) -> Vec<StateId> {
+        let graph = self.side.moves.graph;
+        let values: HashMap<_, _> = rival.iter().map(|part| (&part.name, &part.value)).collect();
+        let differs = |part: &&Binding| values.get(&part.name).is_some_and(|&value| *value != part.value);
+        let mut states = Vec::from_iter(states.iter().copied().take(tuning::STATES_TO_SORT_BY_LIKENESS));
+        if !graph.model().is_flat() {
+            states.sort_by_cached_key(|&state| graph.valuation(state).iter().filter(differs).count());
+            states.truncate(graph.states_to_ask());
+        }
+        let distances = Vec::from_iter(states.iter().map(|&state| graph.distance(&self.obstacles(state))));
+        let least = distances.iter().min();
+        states
+            .iter()
+            .zip(&distances)
+            .filter(|&(_, distance)| Some(distance) == least)
+            .map(|(&state, _)| state)
+            .collect()
     }
 
     /// The lines for some of the `states` that the side is in.
-    pub fn sources(&self, states: &States) -> Vec<Source> {
+    pub fn sources(&self, mut states: Vec<StateId>) -> Vec<Source> {
         let is_relevant = |state| self.relevant(state).next().is_some();
-        let mut states = Vec::from_iter(states.iter().copied());
         // An unstable state is listed only if it has a relevant transition, or if there is no other.
         if states.iter().any(|&state| self.side.sees(state) || is_relevant(state)) {
             states.retain(|&state| self.side.sees(state) || is_relevant(state));
@@ -51,7 +61,7 @@ impl Parting<'_> {
         // Many composed states differ only in components that play no part.
         let same_line = |(a, b): (&Source, &Source)| (a.origin, a.role) == (b.origin, b.role);
         let mut groups = Vec::<Vec<Source>>::new();
-        for state in states.into_iter().take(STATES_SHOWN) {
+        for &state in states.iter().take(STATES_SHOWN) {
             let group = self.of_state(state);
             let is_known =
                 |known: &Vec<Source>| known.len() == group.len() && known.iter().zip(&group).all(same_line);
@@ -59,7 +69,28 @@ impl Parting<'_> {
                 groups.push(group);
             }
         }
+        groups.extend(states.first().and_then(|&state| self.one_step_earlier(state)));
         groups.concat()
+    }
+
+    /// If it is the last step that took the side to a `state` with no line for a missed step: what stopped the
+    /// other lines with that action, which lead to one.
+    fn one_step_earlier(&self, state: StateId) -> Option<Vec<Source>> {
+        let (graph, last, now) = (self.side.moves.graph, self.prefix.last()?, self.obstacles(state));
+        if self.lacking(state).is_empty() || now.iter().any(Obstacle::is_at_hand) {
+            return None;
+        }
+        let admits = |done, end| done < self.prefix.len() || end == state;
+        let path = self.side.shortest_path(&Vec::from_iter(self.prefix), &admits, self.limits).ok()??;
+        let step = path.steps.iter().rev().flatten().find(|step| graph.action(step.action) == last)?;
+        let mut obstacles = self.obstacles_to(&self.lacking(state), step.source, Some(last));
+        let is_to_blame = |own: &Obstacle| {
+            now.is_empty()
+                || now.iter().any(|it| graph.component_of(it.origin) == graph.component_of(own.origin))
+        };
+        obstacles.retain(is_to_blame);
+        let earlier = |obstacle| Source { before: Some(last.clone()), ..self.stopped(step.source, obstacle) };
+        Some(obstacles.into_iter().take(TRANSITIONS_SHOWN).map(earlier).collect())
     }
 
     fn relevant(&self, state: StateId) -> impl Iterator<Item = Transition> {
@@ -67,99 +98,96 @@ impl Parting<'_> {
         graph.outgoing(state).filter(|step| (self.matters)(graph.action(step.action)))
     }
 
+    fn source(&self, state: StateId, origin: Option<OriginId>, role: Role) -> Source {
+        let graph = self.side.moves.graph;
+        let (location, transition) = match origin.map(|origin| graph.source_line(origin)) {
+            Some(line) => (line.location, line.transition),
+            None => (Location::whole(graph.name()), String::new()),
+        };
+        let state = graph.describe(state).into();
+        Source { shows: self.shows, state, before: None, location, transition, role, why: None, origin }
+    }
+
+    fn stopped(&self, state: StateId, Obstacle { origin, reason }: Obstacle) -> Source {
+        Source { why: Some(reason.to_string()), ..self.source(state, Some(origin), role_of(&reason)) }
+    }
+
     fn of_state(&self, state: StateId) -> Vec<Source> {
         let (variant, graph) = (self.side.moves, self.side.moves.graph);
-        let source = |origin: Option<OriginId>, role, why| {
-            let (location, transition) = match origin.map(|origin| graph.source_line(origin)) {
-                Some(line) => (line.location, line.transition),
-                None => (Location::whole(graph.name()), String::new()),
-            };
-            Source {
-                shows: self.shows,
-                state: graph.describe(state).into(),
-                location,
-                transition,
-                role,
-                why,
-                origin,
-            }
-        };
-        let stopped =
-            |Obstacle { origin, reason }| source(Some(origin), role_of(&reason), Some(reason.to_string()));
+        let mut obstacles = self.obstacles(state);
+        let steps = self.relevant(state).filter(|&step| obstacles.is_empty() || variant.enables(step));
+        let (enabled, disabled): (Vec<_>, Vec<_>) =
+            steps.take(TRANSITIONS_SHOWN).partition(|&step| variant.enables(step));
+        obstacles.extend(disabled.into_iter().flat_map(|step| self.switched_off(step)));
+        let enabled = Vec::from_iter(once_each(enabled.iter().flat_map(|step| graph.origins(step.id))));
+        // A line is named once, with the reason if it has one that matters.
+        obstacles.retain(|obstacle| obstacle.is_at_hand() || !enabled.contains(&obstacle.origin));
+        let obstacles = once_per_line(obstacles);
+        let enabled = enabled.into_iter().filter(|&origin| obstacles.iter().all(|it| it.origin != origin));
+        let enabled = Vec::from_iter(enabled.map(|origin| self.source(state, Some(origin), Role::Enabled)));
 
-        let mut sources =
-            Vec::from_iter(self.obstacles(state).into_iter().take(OBSTACLES_SHOWN).map(stopped));
-        let is_explained = !sources.is_empty();
-        let steps = self.relevant(state).filter(|&step| !is_explained || variant.enables(step));
-        for step in steps.take(TRANSITIONS_SHOWN) {
-            let lines = if variant.enables(step) {
-                Vec::from_iter(graph.origins(step.id).map(|origin| source(Some(origin), Role::Enabled, None)))
-            } else {
-                self.switched_off(step).into_iter().map(stopped).collect()
-            };
-            for line in lines {
-                if !sources.contains(&line) {
-                    sources.push(line);
-                }
-            }
-        }
+        let stopped =
+            obstacles.into_iter().take(OBSTACLES_SHOWN).map(|obstacle| self.stopped(state, obstacle));
+        let mut sources = Vec::from_iter(stopped.chain(enabled));
         if sources.is_empty() {
             let origin = self.nearby(state).and_then(|step| graph.origins(step.id).next());
-            sources.push(source(origin, Role::Nearby, None));
+            sources.push(self.source(state, origin, Role::Nearby));
         }
         sources
     }
 
-    /// What stops the missed steps in `state`. Those that leave the present state come first.
-    fn obstacles(&self, state: StateId) -> Vec<Obstacle> {
-        let (variant, graph) = (self.side.moves, self.side.moves.graph);
-        let enabled = variant.enabled(state);
-        let lacks = |action: &&&Action| graph.action_id(action).is_none_or(|id| !enabled.contains(&id));
-        let mut obstacles = Vec::new();
-        for action in self.missed.iter().filter(lacks).take(TRANSITIONS_SHOWN) {
-            let of_product = |product| graph.obstacles(state, action, product, self.side.relation.is_weak());
-            let mut found = variant.product.as_ref().map_or(Vec::new(), of_product);
-            if found.is_empty() {
-                found = self.switched_off_ways(state, action);
-            }
-            for obstacle in found {
-                if !obstacles.contains(&obstacle) {
-                    obstacles.push(obstacle);
-                }
-            }
-        }
-        obstacles.sort_by_key(|obstacle| !obstacle.is_at_hand());
-        obstacles
+    /// The first few of the missed actions that `state` does not enable.
+    fn lacking(&self, state: StateId) -> Vec<&Action> {
+        let (enabled, graph) = (self.side.moves.enabled(state), self.side.moves.graph);
+        let lacks = |action: &&Action| graph.action_id(action).is_none_or(|id| !enabled.contains(&id));
+        self.missed.iter().copied().filter(lacks).take(TRANSITIONS_SHOWN).collect()
     }
 
-    /// The transitions from `state` that the product lacks, and that have `action` or else lead to it unseen.
-    fn switched_off_ways(&self, state: StateId, action: &Action) -> Vec<Obstacle> {
-        let (variant, graph) = (self.side.moves, self.side.moves.graph);
+    fn obstacles(&self, state: StateId) -> Vec<Obstacle> {
+        self.obstacles_to(&self.lacking(state), state, None)
+    }
+
+    /// What stops `actions` in `state`, or `after` a further step. Lines that leave that state come first.
+    fn obstacles_to(&self, actions: &[&Action], state: StateId, after: Option<&Action>) -> Vec<Obstacle> {
+        let (variant, is_weak) = (self.side.moves, self.side.relation.is_weak());
+        let of_action = |action: &&Action| {
+            let of_product = |product| variant.graph.obstacles(state, action, after, product, is_weak);
+            let found = variant.product.as_ref().map_or(Vec::new(), of_product);
+            if found.is_empty() { self.switched_off_ways(state, action, after) } else { found }
+        };
+        let mut obstacles = Vec::from_iter(actions.iter().flat_map(of_action));
+        obstacles.sort_by_key(|obstacle| !obstacle.is_at_hand());
+        once_per_line(obstacles)
+    }
+
+    /// The transitions from `state` that the product lacks, and that have `action` or lead to it: by the
+    /// action `after`, or else unseen.
+    fn switched_off_ways(&self, state: StateId, action: &Action, after: Option<&Action>) -> Vec<Obstacle> {
+        let (variant, graph, is_weak) =
+            (self.side.moves, self.side.moves.graph, self.side.relation.is_weak());
         let Some(action) = graph.action_id(action) else { return Vec::new() };
-        let lacking =
-            |wanted| graph.outgoing(state).filter(move |&it| it.action == wanted && !variant.enables(it));
+        let lacking = |wanted: Option<ActionId>| {
+            let steps =
+                graph.outgoing(state).filter(move |&it| Some(it.action) == wanted && !variant.enables(it));
+            steps.take(TRANSITIONS_SHOWN)
+        };
         let leads_there = |step: &Transition| {
             let route =
-                Route { starts: &[step.target], moves: &[Some(action)], is_weak: true, admits: &|_, _| true };
+                Route { starts: &[step.target], moves: &[Some(action)], is_weak, admits: &|_, _| true };
             let mut budget = 0..tuning::STATES_BEHIND_A_HIDDEN_STEP;
             let successors = |state| budget.next().map(|_| graph.outgoing(state)).into_iter().flatten();
             matches!(route.shortest(successors, self.limits), Ok(Some(_)))
         };
-        let mut steps = Vec::from_iter(lacking(action));
-        if steps.is_empty() && self.side.relation.is_weak() {
-            steps.extend(lacking(ActionId::TAU).take(TRANSITIONS_SHOWN).filter(leads_there));
+        let mut steps = Vec::from_iter(lacking(after.is_none().then_some(action)));
+        if steps.is_empty() {
+            let first = after.map_or(is_weak.then_some(ActionId::TAU), |first| graph.action_id(first));
+            steps.extend(lacking(first).filter(leads_there));
         }
-        steps.into_iter().take(TRANSITIONS_SHOWN).flat_map(|step| self.switched_off(step)).collect()
+        steps.into_iter().flat_map(|step| self.switched_off(step)).collect()
     }
 
-    /// The lines whose guards keep `step` from the product, or all of its lines if no one of them does.
     fn switched_off(&self, step: Transition) -> Vec<Obstacle> {
-        let (product, graph) = (self.side.moves.product.as_ref(), self.side.moves.graph);
-        let is_off = |&origin: &OriginId| product.is_some_and(|product| !graph.has_origin(product, origin));
-        let mut origins = Vec::from_iter(graph.origins(step.id));
-        if origins.iter().any(is_off) {
-            origins.retain(is_off);
-        }
+        let origins = self.side.moves.graph.lacking_origins(step.id, self.side.moves.product.as_ref());
         origins.into_iter().map(|origin| Obstacle { origin, reason: Reason::SwitchedOff }).collect()
     }
 
@@ -180,6 +208,14 @@ fn role_of(reason: &Reason) -> Role {
     match reason {
         Reason::SwitchedOff | Reason::Absent { .. } => Role::Disabled,
         Reason::Condition { .. } | Reason::Overruled { .. } | Reason::Arguments { .. } => Role::Blocked,
-        Reason::Elsewhere { .. } | Reason::Replying { .. } => Role::Elsewhere,
+        Reason::Elsewhere { .. } | Reason::Replying | Reason::Unasked | Reason::NoSuchArguments { .. } => {
+            Role::Elsewhere
+        }
     }
+}
+
+fn once_per_line(mut obstacles: Vec<Obstacle>) -> Vec<Obstacle> {
+    let mut seen = HashSet::new();
+    obstacles.retain(|obstacle| seen.insert(obstacle.origin));
+    obstacles
 }

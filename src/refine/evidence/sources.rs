@@ -21,6 +21,10 @@ pub struct Source {
     pub shows: bool,
     /// The state that this side is in.
     pub state: String,
+    /// If given, the side was in that state before this last step of the trace, and the transition would have
+    /// taken it on to the step that is missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<Action>,
     /// Where the transition is written.
     #[serde(flatten)]
     pub location: Location,
@@ -47,7 +51,7 @@ pub enum Role {
     /// It leaves the state, but the data stop it: its `when` is false, it is an `else` that is overruled,
     /// or its arguments have other values.
     Blocked,
-    /// It has an action in question, but its component is in another state.
+    /// It has an action in question, but its component is not where it can take that.
     Elsewhere,
     /// No transition from the state has an action in question. This one only shows where the state is written.
     Nearby,
@@ -103,9 +107,11 @@ pub(super) fn sources(
         (Evidence::Completion, _) => true,
         _ => action.kind() == ActionKind::Internal,
     };
-    // A livelock is explained by its `tau` steps.
-    let matters_here =
-        |action: &Action| matters(action) || counterexample.livelock && action.kind() == ActionKind::Internal;
+    let matters_here = |action: &Action| match extra {
+        Some(extra) => action == extra,
+        // A livelock is explained by its `tau` steps.
+        None => matters(action) || counterexample.livelock && action.kind() == ActionKind::Internal,
+    };
 
     let all_offered = || Vec::from_iter(once_each(offered.iter().flatten().copied()));
     let [own_missed, other_missed]: [Vec<&Action>; 2] = match (evidence, extra) {
@@ -118,9 +124,11 @@ pub(super) fn sources(
     };
     let own = Parting { side: own, shows: true, prefix, matters: &matters_here, missed: &own_missed, limits };
     let other = Parting { side: other, shows: false, matters: &matters, missed: &other_missed, ..own };
-    let other_states = match extra {
-        Some(_) if !is_formula => other.nearest_to_missed(other_states),
-        _ => other_states,
+    let other_states = match (extra, own_states.first()) {
+        (Some(_), Some(&state)) if !is_formula => {
+            other.nearest_to_missed(&other_states, &own.side.moves.graph.valuation(state))
+        }
+        _ => other_states.into_iter().collect(),
     };
-    [own.sources(&own_states), other.sources(&other_states)].concat()
+    [own.sources(own_states.into_iter().collect()), other.sources(other_states)].concat()
 }

@@ -8,7 +8,7 @@ use super::{Counterexample, Evidence, QUIESCENCE};
 use crate::Setting;
 use crate::model::{Action, Run};
 use crate::refine::{Role, Source};
-use crate::text::{grouped, listed, split_list};
+use crate::text::{cut_short, grouped, listed, split_list};
 
 /// A longer trace is shown by its two ends.
 pub(super) const STEPS_SHOWN: usize = 60;
@@ -149,11 +149,14 @@ impl Counterexample {
 
     /// Adds the lines of both models at which they part, each after a line break.
     pub(crate) fn write_sources(&self, text: &mut String) -> fmt::Result {
-        for group in self.sources.chunk_by(|a, b| (a.shows, &a.state) == (b.shows, &b.state)) {
-            let Source { shows, state, location, role, .. } = &group[0];
+        for group in
+            self.sources.chunk_by(|a, b| (a.shows, &a.state, &a.before) == (b.shows, &b.state, &b.before))
+        {
+            let Source { shows, state, before, location, role, .. } = &group[0];
+            let before = before.as_ref().map_or(String::new(), |action| format!(" before {action}"));
             write!(
                 text,
-                "\n{}, in state {}:",
+                "\n{}{before}, in state {}:",
                 self.names()[usize::from(!shows)],
                 self.state_name(&group[0])
             )?;
@@ -165,7 +168,7 @@ impl Counterexample {
             }
             for Source { location, transition, why, .. } in group {
                 let remark = why.as_ref().map_or(String::new(), |why| format!("  ({why})"));
-                write!(text, "\n  {location}: {transition}{remark}")?;
+                write!(text, "\n  {location}: {}{remark}", cut_short(transition))?;
             }
         }
         Ok(())

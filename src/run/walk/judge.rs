@@ -9,7 +9,7 @@ use crate::Result;
 use crate::model::walker::{Move, StateSet};
 use crate::model::{ActionId, ActionKind};
 use crate::run::driver::{Driver, Event, Halt};
-use crate::run::explain::Violation;
+use crate::run::lines::Violation;
 use crate::run::oracle::{NodeId, Oracle};
 use crate::suite::procedure::{Reaction, Stimulus};
 use crate::suite::{Ending, Test};
@@ -44,8 +44,8 @@ pub(super) struct Judge<'s, 'm> {
     pub node: NodeId,
     /// The stimuli since the last reset.
     path: Vec<Applied>,
-    /// The last action that happened, and the node that it left.
-    last_action: Option<(ActionId, NodeId)>,
+    /// The event that the system is answering, as in [`Violation`], and the node that it left.
+    cause: Option<(usize, NodeId)>,
     /// The node's states that explain the refusals since the last move, if those have ruled any out.
     refusing: Option<StateSet>,
 }
@@ -53,21 +53,13 @@ pub(super) struct Judge<'s, 'm> {
 impl<'s, 'm> Judge<'s, 'm> {
     pub fn new(oracle: Oracle<'m>, driver: Driver<'s>) -> Self {
         let coverage = Coverage::new(&oracle);
-        Self {
-            oracle,
-            driver,
-            coverage,
-            node: NodeId::START,
-            path: Vec::new(),
-            last_action: None,
-            refusing: None,
-        }
+        Self { oracle, driver, coverage, node: NodeId::START, path: Vec::new(), cause: None, refusing: None }
     }
 
     pub fn reset(&mut self) -> Result<(), Halt> {
         self.node = NodeId::START;
         self.path.clear();
-        self.last_action = None;
+        self.cause = None;
         self.refusing = None;
         self.driver.reset()
     }
@@ -98,10 +90,13 @@ impl<'s, 'm> Judge<'s, 'm> {
         if !std::mem::replace(&mut self.oracle.nodes[source.index()].edges[edge].was_taken, true) {
             self.coverage.add_move(&self.oracle, source, next, self.node);
         }
-        if let Some(action) = next {
-            self.last_action = Some((action, source));
-        } else if self.oracle.generation != generation {
-            self.last_action = None;
+        if self.oracle.generation != generation {
+            self.cause = None;
+        }
+        if next
+            .is_some_and(|action| self.cause.is_none() || self.oracle.graph().action(action).is_refusable())
+        {
+            self.cause = Some((self.driver.events.len(), source));
         }
         self.refusing = None;
         self.driver.events.push(Event::Did(next));
@@ -137,8 +132,8 @@ impl<'s, 'm> Judge<'s, 'm> {
     fn violation(&mut self, stimulus: Stimulus, reaction: &Reaction) -> Result<Halt> {
         let Oracle { product, nodes, .. } = &mut self.oracle;
         let states = &nodes[self.node.index()].states;
-        let last_action = self.last_action.map(|(action, source)| (action, &nodes[source.index()].states));
-        self.driver.failure(product, &Violation { stimulus, reaction, states, last_action })
+        let cause = self.cause.map(|(event, source)| (event, &nodes[source.index()].states));
+        self.driver.failure(product, &Violation { stimulus, reaction, states, cause })
     }
 
     /// The walk since the last reset, in which `stimulus` has just led to `halt`.

@@ -51,7 +51,7 @@ pub fn assert_replays(verdict: &FamilyVerdict, edges: &[Vec<Edge>; 2]) {
         let [own, other] =
             (if found.reversed { [1, 0] } else { [0, 1] }).map(|side| Lts::of(&edges[side], products[side]));
         let length = replay(found, &own, &other);
-        assert_is_run(found, &own, |name| name[1..].parse().unwrap());
+        assert_is_run(found, &own, |state| format!("s{state}"));
         // A simulation that was checked on demand fails by a trace, whose length the definition does not give.
         let is_trace_of_game =
             verdict.relation.name().contains("simulation") && found.evidence == Evidence::Trace;

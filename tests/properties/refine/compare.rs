@@ -125,7 +125,7 @@ proptest! {
                     prop_assert!(found.product.is_some() || semantics == Semantics::May);
                     prop_assert_eq!(found.run.iter().flat_map(|run| &run.steps).filter(|step| !is_weak(relation) || !step.is_hidden()).count(), found.trace.len());
                     if let (Semantics::Fm, Some(product)) = (semantics, &found.product) {
-                        assert_is_run(found, &Lts::of(&edges, product), |name| name[1..].parse().unwrap());
+                        assert_is_run(found, &Lts::of(&edges, product), |state| format!("s{state}"));
                     }
                     if let (Semantics::Fm, None, Evidence::Refusal(refused)) = (semantics, &found.counterpart, &found.evidence) {
                         for spared in refused {

@@ -1,10 +1,10 @@
 //! Searches that explore composed models as they go, against an interpreter and the definitions.
 
 use proptest::prelude::*;
-use refam::features::{Expr, Product};
+use refam::features::{Expr, Product, Scope};
 use refam::formats::Reader;
 use refam::model::Model;
-use refam::refine::{Check, Compare, Counterexample, FamilyVerdict, Relation, Tuning};
+use refam::refine::{Check, Compare, Counterexample, Evidence, FamilyVerdict, Relation, Tuning};
 use refam::{ErrorKind, Limit, Limits};
 
 use super::check::expected;
@@ -42,7 +42,7 @@ fn lts(network: &Network, product: &Product) -> (Lts, Vec<String>) {
 
 fn assert_is_run_of(found: &Counterexample, network: &Network) {
     let (lts, names) = lts(network, found.product.as_ref().unwrap());
-    assert_is_run(found, &lts, |name| names.iter().position(|known| known == name).expect(name));
+    assert_is_run(found, &lts, |state| names[state].clone());
 }
 
 fn read(network: &Network) -> Model {
@@ -98,6 +98,14 @@ fn decorated_relations() -> Vec<Relation> {
 }
 
 impl Case {
+    /// Whether an action may be an input in some steps and plain in others, by the listeners that take part.
+    fn mixes_marks(&self) -> bool {
+        let has = |label: &str| {
+            self.products.iter().flat_map(|it| &it.1).flat_map(|side| &side.0).any(|it| it.1 == label)
+        };
+        LABELS.into_iter().any(|label| has(label) && has(&format!("{label}?")))
+    }
+
     /// The length of a shortest counterexample.
     fn shortest([own, other]: &[Lts; 2], verdict: &FamilyVerdict) -> Option<usize> {
         let back = verdict.equivalence.then(|| refute(other, own, verdict.relation)).flatten();
@@ -178,6 +186,28 @@ proptest! {
         let length = comparison.counterexamples.first().map(|found| replay(found, own, other));
         prop_assert_eq!(length, refute(own, other, relation));
         comparison.counterexamples.iter().for_each(|found| assert_is_run_of(found, &case.networks[0]));
+    }
+
+    #[test]
+    fn a_whole_graph_gives_a_run_and_a_reason_for_the_step_that_is_missing(case in case(), equivalence: bool) {
+        let models = case.networks.each_ref().map(read);
+        for relation in [Relation::WeakTrace, Relation::FailuresDivergences, Relation::IoFailures] {
+            let check = Check::new(&models[0], &models[1]).relation(relation).equivalence(equivalence);
+            for found in check.counterexamples(4).run()?.counterexamples {
+                assert_is_run_of(&found, &case.networks[usize::from(found.reversed)]);
+                let (shows, missed) = match &found.evidence {
+                    Evidence::Trace => (false, found.trace.last()),
+                    Evidence::Refusal(refused) => (true, refused.first()),
+                    _ => continue,
+                };
+                // Whatever some product of that side can do has a line, and so there is a reason to give.
+                let graph = models[usize::from(shows == found.reversed)].state_graph(&Scope::all(), &Limits::default())?;
+                let has_line = graph.transitions().any(|step| Some(graph.action(step.action)) == missed);
+                let has_reason = found.sources.iter().any(|source| source.shows == shows && source.why.is_some());
+                let has_other_mark = missed.is_some_and(|action| !action.label().ends_with('!'));
+                prop_assert!(has_reason || !has_line || has_other_mark && case.mixes_marks(), "{}", found);
+            }
+        }
     }
 
     #[test]
