@@ -1,6 +1,7 @@
 //! Some products of a family, or one, as a model of its own.
 
-use super::{GuardId, Model, ModelBuilder, StateId};
+use super::requirements::{Mark, Marks};
+use super::{GuardId, Model, ModelBuilder, OriginId, StateId};
 use crate::features::feature_model::Rule;
 use crate::features::{Expr, Product, Scope};
 use crate::{Limits, Location, Result};
@@ -43,7 +44,7 @@ impl Model {
             }
         }
         builder.initial = states[graph.initial().index()];
-        let mut actions = vec![None; graph.actions().len()];
+        let (mut actions, marks) = (vec![None; graph.actions().len()], Marks::of(self));
         for step in
             graph.transitions().filter(|step| is_kept[step.source.index()] && holds[step.guard.index()])
         {
@@ -52,6 +53,16 @@ impl Model {
             let places = graph.origins(step.id).map(|origin| graph.location(origin));
             let line = places.filter(|place| place.file() == self.name()).find_map(|place| place.line());
             let (source, target) = (states[step.source.index()], states[step.target.index()]);
+            let ids = marks.ids_of(&graph, step);
+            if !ids.is_empty() {
+                let origin = OriginId::new(builder.transition_count());
+                builder.marks.push(Mark::of_transition(
+                    ids,
+                    graph.first_location(step.id),
+                    graph.show(step),
+                    origin,
+                ));
+            }
             builder.push(source, action, target, GuardId::TRUE, line.unwrap_or(0));
         }
         builder.build()

@@ -4,8 +4,9 @@
 
 use hashbrown::HashMap;
 
-use super::{Model, OriginId, StateGraph, TransitionId};
+use super::{Model, OriginId, StateGraph, Transition, TransitionId};
 use crate::Location;
+use crate::distinct::once_each;
 use crate::text::normalise;
 
 /// Something that a run can pass, and that the author has marked with the ids of requirements.
@@ -80,6 +81,16 @@ impl Marks {
         let label = graph.model.outline.is_none().then(|| graph.tables.label(TransitionId(origin.0)));
         let of_label = label.into_iter().flat_map(|label| &label.marks);
         self.by_origin.get(&origin).into_iter().flatten().chain(of_label).copied()
+    }
+
+    /// The ids of the marks that `step` of a whole `graph` covers, for a model that is made from that graph.
+    pub fn ids_of(&self, graph: &StateGraph, step: Transition) -> Vec<&str> {
+        if self.all.is_empty() {
+            return Vec::new();
+        }
+        let finished = graph.origins(step.id).filter(|&origin| graph.finishes(step, origin));
+        let marks = finished.flat_map(|origin| self.passed_by(graph, origin));
+        once_each(marks.flat_map(|at| &self.all[at].ids).map(String::as_str)).collect()
     }
 
     /// The positions of the marks that every run passes.

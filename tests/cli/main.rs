@@ -10,6 +10,7 @@ mod budget;
 mod check;
 mod components;
 mod conditions;
+mod constants;
 mod deadlocks;
 mod design_limits;
 mod diagnostics;
@@ -32,6 +33,8 @@ mod pictures;
 mod plans;
 #[cfg(unix)]
 mod report;
+#[cfg(unix)]
+mod requirements;
 #[cfg(unix)]
 mod results;
 #[cfg(unix)]

@@ -4,8 +4,9 @@ use super::constraints::formulas;
 use super::{Export, Spellings};
 use crate::Result;
 use crate::features::Expr;
-use crate::formats::fam::{spell_action, spell_state};
+use crate::formats::fam::{spell_action, spell_requirement, spell_state};
 use crate::model::StateGraph;
+use crate::model::requirements::Marks;
 
 pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
     feature_lines(graph, ".fam")?.iter().for_each(|line| out.line(&[line]));
@@ -19,9 +20,12 @@ pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
     final_lines(graph, &spellings.states).for_each(|line| out.line(&[&line]));
     out.keeps_final_states = true;
     out.line(&[]);
+    let marks = Marks::of(graph.model());
     for transition in graph.transitions() {
         let [source, action, target, guard] = spellings.of(graph, transition)?;
-        out.line(&[source, " -> ", target, " : ", action, guard]);
+        let ids =
+            marks.ids_of(graph, transition).into_iter().map(|id| format!(" @{}", spell_requirement(id)));
+        out.line(&[source, " -> ", target, " : ", action, guard, &String::from_iter(ids)]);
     }
     Ok(())
 }

@@ -214,6 +214,11 @@ pub(crate) fn spell_action(label: &str) -> String {
     spell(label, label_length(label, Level::Core).unwrap_or(0))
 }
 
+/// The id of a requirement as it must be written after its `@`.
+pub(crate) fn spell_requirement(id: &str) -> String {
+    spell(id, bare_length(id, Level::Core, is_separator))
+}
+
 fn spell(text: &str, bare_length: usize) -> String {
     let is_one_token = !text.is_empty() && bare_length == text.len() && normalise(text) == text;
     // A last dash would join the arrow. In parentheses, a quote hides comments, and a colon declares.

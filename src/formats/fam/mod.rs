@@ -33,7 +33,7 @@ use crate::formats::syntax::source::Source;
 use crate::formats::syntax::{Options, Syntax};
 use crate::model::Model;
 use flat::Outcome;
-pub(super) use lexer::{spell_action, spell_state};
+pub(super) use lexer::{spell_action, spell_requirement, spell_state};
 
 /// It has no mark of its own, and gets whatever no other format claims.
 pub(super) const SYNTAX: Syntax = Syntax { name: "fam", extensions: &["fam"], recognises: |_| false, read };

@@ -4,7 +4,7 @@
 
 use maud::{Markup, html};
 
-use super::html::{Section, Tone, answer, code, condition, note};
+use super::html::{Section, Tone, answer, code, note};
 use super::{Report, Results};
 use crate::run::{Decision, RequirementMatrix, RequirementRow, RequirementStatus, Verdict};
 use crate::suite::{RequirementCoverage, Suite, Tested, Traceability};
@@ -80,7 +80,7 @@ fn with_results(matrix: &RequirementMatrix, Results { build, simulated, .. }: Re
         @for row in rows { (result_entry(matrix, row, simulated)) }
     };
     let passed = rows.iter().filter(|row| row.status() >= RequirementStatus::Reused).count();
-    section(tone, format!("{} of {}", grouped(passed), grouped(rows.len())), summary, body)
+    section(tone, format!("{} of {} passed", grouped(passed), grouped(rows.len())), summary, body)
 }
 
 /// Only real passes on every product are shown as good.
@@ -112,8 +112,10 @@ fn result_entry(matrix: &RequirementMatrix, row: &RequirementRow, simulated: boo
 
 fn coverage_entry(requirement: &RequirementCoverage, count: usize) -> Markup {
     let is_lacking = matches!(requirement.status, Tested::Partial | Tested::Untested);
-    let tests =
-        requirement.tests.iter().map(|test| html! { (code(&test.id)) " in " (condition(&test.when)) });
+    let tests = requirement
+        .tests
+        .iter()
+        .map(|test| html! { (code(&test.id)) " in " (requirement.products_of(test)) });
     let gaps = requirement.gaps().into_iter().map(|gap| code(&gap));
     let tone = if is_lacking { Tone::Doubtful } else { Tone::Neutral };
     let is_open = is_lacking || count <= MOST_UNFOLDED;

@@ -86,8 +86,11 @@ impl Store {
     pub fn recorded_requirements(&self, build: &str, simulated: bool) -> Result<RequirementMatrix> {
         let (index, matrix, mut table) = (&self.index, self.matrix(build, simulated), TestResults::default());
         let attempts = index.attempts_in(index.build(build, simulated));
-        let of_tests = attempts.filter(|attempt| index.test(attempt).subject.kind.is_test());
-        let mut runs = Vec::from_iter(HashSet::<_>::from_iter(of_tests.map(|attempt| attempt.run)));
+        // A walk without a suite says nothing about requirements.
+        let telling = attempts.filter(|it| {
+            index.test(it).subject.kind.is_test() || index.run(it).header.requirements.is_some()
+        });
+        let mut runs = Vec::from_iter(HashSet::<_>::from_iter(telling.map(|attempt| attempt.run)));
         runs.sort_by_key(|&run| (index.runs[run].time, run));
         let latest: HashMap<usize, &Run> =
             runs.iter().map(|&run| (index.runs[run].system, &index.runs[run])).collect();
@@ -134,6 +137,8 @@ impl Store {
 struct Verdicts<'a> {
     index: &'a Index,
     by_content: HashMap<usize, Verdict>,
+    /// The ids under which a test has failed. Editing the test does not undo that.
+    failed: HashSet<&'a str>,
 }
 
 impl<'a> Verdicts<'a> {
@@ -143,19 +148,25 @@ impl<'a> Verdicts<'a> {
         cells: &[&Cell],
         mut is_current: impl FnMut(&Attempt) -> Result<bool>,
     ) -> Result<Self> {
-        let mut by_content = HashMap::new();
+        let (mut by_content, mut failed) = (HashMap::new(), HashSet::new());
         for cell in cells {
             let (Basis::Own(attempt) | Basis::Reused { skip: Some(attempt), .. }) = cell.basis else {
                 continue;
             };
+            if cell.verdict == Verdict::Failed {
+                failed.insert(&*index.test(attempt).subject.id);
+            }
             if matches!(cell.verdict, Verdict::Failed | Verdict::Error) || is_current(attempt)? {
                 by_content.insert(index.test(attempt).content, cell.verdict);
             }
         }
-        Ok(Self { index, by_content })
+        Ok(Self { index, by_content, failed })
     }
 
     fn get(&self, test: &TestKey) -> Option<Verdict> {
+        if self.failed.contains(&*test.id) {
+            return Some(Verdict::Failed);
+        }
         self.by_content.get(&self.index.contents.get(short(&test.content))?).copied()
     }
 }

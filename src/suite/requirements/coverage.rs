@@ -186,6 +186,11 @@ impl RequirementCoverage {
         missing.chain(infeasible.map(|gap| format!("no product can reach {gap}"))).collect()
     }
 
+    /// The products in which `test` speaks for it, such as `every product`.
+    pub(crate) fn products_of(&self, test: &TracedTest) -> String {
+        self.wording.of(&test.when).products()
+    }
+
     /// How many of `all` are covered, and how many the scope has.
     pub(crate) fn count(all: &[Self]) -> (usize, usize) {
         let count = |status| all.iter().filter(|requirement| requirement.status == status).count();

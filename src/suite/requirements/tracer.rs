@@ -156,19 +156,21 @@ fn owed_replies(
     script: &Script,
     products: Set,
 ) -> Result<Vec<(OriginId, Set)>> {
-    let (mut owing, mut replies) = (Vec::new(), Vec::new());
+    let (mut last, mut replies) = (Vec::new(), Vec::new());
     if script.awaits_response(family.graph()) {
-        family.walker(space).follow(script, products, |graph, done, states| {
+        family.walker(space).follow(script, products, |_, done, states| {
             if done == script.moves.len() {
-                owing.extend(states.iter().filter(|&(state, _)| graph.owes_output(state)));
+                last.extend(states.iter());
             }
         })?;
     }
-    for (state, there) in owing {
-        for step in family.graph().outgoing(state) {
-            let taking = space.and(there, family.guard(step))?;
-            for (item, presence) in items.of_origins(family.graph(), step) {
-                replies.push((OriginId(item.0), space.and(taking, presence)?));
+    let graph = family.graph();
+    for (state, there) in last {
+        for step in graph.outgoing(state) {
+            let origins = items.of_origins(graph, step).map(|(item, presence)| (OriginId(item.0), presence));
+            for (origin, presence) in origins.filter(|&(origin, _)| graph.awaits_reply(state, origin)) {
+                let taking = space.and(there, family.guard(step))?;
+                replies.push((origin, space.and(taking, presence)?));
             }
         }
     }

@@ -8,6 +8,7 @@ mod naive;
 mod on_demand;
 mod procedure;
 mod races;
+mod requirements;
 mod reuse;
 mod since;
 mod verdicts;
