@@ -13,7 +13,7 @@ use super::propagate::Propagator;
 use super::simplify::Simplifier;
 use super::sums::{Interval, Sum};
 use super::{Expr, FeatureModel};
-use crate::{Limits, Result, tuning};
+use crate::{Limit, Limits, Result, tuning};
 
 impl FeatureModel {
     /// A condition that holds in the same products as `condition`, with fewer names or else fewer negations
@@ -67,7 +67,10 @@ impl Shortener {
         for (at, clause) in clauses.iter().enumerate() {
             clause.iter().for_each(|literal| occurrences[literal.lidx()].push(at));
         }
-        let (bdd, allowance) = (Manager::new(&limits.without_reserve()), tuning::SHORTENING_STEPS);
+        // The steps bound the nodes. A lower limit on those would make the spelling of an answer depend on it.
+        let mut limits = limits.without_reserve();
+        limits.max_nodes = Limit::BddNodes.most();
+        let (bdd, allowance) = (Manager::new(&limits), tuning::SHORTENING_STEPS);
         let propagator = Propagator::new(cnf.variables, &clauses);
         Self { bdd, clauses, propagator, occurrences, windows: HashMap::new(), allowance }
     }
