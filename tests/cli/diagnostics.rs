@@ -76,9 +76,9 @@ fn every_text_format_shows_the_line_with_a_mark() {
         ),
         (
             "inspect f.fam",
-            "var n : 0..1 = 1\ninitial s\n s -> s : up do n = n + 1\n",
+            "var n : 0..1 = 1\ninitial s\n s -> s : up(n) do n = n + 1\n",
             3,
-            "s -> s : up do n = n + 1",
+            "s -> s : up(n) do n = n + 1",
         ),
     ] {
         let file = command.split(' ').find(|word| word.starts_with("f.")).unwrap();
