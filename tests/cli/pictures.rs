@@ -146,6 +146,17 @@ fn a_mealy_machine_has_no_state_between_an_input_and_its_output() {
 }
 
 #[test]
+fn a_graphwalker_model_has_its_guards_and_actions_and_an_arrow_from_its_start() {
+    let json = r#"{"models": [{"startElementId": "a", "actions": ["n = 0;"],
+        "vertices": [{"id": "u", "name": "u"}, {"id": "v", "name": "v"}],
+        "edges": [{"id": "a", "name": "enter", "sourceVertexId": "u", "targetVertexId": "v"},
+        {"id": "b", "name": "add", "sourceVertexId": "v", "targetVertexId": "v", "guard": "n < 2", "actions": ["n++;"]}]}]}"#;
+    let svg = Folder::with(&[("m.json", json)]).run("export m.json --to svg").expect(0).stdout;
+    assert_eq!(texts(&svg, "label", "action"), ["add", "enter", "enter"]);
+    assert!(svg.contains(">when n &lt; 2<") && svg.contains(">do n++<"));
+}
+
+#[test]
 fn a_large_model_shows_a_neighbourhood_and_says_so() {
     let folder = Folder::with(&[("m.fam", &chain(5000, "b"))]);
     let draw = |more: &[&str]| folder.refam(&[&["export", "m.fam", "--to", "svg"], more].concat());

@@ -11,7 +11,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::outline::{Outline, Written};
-use super::{Model, OriginId, StateGraph, StateId, Transition};
+use super::{ActionKind, Model, OriginId, StateGraph, StateId, Transition};
 use crate::Location;
 use crate::features::Expr;
 
@@ -170,7 +170,10 @@ impl Schematic {
         };
         let step = graph.transition(super::TransitionId::new(id));
         let [source, target] = [step.source, step.target].map(|state| &self.places[state.index()].name);
-        let written = Written::new(source, graph.action(step.action).label(), target);
+        let (action, unhidden) = (graph.action(step.action), graph.unhidden_action(step.id));
+        let is_hidden = action != unhidden && action.kind() == ActionKind::Internal;
+        let label = if is_hidden { format!("{} (hidden)", unhidden.label()) } else { action.label().into() };
+        let written = Written::new(source, &label, target);
         Cow::Owned(Written { guard: graph.guard(step).clone(), ..written })
     }
 

@@ -29,10 +29,17 @@ impl Schematic {
             let own = component.and_then(|at| schematic.components.get_mut(at));
             own.map_or(&mut schematic.declarations, |own| &mut own.declarations).push(text.clone());
         }
-        // A written transition has a rule for each value of its parameters.
+        // A written transition has a rule for each value of its parameters. In a GraphWalker model it also has one
+        // for each vertex that jumps to its source, which is drawn only for the start.
         let mut drawn = HashSet::new();
         for rule in &network.rules {
-            let Some(origin) = rule.origin.filter(|&origin| drawn.insert(origin)) else { continue };
+            let Some(origin) = rule.origin else { continue };
+            let is_first = drawn.insert((origin, false));
+            let starts =
+                rule.source == network.components[rule.component].initial && drawn.insert((origin, true));
+            if !is_first && !starts {
+                continue;
+            }
             let first = schematic.components[rule.component].places.start;
             let place = |local| first + network.components[rule.component].written_state(local);
             let line = schematic.line(origin, place(rule.source), place(rule.target));

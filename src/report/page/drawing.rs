@@ -50,7 +50,8 @@ fn instances(instances: &Instances, name: &str) -> Markup {
 fn figure(figure: &Figure, name_of_model: &str, is_hidden: bool) -> Markup {
     let Figure { group, name, presence, panel, listing, .. } = figure;
     html! {
-        figure class={ (group.class) @if !name.is_empty() { " named" } } data-guards=[group.numbers("guards")] hidden[is_hidden] {
+        figure class={ (group.class) @if !name.is_empty() { " named" } }
+            data-guards=[group.numbers("guards")] hidden[is_hidden] {
             @if !name.is_empty() || presence.is_some() {
                 figcaption { b { (name) } @if let Some(presence) = presence { " " (presence) } }
             }

@@ -101,7 +101,11 @@ pub(super) fn table<const N: usize>(
                 summary { (heading) " " span.count { (grouped(count)) } }
                 table.rows {
                     thead { tr { @for column in columns { th scope="col" { (column) } } } }
-                    tbody { @for row in rows.take(MOST_ROWS) { tr { @for (cell, column) in row.into_iter().zip(columns) { td data-column=(column) { (cell) } } } } }
+                    tbody {
+                        @for row in rows.take(MOST_ROWS) {
+                            tr { @for (cell, column) in row.iter().zip(columns) { td data-column=(column) { (cell) } } }
+                        }
+                    }
                 }
                 @if count > MOST_ROWS { p.note { "These are the first " (MOST_ROWS) "." } }
             }

@@ -97,7 +97,8 @@ impl Report<'_> {
                     button #complete { "Complete to a product" }
                     button #release { "Reset" }
                     // A browser must not restore these after Back, since it would not tell the script.
-                    input #feature-filter type="search" placeholder="Find a feature" aria-label="Find a feature" autocomplete="off";
+                    input #feature-filter type="search" placeholder="Find a feature"
+                        aria-label="Find a feature" autocomplete="off";
                     @if let Some(products) = self.scope.products() {
                         label {
                             "Listed product "

@@ -23,7 +23,8 @@ impl Report<'_> {
                 (PreEscaped(include_str!("walker.html")))
                 // Only a file that lists its states has names for them that a reader would know.
                 @if self.model.is_flat() && subject.explored.is_some() {
-                    input #state list="state-names" placeholder="Start from another state" aria-label="Start from another state" autocomplete="off";
+                    input #state list="state-names" placeholder="Start from another state"
+                        aria-label="Start from another state" autocomplete="off";
                     datalist #state-names {}
                 }
             }

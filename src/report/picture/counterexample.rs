@@ -52,6 +52,24 @@ pub(in crate::report) fn steps(found: &Counterexample) -> Vec<Step> {
     steps
 }
 
+/// Where a side is at the start, and after each of the [`steps`] that it can take.
+pub(in crate::report) struct Stops {
+    stops: Vec<Stop>,
+    /// Positions among those. While one side takes hidden steps, the other stays at its stop.
+    by_step: Vec<usize>,
+}
+
+impl Stops {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Stop> {
+        self.by_step.iter().map(|&at| &self.stops[at])
+    }
+
+    /// Each stop once, with the number of steps that the side is there.
+    fn distinct(&self) -> impl Iterator<Item = (&Stop, usize)> {
+        self.by_step.chunk_by(|a, b| a == b).map(|same| (&self.stops[same[0]], same.len()))
+    }
+}
+
 /// One side of a question, with the transitions that its products have.
 pub(in crate::report) struct Side<'a> {
     pub graph: &'a StateGraph,
@@ -112,7 +130,7 @@ impl<'a> Side<'a> {
             marks: &marks,
         };
         let mut sheet = painter.sheet(&self.involved(found, shows, &marks), room, Medium::File, limits)?;
-        if self.semantics == Semantics::Fm && self.is_partial() && stops.len() > steps(found).len() {
+        if self.semantics == Semantics::Fm && self.is_partial() && stops.iter().len() > steps(found).len() {
             sheet.note += " Some product has each marked step, but none shows all of the counterexample.";
         }
         if schematic.is_graph() && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
@@ -123,14 +141,7 @@ impl<'a> Side<'a> {
         Ok(Replay { heading, sheet, stops })
     }
 
-    /// Where this side is at the start, and after each of the [`steps`] that it can take.
-    fn stops(
-        &self,
-        found: &Counterexample,
-        position: usize,
-        shows: bool,
-        limits: &Limits,
-    ) -> Result<Vec<Stop>> {
+    fn stops(&self, found: &Counterexample, position: usize, shows: bool, limits: &Limits) -> Result<Stops> {
         let within = found.grounds.as_ref().and_then(|grounds| grounds.runs[position].as_ref());
         let variant = |has: fn(&Modality) -> bool| {
             Variant::with_guards(self.graph, self.modalities.iter().map(has).collect()).within(within)
@@ -139,45 +150,49 @@ impl<'a> Side<'a> {
         let variants = if self.semantics == Semantics::Must { [&must, &may] } else { [&may, &must] };
         let along_trace = found.walk(variants, shows, limits)?;
 
-        let mut stops = along_trace[..1].to_vec();
+        let (mut stops, mut by_step) = (Vec::new(), vec![0]);
         if let Some(run) = found.run.as_ref().filter(|_| shows) {
             let mut state = self.graph.initial();
-            stops = vec![Stop { states: vec![state], transitions: Vec::new() }];
+            stops.push(Stop { states: vec![state], transitions: Vec::new() });
             for step in &run.steps {
                 state = step.transition.map_or(state, |transition| transition.target);
+                by_step.push(stops.len());
                 stops.push(Stop { states: vec![state], transitions: step.transition.into_iter().collect() });
             }
         }
-        for step in &steps(found)[stops.len() - 1..] {
-            let Some(Stop { states, transitions }) = along_trace.get(step.observed) else { break };
-            let transitions = if step.is_hidden { Vec::new() } else { transitions.clone() };
-            stops.push(Stop { states: states.clone(), transitions });
-        }
-        Ok(stops)
+        let rest = steps(found).into_iter().skip(by_step.len() - 1).map(|step| step.observed);
+        by_step.extend(
+            rest.take_while(|&observed| observed < along_trace.len()).map(|observed| stops.len() + observed),
+        );
+        stops.extend(along_trace);
+        Ok(Stops { stops, by_step })
     }
 
-    fn marks(&self, found: &Counterexample, stops: &[Stop], shows: bool) -> Marks {
+    fn marks(&self, found: &Counterexample, stops: &Stops, shows: bool) -> Marks {
         let (graph, schematic, mut marks) = (self.graph, &self.schematic, Marks::default());
         let places = |stop: &Stop, most: usize| {
             Vec::from_iter(once_each(
                 stop.states.iter().take(most).flat_map(|&state| schematic.places_of(graph, state)),
             ))
         };
-        for (number, stop) in stops.iter().enumerate() {
-            for place in places(stop, usize::MAX) {
-                marks.visits.entry(place).or_default().push(number);
+        let (mut numbers, mut latest) = (0..0, Vec::new());
+        for (stop, count) in stops.distinct() {
+            numbers = numbers.end..numbers.end + count;
+            marks.ends = places(stop, usize::MAX);
+            for &place in &marks.ends {
+                marks.visits.entry(place).or_default().extend(numbers.clone());
             }
             for line in once_each(stop.transitions.iter().flat_map(|&step| schematic.lines_of(graph, step))) {
-                marks.steps.entry(line).or_default().push(number);
+                marks.steps.entry(line).or_default().push(numbers.start);
             }
+            latest.push(places(stop, STATES_OF_A_STEP));
         }
         let sources = found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);
         marks.telling = sources.filter_map(|source| Some(source.origin?.index())).collect();
         let lines = schematic.components.iter().flat_map(|component| &component.lines);
         let telling = lines.filter(|line| marks.telling.contains(&line.id));
         marks.focus = telling.flat_map(|line| [line.source, line.target]).take(MOST_STATES / 2).collect();
-        marks.focus.extend(stops.iter().rev().flat_map(|stop| places(stop, STATES_OF_A_STEP)));
-        marks.ends = stops.last().map(|stop| places(stop, usize::MAX)).unwrap_or_default();
+        marks.focus.extend(latest.into_iter().rev().flatten());
         marks
     }
 
@@ -205,8 +220,7 @@ impl<'a> Side<'a> {
 pub(in crate::report) struct Replay {
     pub heading: String,
     pub sheet: Sheet,
-    /// Where it is at the start, and after each of the [`steps`] that it can take.
-    pub stops: Vec<Stop>,
+    pub stops: Stops,
 }
 
 /// The run of `found` as a table, and the lines at which its sides part. Each may be empty.

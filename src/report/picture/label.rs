@@ -56,7 +56,9 @@ impl Label {
                 row.push((class, text.clone()));
                 continue;
             }
-            for (at, part) in wrap(text, room, most).into_iter().enumerate() {
+            // A name is better a little too wide than broken.
+            let own_room = if text.contains(' ') { room } else { 1.4 * room };
+            for (at, part) in wrap(text, own_room, most).into_iter().enumerate() {
                 let has_words = row.last().is_some_and(|last| !["sign", "number"].contains(&last.0));
                 let used: f64 = row.iter().map(|span| width(&span.1)).sum();
                 if at > 0 || has_words && used + width(text) > room + width(INDENT) {

@@ -1,5 +1,6 @@
 //! Pictures as SVG files that need no script, no font file and no other program.
 
+mod arrows;
 mod component;
 pub(super) mod counterexample;
 pub(super) mod figure;

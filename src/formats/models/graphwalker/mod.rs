@@ -217,6 +217,8 @@ impl<'a> Walk<'a> {
             let ends = source.into_iter().chain([target]).map(|end| self.vertices[end].element);
             let ids = ends.chain([edge, &graph.own]).flat_map(Element::requirements);
             written.requirements = once_each(ids).map(String::from).collect();
+            written.updates =
+                edge.actions().iter().map(|it| it.trim().trim_end_matches(';').into()).collect();
             written.weight = edge.weight.filter(|&weight| weight > 0.0);
             let origin = self.network.add_written(self.at(edge), written, wording);
             self.marked.add_edge(edge, origin, model, source.into_iter().chain([target]));

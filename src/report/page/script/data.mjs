@@ -24,7 +24,8 @@
  * A component or a variable. Its `presence` is a guard, and a guard is a position in `Family.guards`. The first
  * guard always holds.
  * @typedef {{name: string, isVariable: boolean, presence: number}} Part
- * @typedef {{parts: Part[], guards: string[]} & ({listed: ListedStates} | {network: import("./network.mjs").Network})} Model
+ * @typedef {{listed: ListedStates} | {network: import("./network.mjs").Network}} Behaviour
+ * @typedef {{parts: Part[], guards: string[]} & Behaviour} Model
  */
 
 /**
@@ -34,7 +35,8 @@
  * @property {string[][]} values
  * @property {number[][]} places
  * @property {number[]} finals The guard of the products in which it is final.
- * @property {[action: number, guard: number, target: number, ...lines: number[]][][]} outgoing Only for the first states.
+ * @property {[action: number, guard: number, target: number, ...lines: number[]][][]} outgoing
+ *   Missing or null for the states at the edge of what the page knows.
  */
 
 /**

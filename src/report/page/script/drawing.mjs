@@ -26,8 +26,9 @@ export class Drawing {
    * @param {Set<number> | null} reachable The places that are not faded, if that is known.
    */
   configure(configuration, reachable) {
+    const { guards } = configuration.family;
     for (const part of all(this.frame, "[data-guards]")) {
-      const own = numbers(part.dataset.guards).map((guard) => configuration.modality(configuration.family.guards[guard]));
+      const own = numbers(part.dataset.guards).map((guard) => configuration.modality(guards[guard]));
       const modality = MODALITIES.find((it) => own.includes(it)) ?? "prohibited";
       for (const it of MODALITIES) part.classList.toggle(it, it === modality);
       if (part.matches(".label")) for (const sign of all(part, ".sign")) sign.textContent = SIGNS[modality];
@@ -66,7 +67,8 @@ export function showLatest(frame) {
     if (!instances.querySelector(".moved:not([hidden])")) turnTo(instances.querySelector(".moved"));
   }
   const first = moved.find((component) => !component.hasAttribute("hidden")) ?? frame;
-  const [line, state] = [first.querySelector(".listing :is(.now, .telling)"), first.querySelector(".state.now:not(:has(.composite))")];
+  const line = first.querySelector(".listing :is(.now, .telling)");
+  const state = first.querySelector(".state.now:not(:has(.composite))");
   if (first !== frame) reveal(frame, first);
   if (state) reveal(state.closest(".picture") ?? frame, state);
   if (first !== frame || frame.querySelectorAll(".component").length === 1) reveal(frame, line ?? state);

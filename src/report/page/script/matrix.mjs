@@ -98,7 +98,8 @@ export class MatrixView {
       return make("th", { scope: "col", title: `${name}: ${listed(features, 40)}` }, name);
     });
     const rows = tests.map((test) => {
-      const heading = make("th", { scope: "row", title: `${test.id}: ${test.about}` }, make("code", {}, test.id), make("small", {}, test.about));
+      const name = [make("code", {}, test.id), make("small", {}, test.about)];
+      const heading = make("th", { scope: "row", title: `${test.id}: ${test.about}` }, ...name);
       const reasons = new Map(test.cells);
       return make("tr", {}, heading, ...products.map((at) => this.cell(test, at, reasons.get(at))));
     });

@@ -11,13 +11,20 @@ import { Variables } from "./variables.mjs";
 /**
  * What `src/model/compose/export.rs` writes.
  * @typedef {object} Network
- * @property {{states: string[], locals: {written: number, final: number}[], initial: number, presence: number}[]} components
- *   The local states are the written ones, and then those between an input and its reply.
+ * @property {Component[]} components
  * @property {Variable[]} variables
  * @property {{name: string, isHidden: boolean, listeners: number[], isOpen: boolean}[]} channels
  * @property {string[]} symbols
  * @property {NetworkRule[]} rules
  * @property {Record<string, boolean>} hidden Whether the user hides an action: with its arguments, or else without.
+ */
+
+/**
+ * @typedef {object} Component
+ * @property {string[]} states
+ * @property {{written: number, final: number}[]} locals The written states, and then those before a reply.
+ * @property {number} initial
+ * @property {number} presence
  */
 
 /**

@@ -12,7 +12,11 @@ import { showValues } from "./valuation.mjs";
 /** @param {Element} counterexample */
 export function enableSteps(counterexample) {
   const buttons = all(counterexample, "[data-step]");
-  const sides = all(counterexample, ".side").map((side) => ({ side, .../** @type {Stops} */ (JSON.parse(side.dataset.stops ?? "")) }));
+  const sides = all(counterexample, ".side").map((side) => {
+    /** @type {Stops} */
+    const { parts, stops } = JSON.parse(side.dataset.stops ?? "");
+    return { side, parts, stops };
+  });
   const marks = all(counterexample, ".sheet :is([data-steps], .telling)").map((part) => ({
     part,
     steps: numbers(part.dataset.steps),

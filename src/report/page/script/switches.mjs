@@ -49,7 +49,9 @@ export class Switches {
   restore() {
     /** @type {Map<string, boolean>} */
     const kept = new Map(history.state?.choices);
-    const choices = this.family.features.flatMap(({ name }, at) => (kept.has(name) ? [kept.get(name) ? at + 1 : -at - 1] : []));
+    const choices = this.family.features.flatMap(({ name }, at) => {
+      return kept.has(name) ? [kept.get(name) ? at + 1 : -at - 1] : [];
+    });
     if (choices.length > 0) this.choose(choices);
   }
 
@@ -165,7 +167,8 @@ export class Switches {
     });
     let depth = 0;
     for (let up = features[at].parent; up !== null && depth < 6; up = features[up].parent) depth++;
-    const label = make("span", { style: `padding-left:${depth * 12}px`, title: name }, make("b", {}, name), make("small", {}));
+    const style = `padding-left:${depth * 12}px`;
+    const label = make("span", { style, title: name }, make("b", {}, name), make("small", {}));
     const group = make("div", { class: "settings", role: "radiogroup", "aria-label": name }, ...settings);
     return make("div", { class: "feature", "data-feature": String(at) }, label, group);
   }

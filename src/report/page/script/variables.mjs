@@ -7,8 +7,10 @@ import { UNSET, WrongStep, evaluate } from "./term.mjs";
 /**
  * An array is a run of scalars. A queue is its length, and then its items.
  * @typedef {{kind: "bool"} | {kind: "range", low: string, high: string} | {kind: "symbols", members: number[]}} Domain
- * @typedef {{name: string, role: "scalar" | "length" | "item", domain: Domain, initial: string, saturates: boolean}} Variable
- * @typedef {{operation: "Assign" | "Push" | "Pop" | "Clear", start: number, offset: Term, width: number, value: Term}} Update
+ * @typedef {"scalar" | "length" | "item"} Role
+ * @typedef {"Assign" | "Push" | "Pop" | "Clear"} Operation
+ * @typedef {{name: string, role: Role, domain: Domain, initial: string, saturates: boolean}} Variable
+ * @typedef {{operation: Operation, start: number, offset: Term, width: number, value: Term}} Update
  */
 
 /** @param {bigint} value @param {Domain} domain */

@@ -49,12 +49,12 @@ export class Walk {
   /**
    * Goes on with other products, from the last step that one of them can come to.
    * @param {Configuration} configuration
-   * @returns {Step<State>[]} The steps that are taken back.
+   * @returns {Step<State> | undefined} The earliest step that is taken back, if any.
    */
   configure(configuration) {
     this.configuration = configuration;
-    const lost = [];
-    while (!configuration.allowsAll(this.decided())) lost.unshift(...this.steps.splice(-1));
+    let lost;
+    while (!configuration.allowsAll(this.decided())) lost = this.steps.pop();
     return lost;
   }
 
@@ -72,7 +72,9 @@ export class Walk {
     const pending = [[]];
     for (let next = pending.pop(); next; next = pending.pop()) {
       const [needs, decided] = [next, new Set(next)];
-      const isPossible = (/** @type {number} */ literal) => this.configuration.allowsAll([...assumed, ...needs, literal]);
+      const isPossible = (/** @type {number} */ literal) => {
+        return this.configuration.allowsAll([...assumed, ...needs, literal]);
+      };
       const result = compute((guard) => {
         const literal = this.configuration.family.guards[guard];
         if (decided.has(literal) || decided.has(-literal)) return decided.has(literal);

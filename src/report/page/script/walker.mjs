@@ -17,8 +17,8 @@ const MOST_OFFERS = 200;
 const MOST_TAKEN = 200;
 
 const EDGE =
-  "The page ends here, but the model may not: the steps from this state are not in the page, " +
-  "since the model is too large. Go back, or go on with `refam simulate`.";
+  "The page ends here, but the model may not: it is too large, so the page lacks the steps from this state. " +
+  "That does not mean a deadlock.";
 const ENDINGS = {
   all: "The run ends here, in a final state.",
   some: "No step is possible. The state is final for some of these products, and a deadlock for the others.",
@@ -51,10 +51,10 @@ export class Walker {
   /** @param {Configuration} configuration */
   configure(configuration) {
     const lost = this.walk.configure(configuration);
-    const { guards } = configuration.family;
-    const reachable = this.walk.machine.reachablePlaces((guard) => configuration.allows(guards[guard]));
-    this.drawing.configure(configuration, reachable);
-    this.show(lost.length > 0 ? `These products cannot take ${lost[0].action}, so the walk went back to before it.` : "");
+    const { features, guards } = configuration.family;
+    const mayHold = (/** @type {number} */ guard) => configuration.allows(guards[guard]);
+    this.drawing.configure(configuration, features.length > 0 ? this.walk.machine.reachablePlaces(mayHold) : null);
+    this.show(lost && `These products cannot take ${lost.action}, so the walk went back to before it.`);
   }
 
   /** @param {State} state */
@@ -80,7 +80,7 @@ export class Walker {
     event.preventDefault();
   }
 
-  /** @private @param {string} news */
+  /** @private @param {string} [news] */
   show(news = "") {
     const { walk } = this;
     const { machine, steps, configuration } = walk;
@@ -147,8 +147,10 @@ export class Walker {
   offer(step, isFirst) {
     const { machine } = this.walk;
     const { target } = step;
-    const changed = target === null ? [] : changes(this.model.parts, machine.values(this.walk.state()), machine.values(target));
-    const needs = step.needs.length > 0 ? `if ${this.spell(step.needs)}${step.hasOtherCases ? "; one case of many" : ""}` : "";
+    const state = this.walk.state();
+    const changed = changes(this.model.parts, machine.values(state), machine.values(target ?? state));
+    const others = step.hasOtherCases ? "; one case of many" : "";
+    const needs = step.needs.length > 0 ? `if ${this.spell(step.needs)}${others}` : "";
     const button = make(
       "button",
       { tabindex: isFirst ? "0" : "-1", "aria-disabled": String(target === null) },
@@ -166,7 +168,9 @@ export class Walker {
     for (const type of ["pointerenter", "focus"]) {
       button.addEventListener(type, () => this.drawing.markLines("offered", step.lines));
     }
-    for (const type of ["pointerleave", "blur"]) button.addEventListener(type, () => this.drawing.markLines("offered", []));
+    for (const type of ["pointerleave", "blur"]) {
+      button.addEventListener(type, () => this.drawing.markLines("offered", []));
+    }
     return button;
   }
 
@@ -175,7 +179,8 @@ export class Walker {
     const { steps, configuration } = this.walk;
     const first = Math.max(steps.length - MOST_TAKEN, 0);
     const buttons = steps.slice(first).map((step, at) => {
-      const attributes = { class: step.isHidden ? "chip hidden" : "chip", title: "Go back to just after this step", tabindex: "-1" };
+      const kind = step.isHidden ? "chip hidden" : "chip";
+      const attributes = { class: kind, title: "Go back to just after this step", tabindex: "-1" };
       const button = make("button", attributes, `${first + at + 1}: ${step.action}`);
       button.addEventListener("click", () => this.goBack(first + at + 1));
       return button;
