@@ -21,6 +21,8 @@ pub(crate) struct Mark {
     pub origins: Vec<OriginId>,
     /// Whether every run passes it as it starts.
     pub is_at_start: bool,
+    /// Whether its id is just the name of a use case or an activity that was given none.
+    pub is_by_name: bool,
 }
 
 impl Mark {
@@ -32,7 +34,7 @@ impl Mark {
         item: String,
     ) -> Self {
         let ids = ids.into_iter().map(|id| normalise(id.as_ref()).into()).collect();
-        Self { ids, location, kind, item, origins: Vec::new(), is_at_start: false }
+        Self { ids, location, kind, item, origins: Vec::new(), is_at_start: false, is_by_name: false }
     }
 
     /// The mark on the written transition `origin`, which is shown as `item`.
@@ -84,13 +86,15 @@ impl Marks {
     }
 
     /// The ids of the marks that `step` of a whole `graph` covers, for a model that is made from that graph.
+    /// A mere name is left out, since it may be just that of the file.
     pub fn ids_of(&self, graph: &StateGraph, step: Transition) -> Vec<&str> {
         if self.all.is_empty() {
             return Vec::new();
         }
         let finished = graph.origins(step.id).filter(|&origin| graph.finishes(step, origin));
         let marks = finished.flat_map(|origin| self.passed_by(graph, origin));
-        once_each(marks.flat_map(|at| &self.all[at].ids).map(String::as_str)).collect()
+        let marks = marks.map(|at| &self.all[at]).filter(|mark| !mark.is_by_name);
+        once_each(marks.flat_map(|mark| &mark.ids).map(String::as_str)).collect()
     }
 
     /// The positions of the marks that every run passes.

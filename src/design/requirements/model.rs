@@ -1,9 +1,12 @@
 //! Requirements as the flows of one model, whose steps are marked with their ids.
 
+use hashbrown::HashSet;
+
 use super::Requirements;
 use crate::Result;
 use crate::design::activity::{FlowMarks, Flows, Kind};
 use crate::model::requirements::Mark;
+use crate::text::normalise;
 
 impl Requirements {
     /// The flows, of which any one runs, and the marks that their steps pass.
@@ -28,6 +31,12 @@ impl Requirements {
             }
             let end = format!("the end of {}", heading.name);
             marks.push(Mark::new([heading.key()], heading.location.clone(), "end", end));
+        }
+        let without_id =
+            self.all.iter().map(|requirement| &requirement.heading).filter(|heading| heading.id.is_none());
+        let names = HashSet::<_>::from_iter(without_id.map(|heading| normalise(heading.key())));
+        for mark in &mut marks {
+            mark.is_by_name = names.contains(mark.ids[0].as_str());
         }
         Ok((Flows::new(flows, positions)?, marks))
     }
