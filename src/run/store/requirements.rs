@@ -121,10 +121,14 @@ impl Store {
             })?;
             table.add(name.clone(), features.clone(), own, |test| verdicts.get(test));
         }
-        match first {
-            Some(_) => Ok(table.finish()),
-            None => Err(self.needs_model(format!("the build `{build}` has no result of a test"))),
+        if first.is_some() {
+            return Ok(table.finish());
         }
+        let error = self.needs_model(format!("the build `{build}` has no result of a test"));
+        Err(match self.simulated_warning(build).filter(|_| !simulated) {
+            Some(warning) => error.with_help(warning.message()),
+            None => error,
+        })
     }
 
     fn needs_model(&self, message: String) -> Error {
