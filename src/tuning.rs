@@ -259,10 +259,12 @@ pub(crate) const STEPS_TO_LOOK_FOR_ERRORS: usize = 200_000;
 /// The least that is spent on making a counterexample the shortest, in a model that has no whole graph.
 pub(crate) const STEPS_FOR_A_SHORTEST_TRACE: usize = 300_000;
 
-/// The transitions that may be looked at to shorten a run in such a model: first by leaving hidden steps out,
-/// and then by exploring breadth first. Together they take a fraction of a second at most.
-pub(crate) const STEPS_TO_DROP_HIDDEN_STEPS: usize = 1_000_000;
-pub(crate) const STEPS_FOR_A_SHORTEST_RUN: usize = 50_000;
+/// The transitions that may be looked at in each stage of shortening a run in such a model: by leaving hidden
+/// steps out, by exploring breadth first with the hidden steps that are left, and by doing so with all. The last
+/// seldom gains anything in a large model, and always spends its budget there.
+pub(crate) const STEPS_TO_DROP_HIDDEN_STEPS: usize = 2_000_000;
+pub(crate) const STEPS_TO_REORDER_HIDDEN_STEPS: usize = 200_000;
+pub(crate) const STEPS_FOR_A_SHORTEST_RUN: usize = 20_000;
 
 /// Of the states that hidden steps lead to, this many are asked why they cannot take a step, or fewer if they
 /// would look at more than this many lines together.

@@ -85,7 +85,8 @@ impl Violation<'_> {
         obstacles.into_iter().map(line).collect()
     }
 
-    /// The lines that took the last input, and the hidden steps from there to the `expected` ones, or to rest.
+    /// The lines that took the last input and gave the last output, and the hidden steps on the way to the
+    /// `expected` ones, or to rest.
     fn leading_lines(
         &self,
         product: &ProductModel,
@@ -101,13 +102,13 @@ impl Violation<'_> {
         let mut lines = Vec::new();
         for goal in goals.into_iter().take(LINES_SHOWN) {
             let Some(path) = self.path_to(goal, product, events)? else { continue };
-            for (at, &step) in path.steps.iter().flatten().enumerate() {
-                let remark = match step.action {
-                    ActionId::TAU => "hidden".into(),
-                    action if at == 0 && graph.action(action).is_refusable() => {
-                        format!("took {}", graph.action(action))
-                    }
-                    _ if at == 0 => "came before".into(),
+            let steps = Vec::from_iter(path.steps.into_iter().flatten());
+            let last_visible = steps.iter().rposition(|step| step.action != ActionId::TAU);
+            for (at, step) in steps.into_iter().enumerate() {
+                let remark = match graph.action(step.action) {
+                    _ if step.action == ActionId::TAU => "hidden".into(),
+                    action if action.is_refusable() => format!("took {action}"),
+                    action if Some(at) == last_visible => format!("gave {action}"),
                     _ => continue,
                 };
                 let with_remark = |line| Line { remark: Some(remark.clone()), ..line };
@@ -136,7 +137,7 @@ fn lines_of(product: &ProductModel, step: Transition) -> Vec<Line> {
     let graph = product.graph();
     if product.enables(step) {
         let taken = |origin| Line { origin, remark: None, taken_in: Some(step) };
-        return graph.origins(step.id).map(taken).collect();
+        return graph.telling_origins(step).into_iter().map(taken).collect();
     }
     let lacking = |origin| Line { origin, remark: Some(NOT_IN_PRODUCT.into()), taken_in: None };
     graph.lacking_origins(step.id, Some(product.product())).into_iter().map(lacking).collect()

@@ -87,11 +87,18 @@ fn a_divergence_and_a_livelock_show_their_loop() {
 
 #[test]
 fn a_run_that_was_found_on_demand_has_no_needless_hidden_step() {
-    let noise = "var bit{i} : bool = false\ns -> s : flip{i} do bit{i} = !bit{i}\n";
-    let noise = String::from_iter((0..30).map(|at| noise.replace("{i}", &at.to_string())));
-    let folder = folder(&format!("{}\n{noise}", WINDS.replace("40", "12")), SILENT);
-    let found = counterexample(&folder, "--relation weak-trace --only ring --first");
-    assert_eq!(each(&found["steps"], "action"), json!([vec!["wind"; 12], vec!["ring"]].concat()));
+    let model = "var bit : bool[20] = false\nvar n : 0..10 = 0\ninitial s\ns -> s : flip(k: 0..19) do bit[k] = !bit[k]\n\
+                 s -> s : wind when n < 10 & bit[n % 2] do n = n + 1\ns -> t : ask? when n == 10 & bit[17]\nt -> t : poll";
+    let folder = folder(model, "initial s\ns -> t : ask?\nt -> s : reply!");
+    for options in ["--only ask,reply", "--hide flip,wind --relation weak-trace"] {
+        let found = counterexample(&folder, &format!("{options} --first"));
+        let mut actions = Vec::from_iter(
+            found["steps"].as_array().unwrap().iter().map(|it| it["action"].as_str().unwrap()),
+        );
+        assert_eq!(actions.split_off(13), ["ask?", "poll"]);
+        actions.sort_unstable();
+        assert_eq!(actions, [vec!["flip(0)", "flip(1)", "flip(17)"], vec!["wind"; 10]].concat());
+    }
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Run {
         let start = with_distinct_names(graph.valuation(path.start));
         let mut current = start.clone();
         let mut step = |transition: Option<Transition>| {
-            let Some(Transition { id, action, target, .. }) = transition else {
+            let Some(step @ Transition { id, action, target, .. }) = transition else {
                 return RunStep::quiescence();
             };
             let mut changes = Vec::new();
@@ -89,7 +89,11 @@ impl Run {
             RunStep {
                 action: graph.unhidden_action(id).clone(),
                 observed: graph.action(action).clone(),
-                sources: graph.origins(id).map(|origin| graph.source_line(origin)).collect(),
+                sources: graph
+                    .telling_origins(step)
+                    .into_iter()
+                    .map(|origin| graph.source_line(origin))
+                    .collect(),
                 changes,
                 transition,
             }
@@ -121,6 +125,14 @@ impl RunStep {
 }
 
 impl StateGraph {
+    /// The origins of `step`, without the initial transitions that a state diagram adds to its first steps.
+    pub(crate) fn telling_origins(&self, step: Transition) -> Vec<OriginId> {
+        let is_first = step.source == self.initial() || self.owes_output(step.source);
+        let starting = self.model.chart().filter(|_| is_first).map_or(&[][..], |chart| &chart.start);
+        let own = Vec::from_iter(self.origins(step.id).filter(|origin| !starting.contains(origin)));
+        if own.is_empty() { self.origins(step.id).collect() } else { own }
+    }
+
     pub(crate) fn source_line(&self, origin: OriginId) -> SourceLine {
         let written = self.as_written(origin);
         let transition = format!("{} -> {} : {}", written.source, written.target, written.label());

@@ -2,19 +2,19 @@
 //!
 //! Such a run is the shortest only among the states that the search came through. Two things give it better
 //! ones. Hidden steps are left out, many at once and then fewer, wherever the other steps can still be taken
-//! and still show the counterexample (delta debugging; Zeller and Hildebrandt, 2002). Then the states near
-//! the start are explored breadth first. Each has a budget, and the run is the shortest among what they find.
+//! and still show the counterexample (delta debugging): first all that have one name, and then by position.
+//! And states are explored breadth first: first by the hidden steps that are left, and then by all. Each
+//! stage has a budget, and the run is the shortest among what they find.
 
-use std::ops::Range;
-
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::confirm::Observer;
-use super::variant::Variant;
+use super::variant::{States, Variant};
 use super::{Counterexample, Evidence, Grounds};
+use crate::distinct::once_each;
 use crate::features::Product;
 use crate::model::run::{Path, Route};
-use crate::model::{ActionId, ActionKind, Explorer, Run, StateId, Transition};
+use crate::model::{Action, ActionId, ActionKind, Explorer, Run, StateId, Transition};
 use crate::{Limits, tuning};
 
 impl Counterexample {
@@ -39,14 +39,18 @@ impl Counterexample {
             explorer: Explorer::of_product(graph.model(), product, limits).ok()?,
             product,
             holds: Vec::new(),
-            livelocks: HashSet::new(),
+            kept: HashSet::new(),
+            longest_livelock: 0,
             steps_left: usize::MAX,
         };
         let path = shortener.adopt(run, &Variant::new(graph, product).within(Some(found_states)))?;
+        let path = shortener.without_needless_names(path);
+        let names = shortener.hidden_names(&path);
+        let path = shortener.explore_breadth_first(path, Some(&names.into_iter().collect()), limits);
         let path = shortener.without_needless_steps(path);
-        let mut states = shortener.explore_breadth_first(&path, limits);
+        let path = shortener.explore_breadth_first(path, None, limits);
+        let mut states = shortener.kept;
         states.extend(path.steps.iter().flatten().map(|step| step.target).chain([path.start]));
-        states.extend(shortener.livelocks);
 
         let mut better = Grounds::of_trace(grounds.graphs.clone());
         better.graphs[side] = shortener.explorer.into_part();
@@ -61,8 +65,10 @@ struct Shortener<'a> {
     product: &'a Product,
     /// By `GuardId`.
     holds: Vec<bool>,
-    /// The states of the livelocks in which the first run is at rest.
-    livelocks: HashSet<StateId>,
+    /// The states among which the new run will be looked for. All are expanded.
+    kept: HashSet<StateId>,
+    /// The states of the livelocks in which the first run is at rest. Larger ones are not looked for.
+    longest_livelock: usize,
     /// How many more transitions may be looked at.
     steps_left: usize,
 }
@@ -103,20 +109,50 @@ impl Shortener<'_> {
         for state in old.closure(resting.into_iter().filter(|&state| !old.is_stable(state)).collect()) {
             let state = self.explorer.copy_state(old.graph, state);
             self.successors(state)?;
-            self.livelocks.insert(state);
+            self.kept.insert(state);
+            self.longest_livelock += 1;
         }
         Some(path)
     }
 
-    fn without_needless_steps(&mut self, mut path: Path) -> Path {
+    fn name_of(&self, step: Transition) -> &Action {
+        self.explorer.graph().unhidden_action(step.id)
+    }
+
+    fn hidden_names(&self, path: &Path) -> Vec<Action> {
+        let hidden = path.steps.iter().flatten().filter(|step| step.action == ActionId::TAU);
+        once_each(hidden.map(|&step| self.name_of(step))).cloned().collect()
+    }
+
+    fn without_needless_names(&mut self, path: Path) -> Path {
+        self.minimised(path, |shortener, path| {
+            let names = shortener.hidden_names(path);
+            let numbers: HashMap<_, _> = names.iter().zip(0..).collect();
+            let number = |step: Transition| numbers.get(shortener.name_of(step)).copied();
+            path.steps.iter().map(|step| step.filter(is_hidden).and_then(number)).collect()
+        })
+    }
+
+    fn without_needless_steps(&mut self, path: Path) -> Path {
+        self.minimised(path, |_, path| {
+            let mut numbers = 0..;
+            path.steps.iter().map(|step| step.filter(is_hidden).and_then(|_| numbers.next())).collect()
+        })
+    }
+
+    /// `path` without the groups of hidden steps that it does not need. `groups_of` numbers the group of each.
+    fn minimised(&mut self, mut path: Path, groups_of: fn(&Self, &Path) -> Vec<Option<usize>>) -> Path {
         self.steps_left = tuning::STEPS_TO_DROP_HIDDEN_STEPS;
-        let mut stride = path.steps.len().next_power_of_two();
+        let count = |groups: &[Option<usize>]| groups.iter().flatten().max().map_or(0, |last| last + 1);
+        let mut groups = groups_of(self, &path);
+        let mut stride = count(&groups).next_power_of_two();
         while stride > 0 && self.steps_left > 0 {
             let (length, mut first) = (path.steps.len(), 0);
-            while first < path.steps.len() && self.steps_left > 0 {
-                let dropped = first..path.steps.len().min(first + stride);
-                match self.without(&path, dropped).filter(|shorter| self.shows(shorter)) {
-                    Some(shorter) => path = shorter,
+            while first < count(&groups) && self.steps_left > 0 {
+                let is_dropped =
+                    |at: usize| groups[at].is_some_and(|it| (first..first + stride).contains(&it));
+                match self.without(&path, is_dropped).filter(|shorter| self.shows(shorter)) {
+                    Some(shorter) => (groups, path) = (groups_of(self, &shorter), shorter),
                     None => first += stride,
                 }
             }
@@ -128,33 +164,28 @@ impl Shortener<'_> {
         path
     }
 
-    /// `path` without the hidden steps among the `dropped`, and without the later ones that needed them.
-    /// `None` if there are none, or a visible step needed them.
-    fn without(&mut self, path: &Path, dropped: Range<usize>) -> Option<Path> {
-        let is_hidden = |step: &Option<Transition>| step.is_some_and(|step| step.action == ActionId::TAU);
-        if !path.steps[dropped.clone()].iter().any(is_hidden) {
-            return None;
-        }
-        let mut shorter = Path { steps: path.steps[..dropped.start].to_vec(), ..*path };
+    /// `path` without the dropped steps, and without the later hidden ones that needed them. `None` if a visible
+    /// step needed them.
+    fn without(&mut self, path: &Path, is_dropped: impl Fn(usize) -> bool) -> Option<Path> {
+        let first = (0..path.steps.len()).find(|&at| is_dropped(at))?;
+        self.steps_left = self.steps_left.checked_sub(first)?;
+        let mut shorter = Path { steps: path.steps[..first].to_vec(), ..*path };
         let mut state = shorter.end();
-        for (at, step) in path.steps.iter().enumerate().skip(dropped.start) {
-            match step {
-                None => shorter.steps.push(None),
-                Some(_) if is_hidden(step) && dropped.contains(&at) => {}
-                &Some(old) => {
-                    let steps = self.successors(state)?;
-                    match self.most_like(old, &steps) {
-                        Some(new) => {
-                            shorter.steps.push(Some(new));
-                            state = new.target;
-                        }
-                        None if is_hidden(step) => {}
-                        None => return None,
-                    }
+        for at in (first..path.steps.len()).filter(|&at| !is_dropped(at)) {
+            let Some(old) = path.steps[at] else {
+                shorter.steps.push(None);
+                continue;
+            };
+            let steps = self.successors(state)?;
+            match self.most_like(old, &steps) {
+                Some(new) => {
+                    shorter.steps.push(Some(new));
+                    state = new.target;
                 }
+                None if is_hidden(&old) => {}
+                None => return None,
             }
         }
-        self.successors(state)?;
         Some(shorter)
     }
 
@@ -169,43 +200,73 @@ impl Shortener<'_> {
     }
 
     /// Whether `path`, which has the right visible steps, shows the counterexample.
-    fn shows(&self, path: &Path) -> bool {
-        let variant = Variant::with_guards(self.explorer.graph(), self.holds.clone());
+    fn shows(&mut self, path: &Path) -> bool {
+        let (found, end) = (self.found, path.end());
         let mut resting =
             (0..path.steps.len()).filter(|&at| path.steps[at].is_none()).map(|at| path.state_after(at));
-        if !resting.all(|state| variant.is_quiescent(state) || self.livelocks.contains(&state)) {
+        if self.successors(end).is_none()
+            || !resting.all(|it| self.is_seen(it, |own, states| own.quiescent(&states)))
+        {
             return false;
         }
-        let end = path.end();
-        if self.found.evidence == Evidence::Divergence {
-            let hidden =
-                path.steps.iter().rev().map_while(|step| step.filter(|it| it.action == ActionId::TAU));
-            return hidden.map(|step| step.source).any(|state| state == end);
+        if found.evidence == Evidence::Divergence {
+            let mut hidden = path.steps.iter().rev().map_while(|step| step.filter(is_hidden));
+            return hidden.any(|step| step.source == end);
         }
-        let own = Observer::of(&variant, self.found.relation);
-        self.found.ends_anywhere()
-            || self.found.livelock && self.livelocks.contains(&end)
-            || variant.is_stable(end) && !self.found.ends_among(own, [end].into()).is_empty()
+        found.ends_anywhere() || self.is_seen(end, |own, states| found.ends_among(own, states))
     }
 
-    /// Expands the states along the visible steps of `path`, the nearest first, and returns them.
-    fn explore_breadth_first(&mut self, path: &Path, limits: &Limits) -> HashSet<StateId> {
-        self.steps_left = tuning::STEPS_FOR_A_SHORTEST_RUN;
+    /// Whether `observed` keeps `state`. To tell a livelock, that takes the states that hidden steps lead to.
+    fn is_seen(&mut self, state: StateId, observed: impl Fn(Observer, States) -> States) -> bool {
+        let (mut closure, mut stack) = (HashSet::<_>::from_iter([state]), vec![state]);
+        while let Some(next) = stack.pop() {
+            let Some(steps) = self.successors(next).filter(|_| closure.len() <= self.longest_livelock + 1)
+            else {
+                return false;
+            };
+            stack.extend(
+                steps.into_iter().filter(is_hidden).map(|step| step.target).filter(|&it| closure.insert(it)),
+            );
+        }
+        let variant = Variant::with_guards(self.explorer.graph(), self.holds.clone());
+        let is_seen = !observed(Observer::of(&variant, self.found.relation), [state].into()).is_empty();
+        if is_seen {
+            self.kept.extend(closure);
+        }
+        is_seen
+    }
+
+    /// Expands and keeps the states along the visible steps of `path`, the nearest first. Hidden steps must have
+    /// one of the `names`, if those are given. Returns the shortest path that it knows then.
+    fn explore_breadth_first(
+        &mut self,
+        path: Path,
+        names: Option<&HashSet<Action>>,
+        limits: &Limits,
+    ) -> Path {
+        let budget =
+            names.map_or(tuning::STEPS_FOR_A_SHORTEST_RUN, |_| tuning::STEPS_TO_REORDER_HIDDEN_STEPS);
+        self.steps_left = budget;
         let moves = path.steps.iter().map(|step| step.map(|step| step.action));
         let moves = Vec::from_iter(moves.filter(|&next| next != Some(ActionId::TAU)));
-        // Where states are observed, only the definitions can tell which way will do.
-        let is_first_best = self.found.ends_anywhere() && !moves.contains(&None);
-        let admits = |done, _| done < moves.len() || is_first_best;
+        // Quiescence is not looked at here, so the first way to the end may be no way at all.
+        let (may_stop, ends_anywhere, end) = (!moves.contains(&None), self.found.ends_anywhere(), path.end());
+        let admits = |done, state| done < moves.len() || may_stop && (ends_anywhere || state == end);
         let route = Route { starts: &[path.start], moves: &moves, is_weak: true, admits: &admits };
-        let mut expanded = HashSet::new();
-        let mut expand = |state| {
-            let steps = self.successors(state);
-            expanded.extend(steps.as_ref().map(|_| state));
-            steps.unwrap_or_default()
+        let expand = |state| {
+            let Some(mut steps) = self.successors(state) else { return Vec::new() };
+            self.kept.insert(state);
+            steps.retain(|step| {
+                !is_hidden(step) || names.is_none_or(|names| names.contains(self.name_of(*step)))
+            });
+            steps
         };
-        if let Ok(Some(shortest)) = route.shortest(&mut expand, limits) {
-            expand(shortest.end());
-        }
-        expanded
+        let Ok(Some(shortest)) = route.shortest(expand, limits) else { return path };
+        self.steps_left = budget;
+        if self.shows(&shortest) { shortest } else { path }
     }
+}
+
+fn is_hidden(step: &Transition) -> bool {
+    step.action == ActionId::TAU
 }

@@ -119,7 +119,7 @@ impl Parting<'_> {
         let (enabled, disabled): (Vec<_>, Vec<_>) =
             steps.take(TRANSITIONS_SHOWN).partition(|&step| variant.enables(step));
         obstacles.extend(disabled.into_iter().flat_map(|step| self.switched_off(step)));
-        let enabled = Vec::from_iter(once_each(enabled.iter().flat_map(|step| graph.origins(step.id))));
+        let enabled = Vec::from_iter(once_each(enabled.iter().flat_map(|&step| graph.telling_origins(step))));
         // A line is named once, with the reason if it has one that matters.
         obstacles.retain(|obstacle| obstacle.is_at_hand() || !enabled.contains(&obstacle.origin));
         let obstacles = once_per_line(obstacles);
