@@ -52,26 +52,28 @@ fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
             }
         }
         @if first > 0 { (note(&format!("It starts with {} that are left out.", counted(first, "step")))) }
-        div.sides { @for (own, replay) in sides.iter().zip(&replays) { (side(own.graph, replay, first)) } }
+        div.sides { @for (own, replay) in sides.iter().zip(&replays) { (side(own, replay, first)) } }
         (drawing::legend(&legend::of_counterexample(false)))
     })
 }
 
 /// One side, with what `script/stepper.mjs` calls its `Stops` from the `first` on.
-fn side(graph: &StateGraph, Replay { heading, sheet, stops }: &Replay, first: usize) -> Markup {
+fn side(own: &Side, Replay { heading, sheet, stops }: &Replay, first: usize) -> Markup {
+    let graph = own.graph;
     let parts = walk::parts(graph, &[]);
     let has_parts = parts.as_array().is_some_and(|parts| parts.len() > 1);
     let stop = |Stop { states, .. }: &Stop| match states.len() {
         _ if !has_parts => json!({"text": whereabouts(graph, states)}),
-        1 => json!({"text": "is in this state", "values": values(graph, states)}),
+        1 => json!({"text": "is in this state", "values": values(own, states)}),
         count => {
-            json!({"text": format!("is in one of {} states", grouped(count)), "values": values(graph, states)})
+            json!({"text": format!("is in one of {} states", grouped(count)), "values": values(own, states)})
         }
     };
     let stops = json!({"parts": parts, "stops": Value::from_iter(stops.iter().skip(first).map(stop))});
     // The sides share the page's width as their pictures do, so both shrink alike.
     let widths = sheet.components.iter().map(|instances| instances.figures[0].panel.width);
-    let width = widths.fold(400.0, f64::max);
+    // Components scroll in their frame, so they need not push the other side out of view.
+    let width = if sheet.components.len() > 1 { 600.0 } else { widths.fold(400.0, f64::max) };
     html! {
         div.side style=(format!("flex:{width:.0} 1 {:.0}px", width * 0.7 + 70.0)) data-stops=(stops) {
             h3 { (heading) }
@@ -88,12 +90,15 @@ fn whereabouts(graph: &StateGraph, states: &[StateId]) -> String {
 }
 
 /// For each part, the values that it has in these `states`.
-fn values(graph: &StateGraph, states: &[StateId]) -> Option<Vec<String>> {
+fn values(side: &Side, states: &[StateId]) -> Option<Vec<String>> {
     if states.len() > MOST_STATES {
         return None;
     }
-    let valuations = Vec::from_iter(states.iter().map(|&state| graph.valuation(state)));
+    let valuations = Vec::from_iter(states.iter().map(|&state| side.graph.valuation(state)));
     let of_part = |at: usize| {
+        if side.lacks(at) {
+            return "(absent)".into();
+        }
         let values = valuations.iter().filter_map(|parts| Some(&*parts.get(at)?.value));
         let values = Vec::from_iter(once_each(values));
         if values.len() <= MOST_VALUES {

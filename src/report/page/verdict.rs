@@ -14,6 +14,8 @@ use crate::text::grouped;
 /// The failing products that are named: of all, and of a list.
 const MOST_FOUND: usize = 12;
 const MOST_LISTED: usize = 500;
+/// If their names are longer than this together, they are folded away.
+const FEW_CHARACTERS: usize = 400;
 
 /// Some of the products that fail.
 fn failing(check: &Check, verdict: &FamilyVerdict) -> Result<Vec<Product>> {
@@ -79,7 +81,10 @@ impl Report<'_> {
         let which = if verdict.cut_short.is_some() { "All that were found" } else { "All of them" };
         Ok(html! {
             @if verdict.failing_count == Some(products.len().into()) {
-                p.chips { b { "Failing products" } (chips) }
+                details open[products.iter().map(|it| it.label().len()).sum::<usize>() <= FEW_CHARACTERS] {
+                    summary { "Failing products " span.count { (grouped(products.len())) } }
+                    p.chips { (chips) }
+                }
             } @else {
                 details {
                     summary { (grouped(products.len())) " of the failing products" }

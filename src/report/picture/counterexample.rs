@@ -111,6 +111,12 @@ impl<'a> Side<'a> {
         Some([0, 1].map(|at| Self::product(&graphs[at], products[at], graphs[at].name().into())))
     }
 
+    /// Whether the component at a position is there in none of its products.
+    pub fn lacks(&self, component: usize) -> bool {
+        let presence = self.schematic.components.get(component).map(|it| self.drawn_modalities[it.presence]);
+        presence == Some(Modality::Prohibited)
+    }
+
     pub fn is_partial(&self) -> bool {
         self.drawn_modalities.contains(&Modality::Optional)
     }
@@ -133,7 +139,8 @@ impl<'a> Side<'a> {
         if self.semantics == Semantics::Fm && self.is_partial() && stops.iter().len() > steps(found).len() {
             sheet.note += " Some product has each marked step, but none shows all of the counterexample.";
         }
-        if schematic.is_graph() && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
+        let is_compiled = schematic.is_graph() && self.graph.model().description().is_some();
+        if is_compiled && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
             sheet.note += " The model may have more states than were explored.";
         }
         let name = found.sides[position];

@@ -147,6 +147,7 @@ onPage("the edge of the page is told from a deadlock, and from a final state", "
 
 onPage("a counterexample has its hidden steps, their changes, and the line that forbids the last", "car", async (page) => {
   assert.match(await text(page, "[open] .side + .side .label.telling"), /siren\?.*when disturbed/);
+  assert.equal(await text(page, "[open] .side .values div:has-text('Led') dd"), "(absent)");
   await page.locator("[open] [data-step].hidden").click();
   assert.match(await text(page, "[open] [aria-current=step]"), /motion! \(hidden\)/);
   assert.deepEqual(await texts(page, "[open] .side:first-child .changed"), ["Alarmarmed tripped", "Sensornoticed watching"]);
