@@ -34,7 +34,8 @@ fn the_first_counterexample_is_found_behind_hidden_steps_and_can_be_drawn() {
     assert_eq!((&answer["complete"], &answer["limit"]["name"]), (&json!(false), &json!("first")));
     let found = &answer["counterexamples"][0];
     assert_eq!((&found["product"], &found["trace"]), (&json!(["Rare", "U30"]), &json!(["power?", "alarm!"])));
-    assert!(folder.read("run.svg").contains("more states than were explored"));
+    let svg = folder.read("run.svg");
+    assert!(svg.contains("label must run") && svg.contains("(hidden)"));
     let text = folder.run(line).expect(1).stdout;
     assert!(text.contains("in state Unit30.on, Unit30.n=3 (the rest as at the start):"), "{text}");
 }
