@@ -31,7 +31,7 @@ enum Labels {
     /// A line is a written transition, and its id is its origin.
     Written(Vec<(Location, Written)>),
     /// A line is a transition of this graph, and a place is a state.
-    Graph(StateGraph),
+    Graph(Box<StateGraph>),
 }
 
 #[derive(Default)]
@@ -137,7 +137,7 @@ impl Schematic {
             target: target.index(),
             guard: guard.index(),
         };
-        let (guards, labels) = (graph.guards().into(), Labels::Graph(graph.clone()));
+        let (guards, labels) = (graph.guards().into(), Labels::Graph(graph.clone().into()));
         let schematic = Self { guards, labels, ..Self::new(Vec::new()) };
         schematic.with_states(graph, graph.states().len(), graph.transitions().map(line).collect())
     }
