@@ -198,6 +198,9 @@ pub(crate) const TOLERATED_LOSS: i64 = 3;
 /// plainer guards, and smaller footprints.
 pub(crate) const FEW_OPTIONAL_LISTENERS: usize = 8;
 
+/// The cases of so many rules and states are remembered, where conditions read features. That is some 10 MB.
+pub(crate) const REMEMBERED_OFFERS: usize = 50_000;
+
 /// An action whose arguments depend on variables is spelt out with at most this many lists of arguments, for
 /// hints and for comparing the spelling of two models.
 pub(crate) const EXAMPLES_OF_AN_ACTION: usize = 64;

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::{Network, Rule, Term, Update};
 use crate::features::{Set, Space};
-use crate::{Error, Limit, Result};
+use crate::{Error, Limit, Result, tuning};
 
 /// Different values, with sets of products that do not overlap.
 pub(super) type Cases<T> = Vec<(T, Set)>;
@@ -17,13 +17,22 @@ pub(super) struct CaseSplitter<'a> {
     pub space: Space<'a>,
     /// The products in which an evaluation has gone wrong, until the caller takes them. They are in no case.
     pub failures: Vec<(Error, Set)>,
+    /// By a rule, and then the values of the slots that it reads: its offers, unless it goes wrong.
+    known_offers: HashMap<Vec<i64>, Cases<Vec<i64>>>,
+    key: Vec<i64>,
     /// Whether a set has a product in the scope. In a large feature model, that is a question for the solver.
     is_in_scope: HashMap<Set, bool>,
 }
 
 impl<'a> CaseSplitter<'a> {
     pub fn new(space: Space<'a>) -> Self {
-        Self { space, failures: Vec::new(), is_in_scope: HashMap::new() }
+        Self {
+            space,
+            failures: Vec::new(),
+            known_offers: HashMap::new(),
+            key: Vec::new(),
+            is_in_scope: HashMap::new(),
+        }
     }
 
     /// The products of both sets, unless none of them is in the scope.
@@ -39,8 +48,32 @@ impl<'a> CaseSplitter<'a> {
         Ok(is_in_scope.then_some(both))
     }
 
-    /// The arguments with which `rule` is enabled.
-    pub fn offers(&mut self, rule: &Rule, slots: &[i64]) -> Result<Cases<Vec<i64>>> {
+    /// The arguments with which `rule` is enabled, if it has the number `at` and `reads` these slots for that.
+    /// Far fewer values of those occur than states, so they are remembered.
+    pub fn offers(
+        &mut self,
+        at: usize,
+        rule: &Rule,
+        reads: &[usize],
+        slots: &[i64],
+    ) -> Result<&Cases<Vec<i64>>> {
+        self.key.clear();
+        self.key.extend([at as i64].into_iter().chain(reads.iter().map(|&slot| slots[slot])));
+        if !self.known_offers.contains_key(&self.key) {
+            if self.known_offers.len() > tuning::REMEMBERED_OFFERS {
+                self.known_offers.clear();
+            }
+            let offers = self.new_offers(rule, slots)?;
+            // Failures are found anew each time, so their offers go under a key that no rule has.
+            if !self.failures.is_empty() {
+                self.key.clear();
+            }
+            self.known_offers.insert(self.key.clone(), offers);
+        }
+        Ok(&self.known_offers[&self.key])
+    }
+
+    fn new_offers(&mut self, rule: &Rule, slots: &[i64]) -> Result<Cases<Vec<i64>>> {
         match self.values(&rule.condition, slots, Set::TRUE)?.into_iter().find(|&(holds, _)| holds != 0) {
             Some((_, products)) => self.tuples(rule.arguments.iter().map(|(term, _)| term), slots, products),
             None => Ok(Vec::new()),
@@ -85,11 +118,15 @@ impl<'a> CaseSplitter<'a> {
         Ok(tuples)
     }
 
-    /// The values of `term` in `products`. Each of its subterms is evaluated once.
+    /// The values of `term` in `products`.
     fn values(&mut self, term: &Term, slots: &[i64], products: Set) -> Result<Cases<i64>> {
         let mut cases = Vec::new();
+        // In most states, most of a term does not get as far as a feature.
+        if let Some(outcome) = term.evaluate_up_to_features(slots) {
+            return self.add(outcome, products, &mut cases).map(|()| cases);
+        }
         match term {
-            Term::Value(_) | Term::Variable(_) => self.add(term.evaluate(slots), products, &mut cases)?,
+            Term::Value(_) | Term::Variable(_) => {}
             Term::Guard(guard) => {
                 let holding = self.space.function(guard)?;
                 cases.extend(self.both(products, holding)?.map(|products| (1, products)));

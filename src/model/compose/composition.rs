@@ -52,16 +52,18 @@ pub(super) struct Composition {
 }
 
 /// Which terms of a rule read features, and so must be split into cases.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Reading {
-    pub in_offer: bool,
+    /// If its condition or its arguments do, the slots that they read.
+    pub in_offer: Option<Vec<usize>>,
     pub in_updates: bool,
 }
 
 impl Reading {
     fn of(rule: &Rule) -> Self {
         let in_updates = rule.updates.iter().flat_map(Update::terms).any(Term::reads_features);
-        Self { in_offer: rule.observed().any(Term::reads_features), in_updates }
+        let slots = || once_each(rule.observed().flat_map(Term::variables)).collect();
+        Self { in_offer: rule.observed().any(Term::reads_features).then(slots), in_updates }
     }
 }
 
@@ -136,8 +138,8 @@ impl Composition {
     }
 
     #[inline]
-    pub fn reading(&self, at: usize) -> Reading {
-        self.readings.get(at).copied().unwrap_or_else(|| self.mutant(at).1)
+    pub fn reading(&self, at: usize) -> &Reading {
+        self.readings.get(at).unwrap_or_else(|| &self.mutant(at).1)
     }
 
     fn mutant(&self, at: usize) -> &(Rule, Reading) {

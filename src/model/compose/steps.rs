@@ -106,7 +106,7 @@ impl<'a> Stepper<'a> {
                     _ => Some(right),
                 };
                 match rule {
-                    Some(rule) if composition.reading(rule).in_offer => {
+                    Some(rule) if composition.reading(rule).in_offer.is_some() => {
                         offers.add_cases(rule, composition, joiner, steps)?
                     }
                     Some(rule) => offers.add(rule, composition, joiner, steps)?,
@@ -191,7 +191,8 @@ impl Offers {
         steps: &mut Steps,
     ) -> Result<()> {
         let (splitter, slots) = joiner.splitter_and_slots()?;
-        for (arguments, products) in splitter.offers(composition.rule(rule), slots)? {
+        let reads = composition.reading(rule).in_offer.as_deref().unwrap_or_default();
+        for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
             let first = self.arguments.len();
             self.arguments.extend(arguments);
             self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });

@@ -213,12 +213,24 @@ impl Term {
 
     /// Its value in the product that has the `selected` features.
     pub fn evaluate_in(&self, slots: &[i64], selected: &impl Fn(&str) -> bool) -> Result<i64> {
-        self.value(slots, &|guard| Ok(guard.evaluate(selected)))
+        self.value(slots, &|guard| Ok::<_, Error>(guard.evaluate(selected)))
+    }
+
+    /// Like [`Self::evaluate`], but `None` if it comes to a feature. That is too usual to pay for an error.
+    pub(super) fn evaluate_up_to_features(&self, slots: &[i64]) -> Option<Result<i64>> {
+        match self.value(slots, &|_| Err(None::<Error>)) {
+            Ok(value) => Some(Ok(value)),
+            Err(error) => error.map(Err),
+        }
     }
 
     /// Half of all terms are leaves, which should not cost a call.
     #[inline]
-    fn value(&self, slots: &[i64], holds: &impl Fn(&Expr) -> Result<bool>) -> Result<i64> {
+    fn value<E: From<Error>>(
+        &self,
+        slots: &[i64],
+        holds: &impl Fn(&Expr) -> Result<bool, E>,
+    ) -> Result<i64, E> {
         match *self {
             Self::Value(value) => Ok(value),
             Self::Variable(variable) if slots[variable] != UNSET => Ok(slots[variable]),
@@ -226,23 +238,27 @@ impl Term {
         }
     }
 
-    fn compute(&self, slots: &[i64], holds: &impl Fn(&Expr) -> Result<bool>) -> Result<i64> {
-        match self {
+    fn compute<E: From<Error>>(
+        &self,
+        slots: &[i64],
+        holds: &impl Fn(&Expr) -> Result<bool, E>,
+    ) -> Result<i64, E> {
+        Ok(match self {
             Self::Value(_) | Self::Variable(_) => {
-                Err(Error::input("a variable is read before it has a value")
-                    .with_help("give it one in the model's `actions`"))
+                let error = Error::input("a variable is read before it has a value");
+                return Err(error.with_help("give it one in the model's `actions`").into());
             }
-            Self::Guard(guard) => holds(guard).map(i64::from),
+            Self::Guard(guard) => holds(guard)?.into(),
             Self::Choice(parts) => {
-                parts[if parts[0].value(slots, holds)? != 0 { 1 } else { 2 }].value(slots, holds)
+                return parts[if parts[0].value(slots, holds)? != 0 { 1 } else { 2 }].value(slots, holds);
             }
             Self::Binary(operator, parts) => {
-                operator.apply(parts[0].value(slots, holds)?, parts[1].value(slots, holds)?)
+                operator.apply(parts[0].value(slots, holds)?, parts[1].value(slots, holds)?)?
             }
-            Self::Element(place) => Ok(slots[place.among.start + place.offset.value(slots, holds)? as usize]),
+            Self::Element(place) => slots[place.among.start + place.offset.value(slots, holds)? as usize],
             Self::Index(index) => {
-                index.check(index.operands[0].value(slots, holds)?, index.operands[1].value(slots, holds)?)
+                index.check(index.operands[0].value(slots, holds)?, index.operands[1].value(slots, holds)?)?
             }
-        }
+        })
     }
 }
