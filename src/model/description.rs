@@ -187,6 +187,17 @@ pub(crate) trait Successors: Send {
     fn with_fault(&mut self, _fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {
         self.of(state, steps)
     }
+
+    /// Like [`Self::with_fault`], for a caller who knows the right model's steps. It may leave out all steps
+    /// but those of some written transitions, and then names these. The others are as in the right model.
+    fn changed_by(
+        &mut self,
+        fault: Fault,
+        state: &[u64],
+        steps: &mut Steps,
+    ) -> Result<Option<Vec<OriginId>>> {
+        self.with_fault(fault, state, steps).map(|()| None)
+    }
 }
 
 /// All of a step but its source and its target. Many steps share one label.

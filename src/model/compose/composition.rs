@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::signature::Signature;
 use super::snapshot::Snapshot;
 use super::steps::Stepper;
-use super::{Network, Rule, Term, Update, WrittenSteps};
+use super::{Network, Rule, Term, WrittenSteps};
 use crate::Result;
 use crate::distinct::once_each;
 use crate::features::{Expr, Product};
@@ -51,20 +51,12 @@ pub(super) struct Composition {
     mutant_rules: FrozenVec<Box<(Rule, Reading)>>,
 }
 
-/// Which terms of a rule read features, and so must be split into cases.
-#[derive(Debug)]
-pub(super) struct Reading {
-    /// If its condition or its arguments do, the slots that they read.
-    pub in_offer: Option<Vec<usize>>,
-    pub in_updates: bool,
-}
+/// If the condition or the arguments of a rule read features, the slots that they read besides.
+type Reading = Option<Vec<usize>>;
 
-impl Reading {
-    fn of(rule: &Rule) -> Self {
-        let in_updates = rule.updates.iter().flat_map(Update::terms).any(Term::reads_features);
-        let slots = || once_each(rule.observed().flat_map(Term::variables)).collect();
-        Self { in_offer: rule.observed().any(Term::reads_features).then(slots), in_updates }
-    }
+fn reading_of(rule: &Rule) -> Reading {
+    let slots = || once_each(rule.observed().flat_map(Term::variables)).collect();
+    rule.observed().any(Term::reads_features).then(slots)
 }
 
 impl Network {
@@ -116,7 +108,7 @@ impl Composition {
         let conditions = conditions.chain(named.cloned().map(Expr::Feature));
         let mut seen = HashSet::new();
         Self {
-            readings: network.rules.iter().map(Reading::of).collect(),
+            readings: network.rules.iter().map(reading_of).collect(),
             guards_in_terms,
             layout: Layout::new(&network),
             conditions: conditions.filter(|condition| seen.insert(condition.clone())).collect(),
@@ -148,7 +140,7 @@ impl Composition {
 
     /// Numbers a rule of a faulty model.
     pub fn add_mutant(&self, rule: Rule) -> usize {
-        let reading = Reading::of(&rule);
+        let reading = reading_of(&rule);
         self.network.rules.len() + self.mutant_rules.push_get_index(Box::new((rule, reading)))
     }
 
@@ -157,12 +149,14 @@ impl Composition {
         self.layout.slots(state).skip(self.network.variables.len()).map(|local| local as usize)
     }
 
-    /// The written transitions that leave the states which the components have in `state`.
+    /// The rules that leave the states which the components have in `state`.
+    pub fn leaving_rules(&self, state: &[u64]) -> impl Iterator<Item = usize> {
+        self.leaving.iter().zip(self.locals(state)).flat_map(|(leaving, local)| &leaving[local]).copied()
+    }
+
+    /// Their written transitions.
     pub fn waiting(&self, state: &[u64]) -> impl Iterator<Item = OriginId> {
-        let components = self.leaving.iter().zip(self.locals(state));
-        components
-            .flat_map(|(leaving, local)| &leaving[local])
-            .filter_map(|&rule| self.network.rules[rule].origin)
+        self.leaving_rules(state).filter_map(|rule| self.network.rules[rule].origin)
     }
 }
 

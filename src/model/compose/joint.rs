@@ -120,9 +120,6 @@ impl<'a> Joiner<'a> {
     pub fn add(&mut self, joint: Joint, steps: &mut Steps) -> Result<()> {
         self.step_count += 1;
         self.limits.tick(self.step_count)?;
-        if self.splitter.is_some() && joint.rules().any(|rule| self.composition.reading(rule).in_updates) {
-            return self.add_cases(joint, steps);
-        }
         let outcome = self.run_updates(joint);
         self.move_components(joint);
         for &slot in &self.changed {
@@ -132,8 +129,9 @@ impl<'a> Joiner<'a> {
             self.target_slots[slot] = self.slots[slot];
         }
         match outcome {
-            Ok(()) => self.add_step(joint, steps),
-            Err((rule, error)) => self.add_error(joint, rule, error, steps),
+            Some(Ok(())) => self.add_step(joint, steps),
+            Some(Err((rule, error))) => self.add_error(joint, rule, error, steps),
+            None => self.add_cases(joint, steps),
         }
     }
 
@@ -191,20 +189,22 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
-    /// Runs the updates of all parts on `target_slots`. An error comes with its rule.
+    /// Runs the updates of all parts on `target_slots`. An error comes with its rule. `None` if one comes to
+    /// a feature.
     #[inline]
-    fn run_updates(&mut self, joint: Joint) -> Result<(), (usize, Error)> {
+    fn run_updates(&mut self, joint: Joint) -> Option<Result<(), (usize, Error)>> {
         let (network, slots) = (&self.composition.network, &mut self.target_slots);
         for rule in joint.rules() {
             for update in &self.composition.rule(rule).updates {
-                let mut run = || {
-                    let operands = [update.place.offset.evaluate(slots)?, update.value.evaluate(slots)?];
-                    network.apply(update, operands, slots)
-                };
-                self.changed.extend(run().map_err(|error| (rule, error))?);
+                let offset = update.place.offset.evaluate_up_to_features(slots)?;
+                let value = update.value.evaluate_up_to_features(slots)?;
+                match offset.and_then(|offset| network.apply(update, [offset, value?], slots)) {
+                    Ok(changed) => self.changed.extend(changed),
+                    Err(error) => return Some(Err((rule, error))),
+                }
             }
         }
-        Ok(())
+        Some(Ok(()))
     }
 
     /// Makes `target` the source, with each part's component in the target of its rule.

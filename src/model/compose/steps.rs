@@ -17,9 +17,9 @@ use super::cases::CaseSplitter;
 use super::composition::Composition;
 use super::joint::{Joiner, Joint, Part};
 use crate::features::{Expr, Set, Space};
-use crate::model::ActionKind;
 use crate::model::description::{Absent, Request, Steps, Successors};
 use crate::model::fault::Fault;
+use crate::model::{ActionKind, OriginId};
 use crate::{Result, tuning};
 
 /// A rule whose condition holds, and the place of its arguments' values.
@@ -79,43 +79,37 @@ impl<'a> Stepper<'a> {
         Ok(Self { offers: Offers::default(), synchroniser, mutants: HashMap::new() })
     }
 
+    /// Adds the steps from the joiner's state, on the channels that are `wanted`.
     #[inline]
-    fn add_steps(&mut self, state: &[u64], fault: Option<Fault>, steps: &mut Steps) -> Result<()> {
-        self.synchroniser.joiner.enter(state);
-        self.collect_offers(fault, steps)?;
-        for offer in &self.offers.list {
-            self.synchroniser.start(&self.offers, offer, steps)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn collect_offers(&mut self, fault: Option<Fault>, steps: &mut Steps) -> Result<()> {
-        let (offers, Synchroniser { composition, joiner, .. }) = (&mut self.offers, &mut self.synchroniser);
-        offers.list.clear();
-        offers.starts.clear();
-        offers.arguments.clear();
+    fn add_steps(
+        &mut self,
+        fault: Option<Fault>,
+        wanted: impl Fn(usize) -> bool,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        let composition = self.synchroniser.composition;
+        self.offers.list.clear();
+        self.offers.starts.clear();
+        self.offers.arguments.clear();
         for (component, leaving) in composition.leaving.iter().enumerate() {
-            offers.starts.push(offers.list.len());
-            for &right in &leaving[joiner.local_state(component)] {
-                let rule = match fault {
-                    Some(fault) if composition.is_changed_by(right, fault) => {
-                        let mutant = || composition.add_mutant_rule(right, fault);
-                        *self.mutants.entry((right, fault)).or_insert_with(mutant)
-                    }
-                    _ => Some(right),
-                };
-                match rule {
-                    Some(rule) if composition.reading(rule).in_offer.is_some() => {
-                        offers.add_cases(rule, composition, joiner, steps)?
-                    }
-                    Some(rule) => offers.add(rule, composition, joiner, steps)?,
-                    None => {}
-                }
+            self.offers.starts.push(self.offers.list.len());
+            let leaving = &leaving[self.synchroniser.joiner.local_state(component)];
+            for &right in leaving.iter().filter(|&&rule| wanted(composition.network.rules[rule].channel)) {
+                let Some(rule) = fault.map_or(Some(right), |fault| self.with(fault, right)) else { continue };
+                self.offers.add(rule, composition, &mut self.synchroniser.joiner, steps)?;
             }
         }
-        offers.starts.push(offers.list.len());
-        Ok(())
+        self.offers.starts.push(self.offers.list.len());
+        self.offers.list.iter().try_for_each(|offer| self.synchroniser.start(&self.offers, offer, steps))
+    }
+
+    /// What stands for a `rule` of the network in the model with `fault`, unless it is missing.
+    fn with(&mut self, fault: Fault, rule: usize) -> Option<usize> {
+        let composition = self.synchroniser.composition;
+        if !composition.is_changed_by(rule, fault) {
+            return Some(rule);
+        }
+        *self.mutants.entry((rule, fault)).or_insert_with(|| composition.add_mutant_rule(rule, fault))
     }
 }
 
@@ -133,11 +127,46 @@ fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool
 
 impl Successors for Stepper<'_> {
     fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()> {
-        self.add_steps(state, None, steps)
+        self.synchroniser.joiner.enter(state);
+        self.add_steps(None, |_| true, steps)
     }
 
     fn with_fault(&mut self, fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {
-        self.add_steps(state, Some(fault), steps)
+        self.synchroniser.joiner.enter(state);
+        self.add_steps(Some(fault), |_| true, steps)
+    }
+
+    /// A step has just one channel. So only those change on which the faulty transition is, or should be.
+    fn changed_by(
+        &mut self,
+        fault: Fault,
+        state: &[u64],
+        steps: &mut Steps,
+    ) -> Result<Option<Vec<OriginId>>> {
+        let composition = self.synchroniser.composition;
+        let (rules, mut channels) = (&composition.network.rules, Vec::new());
+        for rule in composition.leaving_rules(state).filter(|&rule| rules[rule].origin == Some(fault.origin))
+        {
+            for own in [Some(rule), self.with(fault, rule)]
+                .into_iter()
+                .flatten()
+                .map(|it| composition.rule(it).channel)
+            {
+                if !channels.contains(&own) {
+                    channels.push(own);
+                }
+            }
+        }
+        if channels.is_empty() {
+            return Ok(Some(Vec::new()));
+        }
+        self.synchroniser.joiner.enter(state);
+        self.add_steps(Some(fault), |channel| channels.contains(&channel), steps)?;
+        let changed =
+            composition.leaving_rules(state).filter(|&rule| channels.contains(&rules[rule].channel));
+        let mut origins = Vec::from_iter(changed.filter_map(|rule| rules[rule].origin));
+        origins.dedup();
+        Ok(Some(origins))
     }
 }
 
@@ -162,7 +191,7 @@ fn sets_of_products<'a>(
 }
 
 impl Offers {
-    /// Adds the offer of a rule that reads no features, if its condition holds.
+    /// Adds the offers of `rule`, if its condition holds.
     #[inline]
     fn add(
         &mut self,
@@ -171,6 +200,15 @@ impl Offers {
         joiner: &mut Joiner,
         steps: &mut Steps,
     ) -> Result<()> {
+        if let Some(reads) = composition.reading(rule) {
+            let (splitter, slots) = joiner.splitter_and_slots()?;
+            for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
+                let first = self.arguments.len();
+                self.arguments.extend(arguments);
+                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
+            }
+            return joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps);
+        }
         let first = self.arguments.len();
         match evaluate(composition.rule(rule), joiner.slots(), &mut self.arguments) {
             Ok(true) => {
@@ -180,24 +218,6 @@ impl Offers {
             Err(error) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
         }
         Ok(())
-    }
-
-    /// Adds an offer for each list of arguments that `rule` has in some products.
-    fn add_cases(
-        &mut self,
-        rule: usize,
-        composition: &Composition,
-        joiner: &mut Joiner,
-        steps: &mut Steps,
-    ) -> Result<()> {
-        let (splitter, slots) = joiner.splitter_and_slots()?;
-        let reads = composition.reading(rule).in_offer.as_deref().unwrap_or_default();
-        for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
-            let first = self.arguments.len();
-            self.arguments.extend(arguments);
-            self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
-        }
-        joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps)
     }
 
     fn arguments(&self, offer: &Offer) -> &[i64] {

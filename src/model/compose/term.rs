@@ -217,6 +217,7 @@ impl Term {
     }
 
     /// Like [`Self::evaluate`], but `None` if it comes to a feature. That is too usual to pay for an error.
+    #[inline]
     pub(super) fn evaluate_up_to_features(&self, slots: &[i64]) -> Option<Result<i64>> {
         match self.value(slots, &|_| Err(None::<Error>)) {
             Ok(value) => Some(Ok(value)),

@@ -10,7 +10,7 @@ use crate::model::states::{StateIndex, StateWords};
 use crate::model::step_text::StepText;
 use crate::model::system::Described;
 use crate::model::tables::{
-    BySource, DescribedStates, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
+    BySource, DescribedStates, LabelId, StateNames, StoredLabel, StoredTransition, Tables, UNEXPANDED,
 };
 use crate::model::{Action, ActionId, StateId, Transition, TransitionId};
 use crate::{Error, Limit, Limits, Result};
@@ -82,7 +82,7 @@ impl<'m> Source<'m> {
         has_outline: bool,
         limits: &Limits,
     ) -> Result<()> {
-        self.fetch_steps(tables, state, None, limits)?;
+        self.fetch_steps(tables, state, limits, |successors, words, steps| successors.of(words, steps))?;
         let Steps { list, words, .. } = &self.steps;
         self.index.prefetch(list.iter().filter_map(|(_, target)| match target {
             Target::State(place) => Some(&words[place.clone()]),
@@ -118,40 +118,56 @@ impl<'m> Source<'m> {
         fault: Fault,
         limits: &Limits,
     ) -> Result<Vec<Transition>> {
-        self.fetch_steps(tables, state, Some(fault), limits)?;
+        let right = tables.by_source().spans[state.index()].clone();
+        let changed = self.fetch_steps(tables, state, limits, |successors, words, steps| {
+            if right == UNEXPANDED {
+                return successors.with_fault(fault, words, steps).map(|()| None);
+            }
+            successors.changed_by(fault, words, steps)
+        })?;
         let mut steps = Vec::with_capacity(self.steps.list.len());
+        let mut add = |tables: &Tables, label: LabelId, target| {
+            let StoredLabel { action, guard, .. } = tables.labels[label.index()];
+            steps.push(Transition { id: TransitionId::default(), source: state, action, target, guard });
+        };
+        if let Some(changed) = changed {
+            for step in &tables.transitions[right.start as usize..right.end as usize] {
+                let is_changed =
+                    tables.labels[step.label.index()].origins.iter().any(|it| changed.contains(it));
+                if !is_changed && Some(step.target) != self.error_state {
+                    add(tables, step.label, step.target);
+                }
+            }
+        }
         for (label, target) in &self.steps.list {
             if let Target::State(place) = target {
                 let target = self.index.intern(tables, &self.steps.words[place.clone()]);
-                let StoredLabel { action, guard, .. } = tables.labels[label.index()];
-                steps.push(Transition { id: TransitionId::default(), source: state, action, target, guard });
+                add(tables, *label, target);
             }
         }
         Ok(steps)
     }
 
-    /// Fills `self.steps` with what can happen in `state`, and adds the new labels to `tables`.
+    /// Fills `self.steps` by `fetch` with what can happen in `state`, and adds the new labels to `tables`.
     #[inline]
-    fn fetch_steps(
+    fn fetch_steps<T: Default>(
         &mut self,
         tables: &mut Tables,
         state: StateId,
-        fault: Option<Fault>,
         limits: &Limits,
-    ) -> Result<()> {
+        fetch: impl FnOnce(&mut dyn Successors, &[u64], &mut Steps) -> Result<T>,
+    ) -> Result<T> {
         self.check_limits(tables, limits)?;
         self.steps.list.clear();
         self.steps.words.clear();
-        if let Some((_, words)) = tables.described(state) {
-            match fault {
-                None => self.successors.of(words, &mut self.steps)?,
-                Some(fault) => self.successors.with_fault(fault, words, &mut self.steps)?,
-            }
-        }
+        let fetched = match tables.described(state) {
+            Some((_, words)) => fetch(&mut *self.successors, words, &mut self.steps)?,
+            None => T::default(),
+        };
         for label in std::mem::take(&mut self.steps.new_labels) {
             self.add_label(tables, label);
         }
-        Ok(())
+        Ok(fetched)
     }
 
     fn check_limits(&mut self, tables: &Tables, limits: &Limits) -> Result<()> {
