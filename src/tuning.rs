@@ -459,6 +459,9 @@ pub(crate) const ROWS_PER_FAULT_OF_A_LARGE_MODEL: usize = 30;
 pub(crate) const VISITS_PER_FAULT: usize = 50_000;
 pub(crate) const VISITS_PER_FAULT_AND_NODE: usize = 50;
 
+/// A search for all products that can show a fault makes so many visits before it takes in a further start.
+pub(crate) const VISITS_PER_START_OF_A_FAULT: usize = 8;
+
 /// The product sets that are kept for the ways to transitions, which take 64 MB.
 pub(crate) const KEPT_REACHABLE_SETS: usize = 16_000_000;
 

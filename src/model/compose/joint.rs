@@ -49,6 +49,8 @@ impl<'j> Joint<'j> {
     }
 }
 
+type LabelsByCase = HashMap<Set, LabelId>;
+
 /// Turns the parts of steps into labels and targets, for one source state at a time.
 pub(super) struct Joiner<'a> {
     composition: &'a Composition,
@@ -63,7 +65,7 @@ pub(super) struct Joiner<'a> {
     /// The slots in which those two may differ.
     changed: Vec<usize>,
     /// Labels by their parts, their arguments and their case, or by their rule if they have nothing else.
-    labels: HashMap<Vec<Part>, HashMap<Vec<i64>, HashMap<Set, LabelId>>>,
+    labels: HashMap<Vec<Part>, HashMap<Vec<i64>, LabelsByCase>>,
     labels_of_rules: Vec<Option<LabelId>>,
     /// By the network's rules.
     has_fixed_arguments: Vec<bool>,

@@ -125,7 +125,8 @@ impl<'m> Source<'m> {
             }
             successors.changed_by(fault, words, steps)
         })?;
-        let mut steps = Vec::with_capacity(self.steps.list.len());
+        let mut steps =
+            Vec::with_capacity(self.steps.list.len() + changed.as_ref().map_or(0, |_| right.len()));
         let mut add = |tables: &Tables, label: LabelId, target| {
             let StoredLabel { action, guard, .. } = tables.labels[label.index()];
             steps.push(Transition { id: TransitionId::default(), source: state, action, target, guard });

@@ -156,6 +156,11 @@ impl Network {
         self
     }
 
+    /// For each line in turn: if it has a reply, how the states of its component start.
+    pub fn repliers(&self) -> Vec<Option<String>> {
+        self.lines().map(|(at, line)| line.reply.as_ref().map(|_| format!("P{at}."))).collect()
+    }
+
     /// Each line, with its component.
     fn lines(&self) -> impl Iterator<Item = (usize, &Line)> + Clone {
         self.components.iter().enumerate().flat_map(|(at, it)| it.lines.iter().map(move |line| (at, line)))

@@ -60,7 +60,11 @@ impl Family {
     }
 
     fn each(&self) -> impl Iterator<Item = (&Product, Lts)> {
-        self.products.iter().map(|product| (product, Lts::new(&self.model, product)))
+        self.products.iter().map(|product| {
+            let mut lts = Lts::new(&self.model, product);
+            lts.repliers = self.network.as_ref().map(Network::repliers).unwrap_or_default();
+            (product, lts)
+        })
     }
 }
 

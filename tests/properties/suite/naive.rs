@@ -18,6 +18,8 @@ pub struct Lts {
     pub graph: StateGraph,
     product: Product,
     steps: Vec<Transition>,
+    /// By origin, in a random network: the component of a line that has a reply.
+    pub repliers: Vec<Option<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +53,7 @@ impl Lts {
     pub fn new(model: &Model, product: &Product) -> Self {
         let graph = graph(model);
         let steps = graph.transitions().filter(|&step| product.satisfies(graph.guard(step))).collect();
-        Self { graph, product: product.clone(), steps }
+        Self { graph, product: product.clone(), steps, repliers: Vec::new() }
     }
 
     fn from(&self, state: StateId) -> impl Iterator<Item = (Transition, &Action)> {
@@ -203,15 +205,26 @@ impl Lts {
 
     fn items(&self, cover: Cover, last: Option<Transition>, step: Transition) -> Vec<Item> {
         let origins = |step: Transition| self.graph.origins(step.id).map(|origin| origin.index());
+        // A line with a reply is covered by that, and is no pair with itself.
+        let finished =
+            |step: Transition| origins(step).filter(move |&origin| !self.awaits_reply(step.target, origin));
         match cover {
             Cover::States => vec![(step.target.index(), None)],
-            Cover::Transitions => origins(step).map(|origin| (origin, None)).collect(),
+            Cover::Transitions => finished(step).map(|origin| (origin, None)).collect(),
             _ => last
                 .into_iter()
-                .flat_map(origins)
+                .flat_map(finished)
                 .flat_map(|a| origins(step).map(move |b| (a, Some(b))))
                 .collect(),
         }
+    }
+
+    fn awaits_reply(&self, state: StateId, origin: usize) -> bool {
+        let Some(Some(component)) = self.repliers.get(origin) else { return false };
+        self.graph
+            .describe(state)
+            .split(", ")
+            .any(|part| part.starts_with(component) && part.contains("(before"))
     }
 
     fn start_items(&self, cover: Cover) -> BTreeSet<Item> {
@@ -235,7 +248,13 @@ impl Lts {
                 || !self.has(step.source, ActionKind::Output)
         };
         let steps = self.steps.iter().filter(is_free).copied().collect();
-        Self { graph: self.graph.clone(), product: self.product.clone(), steps }.coverable(Cover::Transitions)
+        Self {
+            graph: self.graph.clone(),
+            product: self.product.clone(),
+            steps,
+            repliers: self.repliers.clone(),
+        }
+        .coverable(Cover::Transitions)
     }
 
     pub fn has_output_pending(&self, trace: &[Step]) -> bool {

@@ -13,7 +13,7 @@ use super::change::named;
 use super::derive::{goals, items};
 use super::naive::Lts;
 use super::{Family, dice, suite};
-use crate::network::network;
+use crate::network::{Network, network};
 use crate::random::{expr, guard, limits, products, seeded};
 
 /// Nine more components, which is enough for them to move along in the products that lack them.
@@ -22,25 +22,26 @@ fn listeners(presence: &Expr, guard: &Expr) -> String {
     (0..9).map(|at| format!("component L{at} [{presence}] {{\n  {body}\n}}\n")).collect()
 }
 
-fn parse(text: &str, constraint: &Expr) -> Family {
+/// `text` is that of `network`, perhaps with other guards or with more components.
+fn parse(text: &str, network: &Network) -> Family {
     let model = Reader::new().parse("random.fam", text).unwrap();
-    Family { model, products: products(constraint), network: None }
+    Family { model, products: products(&network.constraint), network: Some(network.clone()) }
 }
 
-/// The text of a network, with or without [`listeners`], and its constraint.
-fn texts() -> impl Strategy<Value = (String, Expr)> {
+/// The text of a network, with or without [`listeners`], and the network itself.
+fn texts() -> impl Strategy<Value = (String, Network)> {
     let texts = (network(false), prop::option::of((expr(), guard()))).prop_map(|(network, crowd)| {
         let more = crowd.map(|(presence, guard)| listeners(&presence, &guard));
-        (network.text() + &more.unwrap_or_default(), network.constraint)
+        (network.text() + &more.unwrap_or_default(), network)
     });
-    texts.prop_filter("too large to enumerate", |(text, constraint)| {
-        let graph = parse(text, constraint).model.state_graph(&Scope::all(), &Limits::default());
+    texts.prop_filter("too large to enumerate", |(text, network)| {
+        let graph = parse(text, network).model.state_graph(&Scope::all(), &Limits::default());
         graph.unwrap().transitions().len() < 120
     })
 }
 
 fn families() -> impl Strategy<Value = Family> {
-    texts().prop_map(|(text, constraint)| parse(&text, &constraint))
+    texts().prop_map(|(text, network)| parse(&text, &network))
 }
 
 /// `text` with another guard on one of its transitions.
@@ -119,8 +120,8 @@ proptest! {
     }
 
     #[test]
-    fn impact_along_tests_misses_no_difference((text, constraint) in texts(), dice in dice(), pick: Index, other in guard()) {
-        let (old, new) = (parse(&text, &constraint), parse(&with_guard(&text, pick, &other), &constraint));
+    fn impact_along_tests_misses_no_difference((text, network) in texts(), dice in dice(), pick: Index, other in guard()) {
+        let (old, new) = (parse(&text, &network), parse(&with_guard(&text, pick, &other), &network));
         let suite = suite(&old, &dice);
         let impact = suite.impact(&old.model, &new.model, &Scope::all(), &Limits::default().on_demand())?;
         for ((product, before), (_, now)) in old.each().zip(new.each()) {

@@ -178,8 +178,13 @@ impl Search {
         until: Until,
         longest: usize,
     ) -> Result<Killable> {
-        let (mut found, mut rest, mut at) = (Set::FALSE, wanted, 0);
-        while rest != Set::FALSE && self.has_visit(at) && self.visits[at].length as usize <= longest {
+        let (mut found, mut rest) = (Set::FALSE, wanted);
+        let mut turns = Turns::new(self.visits.len(), until);
+        while rest != Set::FALSE && self.has_visit(turns.taken()) {
+            let at = turns.next(self.visits.len());
+            if self.visits[at].length as usize > longest {
+                break;
+            }
             self.visits[at].products = automaton.space.and(self.visits[at].products, rest)?;
             self.visit(automaton, fault, at, until)?;
             for kill in
@@ -192,7 +197,6 @@ impl Search {
                     automaton.space.minus(rest, kill.products)?
                 };
             }
-            at += 1;
         }
         Ok(Killable { products: found, is_exact: self.is_exact || rest == Set::FALSE })
     }
@@ -276,6 +280,37 @@ impl Search {
             }
         }
         Ok(suffix)
+    }
+}
+
+/// The order of the visits. A transition can be met in thousands of nodes, and the fault mostly shows soon after
+/// any of them. So where the order cannot change the answer, the starts take turns with the visits that follow them.
+struct Turns {
+    starts: std::ops::Range<usize>,
+    next_follower: usize,
+    followers_per_start: usize,
+}
+
+impl Turns {
+    fn new(starts: usize, until: Until) -> Self {
+        let followers_per_start = if until == Until::All { tuning::VISITS_PER_START_OF_A_FAULT } else { 0 };
+        Self { starts: 0..starts, next_follower: starts, followers_per_start }
+    }
+
+    fn taken(&self) -> usize {
+        self.starts.start + self.next_follower - self.starts.end
+    }
+
+    /// There must be more `visits` than were taken.
+    fn next(&mut self, visits: usize) -> usize {
+        let is_due = self.next_follower - self.starts.end < self.starts.start * self.followers_per_start;
+        if !(is_due && self.next_follower < visits)
+            && let Some(start) = self.starts.next()
+        {
+            return start;
+        }
+        self.next_follower += 1;
+        self.next_follower - 1
     }
 }
 
