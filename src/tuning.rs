@@ -462,6 +462,9 @@ pub(crate) const VISITS_PER_FAULT_AND_NODE: usize = 50;
 /// A search for all products that can show a fault makes so many visits before it takes in a further start.
 pub(crate) const VISITS_PER_START_OF_A_FAULT: usize = 8;
 
+/// The search for the places where a feature shows ends after so many sets of states, once it has found one.
+pub(crate) const SETS_OF_STATES_FOR_UNIT_TESTS: usize = 100_000;
+
 /// The product sets that are kept for the ways to transitions, which take 64 MB.
 pub(crate) const KEPT_REACHABLE_SETS: usize = 16_000_000;
 

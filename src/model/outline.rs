@@ -28,6 +28,8 @@ pub(crate) struct Written {
     pub features: Vec<Arc<str>>,
     /// Whether its `when` names one, so that it may be there for only some products, as with a guard.
     pub condition_names_features: bool,
+    /// What its `when` or its `else` asks of the product, whatever the data.
+    pub implied_guard: Expr,
     /// The products that have its component.
     pub presence: Expr,
     pub requirements: Vec<String>,
@@ -44,6 +46,9 @@ pub(crate) struct Outline {
     /// For each origin, its component and the state of that component which it leaves.
     pub sources: Vec<Option<(usize, usize)>>,
     pub written_steps: WrittenSteps,
+    /// Those of a model with data that was explored to become a component. Its steps do not show where a line
+    /// that names them could be met.
+    pub features_in_every_footprint: Vec<Arc<str>>,
     /// What a test should verify in each state of the first component.
     pub checks: Vec<Option<String>>,
     /// By a state of the first component and a written transition: the state that it jumps to first.
@@ -65,15 +70,26 @@ impl Written {
             updates: Vec::new(),
             features: Vec::new(),
             condition_names_features: false,
+            implied_guard: Expr::True,
             presence,
             requirements: Vec::new(),
             weight: None,
         }
     }
 
+    /// The features that it names anywhere, and those on which its component depends.
+    pub fn all_features(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.presence.features().chain(self.guard.features()).chain(&self.features)
+    }
+
     /// As `.fam` would write it.
     pub fn show(&self) -> String {
         format!("{} -> {} : {}", self.source, self.target, self.guarded_label())
+    }
+
+    /// The same with its condition.
+    pub fn show_with_condition(&self) -> String {
+        format!("{} -> {} : {}", self.source, self.target, self.label())
     }
 
     /// Its action and its reply, with its guard.
@@ -103,6 +119,13 @@ impl Model {
     /// Whether a test checks each vertex that it comes to, as one of a GraphWalker model does.
     pub(crate) fn checks_vertices(&self) -> bool {
         self.outline.as_ref().is_some_and(|outline| !outline.checks.is_empty())
+    }
+
+    /// The features that a test's footprint may have, although no step that it meets names them.
+    pub(crate) fn features_beyond_steps(&self) -> Vec<&Arc<str>> {
+        let Some(outline) = &self.outline else { return Vec::new() };
+        let written = outline.transitions.iter().filter(|_| self.has_written_steps());
+        written.flat_map(Written::all_features).chain(&outline.features_in_every_footprint).collect()
     }
 
     /// How a transition was written, if the model has an outline.

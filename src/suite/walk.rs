@@ -116,6 +116,8 @@ impl Met {
         let guards = self.guards.iter().map(|guard| &graph.guards()[guard.index()]);
         let presences = self.taking_part.iter().filter_map(|&origin| Some(&model.written(origin)?.presence));
         let names = guards.chain(presences).flat_map(|condition| condition.features());
+        let names =
+            names.chain(model.outline.iter().flat_map(|outline| &outline.features_in_every_footprint));
         let mut features = Vec::from_iter(names.filter_map(|name| model.features().id(name)));
         features.extend(self.written.iter().flat_map(|&origin| written_features(model, origin)));
         features.sort_unstable();
@@ -146,13 +148,8 @@ impl Script {
 
 /// The features that a written transition names, and the presence condition of its component.
 pub(super) fn written_features(model: &Model, origin: OriginId) -> impl Iterator<Item = FeatureId> {
-    let conditions =
-        model.written(origin).into_iter().flat_map(|written| [&written.presence, &written.guard]);
-    let in_terms = model.written(origin).into_iter().flat_map(|written| &written.features);
-    conditions
-        .flat_map(|condition| condition.features())
-        .chain(in_terms)
-        .filter_map(|name| model.features().id(name))
+    let names = model.written(origin).into_iter().flat_map(|written| written.all_features());
+    names.filter_map(|name| model.features().id(name))
 }
 
 impl Test {

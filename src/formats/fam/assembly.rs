@@ -80,9 +80,15 @@ fn declare_globals<'a>(
         scope.mistakes.lacks_features |= read.is_err();
         foreign.extend(scope.mistakes.checked(line, read)?);
     }
-    foreign.iter().filter_map(Foreign::features).for_each(|included| features.include(included));
+    let has_features = options.features.is_some()
+        || features.declares()
+        || foreign.iter().any(|it| it.model.declares_features);
+    foreign
+        .iter()
+        .filter_map(|it| it.features(has_features, warnings))
+        .for_each(|included| features.include(included));
     scope.features = features.finish(options, warnings, &mut scope.mistakes)?;
-    foreign.iter_mut().try_for_each(|foreign| foreign.meet(scope.features.as_deref(), options))?;
+    foreign.iter_mut().try_for_each(|foreign| foreign.meet(scope.features.as_ref(), options))?;
     for (line, global) in &document.globals {
         if let Global::Declaration(declaration) = global {
             let checked = scope.check_function(declaration);

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::effect::Arguments;
 use crate::distinct::Distinct;
 use crate::formats::syntax::typing::{ANY_TYPE, type_name};
+use crate::model::ActionKind;
 use crate::model::compose::{Component, Network, Phase, Replying, Rule};
-use crate::model::{ActionKind, OriginId};
 use crate::{Error, Limit, Location, Result};
 
 /// The type of what another instance holds is not known until the second lowering.
@@ -16,6 +16,7 @@ const UNKNOWN_TYPE: &str = "a value";
 pub(super) struct NetworkDraft {
     pub network: Network,
     channels: HashMap<String, Channel>,
+    hidden_channels: HashMap<String, usize>,
     /// How many operands all `else`s stand for.
     else_operands: usize,
 }
@@ -66,25 +67,30 @@ impl NetworkDraft {
         Err(Error::input(format!("a second instance `{name}`")).with_help(help))
     }
 
-    /// A rule of the component that will be added next, with no condition and no updates.
+    /// A rule of the component that will be added next, with no origin, no condition and no updates.
     pub fn rule(
         &mut self,
         ends: [usize; 2],
         (name, kind): &(String, ActionKind),
         arguments: Arguments,
-        origin: OriginId,
+        here: &Location,
     ) -> Result<Rule> {
-        let channel = self.channel(name, &arguments, origin)?;
+        let channel = self.channel(name, &arguments, here)?;
         let kind = if name == "tau" { ActionKind::Internal } else { *kind };
-        Ok(Rule {
-            arguments,
-            origin: Some(origin),
-            ..Rule::new(self.network.components.len(), ends, channel, kind)
+        Ok(Rule { arguments, ..Rule::new(self.network.components.len(), ends, channel, kind) })
+    }
+
+    /// A channel for steps that another file has hidden, and that had this `label` there.
+    pub fn hidden_channel(&mut self, label: &str) -> usize {
+        *self.hidden_channels.entry_ref(label).or_insert_with(|| {
+            self.network.hidden_names.insert(self.network.channels.len(), label.into());
+            self.network.channels.push("tau".into());
+            self.network.channels.len() - 1
         })
     }
 
     /// Components that disagree on an action's arguments would never meet, and silently so.
-    fn channel(&mut self, name: &str, arguments: &Arguments, origin: OriginId) -> Result<usize> {
+    fn channel(&mut self, name: &str, arguments: &Arguments, here: &Location) -> Result<usize> {
         let type_of =
             |(_, domain): &(_, _)| if *domain == ANY_TYPE { UNKNOWN_TYPE } else { type_name(domain) };
         let types = Vec::from_iter(arguments.iter().filter(|_| name != "tau").map(type_of));
@@ -94,7 +100,7 @@ impl NetworkDraft {
                 Channel {
                     position: self.network.channels.len() - 1,
                     argument_types: types.clone(),
-                    first_use: self.network.written[origin.index()].0.clone(),
+                    first_use: here.clone(),
                 }
             });
         let fits =

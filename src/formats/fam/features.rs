@@ -79,6 +79,10 @@ impl<'a> FeatureLines<'a> {
         Ok(())
     }
 
+    pub fn declares(&self) -> bool {
+        self.file.is_some() || !self.names.is_empty() || !self.included.is_empty()
+    }
+
     pub fn include(&mut self, included: Included<'a>) {
         self.included.push(included);
     }
@@ -91,7 +95,7 @@ impl<'a> FeatureLines<'a> {
         warnings: &mut Vec<Warning>,
         mistakes: &mut Mistakes,
     ) -> Result<Option<Arc<FeatureModel>>> {
-        let declares = self.file.is_some() || !self.names.is_empty() || !self.included.is_empty();
+        let declares = self.declares();
         if options.features.is_some() {
             if let Some((_, line)) = self.constraints.first().filter(|_| !declares) {
                 let note = format!(

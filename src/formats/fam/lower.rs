@@ -81,7 +81,18 @@ impl<'a> Body<'a, '_, '_> {
                 known.and_modify(|known| *known = known.clone() | when.clone()).or_insert(when);
             }
         }
-        self.scope.mistakes.checked(&written.line, self.lowering.draft.add(self.own)).map(drop)
+        let first_rule = network.rules.len();
+        self.scope.mistakes.checked(&written.line, self.lowering.draft.add(self.own))?;
+        let network = &self.lowering.draft.network;
+        for origin in network.elses_without_rivals(first_rule) {
+            let (place, written) = &network.written[origin.index()];
+            let note = format!(
+                "no other line has `{}` in this state, so this `else` always applies",
+                written.action
+            );
+            self.lowering.warnings.push(Warning::new(note).at(place.clone()));
+        }
+        Ok(())
     }
 
     fn header(&mut self, instance: &Instance) -> Result<()> {
@@ -164,15 +175,16 @@ impl<'a> Body<'a, '_, '_> {
         effects: Vec<Effect>,
         origin: OriginId,
     ) -> Result<()> {
-        let action = self.action(&step.label)?;
+        let (action, here) =
+            (self.action(&step.label)?, self.lowering.draft.network.written[origin.index()].0.clone());
         // Inputs whose replies are the same lead to one state.
         let mut replying = HashMap::new();
         for Effect { arguments, condition, conjuncts, updates, replies, remembered, .. } in effects {
-            let rule = self.lowering.draft.rule([source, target], &action, arguments, origin);
+            let rule = self.lowering.draft.rule([source, target], &action, arguments, &here);
             let rule = rule.map_err(|error| error.about(step.label.name.span))?;
             let (updates, rivals) =
                 (updates.into_iter().map(|(update, _)| update).collect(), step.is_else.then(Vec::new));
-            let rule = Rule { condition, conjuncts, updates, rivals, ..rule };
+            let rule = Rule { condition, conjuncts, updates, rivals, origin: Some(origin), ..rule };
             let Some(reply) = &step.reply else {
                 self.own.rules.push(rule);
                 continue;
@@ -183,9 +195,10 @@ impl<'a> Body<'a, '_, '_> {
             self.own.rules.push(Rule { target: between, phase: Phase::Input, ..rule });
             for arguments in replies.into_iter().filter(|_| is_new) {
                 let action = self.action(reply)?;
-                let rule = self.lowering.draft.rule([between, target], &action, arguments, origin);
+                let rule = self.lowering.draft.rule([between, target], &action, arguments, &here);
                 self.own.rules.push(Rule {
                     phase: Phase::Reply,
+                    origin: Some(origin),
                     ..rule.map_err(|error| error.about(reply.name.span))?
                 });
             }

@@ -11,7 +11,7 @@ use super::layout::Layout;
 use super::signature::Signature;
 use super::snapshot::Snapshot;
 use super::steps::Stepper;
-use super::{Network, Rule, Term, WrittenSteps};
+use super::{Network, Phase, Rule, Term, WrittenSteps};
 use crate::Result;
 use crate::distinct::once_each;
 use crate::features::{Expr, Product};
@@ -63,9 +63,11 @@ impl Network {
     /// The network as a model. `builder` has its name, its warnings, and its feature model if it has one.
     pub fn into_model(mut self, builder: ModelBuilder) -> Result<Model> {
         let is_unbounded = self.bound_variables();
+        self.note_implied_guards();
         let state_count = self.components.iter().map(|component| component.states.len()).sum();
         let mut outline = Outline::new(state_count, self.written.iter().cloned());
         outline.written_steps = WrittenSteps::new(&self);
+        outline.features_in_every_footprint.clone_from(&self.features_in_every_footprint);
         outline.sources = vec![None; self.written.len()];
         for rule in &self.rules {
             if let Some(origin) = rule.origin {
@@ -73,6 +75,17 @@ impl Network {
             }
         }
         builder.build_described(Composition::new(self, is_unbounded), Some(outline))
+    }
+
+    fn note_implied_guards(&mut self) {
+        let starting = Vec::from_iter(self.rules.iter().filter(|rule| rule.phase != Phase::Reply));
+        for rules in starting.chunk_by(|first, next| first.origin == next.origin) {
+            let Some(origin) = rules[0].origin else { continue };
+            if rules.iter().any(|rule| rule.condition.reads_features()) {
+                let each = Vec::from_iter(rules.iter().map(|rule| rule.condition.can_be(true)));
+                self.written[origin.index()].1.implied_guard = Expr::any(once_each(&each).cloned());
+            }
+        }
     }
 }
 
@@ -105,6 +118,7 @@ impl Composition {
         let rival_guards = once_each(rivals.map(|&rival| network.guard_of(&network.rules[rival])));
         guards_in_terms.extend(rival_guards.filter(|&guard| *guard != Expr::True).cloned());
         let named = network.written.iter().flat_map(|(_, written)| &written.features);
+        let named = named.chain(&network.features_in_every_footprint);
         let conditions = conditions.chain(named.cloned().map(Expr::Feature));
         let mut seen = HashSet::new();
         Self {

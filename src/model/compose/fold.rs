@@ -1,6 +1,7 @@
-//! What is known of a term without a state: its constant parts, and bounds on its value.
+//! What is known of a term without a state: its constant parts, bounds on its value, and the products that it can hold in.
 
 use super::{Operator, Place, Term};
+use crate::features::Expr;
 
 impl Term {
     /// The term with its constant parts worked out, since exploring evaluates it in every state.
@@ -50,6 +51,34 @@ impl Term {
             Self::Choice(parts) => hull(parts[1].bounds(of_variable), parts[2].bounds(of_variable)),
             Self::Element(place) => place.among.clone().map(of_variable).reduce(hull).unwrap_or_default(),
             Self::Index(index) => (0, index.operands[1].bounds(of_variable).1),
+        }
+    }
+
+    /// A condition on features that holds wherever this condition can be `wanted`. It is exact for one that
+    /// only joins features by `!`, `&`, `|` and `=>`.
+    pub(super) fn can_be(&self, wanted: bool) -> Expr {
+        let constant =
+            |term: &Self| if let Self::Value(value) = term { Some((*value != 0) == wanted) } else { None };
+        match self {
+            Self::Guard(guard) if wanted => (**guard).clone(),
+            Self::Guard(guard) => !(**guard).clone(),
+            Self::Choice(parts) => {
+                let [test, yes, no] = &**parts;
+                // The test must have the value `leads_on` to get to the branch that is no constant.
+                let (is_wanted, leads_on, other) = match (constant(yes), constant(no)) {
+                    (_, Some(is_wanted)) => (is_wanted, true, yes),
+                    (Some(is_wanted), _) => (is_wanted, false, no),
+                    (None, None) => return Expr::True,
+                };
+                let (test, other) = (test.can_be(leads_on != is_wanted), other.can_be(wanted));
+                match is_wanted {
+                    true if test == Expr::True || other == Expr::True => Expr::True,
+                    true => test | other,
+                    false => test & other,
+                }
+            }
+            _ if constant(self) == Some(false) => Expr::False,
+            _ => Expr::True,
         }
     }
 }
@@ -122,6 +151,15 @@ mod tests {
         })
     }
 
+    fn conditions() -> impl Strategy<Value = Term> {
+        let feature = |name| Term::guard(Expr::feature(name));
+        let leaf = prop::sample::select(vec![feature("A"), feature("B"), Term::Variable(0), Term::FALSE]);
+        leaf.prop_recursive(4, 16, 2, |inner| {
+            let joins: Vec<fn(Term, Term) -> Term> = vec![Term::and, Term::or, |a, b| a.negated().or(b)];
+            (prop::sample::select(joins), inner.clone(), inner).prop_map(|(join, a, b)| join(a, b).folded())
+        })
+    }
+
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -133,6 +171,17 @@ mod tests {
             }
             if term.variables().is_empty() && let Ok(value) = term.evaluate(&[]) {
                 prop_assert_eq!(folded, Term::Value(value));
+            }
+        }
+
+        #[test]
+        fn a_condition_holds_only_where_it_is_said_to_be_possible(term in conditions(), wanted: bool) {
+            let (possible, is_pure) = (term.can_be(wanted), term.variables().is_empty());
+            for (selected, slot) in [[false, false], [false, true], [true, false], [true, true]].into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
+                let has = |name: &str| selected[usize::from(name == "B")];
+                let is_wanted = (term.evaluate_in(&[slot], &has).unwrap() != 0) == wanted;
+                let is_possible = possible.evaluate(&has);
+                prop_assert!(is_wanted == is_possible || is_possible && !is_pure);
             }
         }
 

@@ -13,6 +13,7 @@ mod joint;
 mod layout;
 mod names;
 mod obstacles;
+mod offers;
 mod otherwise;
 mod parts;
 mod rule;
@@ -36,6 +37,7 @@ pub(crate) use variable::{Declaration, Domain, Role, UNSET, Variable};
 pub(crate) use written::WrittenSteps;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::outline::Written;
 use super::{ActionKind, OriginId};
@@ -66,6 +68,8 @@ pub(crate) struct Network {
     /// By their origins.
     pub written: Vec<(Location, Written)>,
     pub wordings: Vec<Wording>,
+    /// See [`super::outline::Outline::features_in_every_footprint`].
+    pub features_in_every_footprint: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Debug)]

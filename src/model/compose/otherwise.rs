@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use super::{Network, Operator, Rule, Term};
 use crate::features::Expr;
+use crate::model::{Action, OriginId};
 use crate::{Error, Limit, Result};
 
 impl Network {
@@ -21,7 +22,12 @@ impl Network {
             return Ok(());
         }
         // Rules with different constants for their arguments are no rivals, and there may be very many.
-        let action_of = |rule: &Rule| (rule.source, rule.channel, rule.kind);
+        let names = Vec::from_iter(self.channels.iter().map(|name| Action::new(name)));
+        let action_of = |rule: &Rule| {
+            // In a label that is just text, the arguments are part of the channel's name.
+            let name = &names[rule.channel];
+            (rule.source, rule.listens(), if rule.listens() { name.identity() } else { name.gate() })
+        };
         let fixed_arguments = |rule: &Rule| rule.constant_arguments().filter(|_| rule.listens());
         let mut by_action = HashMap::<_, BTreeMap<_, Vec<_>>>::new();
         for (at, rule) in self.rules.iter().enumerate().skip(first) {
@@ -48,6 +54,14 @@ impl Network {
             rule.join_conjuncts();
         }
         Ok(())
+    }
+
+    /// The transitions with an `else` that has no rival for any argument, among the rules from `first` on.
+    pub fn elses_without_rivals(&self, first: usize) -> Vec<OriginId> {
+        let elses = self.rules[first..].iter().filter_map(|rule| Some((rule.origin?, rule.rivals.as_ref()?)));
+        let elses = Vec::from_iter(elses);
+        let by_origin = elses.chunk_by(|first, next| first.0 == next.0);
+        by_origin.filter(|own| own.iter().all(|(_, rivals)| rivals.is_empty())).map(|own| own[0].0).collect()
     }
 
     /// What the `else` of `rule` stands for: none of its `rivals` applies, by product and by data.

@@ -8,36 +8,17 @@
 //! one successor for all products, under the guard that each listener is absent or enabled. The
 //! model of each product stays bisimilar, because its present components do just what they did before.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 
-use super::Rule;
 use super::cases::CaseSplitter;
 use super::composition::Composition;
 use super::joint::{Joiner, Joint, Part};
+use super::offers::{Offer, Offers};
 use crate::features::{Expr, Set, Space};
 use crate::model::description::{Absent, Request, Steps, Successors};
 use crate::model::fault::Fault;
 use crate::model::{ActionKind, OriginId};
 use crate::{Result, tuning};
-
-/// A rule whose condition holds, and the place of its arguments' values.
-struct Offer {
-    rule: usize,
-    arguments: Range<usize>,
-    /// Where that is so, if the rule reads features.
-    products: Set,
-}
-
-/// What the components offer in the current state.
-#[derive(Default)]
-struct Offers {
-    list: Vec<Offer>,
-    /// Where each component's offers start, and where the last one's end.
-    starts: Vec<usize>,
-    arguments: Vec<i64>,
-}
 
 pub(super) struct Stepper<'a> {
     offers: Offers,
@@ -88,18 +69,15 @@ impl<'a> Stepper<'a> {
         steps: &mut Steps,
     ) -> Result<()> {
         let composition = self.synchroniser.composition;
-        self.offers.list.clear();
-        self.offers.starts.clear();
-        self.offers.arguments.clear();
+        self.offers.clear();
         for (component, leaving) in composition.leaving.iter().enumerate() {
-            self.offers.starts.push(self.offers.list.len());
             let leaving = &leaving[self.synchroniser.joiner.local_state(component)];
             for &right in leaving.iter().filter(|&&rule| wanted(composition.network.rules[rule].channel)) {
                 let Some(rule) = fault.map_or(Some(right), |fault| self.with(fault, right)) else { continue };
                 self.offers.add(rule, composition, &mut self.synchroniser.joiner, steps)?;
             }
+            self.offers.end_component();
         }
-        self.offers.starts.push(self.offers.list.len());
         self.offers.list.iter().try_for_each(|offer| self.synchroniser.start(&self.offers, offer, steps))
     }
 
@@ -113,18 +91,6 @@ impl<'a> Stepper<'a> {
     }
 }
 
-/// Whether the condition of `rule` holds. If so, adds the values of its arguments to `arguments`.
-#[inline]
-fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool> {
-    if rule.condition.evaluate(slots)? == 0 {
-        return Ok(false);
-    }
-    for (argument, _) in &rule.arguments {
-        arguments.push(argument.evaluate(slots)?);
-    }
-    Ok(true)
-}
-
 impl Successors for Stepper<'_> {
     fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()> {
         self.synchroniser.joiner.enter(state);
@@ -136,7 +102,7 @@ impl Successors for Stepper<'_> {
         self.add_steps(Some(fault), |_| true, steps)
     }
 
-    /// A step has just one channel. So only those change on which the faulty transition is, or should be.
+    /// A step has just one channel. So only those change on which a changed rule is, or should be.
     fn changed_by(
         &mut self,
         fault: Fault,
@@ -145,8 +111,7 @@ impl Successors for Stepper<'_> {
     ) -> Result<Option<Vec<OriginId>>> {
         let composition = self.synchroniser.composition;
         let (rules, mut channels) = (&composition.network.rules, Vec::new());
-        for rule in composition.leaving_rules(state).filter(|&rule| rules[rule].origin == Some(fault.origin))
-        {
+        for rule in composition.leaving_rules(state).filter(|&rule| composition.is_changed_by(rule, fault)) {
             for own in [Some(rule), self.with(fault, rule)]
                 .into_iter()
                 .flatten()
@@ -188,57 +153,6 @@ fn sets_of_products<'a>(
     let mut space = Space::new(request.features, request.scope, named, request.limits)?;
     let sets = space.functions(&presences)?;
     Ok((Some(CaseSplitter::new(space)), sets))
-}
-
-impl Offers {
-    /// Adds the offers of `rule`, if its condition holds.
-    #[inline]
-    fn add(
-        &mut self,
-        rule: usize,
-        composition: &Composition,
-        joiner: &mut Joiner,
-        steps: &mut Steps,
-    ) -> Result<()> {
-        if let Some(reads) = composition.reading(rule) {
-            let (splitter, slots) = joiner.splitter_and_slots()?;
-            for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
-                let first = self.arguments.len();
-                self.arguments.extend(arguments);
-                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
-            }
-            return joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps);
-        }
-        let first = self.arguments.len();
-        match evaluate(composition.rule(rule), joiner.slots(), &mut self.arguments) {
-            Ok(true) => {
-                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products: Set::TRUE })
-            }
-            Ok(false) => {}
-            Err(error) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
-        }
-        Ok(())
-    }
-
-    fn arguments(&self, offer: &Offer) -> &[i64] {
-        &self.arguments[offer.arguments.clone()]
-    }
-
-    /// The offers by which `component` can listen to what `first` starts.
-    fn matching(
-        &self,
-        composition: &Composition,
-        component: usize,
-        first: &Offer,
-    ) -> impl Iterator<Item = &Offer> {
-        let own = self.list[self.starts[component]..self.starts[component + 1]].iter();
-        own.filter(move |offer| {
-            let rule = composition.rule(offer.rule);
-            rule.channel == composition.rule(first.rule).channel
-                && rule.listens()
-                && self.arguments(offer) == self.arguments(first)
-        })
-    }
 }
 
 /// A step while it is put together.

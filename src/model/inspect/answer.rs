@@ -89,7 +89,7 @@ impl fmt::Display for Answer<'_> {
                     f,
                     "  {modality:10}  {}: {}",
                     graph.location(origin),
-                    graph.as_written(origin).show()
+                    graph.as_written(origin).show_with_condition()
                 )?;
             }
         }

@@ -158,7 +158,10 @@ impl StateGraph {
             let by_guard = decide(self.guards())?;
             return Ok(self.transitions().map(|transition| by_guard[transition.guard.index()]).collect());
         };
-        let guards = outline.transitions.iter().map(|each| each.presence.clone() & each.guard.clone());
+        let guards = outline
+            .transitions
+            .iter()
+            .map(|each| each.presence.clone() & each.guard.clone() & each.implied_guard.clone());
         decide(&guards.collect::<Vec<_>>())
     }
 }

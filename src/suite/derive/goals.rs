@@ -171,10 +171,15 @@ impl Unit {
         Ok(Some(Self(with)))
     }
 
+    /// Whether some product of `set` has the feature, and whether some lacks it.
+    pub fn sides(self, space: &mut Space, set: Set) -> Result<[bool; 2]> {
+        Ok([space.meet(set, self.0)?, space.meet(set, !self.0)?])
+    }
+
     /// The products of `set` whose membership depends on the feature: all of them if
     /// they agree on it, and else those that leave the set when just that feature is switched.
     pub fn depending(self, space: &mut Space, set: Set) -> Result<Set> {
-        if !space.meet(set, self.0)? || !space.meet(set, !self.0)? {
+        if self.sides(space, set)?.contains(&false) {
             return Ok(set);
         }
         let (var, outside) = (space.bdd.top(self.0), space.minus(space.scope(), set)?);

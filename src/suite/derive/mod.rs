@@ -2,6 +2,7 @@
 
 mod answer;
 mod complete;
+mod differences;
 mod faults;
 mod goals;
 mod nearest;
@@ -146,6 +147,9 @@ impl Deriver {
         let mut drafts = derivation.with_short_tests(drafts)?;
         if !self.prune && !self.old.tests().is_empty() {
             drafts = derivation.building_on(&self.old, drafts)?;
+        }
+        if let Some(feature) = &self.feature {
+            derivation.add_differences(feature, &mut drafts)?;
         }
         let mut derived = self.finish(&mut derivation, &drafts, scope)?;
         derived.score = self.final_score(&derived, model, scope, limits)?;

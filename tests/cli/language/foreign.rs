@@ -78,6 +78,48 @@ fn the_guards_of_a_diagram_may_name_the_features_of_the_system() {
 }
 
 #[test]
+fn a_component_listens_and_sends_by_its_text_even_where_it_never_gets() {
+    let never = |action| format!("var x : 0..1 = 0\ninitial u\nu -> u : {action} when x == 1\nu -> u : idle");
+    let diagram = "stateDiagram-v2\n[*] --> U\nU --> U : idle\nV --> U : go?".to_owned();
+    for (name, part, own) in
+        [("p.fam", never("go(x)?"), "go(0)!"), ("p.fam", never("go!"), "go?"), ("p.mmd", diagram, "go!")]
+    {
+        let system = format!("instance p = \"{name}\"\ninitial s\ns -> t : {own}");
+        let found = actions(&model(&[("m.fam", &system), (name, &part)]), &[]);
+        assert!(found.len() == 1 && found[0].starts_with("idle"), "{found:?}");
+    }
+}
+
+#[test]
+fn a_step_that_its_file_hides_keeps_its_name() {
+    let part = "initial u\nu -> v : secret!\nv -> u : bad!\nhide secret";
+    let folder = Folder::with(&[
+        ("m.fam", "instance \"p.fam\""),
+        ("p.fam", part),
+        ("spec.fam", "initial s\nt -> s : bad!"),
+    ]);
+    let found = folder.run("check m.fam spec.fam --relation weak-trace").expect(1).stdout;
+    assert!(found.contains("secret! (hidden)"), "{found}");
+}
+
+#[test]
+fn a_step_that_goes_wrong_only_in_products_that_the_system_lacks_is_no_error() {
+    let part = "features A\nvar x : 0..1 = 0\ninitial u\nu -> u : up [A] do x = x + 1\nu -> u : idle";
+    assert_eq!(
+        actions(&model(&[("m.fam", "instance \"p.fam\"\nconstraint !A"), ("p.fam", part)]), &[]),
+        ["idle"]
+    );
+}
+
+#[test]
+fn features_that_nobody_declares_combine_freely() {
+    let family = model(&[("m.fam", "instance \"p.fam\""), ("p.fam", "initial u\nu -> u : a [A]")]);
+    assert!(
+        family.features().names().eq(["A"]) && family.warnings()[0].to_string().contains("combine freely")
+    );
+}
+
+#[test]
 fn mistakes_are_shown_where_they_are() {
     for (line, words) in [
         ("instance p = \"pmup.aut\"", "m.fam:1"),

@@ -60,7 +60,9 @@ fn else_goes_by_the_arguments_of_an_input_but_not_by_those_of_an_output() {
     let inputs = "initial s\ns -> t : a(k: 0..2)? / yes! when k == 1\ns -> t : a(k: 0..2)? / no(k)! else";
     assert_eq!(actions_in(inputs, &[]), ["a(1)?", "a(0)?", "a(2)?", "yes!", "no(0)!", "no(2)!"]);
     let outputs = "features A\ninitial s\ns -> t : v(1)! when A\ns -> t : v(0)! else";
-    assert_eq!([actions_in(outputs, &["A"]), actions_in(outputs, &[])], [["v(1)!"], ["v(0)!"]]);
+    for outputs in [outputs.to_owned(), outputs.replace("when A", "[A]")] {
+        assert_eq!([actions_in(&outputs, &["A"]), actions_in(&outputs, &[])], [["v(1)!"], ["v(0)!"]]);
+    }
 }
 
 #[test]
@@ -68,6 +70,18 @@ fn the_when_of_an_else_is_only_evaluated_where_the_others_do_not_apply() {
     let text = "var q : queue(1) of bool\ninitial s\n\
                 s -> t : a? / one! else when head(q)\ns -> t : a? / none! when len(q) == 0\ns -> t : a? / zero! else";
     assert_eq!(actions_in(text, &[]), ["a?", "none!"]);
+}
+
+#[test]
+fn else_knows_an_action_in_any_spelling_and_warns_if_it_finds_none() {
+    for other in ["c(1, 2)?", "c(1,2)"] {
+        let text = format!("features A\ninitial s\ns -> t : {other} [A]\ns -> u : c(1,2)? else [true]");
+        assert_eq!(actions_in(&text, &["A"]).len(), 1);
+    }
+    for (line, words) in [("begn? / no! else", "always applies"), ("begin?/no!", "put a blank")] {
+        let model = read("m.fam", &format!("initial s\ns -> s : begin? / ok!\ns -> s : {line}"));
+        assert!(matches!(model.warnings(), [only] if only.to_string().contains(words)), "{line}");
+    }
 }
 
 #[test]

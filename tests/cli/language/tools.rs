@@ -50,6 +50,47 @@ fn features_in_expressions_count_in_footprints() {
 }
 
 #[test]
+fn a_component_from_another_file_keeps_its_features_in_footprints() {
+    let folder = with_suite("instance \"buffer.fam\" rename Large as Big", &[&["put(0)?", "ok!"]]);
+    folder.write("buffer.fam", BUFFER);
+    let reused = |to: &str| {
+        folder.run(&format!("reuse m.fam s.json only:Big only:{to} --json")).expect(0).json()["results"]
+            .clone()
+    };
+    assert_eq!([reused("Big,Unused"), reused("Unused")], [json!(["t0"]), json!([])]);
+}
+
+#[test]
+fn a_feature_that_only_expressions_read_has_unit_tests() {
+    let later = "features Large\nvar n : 0..2 = 0\ninitial s\ns -> t : set do n = Large ? 2 : 1\nt -> u : get? / is(n)!";
+    for (model, last_steps) in [(BUFFER, ["ok!", "full(false)!"]), (later, ["is(2)!", "is(1)!"])] {
+        let suite =
+            Folder::with(&[("m.fam", model)]).run("tests m.fam --feature Large --json").expect(0).json();
+        let tests = suite["tests"].as_array().unwrap();
+        assert!(tests.iter().all(|test| test["when"].as_str().unwrap().contains("Large")), "{suite}");
+        for last in last_steps {
+            assert!(
+                tests.iter().any(|test| test["trace"].as_array().unwrap().last().unwrap() == last),
+                "{suite}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_condition_on_features_makes_a_transition_optional_as_a_guard_does() {
+    let model = "features A, B\nvar n : 0..1 = 0\ninitial s\ns -> s : a [A]\ns -> s : a else\ns -> s : b when n == 0 & (A => B)\n\
+                 s -> s : b else\ns -> s : c when A & !A\ns -> s : d when A | n == 0";
+    let found = Folder::with(&[("m.fam", model)]).run("inspect m.fam --all --json").expect(0).json();
+    let modalities =
+        found["modalities"].as_array().unwrap().iter().map(|it| it["modality"].as_str().unwrap());
+    assert_eq!(
+        Vec::from_iter(modalities),
+        ["optional", "optional", "optional", "must", "prohibited", "must"]
+    );
+}
+
+#[test]
 fn impact_names_the_products_in_which_an_expression_changed() {
     let folder = with_suite(BUFFER, &[&["put(0)?", "ok!", "put(1)?", "ok!"]]);
     folder.write("new.fam", &BUFFER.replace("Large ? 2", "Large & !Loud ? 2"));

@@ -135,7 +135,8 @@ impl Line {
 
     /// Whether an `else` of `other` must heed this line, if their arguments agree.
     pub fn has_action_of(&self, other: &Self) -> bool {
-        (self.source, self.label.name, self.label.mark) == (other.source, other.label.name, other.label.mark)
+        let action = |line: &Self| (line.source, line.label.name, line.label.listens());
+        action(self) == action(other)
     }
 
     /// Whether its reply repeats the `x` of its input.

@@ -2,9 +2,8 @@
 //!
 //! An action such as `send(1, true)` is taken apart, so that it meets `send(n: 0..3, b: bool)` of another component.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use crate::Result;
 use crate::distinct::once_each;
 use crate::features::Expr;
 use crate::features::parse::is_word_char;
@@ -15,7 +14,8 @@ use crate::formats::syntax::typing::{Symbols, type_name};
 use crate::model::compose::{Domain, Phase, Rule, Term, Wording};
 use crate::model::outline::Written;
 use crate::model::requirements::Marks;
-use crate::model::{Action, ActionKind, StateGraph, Transition};
+use crate::model::{Action, ActionId, ActionKind, StateGraph, Transition};
+use crate::{Location, Result};
 
 /// Fills `own` with the states and transitions of `graph`, and adds it to the `network`.
 pub(super) fn add_graph(
@@ -24,8 +24,12 @@ pub(super) fn add_graph(
     network: &mut NetworkDraft,
     scope: &mut Scope,
 ) -> Result<()> {
+    // A model that was explored has only the actions that occur, but it listens and sends by its text.
+    let named =
+        graph.model().example_actions().into_iter().filter(|action| graph.action_id(action).is_none());
+    let actions = Vec::from_iter(graph.actions().iter().cloned().chain(named));
     Converter {
-        calls: calls(graph.actions(), &mut scope.symbols),
+        calls: calls(&actions, &mut scope.symbols),
         marks: Marks::of(graph.model()),
         graph,
         network,
@@ -39,6 +43,7 @@ pub(super) fn add_graph(
 #[derive(Clone)]
 struct Call {
     name: String,
+    kind: ActionKind,
     arguments: Arguments,
 }
 
@@ -47,7 +52,7 @@ struct Converter<'c, 'a> {
     network: &'c mut NetworkDraft,
     scope: &'c mut Scope<'a>,
     own: ComponentDraft,
-    /// By action.
+    /// By action, and then for those that the model names but never takes.
     calls: Vec<Call>,
     marks: Marks,
 }
@@ -66,12 +71,33 @@ impl Converter<'_, '_> {
         let is_own_line =
             |step: &Transition| is_needed[step.source.index()] || !is_between[step.source.index()];
         graph.transitions().filter(is_own_line).try_for_each(|step| self.add(step))?;
+        self.add_alphabet()?;
         for (state, when) in graph.final_states() {
             let (state, when) = (self.own.state(graph.describe(state).into()), self.renamed(&when)?);
             let network = &mut self.network.network;
             network.finals.insert((network.components.len(), state), when);
         }
+        for feature in once_each(graph.model().features_beyond_steps()) {
+            let renamed = self.renamed(&Expr::Feature(feature.clone()))?;
+            self.network.network.features_in_every_footprint.extend(renamed.features().cloned());
+        }
         self.network.add(self.own)
+    }
+
+    /// Gives each action that has no step a rule that never applies, so that the others wait for it.
+    fn add_alphabet(&mut self) -> Result<()> {
+        let channels = &self.network.network.channels;
+        let mut known =
+            HashSet::<_>::from_iter(self.own.rules.iter().map(|it| (channels[it.channel].clone(), it.kind)));
+        let (start, place) = (self.own.component.initial, Location::whole(self.graph.name()));
+        for at in 1..self.calls.len() {
+            let (action, arguments) = self.renamed_call(at);
+            if known.insert(action.clone()) && action.0 != "tau" {
+                let rule = self.network.rule([start, start], &action, arguments, &place)?;
+                self.own.rules.push(Rule { condition: Term::FALSE, ..rule });
+            }
+        }
+        Ok(())
     }
 
     /// The one output that was written with the input of `step`, as on the edge of a Mealy machine.
@@ -113,12 +139,15 @@ impl Converter<'_, '_> {
             }
         };
         for (step, ends, phase) in parts {
-            let (action, arguments) = self.action(step);
-            let rule = self
+            let (action, arguments) = self.renamed_call(step.action.index());
+            let mut rule = self
                 .network
-                .rule(ends, &action, arguments, origin)
+                .rule(ends, &action, arguments, &place)
                 .map_err(|error| error.at(place.clone()))?;
-            self.own.rules.push(Rule { phase, ..rule });
+            if step.action == ActionId::TAU && graph.unhidden_action(step.id).kind() != ActionKind::Internal {
+                rule.channel = self.network.hidden_channel(graph.unhidden_action(step.id).label());
+            }
+            self.own.rules.push(Rule { phase, origin: Some(origin), ..rule });
         }
         self.network.check_size(&self.own)
     }
@@ -130,15 +159,17 @@ impl Converter<'_, '_> {
         once_each(marks.flat_map(|at| &self.marks.all[at].ids)).cloned().collect()
     }
 
-    /// The name that the instance gives the action of `step`, its kind, and its arguments.
-    fn action(&mut self, step: Transition) -> ((String, ActionKind), Arguments) {
-        let Call { name, arguments } = self.calls[step.action.index()].clone();
-        let name = self.scope.renamings.renamed(&name).unwrap_or(name);
-        ((name, self.graph.action(step.action).kind()), arguments)
+    /// The name that the instance gives one of the calls, its kind, and its arguments.
+    fn renamed_call(&mut self, at: usize) -> ((String, ActionKind), Arguments) {
+        let Call { name, kind, arguments } = self.calls[at].clone();
+        ((self.scope.renamings.renamed(&name).unwrap_or(name), kind), arguments)
     }
 
     fn label(&mut self, step: Transition) -> String {
-        let ((name, kind), _) = self.action(step);
+        if step.action == ActionId::TAU {
+            return self.graph.unhidden_action(step.id).label().into();
+        }
+        let ((name, kind), _) = self.renamed_call(step.action.index());
         let list = &self.graph.action(step.action).name()[self.calls[step.action.index()].name.len()..];
         format!("{name}{list}{}", kind.mark())
     }
@@ -157,7 +188,8 @@ impl Converter<'_, '_> {
 
 /// Takes each of `actions` apart, unless its name stands with other types of arguments too.
 fn calls(actions: &[Action], symbols: &mut Symbols) -> Vec<Call> {
-    let as_text = |action: &Action| Call { name: action.name().into(), arguments: Vec::new() };
+    let as_text =
+        |action: &Action| Call { name: action.name().into(), kind: action.kind(), arguments: Vec::new() };
     let calls = Vec::from_iter(actions.iter().map(|it| call(it, symbols).unwrap_or_else(|| as_text(it))));
     let types = |call: &Call| Vec::from_iter(call.arguments.iter().map(|(_, domain)| type_name(domain)));
     let mut types_by_name = HashMap::new();
@@ -186,6 +218,9 @@ fn call(action: &Action, symbols: &mut Symbols) -> Option<Call> {
         }
     };
     let arguments = list.split(',').map(str::trim).map(argument).collect::<Option<_>>()?;
-    (!name.is_empty() && name != "tau" && action.parts().len() == 1)
-        .then(|| Call { name: name.into(), arguments })
+    (!name.is_empty() && name != "tau" && action.parts().len() == 1).then(|| Call {
+        name: name.into(),
+        kind: action.kind(),
+        arguments,
+    })
 }

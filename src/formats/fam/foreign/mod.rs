@@ -13,10 +13,11 @@ use super::instances::{Renaming, check_distinct};
 use super::lexer::Line;
 use super::scope::Scope;
 use super::tree;
-use crate::features::{self, FeatureModel};
-use crate::formats::syntax::Options;
+use crate::features::{self, Expr, FeatureModel};
 use crate::formats::syntax::source::beside;
+use crate::formats::syntax::{Options, combine_freely};
 use crate::model::Model;
+use crate::text::listed;
 use crate::{Error, Limit, Result, Warning};
 
 pub(super) struct Foreign<'a> {
@@ -47,17 +48,26 @@ impl<'a> Foreign<'a> {
         Ok(Self { line, statement, name, path, renamings, model })
     }
 
-    /// Its feature model, if the file has one.
-    pub fn features(&self) -> Option<Included<'a>> {
+    /// Its feature model, if the file has one. If it has none, its features combine freely, unless the system
+    /// `has_features` that its guards must name.
+    pub fn features(&self, has_features: bool, warnings: &mut Vec<Warning>) -> Option<Included<'a>> {
         let renamed =
             |name: &str| self.renamings.iter().find(|it| it.old == name).map_or(name, |it| &it.new).into();
         let names = self.model.features.names().map(renamed).collect();
-        let is_declared = self.model.declares_features && self.model.features.len() > 0;
-        is_declared.then(|| Included { model: self.model.features.clone(), names, line: self.line.clone() })
+        if self.model.features.len() == 0 || has_features && !self.model.declares_features {
+            return None;
+        }
+        if !self.model.declares_features {
+            warnings.push(combine_freely(
+                &listed(self.model.features.names().map(Expr::feature), 6),
+                self.line.here.clone(),
+            ));
+        }
+        Some(Included { model: self.model.features.clone(), names, line: self.line.clone() })
     }
 
     /// Tells the model of the system's `features`, which may turn the text of a diagram's guards into conditions.
-    pub fn meet(&mut self, features: Option<&FeatureModel>, options: &Options) -> Result<()> {
+    pub fn meet(&mut self, features: Option<&Arc<FeatureModel>>, options: &Options) -> Result<()> {
         let mut names = Vec::from_iter(self.model.features.names().map(String::from));
         if let Some(features) = features.filter(|_| !self.model.text_guards().is_empty()) {
             let is_feature = |renaming: &&Renaming| features.id(&renaming.new).is_some();
@@ -67,9 +77,22 @@ impl<'a> Foreign<'a> {
             names.dedup();
             self.model =
                 read_file(&self.path, self.line, Some(FeatureModel::new(names, [])?.into()), options)?;
-        } else if options.features.is_some() {
-            // The user has replaced its constraints, so they must not keep states from being explored.
-            self.model = self.model.clone().with_features(FeatureModel::new(names, [])?)?;
+            return Ok(());
+        }
+        // Only the constraints of the system may keep states from being explored, since the user may have
+        // replaced the file's own.
+        let is_shared = |name: &String| {
+            features.is_some_and(|it| it.id(name).is_some())
+                && self.renamings.iter().all(|it| it.old != *name)
+        };
+        match features {
+            Some(features) if names.iter().all(is_shared) => {
+                self.model = self.model.clone().with_features(features.clone())?
+            }
+            Some(_) if options.features.is_some() => {
+                self.model = self.model.clone().with_features(FeatureModel::new(names, [])?)?
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -175,6 +175,11 @@ impl<'a, 'p> Parser<'a, 'p> {
                 return Ok(Definition::Variable { kind, initial: None });
             }
             cursor.expect("=")?;
+            if cursor.sees("[") {
+                return Err(cursor
+                    .unexpected("a value")
+                    .with_help("all items start alike, as in `bool[4] = false`"));
+            }
             Ok(Definition::Variable { kind, initial: Some(expression::parse(cursor)?) })
         })
     }
@@ -185,6 +190,11 @@ impl<'a, 'p> Parser<'a, 'p> {
             Function::Updates(self.cursor.list(step::update)?)
         } else {
             let parameters = self.in_parentheses(identifier)?;
+            if self.cursor.sees("do") {
+                return Err(Error::input("a `def` of updates has no parameters")
+                    .with_help("write the updates that differ after `do`, and keep the others in the `def`")
+                    .about(name.span));
+            }
             self.cursor.expect("=")?;
             Function::Value { parameters, body: expression::parse(&mut self.cursor)? }
         };

@@ -7,7 +7,7 @@ use crate::formats::fam::lexer::{self, FAM, Level, Token};
 use crate::formats::fam::tree::{Argument, Expression, Label, Operand, Step, Update};
 use crate::formats::syntax::expression::{self, Atom, Kind};
 use crate::model::{Action, ActionKind};
-use crate::{Error, Result};
+use crate::{Error, Result, Warning};
 
 const ORDER_HELP: &str = "after the action come `/ reply!`, `[guard]`, `else` or `when condition`, and `do x = 1, y = 2`, in this order";
 
@@ -19,19 +19,19 @@ impl<'a> Parser<'a, '_> {
 
     fn label_and_clauses(&mut self) -> Result<Step<'a>> {
         let label = self.label()?;
-        let (mut reply, mut guard, mut requirements) = (None, None, Vec::new());
+        let (mut reply, mut guard, mut is_else, mut requirements) = (None, None, false, Vec::new());
         loop {
             self.requirements(&mut requirements)?;
             if reply.is_none() && self.eat_after_blank("/") {
                 reply = Some(self.reply(&label)?);
             } else if guard.is_none() && self.cursor.sees("[") {
                 guard = lexer::bracketed(&mut self.cursor)?;
+            } else if !is_else && self.cursor.eat("else") {
+                is_else = true;
             } else {
                 break;
             }
         }
-        let is_else = self.cursor.eat("else");
-        self.requirements(&mut requirements)?;
         self.needs_full_level |= lexer::starts_clause(&self.cursor);
         let guard = guard.map(|text| self.guard_in(text)).transpose()?;
         let condition = if self.cursor.eat("when") { Some(self.condition()?) } else { None };
@@ -86,6 +86,11 @@ impl<'a> Parser<'a, '_> {
         let span = token.span;
         let is_bare = token.quoted.is_none();
         self.needs_full_level |= is_bare && has_parameter(token.span);
+        if is_bare && span.contains("?/") && span.ends_with('!') {
+            let note =
+                format!("`{span}` is one action; for an input and its reply, put a blank before the `/`");
+            self.warnings.push(Warning::new(note).at(self.here.clone()));
+        }
         let call = if is_bare && self.level == Level::Full { lexer::call(token.span) } else { None };
         let Some(call) = call else {
             let name = name(token, self.level)?;

@@ -80,7 +80,11 @@ impl<'a> Scope<'a> {
                     declarations.iter().filter_map(|(it, _)| it.name.strip_prefix(&owner)?.strip_prefix('.'));
                 let known = components[at].states.iter().map(String::as_str).chain(owned);
                 let message = format!("unknown state or variable `{own}` of `{owner}`");
-                Err(unknown("state", &own, known).with_message(message).about(member.span))
+                let mut error = unknown("state", &own, known).with_message(message).about(member.span);
+                if components[at].states.iter().any(|state| state.contains(", ")) {
+                    error = error.with_help("a file with data was explored to become this instance; `import` it to read its parts");
+                }
+                Err(error)
             }
         }
     }

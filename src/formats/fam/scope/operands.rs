@@ -5,7 +5,7 @@ use super::values::members;
 use super::{Meaning, OPEN, Scope, open};
 use crate::formats::fam::mistakes::unknown;
 use crate::formats::fam::tree::{Expression, Name, Operand, Quantified, Quantifier, Values, ValuesKind};
-use crate::formats::syntax::expression::{self, Kind};
+use crate::formats::syntax::expression::{self, Infix, Kind};
 use crate::formats::syntax::typing::{self, ANY_TYPE, Environment, Typed};
 use crate::model::compose::{Domain, Operator, Term};
 use crate::{Error, Result};
@@ -135,7 +135,19 @@ impl<'a> Scope<'a> {
         let wanted = if *quantifier == Quantifier::Sum { Domain::INTEGERS } else { Domain::Bool };
         let (name, mut operands) = (self.spelling(variable)?, Vec::new());
         for (value, is_included) in self.range_of(values).map_err(|error| error.about(values.span))? {
-            let operand = self.with_local(&name, Meaning::Value(value), |scope| scope.term(body, &wanted))?;
+            let operand = self.with_local(&name, Meaning::Value(value), |scope| scope.term(body, &wanted));
+            let operand = operand.map_err(|error| match &body.kind {
+                Kind::Binary(Infix::Other(operator), _)
+                    if operator.compares()
+                        && domain != Domain::Bool
+                        && error.message().starts_with("expected") =>
+                {
+                    error.with_help(
+                        "to compare the result, write parentheses, as in `(count k in 0..3 : call[k]) > 1`",
+                    )
+                }
+                _ => error,
+            })?;
             operands.push(Term::choice(is_included, operand, neutral.clone()));
         }
         Ok(Typed { term: Term::joined(operands, join).unwrap_or(neutral), domain })

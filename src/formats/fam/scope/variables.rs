@@ -35,6 +35,13 @@ impl Scope<'_> {
     }
 
     fn size(&mut self, written: &Expression) -> Result<Option<usize>> {
+        if let Kind::Atom(Operand::Name(name)) = &written.kind
+            && let Some(Meaning::Type(_)) = self.declared_meaning(&name.text)
+        {
+            return Err(Error::input(format!("expected a size, found the type `{}`", name.text))
+                .with_help("write how many items there are; their indices are numbers from 0")
+                .about(written.span));
+        }
         let size = match self.constant(written)?.require(&Domain::INTEGERS) {
             Ok(Term::Value(size @ 1..)) => {
                 Limit::Variables.check(size as usize).map(|()| Some(size as usize))

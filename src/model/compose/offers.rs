@@ -1,0 +1,102 @@
+//! What each component is ready to do in one state, before it meets the others.
+
+use std::ops::Range;
+
+use super::Rule;
+use super::composition::Composition;
+use super::joint::{Joiner, Joint, Part};
+use crate::Result;
+use crate::features::Set;
+use crate::model::description::Steps;
+
+/// A rule whose condition holds, and the place of its arguments' values.
+pub(super) struct Offer {
+    pub rule: usize,
+    arguments: Range<usize>,
+    /// Where that is so, if the rule reads features.
+    pub products: Set,
+}
+
+/// What the components offer in the current state.
+#[derive(Default)]
+pub(super) struct Offers {
+    pub list: Vec<Offer>,
+    /// Where each component's offers start, and where the last one's end.
+    starts: Vec<usize>,
+    arguments: Vec<i64>,
+}
+
+impl Offers {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.starts.clear();
+        self.starts.push(0);
+        self.arguments.clear();
+    }
+
+    /// Says that the offers since the last call are those of the next component.
+    pub fn end_component(&mut self) {
+        self.starts.push(self.list.len());
+    }
+
+    /// Adds the offers of `rule`, if its condition holds.
+    #[inline]
+    pub fn add(
+        &mut self,
+        rule: usize,
+        composition: &Composition,
+        joiner: &mut Joiner,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        if let Some(reads) = composition.reading(rule) {
+            let (splitter, slots) = joiner.splitter_and_slots()?;
+            for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
+                let first = self.arguments.len();
+                self.arguments.extend(arguments);
+                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
+            }
+            return joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps);
+        }
+        let first = self.arguments.len();
+        match evaluate(composition.rule(rule), joiner.slots(), &mut self.arguments) {
+            Ok(true) => {
+                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products: Set::TRUE })
+            }
+            Ok(false) => {}
+            Err(error) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
+        }
+        Ok(())
+    }
+
+    pub fn arguments(&self, offer: &Offer) -> &[i64] {
+        &self.arguments[offer.arguments.clone()]
+    }
+
+    /// The offers by which `component` can listen to what `first` starts.
+    pub fn matching(
+        &self,
+        composition: &Composition,
+        component: usize,
+        first: &Offer,
+    ) -> impl Iterator<Item = &Offer> {
+        let own = self.list[self.starts[component]..self.starts[component + 1]].iter();
+        own.filter(move |offer| {
+            let rule = composition.rule(offer.rule);
+            rule.channel == composition.rule(first.rule).channel
+                && rule.listens()
+                && self.arguments(offer) == self.arguments(first)
+        })
+    }
+}
+
+/// Whether the condition of `rule` holds. If so, adds the values of its arguments to `arguments`.
+#[inline]
+fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool> {
+    if rule.condition.evaluate(slots)? == 0 {
+        return Ok(false);
+    }
+    for (argument, _) in &rule.arguments {
+        arguments.push(argument.evaluate(slots)?);
+    }
+    Ok(true)
+}
