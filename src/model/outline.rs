@@ -77,6 +77,11 @@ impl Written {
         }
     }
 
+    /// The products that have it, as far as its text tells.
+    pub fn modal_guard(&self) -> Expr {
+        self.presence.clone() & self.guard.clone() & self.implied_guard.clone()
+    }
+
     /// The features that it names anywhere, and those on which its component depends.
     pub fn all_features(&self) -> impl Iterator<Item = &Arc<str>> {
         self.presence.features().chain(self.guard.features()).chain(&self.features)

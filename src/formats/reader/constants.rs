@@ -50,12 +50,14 @@ impl ModelOptions {
     }
 
     /// The same options, for reading just some of a command's models. [`Self::check_constants`] must follow.
+    #[cfg(feature = "cli")]
     pub(crate) fn with_optional_constants(mut self) -> Result<Self> {
         self.optional_constants = self.constant_values()?.into_keys().collect();
         Ok(self)
     }
 
     /// Fails unless one of `models` has each constant that is set.
+    #[cfg(feature = "cli")]
     pub(crate) fn check_constants(&self, models: &[&Model]) -> Result<()> {
         require_constants(self.constant_values()?.keys(), models.iter().flat_map(|model| &model.constants))
     }

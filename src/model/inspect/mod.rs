@@ -158,10 +158,7 @@ impl StateGraph {
             let by_guard = decide(self.guards())?;
             return Ok(self.transitions().map(|transition| by_guard[transition.guard.index()]).collect());
         };
-        let guards = outline
-            .transitions
-            .iter()
-            .map(|each| each.presence.clone() & each.guard.clone() & each.implied_guard.clone());
+        let guards = outline.transitions.iter().map(|written| written.modal_guard());
         decide(&guards.collect::<Vec<_>>())
     }
 }

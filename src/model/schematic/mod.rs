@@ -115,8 +115,7 @@ impl Schematic {
 
     /// The line for the written transition `origin`.
     pub fn line(&mut self, origin: OriginId, source: usize, target: usize) -> Line {
-        let written = self.written(origin.index());
-        let guard = written.presence.clone() & written.guard.clone();
+        let guard = self.written(origin.index()).modal_guard();
         Line { id: origin.index(), source, target, guard: self.add_guard(guard) }
     }
 
