@@ -107,8 +107,15 @@ fn ends_open(code: &str) -> bool {
         || ["when", "do", "and", "or", "not"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
 }
 
-fn brace_balance(code: &str) -> isize {
-    code.bytes().map(|byte| isize::from(byte == b'{') - isize::from(byte == b'}')).sum()
+/// How many more braces `code` opens than it closes, outside quotes.
+fn brace_balance(mut code: &str) -> isize {
+    let mut balance = 0;
+    loop {
+        code = &code[unquoted_length(code, |c| c == '{' || c == '}')..];
+        let Some(after) = code.strip_prefix(['{', '}']) else { return balance };
+        balance += if code.starts_with('{') { 1 } else { -1 };
+        code = after;
+    }
 }
 
 fn code_of(line: &str) -> &str {

@@ -52,11 +52,11 @@ pub(super) struct Composition {
 }
 
 /// If the condition or the arguments of a rule read features, the slots that they read besides.
-type Reading = Option<Vec<usize>>;
+type Reading = Vec<usize>;
 
 fn reading_of(rule: &Rule) -> Reading {
     let slots = || once_each(rule.observed().flat_map(Term::variables)).collect();
-    rule.observed().any(Term::reads_features).then(slots)
+    if rule.observed().any(Term::reads_features) { slots() } else { Vec::new() }
 }
 
 impl Network {
@@ -144,7 +144,7 @@ impl Composition {
     }
 
     #[inline]
-    pub fn reading(&self, at: usize) -> &Reading {
+    pub fn reading(&self, at: usize) -> &[usize] {
         self.readings.get(at).unwrap_or_else(|| &self.mutant(at).1)
     }
 

@@ -48,24 +48,35 @@ impl Offers {
         joiner: &mut Joiner,
         steps: &mut Steps,
     ) -> Result<()> {
-        if let Some(reads) = composition.reading(rule) {
-            let (splitter, slots) = joiner.splitter_and_slots()?;
-            for &(ref arguments, products) in splitter.offers(rule, composition.rule(rule), reads, slots)? {
-                let first = self.arguments.len();
-                self.arguments.extend(arguments);
-                self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
-            }
-            return joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps);
-        }
         let first = self.arguments.len();
         match evaluate(composition.rule(rule), joiner.slots(), &mut self.arguments) {
-            Ok(true) => {
+            Some(Ok(true)) => {
                 self.list.push(Offer { rule, arguments: first..self.arguments.len(), products: Set::TRUE })
             }
-            Ok(false) => {}
-            Err(error) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
+            Some(Ok(false)) => {}
+            Some(Err(error)) => joiner.add_error(Joint::alone(&[Part::Takes(rule)]), rule, error, steps)?,
+            None => self.add_cases(rule, composition, joiner, steps)?,
         }
         Ok(())
+    }
+
+    /// Adds an offer for each list of arguments that `rule` has in some products.
+    fn add_cases(
+        &mut self,
+        rule: usize,
+        composition: &Composition,
+        joiner: &mut Joiner,
+        steps: &mut Steps,
+    ) -> Result<()> {
+        let (splitter, slots) = joiner.splitter_and_slots()?;
+        for &(ref arguments, products) in
+            splitter.offers(rule, composition.rule(rule), composition.reading(rule), slots)?
+        {
+            let first = self.arguments.len();
+            self.arguments.extend(arguments);
+            self.list.push(Offer { rule, arguments: first..self.arguments.len(), products });
+        }
+        joiner.add_failures(Joint::alone(&[Part::Takes(rule)]), rule, steps)
     }
 
     pub fn arguments(&self, offer: &Offer) -> &[i64] {
@@ -89,14 +100,18 @@ impl Offers {
     }
 }
 
-/// Whether the condition of `rule` holds. If so, adds the values of its arguments to `arguments`.
+/// Whether the condition of `rule` holds. If so, adds the values of its arguments to `arguments`. `None` if
+/// that depends on the product.
 #[inline]
-fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Result<bool> {
-    if rule.condition.evaluate(slots)? == 0 {
-        return Ok(false);
+fn evaluate(rule: &Rule, slots: &[i64], arguments: &mut Vec<i64>) -> Option<Result<bool>> {
+    let holds = rule.condition.evaluate_up_to_features(slots)?.map(|value| value != 0);
+    if matches!(holds, Ok(true)) {
+        for (argument, _) in &rule.arguments {
+            match argument.evaluate_up_to_features(slots)? {
+                Ok(value) => arguments.push(value),
+                Err(error) => return Some(Err(error)),
+            }
+        }
     }
-    for (argument, _) in &rule.arguments {
-        arguments.push(argument.evaluate(slots)?);
-    }
-    Ok(true)
+    Some(holds)
 }

@@ -34,6 +34,11 @@ fn a_sign_at_the_end_of_a_name_continues_nothing() {
 }
 
 #[test]
+fn a_brace_in_quotes_does_not_take_the_end_of_its_component() {
+    assert_eq!(shown(&read("m.fam", "component A {\ninitial s\ns -> s : \"{\"\n}")), ["s -> s : {"]);
+}
+
+#[test]
 fn no_new_word_is_reserved() {
     let text = "var any : 0..2 = 1\nvar count : 0..2 = 1\nvar else : bool = true\nvar len : 0..1 = 0\nvar push : 0..1 = 0\n\
                 type queue = 0..1\nvar in : queue = 0\ninitial def\n\
