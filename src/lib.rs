@@ -44,6 +44,8 @@ pub mod features;
 
 pub mod model;
 
+mod symbolic;
+
 pub mod refine;
 
 pub mod design;
@@ -63,7 +65,7 @@ pub use error::{Error, ErrorKind, Excerpt, Inconclusive, Location, Result, Warni
 pub use files::track_files;
 #[doc(hidden)]
 pub use limits::Projection;
-pub use limits::{Limit, Limits, Progress};
+pub use limits::{Engine, Limit, Limits, Progress, Statistics};
 /// The type of exact product counts, which outgrow every machine integer.
 pub use num_bigint::BigUint;
 pub use setting::Setting;

@@ -41,6 +41,7 @@ settings! {
     // Limits
     MaxStates => "`Limits::max_states`",
     MaxMemory => "`Limits::max_memory`",
+    Engine => "`Limits::engine`",
     Timeout => "`Limits::timeout`",
     // Reading
     Features => "`Reader::features`",

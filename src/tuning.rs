@@ -229,6 +229,72 @@ pub(crate) const TRACED_PRODUCTS_IN_A_LARGE_GRAPH: usize = 10;
 /// then, breadth first is cheaper.
 pub(crate) const TURNS_BEFORE_SWEEPS: usize = 4;
 
+// Sets of states
+
+/// A search takes this many steps alone, which is some 30 ms. Most models that people write need no more.
+pub(crate) const HEAD_START_OF_A_SEARCH: u64 = 200_000;
+
+/// Against a search, so many first steps of the diagrams count as the given fraction of a step.
+pub(crate) const DISCOUNTED_DIAGRAM_STEPS: u64 = 6_000_000;
+pub(crate) const DISCOUNT_OF_FIRST_DIAGRAM_STEPS: u64 = 8;
+
+/// What takes about as long as so many steps of a search: one operation on diagrams besides its nodes, a new node
+/// with the work that finds no new one, making a command, and each part in the label of a new joint step.
+pub(crate) const STEPS_OF_AN_OPERATION: usize = 2;
+pub(crate) const STEPS_OF_A_NODE: usize = 3;
+pub(crate) const STEPS_OF_A_COMMAND: usize = 20;
+pub(crate) const STEPS_OF_A_JOINT_LABEL: usize = 8;
+
+/// The first table of nodes costs next to nothing to set up. Each later one is so much larger that the attempts
+/// before it hardly count.
+pub(crate) const FEWEST_NODES_OF_STATE_SETS: usize = 1 << 14;
+pub(crate) const GROWTH_OF_NODE_TABLES: usize = 32;
+
+/// A node with its share of the tables, which double as they grow, and of the cache.
+pub(crate) const ADDRESS_SPACE_OF_A_NODE: u64 = 64;
+
+/// Collecting garbage empties the cache, so it waits for this many new nodes, which are about 50 MB.
+pub(crate) const NODES_BEFORE_A_COLLECTION: usize = 2_000_000;
+
+/// The results that one fixpoint remembers.
+pub(crate) const REMEMBERED_SETS: usize = 1_000_000;
+
+/// Beyond this many pairs of nodes, building the intersection of two sets is quicker than looking for a member.
+pub(crate) const PAIRS_OF_A_QUICK_MEETING: usize = 5_000;
+
+/// Sets that are to be taken away from another are first united, up to this many nodes.
+pub(crate) const NODES_OF_A_BATCH: usize = 500;
+
+/// Of a wide range, so many values around the initial one are tried first, and then this many times as many. A
+/// range that the next attempt would hold is listed whole at once.
+pub(crate) const FEWEST_VALUES_OF_A_WIDE_RANGE: usize = 64;
+pub(crate) const GROWTH_OF_RANGES: usize = 16;
+
+/// The order of variables ignores groups of more items, starts from so many greedy orders, and then reads about
+/// this many items while it improves the best, which takes some 20 ms.
+pub(crate) const ITEMS_OF_A_TELLING_EDGE: usize = 32;
+pub(crate) const GREEDY_ORDERS: usize = 6;
+pub(crate) const WORK_ON_AN_ORDER: usize = 4_000_000;
+
+/// If the products in question need more steps in the order of the states, sets of states do without them.
+pub(crate) const STEPS_FOR_A_SCOPE: u64 = 500_000;
+
+/// What is spent on a shortest path before any path will do: for evidence, and for an example of a deadlock.
+pub(crate) const STEPS_FOR_A_SHORTEST_PATH: u64 = 5_000_000;
+pub(crate) const STEPS_FOR_A_NEAREST_DEADLOCK: u64 = 500_000;
+
+/// After this many steps, the deadlocks of further products get no trace.
+pub(crate) const STEPS_FOR_TRACES_TO_DEADLOCKS: u64 = 3_000_000;
+
+/// Of more deadlocks than can be listed, sets of states give this many.
+pub(crate) const EXAMPLES_OF_MANY_DEADLOCKS: usize = 10;
+
+/// The number of transitions is a detail, and is left out if it needs more steps.
+pub(crate) const STEPS_TO_COUNT_TRANSITIONS: u64 = 5_000_000;
+
+/// Up to this many subsets of SPEC after one step get a node each. More share one that depends on the product.
+pub(crate) const FEW_SUBSETS_OF_A_STEP: usize = 4;
+
 // Refinement
 
 /// A check builds whole graphs at once if neither has more transitions than this. That takes a few

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::diagnostic::{print_error, print_warning};
 use crate::model::Model;
 use crate::report::{Document, Question, TextGuards};
-use crate::{Error, Limits, Result, Warning, output};
+use crate::{Engine, Error, Limits, Result, Statistics, Warning, output};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,12 @@ pub(super) struct Options {
     /// Use at most this many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     threads: Option<std::num::NonZeroUsize>,
+    /// Work through the states in this way [default: whichever needs fewer steps]
+    #[arg(long, global = true, value_name = "ENGINE", ignore_case = true)]
+    engine: Option<Engine>,
+    /// Add the engine that was used, the number of states and the time of each phase
+    #[arg(long, global = true)]
+    stats: bool,
     /// The seed of every random choice [default: 0]
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
@@ -94,6 +100,7 @@ pub(super) struct Shared {
     pub shows_progress: bool,
     /// Once a file was sent to standard output, all else goes to standard error.
     is_stdout_taken: bool,
+    has_shown_statistics: bool,
 }
 
 impl Shared {
@@ -127,6 +134,12 @@ impl Context {
         }
         if let Some(threads) = options.threads {
             limits = limits.threads(threads.get());
+        }
+        if let Some(engine) = options.engine {
+            limits = limits.engine(engine);
+        }
+        if options.stats {
+            limits = limits.with_statistics();
         }
         Self { options, limits, shared: Arc::default() }
     }
@@ -199,7 +212,17 @@ impl Context {
 
     /// Prints `answer` as JSON if the user wants that, and otherwise `text`.
     pub fn answer(&self, answer: impl Serialize, text: impl Display) -> Result<()> {
-        if self.options.json { self.print_json(Document::new(answer)) } else { self.print_text(text) }
+        if self.options.json {
+            return self.print_json(Document::new(answer));
+        }
+        self.print_text(text)?;
+        self.take_statistics().map_or(Ok(()), |statistics| self.write(None, format!("\n{statistics}")))
+    }
+
+    /// What `--stats` asks for, unless that has been printed.
+    pub fn take_statistics(&self) -> Option<Statistics> {
+        let is_due = self.options.stats && !std::mem::replace(&mut self.shared().has_shown_statistics, true);
+        is_due.then(|| self.limits.statistics())
     }
 
     /// As [`Context::answer`], for an answer whose JSON has a layout of its own. `json` gets the warnings.
@@ -278,7 +301,7 @@ impl Context {
     }
 
     fn print_json(&self, document: Document<impl Serialize>) -> Result<()> {
-        let document = self.complete(document);
+        let document = self.complete(document).statistics(self.take_statistics());
         self.print(|out| {
             serde_json::to_writer_pretty(&mut *out, &document)?;
             writeln!(out)

@@ -3,10 +3,10 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::Setting;
 use crate::formats::ScenarioFormat;
 use crate::refine::Semantics;
 use crate::suite::{Cover, Grounds, Method, Refusals};
+use crate::{Engine, Setting};
 
 /// The flag for a setting. It comes with its command if the message is shown by another one.
 pub(super) fn flag(setting: Setting) -> String {
@@ -58,6 +58,11 @@ macro_rules! values {
         }
     };
 }
+
+values!(Engine {
+    Search = "search": "One state after another",
+    Diagrams = "diagrams": "Sets of states, as decision diagrams",
+});
 
 values!(Semantics {
     Fm = "fm": "Exactly what one of its products does",

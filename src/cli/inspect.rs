@@ -27,26 +27,23 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let model = self.input.read(context, |reader| reader.listing_use_cases().model(&self.model))?;
-        if let Some((states, transitions)) = model.drawn_counts() {
+        if let Some((states, transitions)) = model.written_counts() {
             context.asks(Question::Inspection { states, transitions });
         }
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
         // A slip may well be why exploring reaches a limit.
         context.warn(&Vec::from_iter(model.slips().iter().map(Slip::warning)))?;
-        let model = model.state_graph(&scope, &context.limits)?;
-        let (states, transitions) = model.drawn_counts();
-        context.asks(Question::Inspection { states, transitions });
         let found = model.inspect(&scope, &context.limits)?;
         if self.all {
-            context.answer(found.in_full(&model), found.in_full(&model))?;
+            context.answer(found.in_full(), found.in_full())?;
         } else {
             context.answer(&found, &found)?;
         }
         let kinds = [
             (Denied::Dead, found.dead.len()),
             (Denied::FalseOptional, found.false_optional.len()),
-            (Denied::Deadlock, found.deadlock_states),
+            (Denied::Deadlock, found.deadlocks.len()),
         ];
         Ok(Status::of(kinds.iter().all(|(kind, count)| *count == 0 || !context.options.deny.contains(kind))))
     }

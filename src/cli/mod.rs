@@ -38,6 +38,7 @@ mod templates;
 mod tests;
 mod watchdog;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -133,8 +134,22 @@ impl Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    let status = watchdog::supervise(Context::new(options), |context| command.run(context));
+    bound_the_stack_of_diagrams();
+    let context = Context::new(options);
+    let status = watchdog::supervise(context.clone(), |context| command.run(context));
+    // Standard output may hold a file, or an answer with a layout of its own.
+    if let Some(statistics) = context.take_statistics() {
+        let _ = write!(std::io::stderr(), "{statistics}");
+    }
     ExitCode::from(status as u8)
+}
+
+/// OxiDD reserves a gibibyte for the stack of a thread that refam gives no work, which `ulimit -v` may not allow.
+/// Only the environment can change that.
+#[expect(unsafe_code)]
+fn bound_the_stack_of_diagrams() {
+    // SAFETY: The process has no other thread yet.
+    unsafe { std::env::set_var(crate::symbolic::STACK_VARIABLE, "262144") };
 }
 
 /// Runs a command on this thread, where a fuzzer sees its panics.

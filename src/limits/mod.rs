@@ -4,6 +4,7 @@ mod memory;
 mod nesting;
 mod system;
 mod table;
+mod tally;
 mod threads;
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use crate::{Error, ErrorKind, Result, Setting, tuning};
 pub(crate) use nesting::{MAX_DEPTH, check_brackets, too_deep};
 pub use table::Limit;
+pub use tally::{Engine, Statistics};
 
 /// The stack of each thread: room for recursion over [`MAX_DEPTH`] levels, and over a decision diagram's
 /// variables.
@@ -34,10 +36,18 @@ pub struct Limits {
     is_max_states_given: bool,
     max_memory: Option<u64>,
     pub(crate) max_nodes: usize,
+    /// The most nodes of the diagrams for sets of states.
+    pub(crate) max_state_nodes: usize,
+    /// `None` leaves the choice to refam.
+    pub(crate) engine: Option<Engine>,
+    /// The steps that a search has before diagrams are tried too.
+    pub(crate) head_start: u64,
+    keeps_statistics: bool,
     pub(crate) projection: Projection,
     pub(crate) states_of_a_small_model: usize,
     threads: Option<usize>,
     shared: Arc<Shared>,
+    tally: Arc<tally::Tally>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,10 +109,15 @@ impl Default for Limits {
             is_max_states_given: false,
             max_memory: None,
             max_nodes: Limit::BddNodes.most(),
+            max_state_nodes: Limit::StateNodes.most(),
+            engine: None,
+            head_start: tuning::HEAD_START_OF_A_SEARCH,
+            keeps_statistics: false,
             projection: Projection::Whole,
             states_of_a_small_model: tuning::STATES_OF_A_SMALL_MODEL,
             threads: None,
             shared: Arc::default(),
+            tally: Arc::default(),
         }
     }
 }
@@ -151,6 +166,20 @@ impl Limits {
         Self { max_nodes: nodes.min(self.max_nodes), ..self }
     }
 
+    /// As [`Limits::max_nodes`], for sets of states.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn max_state_nodes(self, nodes: usize) -> Self {
+        Self { max_state_nodes: nodes.min(self.max_state_nodes), ..self }
+    }
+
+    /// Lets the two engines compete from the first step, so that tests can reach that with small models.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_head_start(self) -> Self {
+        Self { head_start: 0, ..self }
+    }
+
     /// Skips the methods before `projection`, so that tests can reach the fallbacks with small models.
     #[doc(hidden)]
     #[must_use]
@@ -179,7 +208,7 @@ impl Limits {
     pub(crate) fn phase(&self, name: &'static str) -> Phase {
         let outer = self.activity().phase.replace(name);
         self.shared.states.store(0, Ordering::Relaxed);
-        Phase { limits: self.clone(), outer }
+        Phase { limits: self.clone(), name, start: Instant::now(), outer }
     }
 
     /// Says how to make the model smaller that is now growing, in case that states or memory run out anywhere.
@@ -209,6 +238,8 @@ impl Limits {
     pub(crate) fn check_time(&self) -> Result<()> {
         match self.deadline {
             Some(deadline) if Instant::now() >= deadline.end => Err(deadline.reached()),
+            // The other engine has answered, and whoever set the budget drops this error.
+            _ if self.is_over_budget() => Err(Limit::Timeout.reached()),
             _ => Ok(()),
         }
     }
@@ -241,8 +272,7 @@ impl Limits {
         if step % tuning::STEPS_BETWEEN_CHECKS != tuning::STEPS_BETWEEN_CHECKS - 1 {
             return Ok(());
         }
-        self.shared.steps.fetch_add(tuning::STEPS_BETWEEN_CHECKS as u64, Ordering::Relaxed);
-        self.check()
+        self.spend(tuning::STEPS_BETWEEN_CHECKS)
     }
 
     /// Fails if a search that now stores `states` states may not grow further.
@@ -264,6 +294,14 @@ impl Limits {
             return Ok(());
         }
         self.shared.memory.check(bytes as u64, self.max_memory).map_err(|limit| self.with_advice(limit))
+    }
+
+    /// The bytes that the process may still map, if `ulimit` bounds them.
+    pub(crate) fn spare_address_space(&self) -> u64 {
+        let (caps, usage) = (system::Ulimits::read(), system::Usage::measure);
+        let of_all = caps.address_space.and_then(|cap| Some(cap.saturating_sub(usage()?.address_space)));
+        let of_data = caps.data.and_then(|cap| Some(cap.saturating_sub(usage()?.data)));
+        of_all.into_iter().chain(of_data).min().unwrap_or(u64::MAX)
     }
 
     /// For a thread that watches the work. Some work, such as parsing XML, cannot look at its limits.
@@ -295,12 +333,20 @@ impl Deadline {
 #[must_use = "the phase ends when this is dropped"]
 pub(crate) struct Phase {
     limits: Limits,
+    name: &'static str,
+    start: Instant,
     outer: Option<&'static str>,
 }
 
 impl Drop for Phase {
     fn drop(&mut self) {
         self.limits.activity().phase = self.outer;
+        self.limits.note_phase(self.name, self.start.elapsed());
+        if let (states @ 1.., false) =
+            (self.limits.shared.states.load(Ordering::Relaxed), self.limits.uses_diagrams())
+        {
+            self.limits.note_states(states);
+        }
     }
 }
 

@@ -75,6 +75,15 @@ limits! {
     /// At 12 bytes each and as much again for the tables, they stay under a gigabyte.
     BddNodes, "bdd-nodes", Count(1 << 25, "decision diagram nodes"),
         "narrow the products with {Where} or {Products}";
+    /// At 16 bytes each and half as much again for the tables, they stay under half a gigabyte.
+    StateNodes, "bdd-nodes", Count(1 << 24, "decision diagram nodes for sets of states"),
+        "narrow the products with {Where} or {Products}, or give variables smaller ranges";
+    StateVariables, "diagram-size", Count(60_000, "variables in the decision diagrams for sets of states"),
+        "compose fewer components, or use the search: see {Engine}";
+    SlotValues, "diagram-size", Count(20_000, "values of one variable in sets of states"),
+        "give the variable a smaller range, or use the search: see {Engine}";
+    Events, "diagram-size", Count(200_000, "lists of arguments of one action in sets of states"),
+        "give the arguments smaller ranges, or use the search: see {Engine}";
     Projection, "projection", Effort("projecting the feature model onto the features in use"),
         "use a feature model with just the features that matter here";
     ConditionSize, "condition-size", Count(2_000_000, "names in a condition"),

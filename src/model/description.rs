@@ -5,6 +5,7 @@
 //! states as a few machine words, and knows nothing of the states that were seen before: that is the
 //! job of the [`super::Explorer`].
 
+use super::commands::AsCommands;
 use super::compose::Guards;
 use super::control::{ControlGraph, Position};
 use super::fault::{Fault, Mutations};
@@ -146,6 +147,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
 
     /// Its faults, if it has a list of written transitions.
     fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
+        None
+    }
+
+    /// Its form for sets of states, if it has one.
+    fn as_commands(&self) -> Option<&dyn AsCommands> {
         None
     }
 

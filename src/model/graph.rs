@@ -128,6 +128,14 @@ impl StateGraph {
         self.tables.described(state).and_then(|(description, words)| description.first_waiting(words))
     }
 
+    /// Where the first transition from `state` is written, be it one that its condition rules out there.
+    pub(crate) fn first_transition_from(&self, state: StateId) -> Option<Location> {
+        match self.outgoing(state).next() {
+            Some(transition) => Some(self.first_location(transition.id)),
+            None => self.first_waiting(state).map(|origin| self.location(origin)),
+        }
+    }
+
     /// How the model's description spells `state`. Empty for a flat model.
     pub(crate) fn words(&self, state: StateId) -> &[u64] {
         self.tables.described(state).map_or(&[], |(_, words)| words)

@@ -122,6 +122,7 @@ impl Model {
             Ok(()) => {
                 tables.merge_unexpanded();
                 tables.stop_growing();
+                limits.note_states(tables.state_count);
                 *last_graph() = Some((scope.clone(), graph.tables.clone()));
                 Ok(Explored::Whole(graph))
             }

@@ -1,10 +1,12 @@
 //! A whole family against its specification, in one search.
 
 use super::family::{Family, ends_search, foreign_shards};
+use super::query::Query;
 use super::{Failing, FamilyVerdict, Relation, Tuning, remarks};
 use crate::features::{Expr, FeatureModel, Scope, Set};
 use crate::model::Model;
-use crate::{Error, Limits, Result, Shard, Warning};
+use crate::symbolic::choose_engine;
+use crate::{Error, ErrorKind, Limit, Limits, Result, Shard, Warning};
 
 /// Asks which products of an implementation refine their specification.
 ///
@@ -118,9 +120,32 @@ impl<'a> Check<'a> {
         if let Some(verdict) = self.on_shared_text(|check| check.run()) {
             return verdict;
         }
-        let mut family = Family::new(self)?;
-        let failing = family.failing(self.relation, family.pairs)?;
-        self.conclude(family, failing)
+        let by_engine = |limits: &Limits| {
+            let check = self.clone().limits(limits);
+            let mut family = Family::new(&check)?;
+            let failing = family.failing(check.relation, family.pairs)?;
+            check.conclude(family, failing)
+        };
+        if self.relation.is_game() || !self.models.into_iter().any(Model::has_commands) {
+            return by_engine(&self.limits).map_err(|error| self.with_note_on_engines(error));
+        }
+        let was_asked_for = |limit: &Error| limit.kind() == ErrorKind::Limit(Limit::First);
+        choose_engine(&self.limits, by_engine, |verdict| verdict.cut_short.as_ref().is_none_or(was_asked_for))
+    }
+
+    /// Adds to a limit on the size of a search that another relation might get further.
+    fn with_note_on_engines(&self, error: Error) -> Error {
+        let is_too_large =
+            matches!(error.kind(), ErrorKind::Limit(Limit::MaxStates | Limit::Memory | Limit::JointActions));
+        if !is_too_large || !self.models.into_iter().any(Model::has_commands) {
+            return error;
+        }
+        let (relation, weaker) = (self.relation, Query::of(self.relation).on_demand().relation);
+        let message = format!(
+            "{}; {relation} needs the search, while {weaker} can use decision diagrams",
+            error.message()
+        );
+        error.with_message(message)
     }
 
     /// What [`Check::run`] would answer, given the [`FamilyVerdict::failing_when`] of each shard.

@@ -16,6 +16,7 @@ mod relation;
 mod remarks;
 mod search;
 pub(crate) mod spelling;
+mod symbolic;
 mod unjudged;
 mod verdict;
 mod vocabulary;

@@ -11,7 +11,7 @@ use crate::formats::testing::shards::Stamp;
 use crate::model::{Model, TextGuard};
 use crate::refine::{Check, Semantics};
 use crate::text::counted;
-use crate::{Error, ErrorKind, Inconclusive, Shard};
+use crate::{Error, ErrorKind, Inconclusive, Shard, Statistics};
 
 /// An answer together with the keys that every document has.
 ///
@@ -37,13 +37,23 @@ pub struct Document<'a, A> {
     text: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text_guards: Option<Vec<TextGuard>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Statistics>,
     warnings: Vec<String>,
 }
 
 impl<'a, A: Serialize> Document<'a, A> {
     /// The document of an `answer` that serialises as an object.
     pub fn new(answer: A) -> Self {
-        Self { format: 1, answer, file: None, text: None, text_guards: None, warnings: Vec::new() }
+        Self {
+            format: 1,
+            answer,
+            file: None,
+            text: None,
+            text_guards: None,
+            stats: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Names the file to which the result was written.
@@ -59,6 +69,11 @@ impl<'a, A: Serialize> Document<'a, A> {
     /// Lists the guards that the answer rests on.
     pub fn text_guards(self, guards: &TextGuards) -> Self {
         Self { text_guards: guards.0.clone(), ..self }
+    }
+
+    /// Says how the work was done, if there are `statistics`.
+    pub fn statistics(self, statistics: Option<Statistics>) -> Self {
+        Self { stats: statistics, ..self }
     }
 
     /// Lists these warnings.

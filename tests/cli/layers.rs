@@ -3,8 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 9] =
-    ["features", "model", "refine", "suite", "design", "run", "formats", "report", "cli"];
+const LAYERS: [&str; 10] =
+    ["features", "model", "symbolic", "refine", "suite", "design", "run", "formats", "report", "cli"];
 const FORMATS: [&str; 8] = ["syntax", "features", "fam", "models", "uml", "testing", "export", "reader"];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {

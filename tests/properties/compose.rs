@@ -168,7 +168,7 @@ proptest! {
                 states.extend(reached.into_keys());
             }
             prop_assert_eq!(found.deadlocking_count, Some(deadlocking.into()));
-            prop_assert_eq!(found.reachable_states, states.len());
+            prop_assert_eq!(found.reachable_states, Some(states.len().into()));
         }
     }
 

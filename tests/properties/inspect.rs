@@ -95,9 +95,9 @@ proptest! {
         }
         let deadlocking = products.iter().filter(|product| deadlocking.contains(product)).count();
         prop_assert_eq!(found.deadlocking_count, Some(deadlocking.into()));
-        prop_assert_eq!(found.deadlock_states, found.deadlocks.len());
-        prop_assert_eq!(found.reachable_states, (0..STATES).filter(|&state| !reaching(state).is_empty()).count());
-        prop_assert_eq!(found.reachable_transitions, edges.len() - found.dead.len());
+        prop_assert_eq!(found.deadlock_states, found.deadlocks.len().into());
+        prop_assert_eq!(found.reachable_states, Some((0..STATES).filter(|&state| !reaching(state).is_empty()).count().into()));
+        prop_assert_eq!(found.reachable_transitions, Some((edges.len() - found.dead.len()).into()));
     }
 }
 

@@ -7,6 +7,7 @@ mod common;
 mod budget;
 mod compose;
 mod conditions;
+mod engines;
 mod explorer;
 mod faults;
 mod feature_models;

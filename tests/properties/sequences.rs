@@ -176,7 +176,7 @@ proptest! {
             prop_assert_eq!(traces(&model, product), expected.collect(), "{}\n{}", product, text);
         }
         // Wherever a scenario can go no further, it is at its end.
-        prop_assert_eq!(model.inspect(&Scope::all(), &Default::default()).unwrap().deadlock_states, 0, "{}", text);
+        prop_assert_eq!(model.inspect(&Scope::all(), &Default::default()).unwrap().deadlocks.len(), 0, "{}", text);
     }
 }
 

@@ -5,6 +5,7 @@
 mod answer;
 mod condition;
 mod implicants;
+mod nodes;
 mod pairs;
 mod shard;
 mod valid;

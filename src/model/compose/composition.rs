@@ -12,9 +12,9 @@ use super::signature::Signature;
 use super::snapshot::Snapshot;
 use super::steps::Stepper;
 use super::{Network, Phase, Rule, Term, WrittenSteps};
-use crate::Result;
 use crate::distinct::once_each;
 use crate::features::{Expr, Product};
+use crate::model::commands::{AsCommands, Commands};
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, Request, Successors};
 use crate::model::fault::Mutations;
@@ -23,6 +23,7 @@ use crate::model::outline::Outline;
 use crate::model::schematic::Schematic;
 use crate::model::valuation::Binding;
 use crate::model::{Action, Model, ModelBuilder, OriginId, Slip};
+use crate::{Limits, Result};
 
 /// Unless the user sets a limit, at most this many states are explored of unbounded data.
 const UNBOUNDED_STATES: usize = 200_000;
@@ -181,15 +182,25 @@ impl Network {
     }
 }
 
+impl AsCommands for Composition {
+    fn commands(&self, near_values: usize, limits: &Limits) -> Result<Commands> {
+        self.network.commands(&self.channels, near_values, limits)
+    }
+
+    fn state_with(&self, values: &[i64]) -> Vec<u64> {
+        let mut state = vec![0; self.layout.width];
+        for (slot, &value) in values.iter().enumerate() {
+            self.layout.set(&mut state, slot, value);
+        }
+        state
+    }
+}
+
 impl Description for Composition {
     fn initial(&self) -> Vec<u64> {
         let variables = self.network.variables.iter().map(|variable| variable.initial);
         let components = self.network.components.iter().map(|component| component.initial as i64);
-        let mut state = vec![0; self.layout.width];
-        for (slot, value) in variables.chain(components).enumerate() {
-            self.layout.set(&mut state, slot, value);
-        }
-        state
+        self.state_with(&Vec::from_iter(variables.chain(components)))
     }
 
     fn width(&self) -> Option<usize> {
@@ -365,6 +376,10 @@ impl Description for Composition {
 
     fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
         Some(Box::new(NetworkMutations::new(self)))
+    }
+
+    fn as_commands(&self) -> Option<&dyn AsCommands> {
+        Some(self)
     }
 
     fn default_max_states(&self) -> Option<usize> {

@@ -8,7 +8,7 @@ use super::{Network, Term};
 use crate::features::{Expr, Set};
 use crate::model::LabelId;
 use crate::model::description::{Label, Steps};
-use crate::{Error, Limits, Result};
+use crate::{Error, Limits, Result, tuning};
 
 /// What one component does in a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -251,6 +251,7 @@ impl<'a> Joiner<'a> {
         let Joint { parts, arguments, products } = joint;
         steps.check_joint_label(parts.len())?;
         if parts.len() > 1 {
+            self.limits.spend(parts.len() * tuning::STEPS_OF_A_JOINT_LABEL)?;
             // One state can have more joint steps than a small budget of states is meant to pay for.
             self.limits.check_states(steps.list.len() * parts.len())?;
         }

@@ -4,6 +4,7 @@
 
 mod cases;
 mod channels;
+mod commands;
 mod composition;
 mod control;
 mod export;

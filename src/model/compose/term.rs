@@ -40,7 +40,7 @@ impl Operator {
     }
 
     #[inline]
-    pub(super) fn apply(self, left: i64, right: i64) -> Result<i64> {
+    pub fn apply(self, left: i64, right: i64) -> Result<i64> {
         let value = match self {
             Self::Add => left.checked_add(right),
             Self::Subtract => left.checked_sub(right),

@@ -5,6 +5,7 @@
 
 mod errors;
 mod faulty;
+mod replay;
 mod restart;
 mod source;
 
@@ -17,6 +18,7 @@ use super::{Action, ActionId, ActionKind, Model, StateGraph, StateId, Transition
 use crate::features::{Product, Scope};
 use crate::{Limits, Location, Result};
 use faulty::Mutant;
+pub(crate) use replay::Replay;
 use source::Source;
 
 /// The part of a model's state graph that has been needed so far. Of a flat model, that is all of it.

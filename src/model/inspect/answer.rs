@@ -5,40 +5,39 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::{Deadlock, Finding, Inspection, Modality};
-use crate::Setting;
+use super::{Deadlock, Finding, Inspection, Lines, Modality};
 use crate::answer::count_json;
 use crate::features::{Expr, Readable, Wording};
 use crate::model::outline::Written;
-use crate::model::{OriginId, Slip, StateGraph};
+use crate::model::{OriginId, Slip};
 use crate::text::{counted, grouped, last_steps};
+use crate::{BigUint, Setting};
 
 /// How many faults of each kind the text shows, unless it is to show all.
 const SHOWN: usize = 10;
 
 impl Inspection {
-    /// The answer with every fault, and with every transition of the `graph` that was inspected.
-    pub fn in_full<'a>(&'a self, graph: &'a StateGraph) -> impl Serialize + fmt::Display {
-        Answer { found: self, graph: Some(graph) }
+    /// The answer with every fault, and with every written transition.
+    pub fn in_full(&self) -> impl Serialize + fmt::Display {
+        Answer { found: self, lists_all: true }
     }
 }
 
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Answer { found: self, graph: None }.fmt(f)
+        Answer { found: self, lists_all: false }.fmt(f)
     }
 }
 
 impl Serialize for Inspection {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Answer { found: self, graph: None }.serialize(serializer)
+        Answer { found: self, lists_all: false }.serialize(serializer)
     }
 }
 
 struct Answer<'a> {
     found: &'a Inspection,
-    /// Set if everything is listed.
-    graph: Option<&'a StateGraph>,
+    lists_all: bool,
 }
 
 impl Serialize for Answer<'_> {
@@ -56,19 +55,25 @@ impl Serialize for Answer<'_> {
             "deadlocks": found.deadlocks,
             "slips": found.slips,
             "product_count": count_json(found.product_count.as_ref()),
-            "reachable_count": found.reachable_states.to_string(),
+            "reachable_count": count_json(found.reachable_states.as_ref()),
             "deadlocking_count": count_json(found.deadlocking_count.as_ref()),
         });
-        if found.is_compiled {
-            keys["compiled"] =
-                json!({"states": found.reachable_states, "transitions": found.reachable_transitions});
+        if let Lines::Outline(_) = found.lines {
+            // Readers of JSON take numbers for doubles.
+            let number = |count: &Option<BigUint>| {
+                count
+                    .as_ref()
+                    .filter(|it| it.bits() <= f64::MANTISSA_DIGITS.into())
+                    .and_then(|it| u64::try_from(it).ok())
+            };
+            keys["compiled"] = json!({"states": number(&found.reachable_states), "transitions": number(&found.reachable_transitions)});
         }
         if let Some(diagram) = found.diagram {
             keys["diagram"] = json!(diagram);
         }
-        if let Some(graph) = self.graph {
+        if self.lists_all {
             let each = found.modalities.iter().enumerate().map(|(at, modality)| {
-                let (place, written) = (graph.location(OriginId::new(at)), graph.as_written(OriginId::new(at)));
+                let (place, written) = (found.lines.location(OriginId::new(at)), found.lines.written(OriginId::new(at)));
                 json!({"file": place.file(), "line": place.line(), "transition": written.show(), "modality": modality})
             });
             keys["modalities"] = each.collect();
@@ -82,39 +87,40 @@ impl fmt::Display for Answer<'_> {
         let Inspection { modalities, dead, false_optional, deadlocks, deadlock_states, wording, .. } =
             self.found;
         write_sizes(f, self.found)?;
-        if let Some(graph) = self.graph {
+        if self.lists_all {
             for (at, modality) in modalities.iter().enumerate() {
                 let (origin, modality) = (OriginId::new(at), format!("{modality:?}").to_lowercase());
                 writeln!(
                     f,
                     "  {modality:10}  {}: {}",
-                    graph.location(origin),
-                    graph.as_written(origin).show_with_condition()
+                    self.found.lines.location(origin),
+                    self.found.lines.written(origin).show_with_condition()
                 )?;
             }
         }
         let meaning = "no product can take it";
         let lines = dead.iter().map(|finding| dead_lines(finding, wording));
-        self.write_faults(f, "dead transition", meaning, lines, dead.len())?;
+        self.write_faults(f, "dead transition", meaning, lines, &dead.len().into())?;
         let meaning = "every product that gets there satisfies the guard";
         let lines = false_optional.iter().map(|finding| false_optional_lines(finding, wording));
-        self.write_faults(f, "false-optional transition", meaning, lines, false_optional.len())?;
-        let are_all_hidden = deadlocks.len() == *deadlock_states && deadlocks.iter().all(|it| it.hidden);
+        self.write_faults(f, "false-optional transition", meaning, lines, &false_optional.len().into())?;
+        let are_all_hidden =
+            *deadlock_states == deadlocks.len().into() && deadlocks.iter().all(|it| it.hidden);
         let noun = if are_all_hidden { "hidden deadlock" } else { "deadlock" };
         let meaning = "some product gets there and can take no transition";
         let lines = deadlocks.iter().map(|deadlock| deadlock_lines(deadlock, wording));
-        self.write_faults(f, noun, meaning, lines, *deadlock_states)?;
+        self.write_faults(f, noun, meaning, lines, deadlock_states)?;
         if !are_all_hidden {
             writeln!(
                 f,
                 "  A state in which runs are meant to end is no deadlock once it is declared final."
             )?;
         }
-        if dead.len() + false_optional.len() + deadlock_states == 0 {
+        if dead.is_empty() && false_optional.is_empty() && deadlocks.is_empty() {
             writeln!(f, "\nNo dead or false-optional transition, and no deadlock.")?;
         }
         let (meaning, slips) = ("the model is valid, but may not say what was meant", &self.found.slips);
-        self.write_faults(f, "likely slip", meaning, slips.iter().map(slip_lines), slips.len())
+        self.write_faults(f, "likely slip", meaning, slips.iter().map(slip_lines), &slips.len().into())
     }
 }
 
@@ -126,37 +132,39 @@ impl Answer<'_> {
         noun: &str,
         meaning: &str,
         faults: impl ExactSizeIterator<Item = String>,
-        total: usize,
+        total: &BigUint,
     ) -> fmt::Result {
         let known = faults.len();
         if known == 0 {
             return Ok(());
         }
-        let shown = if self.graph.is_some() { known } else { known.min(SHOWN) };
+        let shown = if self.lists_all { known } else { known.min(SHOWN) };
         writeln!(f, "\n{} ({meaning}):", counted(total, noun))?;
         faults.take(shown).try_for_each(|fault| f.write_str(&fault))?;
-        if shown == total {
+        if *total == shown.into() {
             return Ok(());
         }
         write!(f, "  and {} more", grouped(total - shown))?;
         if known == shown {
             writeln!(f)
-        } else if known == total {
+        } else if *total == known.into() {
             writeln!(f, "; {} lists them", Setting::AllFaults)
         } else {
-            writeln!(f, "; {} lists the first {}", Setting::AllFaults, grouped(known))
+            writeln!(f, "; {} lists {} of them", Setting::AllFaults, grouped(known))
         }
     }
 }
 
 fn write_sizes(f: &mut fmt::Formatter<'_>, found: &Inspection) -> fmt::Result {
-    let size =
-        |states, transitions| format!("{}, {}", counted(states, "state"), counted(transitions, "transition"));
     let products =
         found.product_count.as_ref().map_or("too many products to count".into(), |n| counted(n, "product"));
-    writeln!(f, "{}: {}, {products}", found.name, size(found.states, found.modalities.len()))?;
-    if found.is_compiled {
-        writeln!(f, "compiled: {}", size(found.reachable_states, found.reachable_transitions))?;
+    let (states, transitions) =
+        (counted(found.states, "state"), counted(found.modalities.len(), "transition"));
+    writeln!(f, "{}: {states}, {transitions}, {products}", found.name)?;
+    if let (Lines::Outline(_), Some(states)) = (&found.lines, &found.reachable_states) {
+        let transitions =
+            found.reachable_transitions.as_ref().map(|count| format!(", {}", counted(count, "transition")));
+        writeln!(f, "compiled: {}{}", counted(states, "state"), transitions.unwrap_or_default())?;
     }
     let [must, optional, prohibited] = [Modality::Must, Modality::Optional, Modality::Prohibited]
         .map(|modality| grouped(found.count(modality)));

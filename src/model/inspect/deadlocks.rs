@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 
 use super::inspector::Inspector;
+use super::reached::Reached;
 use crate::features::{Expr, Product, Set};
 use crate::model::{Action, StateGraph, StateId};
-use crate::{Location, Result, tuning};
+use crate::{BigUint, Limits, Location, Result, tuning};
 
 /// Of more deadlocks than this, the rest are only counted.
-const LISTED: usize = 1000;
+pub(crate) const LISTED_DEADLOCKS: usize = 1000;
 /// This many deadlocks of each list get a trace.
-const TRACED: usize = 100;
+pub(crate) const TRACED_DEADLOCKS: usize = 100;
 
 /// A state in which some products are stuck.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -29,16 +30,17 @@ pub struct Deadlock {
     pub when: Expr,
     /// One of them.
     pub product: Product,
-    /// A shortest way there in that product. At most the first 100 of a list have one.
+    /// A way there in that product: a shortest one, unless the model is too large to tell. At most the first 100
+    /// of a list have one.
     pub trace: Option<Vec<Action>>,
 }
 
-pub(super) struct Deadlocks {
+pub(crate) struct Deadlocks {
     /// The states that have transitions but enable none for some product, final or not.
     pub hidden: Vec<Deadlock>,
     /// The first of the states that enable no transition and are not final, and how many there are.
     pub examples: Vec<Deadlock>,
-    pub state_count: usize,
+    pub state_count: BigUint,
     /// The distinct sets of products that are stuck in one of those.
     pub products: Vec<Set>,
 }
@@ -50,50 +52,48 @@ struct Stuck {
     products: Set,
 }
 
-impl Inspector<'_, '_> {
-    pub fn deadlocks(&mut self) -> Result<Deadlocks> {
+impl Reached<'_> {
+    pub fn deadlocks(&self, inspector: &mut Inspector) -> Result<Deadlocks> {
         let graph = self.graph;
-        let first_transition = |state| match graph.outgoing(state).next() {
-            Some(transition) => Some(graph.first_location(transition.id)),
-            None => graph.first_waiting(state).map(|origin| graph.location(origin)),
-        };
-        let (mut hidden, mut examples, mut state_count) = (Vec::new(), Vec::new(), 0);
+        let (mut hidden, mut examples, mut state_count) = (Vec::new(), Vec::new(), 0_usize);
         let mut deadlocking = BTreeSet::new();
         for state in graph.states() {
-            self.limits.tick(state.index())?;
+            inspector.limits.tick(state.index())?;
             let mut guards = graph.outgoing(state).map(|transition| self.guards[transition.guard.index()]);
-            let enabled = guards.try_fold(Set::FALSE, |enabled, guard| self.space.or(enabled, guard))?;
-            if !self.space.meet(self.reached[state.index()], !enabled)? {
+            let enabled = guards.try_fold(Set::FALSE, |enabled, guard| inspector.space.or(enabled, guard))?;
+            if !inspector.space.meet(self.products[state.index()], !enabled)? {
                 continue;
             }
-            let stuck = self.space.minus(self.reached[state.index()], enabled)?;
+            let stuck = inspector.space.minus(self.products[state.index()], enabled)?;
             if graph.outgoing(state).len() > 0 || graph.first_waiting(state).is_some() {
                 hidden.push(Stuck { state, products: stuck });
             }
-            let is_final = self.space.function(&graph.final_when(state))?;
-            let products = self.space.minus(stuck, is_final)?;
-            if is_final == Set::FALSE || !self.space.is_empty(products)? {
+            let is_final = inspector.space.function(&graph.final_when(state))?;
+            let products = inspector.space.minus(stuck, is_final)?;
+            if is_final == Set::FALSE || !inspector.space.is_empty(products)? {
                 state_count += 1;
                 deadlocking.insert(products);
-                if examples.len() < LISTED {
+                if examples.len() < LISTED_DEADLOCKS {
                     examples.push(Stuck { state, products });
                 }
             }
         }
 
-        let without_transitions =
-            examples.iter().map(|stuck| stuck.state).filter(|&state| first_transition(state).is_none());
+        let without_transitions = examples
+            .iter()
+            .map(|stuck| stuck.state)
+            .filter(|&state| graph.first_transition_from(state).is_none());
         let entrances = graph.entrances(without_transitions.collect());
         let mut explain = |list: &[Stuck]| {
             let mut deadlocks = Vec::new();
             for &Stuck { state, products } in list {
-                let Some(product) = self.example(products)? else { continue };
-                let own_place = first_transition(state);
+                let Some(product) = inspector.example(products)? else { continue };
+                let own_place = graph.first_transition_from(state);
                 let deadlock = Deadlock {
                     hidden: own_place.is_some(),
                     location: own_place.unwrap_or_else(|| entrances[&state].clone()),
                     state: graph.describe(state).into(),
-                    when: self.condition(products)?,
+                    when: inspector.condition(products)?,
                     product,
                     trace: None,
                 };
@@ -102,19 +102,31 @@ impl Inspector<'_, '_> {
             Ok::<_, crate::Error>(deadlocks)
         };
         let (mut examples, mut hidden) = (explain(&examples)?, explain(&hidden)?);
-        self.add_traces(examples.iter_mut().take(TRACED).chain(hidden.iter_mut().take(TRACED)))?;
+        self.add_traces(
+            inspector.limits,
+            examples.iter_mut().take(TRACED_DEADLOCKS).chain(hidden.iter_mut().take(TRACED_DEADLOCKS)),
+        )?;
         let [examples, hidden] =
             [examples, hidden].map(|list| list.into_iter().map(|(_, deadlock)| deadlock).collect());
-        Ok(Deadlocks { hidden, examples, state_count, products: Vec::from_iter(deadlocking) })
+        Ok(Deadlocks {
+            hidden,
+            examples,
+            state_count: state_count.into(),
+            products: Vec::from_iter(deadlocking),
+        })
     }
 
     /// One search serves all the deadlocks that name the same product.
-    fn add_traces<'d>(&self, deadlocks: impl Iterator<Item = &'d mut (StateId, Deadlock)>) -> Result<()> {
+    fn add_traces<'d>(
+        &self,
+        limits: &Limits,
+        deadlocks: impl Iterator<Item = &'d mut (StateId, Deadlock)>,
+    ) -> Result<()> {
         let mut waiting: Vec<_> = deadlocks.collect();
         let is_large = self.graph.transitions().len() > tuning::TRANSITIONS_OF_A_LARGE_GRAPH;
         let searches = if is_large { tuning::TRACED_PRODUCTS_IN_A_LARGE_GRAPH } else { waiting.len() };
         for _ in 0..searches {
-            self.limits.check()?;
+            limits.check()?;
             let Some(product) = waiting.first().map(|(_, deadlock)| deadlock.product.clone()) else { break };
             let served: Vec<_> =
                 waiting.extract_if(.., |(_, deadlock)| deadlock.product == product).collect();

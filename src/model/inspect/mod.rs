@@ -7,16 +7,22 @@ mod answer;
 mod deadlocks;
 mod findings;
 mod inspector;
+mod lines;
 mod modality;
+mod reached;
 
 pub use deadlocks::Deadlock;
+pub(crate) use deadlocks::{Deadlocks, LISTED_DEADLOCKS, TRACED_DEADLOCKS};
 pub use findings::Finding;
+pub(crate) use findings::Usage;
+pub(crate) use inspector::{Inspector, Size};
+pub(crate) use lines::Lines;
 pub use modality::Modality;
 
 use super::system::Behaviour;
-use super::{DiagramKind, Model, Slip, StateGraph};
-use crate::features::{Expr, Scope, Space, Wording};
-use crate::{BigUint, Limits, Result};
+use super::{DiagramKind, Model, Slip};
+use crate::BigUint;
+use crate::features::Wording;
 
 /// What [`Model::inspect`] found. States and transitions count as they were written.
 #[derive(Clone, Debug)]
@@ -24,8 +30,7 @@ use crate::{BigUint, Limits, Result};
 pub struct Inspection {
     /// The model's name.
     name: String,
-    /// Whether the model's states are not simply those that were written.
-    is_compiled: bool,
+    lines: Lines,
     diagram: Option<DiagramKind>,
     wording: Wording,
     /// How many states there are, reachable or not.
@@ -39,18 +44,18 @@ pub struct Inspection {
     /// States that have transitions, but none for some product that reaches them. They may be final.
     pub hidden_deadlocks: Vec<Deadlock>,
     /// States that are not final, and that enable no transition for some product that reaches them.
-    /// Of more than 1,000, these are the first.
+    /// Of more than 1,000, these are examples.
     pub deadlocks: Vec<Deadlock>,
     /// How many such states there are.
-    pub deadlock_states: usize,
+    pub deadlock_states: BigUint,
     /// How many products can reach one, unless that is too costly to count.
     pub deadlocking_count: Option<BigUint>,
     /// The [likely slips](Model::slips).
     pub slips: Vec<Slip>,
-    /// How many states of the compiled model some product reaches.
-    pub reachable_states: usize,
-    /// How many transitions of the compiled model some product can take.
-    pub reachable_transitions: usize,
+    /// How many states of the compiled model some product reaches, unless that is too costly to count.
+    pub reachable_states: Option<BigUint>,
+    /// How many transitions of the compiled model some product can take, unless that is too costly to count.
+    pub reachable_transitions: Option<BigUint>,
     /// How many products were inspected, unless that is too costly to count.
     pub product_count: Option<BigUint>,
 }
@@ -63,24 +68,6 @@ impl Inspection {
 }
 
 impl Model {
-    /// Finds the modalities and the faults of the model, for the products in `scope`.
-    ///
-    /// ```
-    /// use refam::{Limits, features::Scope, formats::Reader};
-    ///
-    /// let text = "features Tea \n initial idle \n idle -> paid : pay \n paid -> idle : tea [Tea]";
-    /// let model = Reader::new().parse("drinks.fam", text)?;
-    /// let stuck = &model.inspect(&Scope::all(), &Limits::default())?.hidden_deadlocks[0];
-    /// assert_eq!((&*stuck.state, &*stuck.when.to_string()), ("paid", "!Tea"));
-    /// # Ok::<(), refam::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If no product is in `scope`, or a limit is reached.
-    pub fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
-        self.state_graph(scope, limits)?.inspect(scope, limits)
-    }
-
     /// The likely slips in a `.fam` model with components or data: misspelt actions, and variables that are
     /// never read. Finding them explores nothing.
     ///
@@ -97,68 +84,19 @@ impl Model {
         }
     }
 
+    /// As [`Self::drawn_counts`], and for a flat model too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn written_counts(&self) -> Option<(usize, usize)> {
+        match &self.behaviour {
+            Behaviour::Flat(tables) => Some(self.graph_of(tables.clone()).drawn_counts()),
+            Behaviour::Described(_) => self.drawn_counts(),
+        }
+    }
+
     /// How many states and transitions the user wrote, if that is known without exploring. The transitions
     /// of a state diagram are its arrows.
     pub(crate) fn drawn_counts(&self) -> Option<(usize, usize)> {
         let outline = self.outline.as_ref()?;
         Some((outline.state_count, self.chart().map_or(outline.transitions.len(), |chart| chart.arrows)))
-    }
-}
-
-impl StateGraph {
-    /// As [`Model::inspect`], for products that the graph was explored for.
-    pub(crate) fn inspect(&self, scope: &Scope, limits: &Limits) -> Result<Inspection> {
-        let _phase = limits.phase("inspecting");
-        let written = self.model.outline.iter().flat_map(|outline| &outline.transitions);
-        let guards =
-            self.guards().iter().chain(written.flat_map(|written| [&written.presence, &written.guard]));
-        let guards = guards.chain(self.model.final_conditions());
-        let mut space = Space::new(self.features(), scope, guards, limits)?;
-        let products = space.scope();
-        let mut inspector = inspector::Inspector::new(self, &mut space, limits)?;
-        let findings::Findings { dead, false_optional, live_transitions } = inspector.findings()?;
-        let mut modalities = self.modalities(scope, limits)?;
-        modalities.truncate(self.drawn_counts().1);
-        let reachable_states = inspector.reachable_states()?;
-        let deadlocks = inspector.deadlocks()?;
-        let product_count = space.count(products)?;
-        let deadlocking_count = match &product_count {
-            _ if deadlocks.state_count == 0 => Some(BigUint::ZERO),
-            Some(total) => space.count_union(&deadlocks.products, total)?,
-            None => None,
-        };
-        Ok(Inspection {
-            name: self.name().into(),
-            is_compiled: self.model.outline.is_some(),
-            diagram: self.model.diagram(),
-            wording: self.model.wording(scope, limits),
-            states: self.drawn_counts().0,
-            modalities,
-            dead,
-            false_optional,
-            hidden_deadlocks: deadlocks.hidden,
-            deadlocks: deadlocks.examples,
-            deadlock_states: deadlocks.state_count,
-            deadlocking_count,
-            slips: self.model.slips(),
-            reachable_states,
-            reachable_transitions: live_transitions,
-            product_count,
-        })
-    }
-
-    /// As [`Model::drawn_counts`].
-    pub(crate) fn drawn_counts(&self) -> (usize, usize) {
-        self.model.drawn_counts().unwrap_or((self.states().len(), self.transitions().len()))
-    }
-
-    fn modalities(&self, scope: &Scope, limits: &Limits) -> Result<Vec<Modality>> {
-        let decide = |guards: &[Expr]| modality::modalities(self.features(), scope, guards, limits);
-        let Some(outline) = &self.model.outline else {
-            let by_guard = decide(self.guards())?;
-            return Ok(self.transitions().map(|transition| by_guard[transition.guard.index()]).collect());
-        };
-        let guards = outline.transitions.iter().map(|written| written.modal_guard());
-        decide(&guards.collect::<Vec<_>>())
     }
 }

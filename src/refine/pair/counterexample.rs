@@ -10,6 +10,7 @@ use crate::refine::query::Query;
 use crate::refine::search::decorated::Goal;
 use crate::refine::search::ends_search;
 use crate::refine::search::on_demand::Budget;
+use crate::refine::symbolic;
 use crate::{Error, Result, tuning};
 
 impl Pair<'_> {
@@ -44,6 +45,17 @@ impl Pair<'_> {
         queries: &[Query],
         explain: impl Fn(Finding) -> Result<T>,
     ) -> Result<(Vec<T>, bool)> {
+        if self.uses_diagrams(queries) {
+            match symbolic::findings(self.on_demand.models, products, queries, self.limits) {
+                // One product is often small enough for the search.
+                Err(limit) if ends_search(&limit) && !self.limits.expired() => {}
+                Err(error) => return Err(error),
+                Ok(None) => {}
+                Ok(Some(findings)) => {
+                    return Ok((findings.into_iter().map(explain).collect::<Result<_>>()?, true));
+                }
+            }
+        }
         // It is explained at once, as the time may run out in the search for a shorter one.
         let first = match self.any_finding(products, queries)? {
             Some(finding) => Some(explain(finding)?),

@@ -19,6 +19,7 @@ use crate::model::Model;
 use crate::refine::query::Query;
 use crate::refine::search::on_demand::Budget;
 use crate::refine::search::{Failing, Wanted, ends_search, stopped_at_first};
+use crate::refine::symbolic;
 use crate::{ErrorKind, Limit, Limits, Result, tuning};
 
 /// What a search for failing products asks for.
@@ -76,6 +77,11 @@ impl Pair<'_> {
         queries: &[Query],
         request: Request,
     ) -> Result<Failing<Set>> {
+        if self.uses_diagrams(queries) && products != Set::FALSE {
+            queries.iter().try_for_each(|query| query.check_actions(self.vocabularies()))?;
+            let models = [0, 1].map(|side| (self.on_demand.models[side], &self.on_demand.scopes[side]));
+            return symbolic::failing(models, space, products, queries, request.first, self.limits);
+        }
         let _phase = self.limits.phase("checking");
         let failure_found = request.has_failure.into();
         let mut progress =

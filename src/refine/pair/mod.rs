@@ -13,6 +13,7 @@ pub(super) use failing::Request;
 pub(super) use whole::WholePair;
 
 use super::Tuning;
+use super::query::Query;
 use super::search::ends_search;
 use super::vocabulary::Vocabulary;
 use crate::features::Scope;
@@ -50,6 +51,11 @@ impl<'a> Pair<'a> {
 
     fn budget(&self, usual: usize) -> usize {
         self.on_demand.tuning.budget.unwrap_or(usual)
+    }
+
+    /// Whether sets of states are to answer `queries`.
+    fn uses_diagrams(&self, queries: &[Query]) -> bool {
+        self.limits.uses_diagrams() && !queries.iter().any(|query| query.relation.is_game())
     }
 
     pub fn is_whole(&self) -> bool {

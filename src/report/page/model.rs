@@ -89,7 +89,8 @@ impl Report<'_> {
             };
             [text(location), code(state), products(wording, when), example]
         };
-        let count = dead.len() + deadlock_states + false_optional.len() + slips.len();
+        let count = deadlock_states + dead.len() + false_optional.len() + slips.len();
+        let is_clean = count == crate::BigUint::ZERO;
         let body = html! {
             (table("Dead transitions: no product can take them", columns, dead.iter().map(finding)))
             (table(
@@ -103,15 +104,13 @@ impl Report<'_> {
                 false_optional.iter().map(finding),
             ))
             (slips_table(slips))
-            @if count == 0 { p { "No dead or false-optional transition, and no deadlock." } }
+            @if is_clean { p { "No dead or false-optional transition, and no deadlock." } }
         };
-        let (tone, figure) = match count {
-            0 => (Tone::Good, "None".into()),
-            count => (Tone::Doubtful, counted(count, "finding")),
-        };
+        let (tone, figure) =
+            if is_clean { (Tone::Good, "None".into()) } else { (Tone::Doubtful, counted(count, "finding")) };
         let kinds =
             [(dead, "dead"), (false_optional, "false optional")].into_iter().filter(|it| !it.0.is_empty());
-        let deadlocks = (*deadlock_states > 0).then(|| counted(deadlock_states, "deadlock"));
+        let deadlocks = (!deadlocks.is_empty()).then(|| counted(deadlock_states, "deadlock"));
         let slips = (!slips.is_empty()).then(|| counted(slips.len(), "likely slip"));
         let kinds = kinds.map(|(findings, kind)| format!("{} {kind}", grouped(findings.len())));
         let detail = Vec::from_iter(kinds.chain(deadlocks).chain(slips)).join(", ");

@@ -13,6 +13,7 @@ mod picture;
 mod rare;
 mod replay;
 mod runs;
+mod symbolic;
 
 use proptest::prelude::*;
 use refam::refine::Tuning;

@@ -45,18 +45,18 @@ fn assert_is_run_of(found: &Counterexample, network: &Network) {
     assert_is_run(found, &lts, |state| names[state].clone());
 }
 
-fn read(network: &Network) -> Model {
+pub fn read(network: &Network) -> Model {
     Reader::new().parse("network.fam", &network.text()).unwrap()
 }
 
 /// Two networks that differ in one line at most, with both sides of each product.
 #[derive(Debug)]
-struct Case {
-    networks: [Network; 2],
+pub struct Case {
+    pub networks: [Network; 2],
     products: Vec<(Product, [Lts; 2])>,
 }
 
-fn case() -> impl Strategy<Value = Case> {
+pub fn case() -> impl Strategy<Value = Case> {
     let parts = (network(false), any::<[prop::sample::Index; 2]>(), any::<bool>(), prop::bool::weighted(0.3));
     parts.prop_filter_map(
         "too large, or spelt differently",
@@ -93,7 +93,7 @@ fn tuning() -> impl Strategy<Value = Tuning> {
     prop_oneof![2 => Just(on_demand()), 1 => budgeted]
 }
 
-fn decorated_relations() -> Vec<Relation> {
+pub fn decorated_relations() -> Vec<Relation> {
     Relation::ALL.iter().copied().filter(|relation| !relation.name().contains("simulation")).collect()
 }
 
@@ -114,7 +114,7 @@ impl Case {
 
     /// Panics unless the verdict names only failing products, and all of them if it claims to, and its
     /// counterexamples are real, and as short as they claim to be.
-    fn assert_agrees(&self, verdict: &FamilyVerdict) {
+    pub fn assert_agrees(&self, verdict: &FamilyVerdict) {
         for (product, sides) in &self.products {
             let shortest = Self::shortest(sides, verdict);
             let is_named = product.satisfies(&verdict.failing_when);

@@ -1,0 +1,190 @@
+//! A model as guarded commands over a fixed list of slots. In this form, the steps of all states can be
+//! worked out at once, as relations between sets of states.
+//!
+//! The commands must give just the steps that the explorer finds, with absent components in their initial
+//! states. Each path that is found with them is [replayed](super::Replay) on the description.
+
+use hashbrown::HashMap;
+
+use super::compose::{Operator, Term};
+use super::system::Behaviour;
+use super::{Action, Model, OriginId, StateGraph};
+use crate::features::{Expr, Scope};
+use crate::{Limits, Result};
+
+/// A description that can be written as commands.
+pub(crate) trait AsCommands {
+    /// Of a wide range, a slot has only `near_values` values.
+    fn commands(&self, near_values: usize, limits: &Limits) -> Result<Commands>;
+
+    /// How the description spells the state in which the slots have these `values`.
+    fn state_with(&self, values: &[i64]) -> Vec<u64>;
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Commands {
+    /// A network has its variables, and then its components. A list of states has one slot, for their numbers.
+    pub slots: Vec<Slot>,
+    pub events: Vec<Event>,
+    /// Where a run may end.
+    pub is_final: Term,
+    /// Where a written transition leaves the state, although no event may offer it.
+    pub is_waiting: Term,
+    /// By origin, as far as it is known: where its component is in the state that it leaves.
+    pub sources: Vec<Term>,
+    /// The graph whose states the one slot numbers, if the model has no commands of its own.
+    pub graph: Option<StateGraph>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    /// Slots of two models that have one name are likely to have the same values.
+    pub name: String,
+    /// In ascending order.
+    pub values: Vec<i64>,
+    pub initial: i64,
+    /// Whether the slot's range is too wide to list, so that `values` are just those near `initial`.
+    pub is_partial: bool,
+}
+
+/// Steps with one action. In each step, one command of every part runs, in the order of the parts.
+#[derive(Clone, Debug)]
+pub(crate) struct Event {
+    pub action: Action,
+    /// The action before any of it was hidden, by the model or by the user.
+    pub unhidden: Action,
+    /// What must hold besides the commands' conditions.
+    pub condition: Term,
+    pub parts: Vec<Vec<Command>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Command {
+    /// The guard as it is written. A state graph has a transition even where this is false.
+    pub guard: Expr,
+    /// It reads the state before the step. If it goes wrong, the model has an error, whatever the other parts do.
+    pub condition: Term,
+    /// Each list assigns its values at once, and sees what earlier lists and parts have assigned. A value that
+    /// its slot cannot have is an error.
+    pub assignments: Vec<Vec<(usize, Term)>>,
+    /// A slot that gets a value only after all parts have run. No other part writes it.
+    pub target: Option<(usize, i64)>,
+    /// The written transitions that it stands for.
+    pub origins: Vec<OriginId>,
+    /// The component that moves, if there are components.
+    pub component: Option<usize>,
+}
+
+impl Command {
+    /// A command that changes nothing.
+    pub fn when(condition: Term) -> Self {
+        let (assignments, origins) = Default::default();
+        Self { guard: Expr::True, condition, assignments, target: None, origins, component: None }
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        std::iter::once(&self.condition).chain(self.assignments.iter().flatten().map(|(_, value)| value))
+    }
+
+    /// The slots that it may change, repeats included.
+    pub fn writes(&self) -> impl Iterator<Item = usize> {
+        self.assignments.iter().flatten().map(|&(slot, _)| slot).chain(self.target.map(|(slot, _)| slot))
+    }
+}
+
+impl Event {
+    pub fn new(action: Action, parts: Vec<Vec<Command>>) -> Self {
+        Self { unhidden: action.clone(), action, condition: Term::TRUE, parts }
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.parts.iter().flatten()
+    }
+}
+
+impl Term {
+    /// Whether `slot` has `value`.
+    pub fn slot_is(slot: usize, value: i64) -> Self {
+        Self::binary(Operator::Equal, Self::Variable(slot), Self::Value(value))
+    }
+
+    pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(Vec::from_iter(terms), Self::or).map_or(Self::FALSE, Self::folded)
+    }
+
+    pub fn all(terms: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(Vec::from_iter(terms), Self::and).map_or(Self::TRUE, Self::folded)
+    }
+}
+
+impl Model {
+    /// The model as commands. Of a wide range, a slot has only `near_values` values. A model that has no
+    /// commands of its own is explored, for the products in `scope`.
+    pub(crate) fn commands(&self, near_values: usize, scope: &Scope, limits: &Limits) -> Result<Commands> {
+        let Some(description) = self.as_commands() else {
+            return Ok(Commands::of_graph(self.state_graph(scope, limits)?));
+        };
+        let mut commands = description.commands(near_values, limits)?;
+        for event in &mut commands.events {
+            event.action = self.after_hiding(event.action.clone());
+        }
+        Ok(commands)
+    }
+
+    /// What is left of an `action` of the description, after what the user hides.
+    pub(crate) fn after_hiding(&self, action: Action) -> Action {
+        match &self.behaviour {
+            Behaviour::Flat(_) => action,
+            Behaviour::Described(it) => it.hidings.iter().fold(action, |action, hiding| hiding.of(&action)),
+        }
+    }
+
+    /// Whether [`Self::commands`] needs no exploring, so that sets of states may get further than a search.
+    pub(crate) fn has_commands(&self) -> bool {
+        self.as_commands().is_some()
+    }
+
+    pub(crate) fn as_commands(&self) -> Option<&dyn AsCommands> {
+        self.description().filter(|_| !self.is_flat())?.as_commands()
+    }
+}
+
+impl Commands {
+    fn of_graph(graph: StateGraph) -> Self {
+        let (mut events, mut positions) = (Vec::new(), HashMap::new());
+        for transition in graph.transitions() {
+            let (action, unhidden) = (graph.action(transition.action), graph.unhidden_action(transition.id));
+            let at = *positions.entry((action, unhidden)).or_insert_with(|| {
+                events.push(Event {
+                    unhidden: unhidden.clone(),
+                    ..Event::new(action.clone(), vec![Vec::new()])
+                });
+                events.len() - 1
+            });
+            events[at].parts[0].push(Command {
+                guard: graph.guard(transition).clone(),
+                target: Some((0, transition.target.0.into())),
+                origins: graph.origins(transition.id).collect(),
+                ..Command::when(Term::slot_is(0, transition.source.0.into()))
+            });
+        }
+        drop(positions);
+        let slot = Slot {
+            name: "state".into(),
+            values: (0..graph.states().len() as i64).collect(),
+            initial: graph.initial().0.into(),
+            is_partial: false,
+        };
+        let finals =
+            graph.final_states().map(|(state, when)| Term::slot_is(0, state.0.into()).and(Term::guard(when)));
+        let is_final = Term::any(finals);
+        Self {
+            slots: vec![slot],
+            events,
+            is_final,
+            is_waiting: Term::FALSE,
+            sources: Vec::new(),
+            graph: Some(graph),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! An event as a relation between the states before and after it.
+//!
+//! The relation speaks only of the slots that the event may write, and all others keep their values. It is built
+//! part by part: each part relates the values so far to those that it leaves.
+
+use std::collections::BTreeSet;
+
+use super::diagrams::States;
+use super::encoding::Time;
+use super::relation::Relation;
+use super::terms::{Changes, Evaluator, Slots};
+use crate::Result;
+use crate::model::commands::{Command, Event};
+
+/// The steps of an [`Event`] in all states and products.
+#[derive(Clone)]
+pub(crate) struct EventSteps {
+    pub relation: Relation,
+    /// Where it can happen.
+    pub enabled: States,
+    /// Where it could, but for the guards as they are written.
+    pub offered: States,
+    /// Where one of its terms goes wrong, or takes a slot out of its values.
+    pub wrong: States,
+    /// By part and by command: where the command's condition holds, and where its guard does too.
+    pub commands: Vec<Vec<CommandStates>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct CommandStates {
+    pub offered: States,
+    pub enabled: States,
+}
+
+impl EventSteps {
+    pub(super) fn new(event: &Event, slots: &Slots) -> Result<Self> {
+        let (diagrams, before) = (&slots.encoding.diagrams, Evaluator { slots, changes: &Changes::new() });
+        let [condition, _] = before.truth(&event.condition)?;
+        let (mut enabled, mut offered, mut wrong) =
+            (vec![condition.clone()], vec![condition.clone()], Vec::new());
+        let mut commands = Vec::new();
+        for part in &event.parts {
+            let mut own = Vec::new();
+            for command in part {
+                let ([holding, failing], guard) =
+                    (before.truth(&command.condition)?, slots.encoding.of_guard(&command.guard)?);
+                wrong.push(failing.and(&guard)?);
+                own.push(CommandStates { enabled: holding.and(&guard)?, offered: holding });
+            }
+            enabled.push(diagrams.any(own.iter().map(|it| it.enabled.clone()))?);
+            offered.push(diagrams.any(own.iter().map(|it| it.offered.clone()))?);
+            commands.push(own);
+        }
+        let (enabled, offered) = (diagrams.all(enabled)?, diagrams.all(offered)?);
+
+        let mut composer =
+            Composer { slots, steps: vec![condition], written: BTreeSet::new(), assigned: Changes::new() };
+        for (part, states) in event.parts.iter().zip(&commands).filter(|_| !enabled.is_empty()) {
+            wrong.push(composer.add(part, states)?.and(&enabled)?);
+        }
+        let steps = if enabled.is_empty() { enabled.clone() } else { diagrams.all(composer.steps)? };
+        let written = Vec::from_iter(composer.written);
+        Ok(Self {
+            relation: Relation::new(steps, slots, &written)?,
+            enabled,
+            offered,
+            wrong: diagrams.any(wrong)?,
+            commands,
+        })
+    }
+}
+
+/// The relation of the parts so far.
+struct Composer<'a> {
+    slots: &'a Slots,
+    /// The relation is their intersection.
+    steps: Vec<States>,
+    written: BTreeSet<usize>,
+    /// What the next part reads of the slots that were assigned to.
+    assigned: Changes,
+}
+
+impl Composer<'_> {
+    /// Adds a part. Gives the states before the step in which an assignment of the part goes wrong.
+    fn add(&mut self, part: &[Command], states: &[CommandStates]) -> Result<States> {
+        let (slots, diagrams) = (self.slots, &self.slots.encoding.diagrams);
+        let running = || part.iter().zip(states).filter(|(_, states)| !states.enabled.is_empty());
+        let writes = BTreeSet::from_iter(running().flat_map(|(command, _)| command.writes()));
+        let (mut steps, mut wrong) = (Vec::new(), Vec::new());
+        for (command, states) in running() {
+            let (effect, failing) = self.effect(command, &writes)?;
+            steps.push(effect.and(&states.enabled)?);
+            wrong.push(failing.and(&states.enabled)?);
+        }
+        let mut wrong = diagrams.any(wrong)?;
+        if !wrong.is_empty() {
+            let so_far = diagrams.all(self.steps.clone())?;
+            wrong =
+                wrong.and_exists(&so_far, &slots.variables(self.written.iter().copied(), Time::After)?)?;
+        }
+
+        let (steps, rewritten) =
+            (diagrams.any(steps)?, Vec::from_iter(writes.intersection(&self.written).copied()));
+        if rewritten.is_empty() {
+            self.steps.push(steps);
+        } else {
+            let variables = |time| slots.variables(rewritten.iter().copied(), time);
+            let composed = diagrams
+                .all(std::mem::take(&mut self.steps))?
+                .and_exists(&steps, &variables(Time::After)?)?;
+            let renaming = slots.unchanged(rewritten.iter().copied(), [Time::After, Time::Later])?;
+            self.steps.push(composed.and_exists(&renaming, &variables(Time::Later)?)?);
+        }
+        for (slot, _) in running().flat_map(|(command, _)| command.assignments.iter().flatten()) {
+            self.assigned.insert(*slot, slots.cases(*slot, Time::After).clone());
+        }
+        self.written.extend(writes);
+        Ok(wrong)
+    }
+
+    /// How `command` relates the values so far to new ones for all that its part `writes`; and where it goes wrong.
+    fn effect(&self, command: &Command, writes: &BTreeSet<usize>) -> Result<(States, States)> {
+        let (slots, diagrams) = (self.slots, &self.slots.encoding.diagrams);
+        let (mut changes, mut wrong) = (self.assigned.clone(), Vec::new());
+        for assignments in &command.assignments {
+            let evaluator = Evaluator { slots, changes: &changes };
+            let values =
+                assignments.iter().map(|(_, term)| evaluator.value(term)).collect::<Result<Vec<_>>>()?;
+            for (&(slot, _), value) in assignments.iter().zip(values) {
+                let (fitting, others): (Vec<_>, Vec<_>) = value
+                    .cases
+                    .iter()
+                    .cloned()
+                    .partition(|case| slots.having(slot, Time::After, case.0).is_some());
+                wrong.extend(others.into_iter().map(|case| case.1).chain([value.wrong]));
+                changes.insert(slot, fitting.into());
+            }
+        }
+        let (own, mut each) = (BTreeSet::from_iter(command.writes()), Vec::new());
+        for &slot in writes {
+            let [old, new] = if self.written.contains(&slot) {
+                [Time::After, Time::Later]
+            } else {
+                [Time::Before, Time::After]
+            };
+            let having =
+                |value| slots.having(slot, new, value).cloned().unwrap_or_else(|| diagrams.constant(false));
+            each.push(match command.target {
+                _ if !own.contains(&slot) => slots.unchanged([slot], [old, new])?,
+                Some((target, value)) if target == slot => having(value),
+                _ => {
+                    let cases = changes[&slot].iter().map(|(value, states)| states.and(&having(*value)));
+                    diagrams.any(cases.collect::<Result<Vec<_>>>()?)?
+                }
+            });
+        }
+        Ok((diagrams.all(each)?, diagrams.any(wrong)?))
+    }
+}

@@ -1,0 +1,238 @@
+//! One model on decision diagrams: its events as relations, and the states that its products reach.
+
+use std::sync::Arc;
+
+use super::diagrams::States;
+use super::encoding::{Encoding, Time};
+use super::events::EventSteps;
+use super::path::{Path, PathFinder, Point, lost};
+use super::relation::{Direction, Relations};
+use super::terms::{Changes, Evaluator, Slots};
+use crate::features::{Product, Scope, Set, Space};
+use crate::model::commands::{Commands, Event};
+use crate::model::compose::Term;
+use crate::model::{Model, Replay};
+use crate::{BigUint, Error, ErrorKind, Limit, Limits, Result, tuning};
+
+pub(crate) struct System<'m> {
+    pub model: &'m Model,
+    pub commands: Commands,
+    pub encoding: Arc<Encoding>,
+    slots: Slots,
+    /// The cube of the model's slots, before a step.
+    pub variables: States,
+    /// The initial state, in the products of the scope.
+    pub initial: States,
+    /// By the events of `commands`.
+    pub events: Vec<EventSteps>,
+    /// No step that goes wrong starts in one of these, in a product in question.
+    pub reachable: States,
+}
+
+/// Gives the result of `job` on the `models`, which share one encoding. Each comes with a scope that has its own
+/// products among `products`. `space` must know the conditions of the models, and all that `job` asks about.
+///
+/// Tables of nodes cannot grow, and a large one takes long to set up. So `job` runs again with a larger one if it
+/// reaches [`Limit::StateNodes`]. It must pass that error on, and leave nothing half done.
+///
+/// Fails if a step goes wrong in one of `products`.
+pub(crate) fn with_systems<'m, const N: usize, T>(
+    models: [(&'m Model, &Scope); N],
+    space: &mut Space,
+    products: Set,
+    limits: &Limits,
+    mut job: impl FnMut([System<'m>; N], &mut Space) -> Result<T>,
+) -> Result<T> {
+    let mut size = Size {
+        nodes: tuning::FEWEST_NODES_OF_STATE_SETS,
+        near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE,
+    };
+    loop {
+        size.nodes = size.nodes.min(limits.max_state_nodes);
+        let outcome = size.systems(models, space, products, limits).and_then(|systems| job(systems, space));
+        match outcome.as_ref().map_err(Error::kind) {
+            Err(ErrorKind::Limit(Limit::StateNodes)) if size.nodes < limits.max_state_nodes => {
+                size.nodes *= tuning::GROWTH_OF_NODE_TABLES;
+            }
+            _ => return outcome,
+        }
+    }
+}
+
+impl<'m> System<'m> {
+    /// The systems of [`with_systems`] with the largest table of nodes, for a caller who keeps them.
+    pub fn of<const N: usize>(
+        models: [(&'m Model, &Scope); N],
+        space: &mut Space,
+        products: Set,
+        limits: &Limits,
+    ) -> Result<[Self; N]> {
+        let mut size =
+            Size { nodes: limits.max_state_nodes, near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE };
+        size.systems(models, space, products, limits)
+    }
+}
+
+/// How large an encoding is made.
+struct Size {
+    nodes: usize,
+    /// See [`Model::commands`].
+    near_values: usize,
+}
+
+impl Size {
+    /// Lists more values of wide ranges until no product leaves them.
+    fn systems<'m, const N: usize>(
+        &mut self,
+        models: [(&'m Model, &Scope); N],
+        space: &mut Space,
+        products: Set,
+        limits: &Limits,
+    ) -> Result<[System<'m>; N]> {
+        let _phase = limits.phase("exploring sets of states");
+        limits.note_diagrams();
+        loop {
+            let commands =
+                models.iter().map(|(model, scope)| model.commands(self.near_values, scope, limits));
+            let commands = commands.collect::<Result<Vec<_>>>()?;
+            let encoding = Arc::new(Encoding::new(&commands, space, products, self.nodes, limits)?);
+            let mut systems = Vec::new();
+            for (side, commands) in commands.into_iter().enumerate() {
+                let system = System::new(models[side].0, commands, encoding.clone(), side)?;
+                if system.has_all_values(space)? {
+                    systems.push(system);
+                }
+            }
+            if let Ok(systems) = systems.try_into() {
+                return Ok(systems);
+            }
+            self.near_values *= tuning::GROWTH_OF_RANGES;
+            Limit::SlotValues.check(self.near_values)?;
+        }
+    }
+}
+
+impl<'m> System<'m> {
+    fn new(model: &'m Model, commands: Commands, encoding: Arc<Encoding>, side: usize) -> Result<Self> {
+        let slots = Slots::new(encoding.clone(), encoding.slot_levels[side].clone(), &commands.slots)?;
+        let values = commands.slots.iter().enumerate();
+        let values = values.filter_map(|(at, slot)| slots.having(at, Time::Before, slot.initial).cloned());
+        let initial = encoding.diagrams.all(values)?.and(&encoding.scope)?;
+        let events =
+            commands.events.iter().map(|event| EventSteps::new(event, &slots)).collect::<Result<_>>()?;
+        let variables = slots.variables(0..slots.len(), Time::Before)?;
+        let mut system =
+            Self { model, commands, encoding, slots, variables, reachable: initial.clone(), initial, events };
+        system.reachable =
+            system.relations(|_| true).reach(&system.initial, &system.everything(), Direction::Forwards)?;
+        if system.limits().keeps_statistics() {
+            system.limits().note_states(system.count(&system.reachable)?);
+        }
+        Ok(system)
+    }
+
+    /// False if a product takes a slot beyond the values that are listed. Fails if a step really goes wrong.
+    fn has_all_values(&self, space: &mut Space) -> Result<bool> {
+        for event in self.events.iter().filter(|event| !event.wrong.is_empty()) {
+            if !self.encoding.meet(&self.reachable, &event.wrong, space)? {
+                continue;
+            }
+            let wrong = self.encoding.diagrams.any(self.events.iter().map(|event| event.wrong.clone()))?;
+            let products =
+                self.encoding.products_with(&self.reachable.and_exists(&wrong, &self.variables)?, space)?;
+            let selected = space.pick_selection(products)?.ok_or_else(lost)?;
+            let features = self.model.features();
+            let product = Product::new(features, |feature| selected.contains(features.name(feature)));
+            let start = self.initial.and(&self.encoding.of_selection(|name| selected.contains(name))?)?;
+            let path = self
+                .paths(&self.relations(|_| true), &start, tuning::STEPS_FOR_A_SHORTEST_PATH)?
+                .path_to(&wrong)?;
+            self.replay(&path.ok_or_else(lost)?, &product)?.explorer.require_no_error()?;
+            return if self.commands.slots.iter().any(|slot| slot.is_partial) {
+                Ok(false)
+            } else {
+                Err(lost())
+            };
+        }
+        Ok(true)
+    }
+
+    pub fn limits(&self) -> &Limits {
+        self.encoding.diagrams.limits()
+    }
+
+    /// All states, reachable or not.
+    pub fn everything(&self) -> States {
+        self.encoding.diagrams.constant(true)
+    }
+
+    /// Where `term` is not 0, and where it goes wrong. Both also have states that cannot be reached.
+    pub fn satisfying(&self, term: &Term) -> Result<[States; 2]> {
+        Evaluator { slots: &self.slots, changes: &Changes::new() }.truth(term)
+    }
+
+    /// The steps of an `event` that is not among the model's, such as a faulty one.
+    pub fn steps_of(&self, event: &Event) -> Result<EventSteps> {
+        EventSteps::new(event, &self.slots)
+    }
+
+    /// The relations of the `wanted` events, numbered by their positions.
+    pub fn relations(&self, wanted: impl Fn(&Event) -> bool) -> Relations {
+        let events =
+            self.commands.events.iter().zip(&self.events).enumerate().filter(|(_, (event, _))| wanted(event));
+        Relations::new(events.map(|(at, (_, steps))| (at, steps.relation.clone())), &self.encoding)
+    }
+
+    /// Where one of the `wanted` events can happen.
+    pub fn enabling(&self, wanted: impl Fn(&Event) -> bool) -> Result<States> {
+        let events = self.commands.events.iter().zip(&self.events).filter(|(event, _)| wanted(event));
+        self.encoding.diagrams.any(events.map(|(_, steps)| steps.enabled.clone()))
+    }
+
+    /// Those of `states` in which none of the `wanted` events can happen. The union of [`Self::enabling`] may have
+    /// a far larger diagram.
+    pub fn refusing(&self, states: &States, wanted: impl Fn(&Event) -> bool) -> Result<States> {
+        let events = self.commands.events.iter().zip(&self.events).filter(|(event, _)| wanted(event));
+        states.outside(events.map(|(_, steps)| steps.enabled.clone()))
+    }
+
+    /// Finds paths from `starts`. They are shortest ones until `budget` steps are spent.
+    pub fn paths<'a>(
+        &'a self,
+        relations: &'a Relations,
+        starts: &States,
+        budget: u64,
+    ) -> Result<PathFinder<'a>> {
+        PathFinder::new(&self.encoding, relations, starts, &self.everything(), budget)
+    }
+
+    /// How many states of the model are among `states`, in any product.
+    pub fn count(&self, states: &States) -> Result<BigUint> {
+        states.exists(&self.encoding.features)?.count(self.bits())
+    }
+
+    /// How many variables a state has.
+    pub(super) fn bits(&self) -> usize {
+        (0..self.slots.len()).map(|slot| self.slots.levels.of(slot, Time::Before).len()).sum()
+    }
+
+    /// The value of each of the model's slots in `point`.
+    pub fn values(&self, point: &Point) -> Vec<i64> {
+        let value = |(at, slot): (usize, &crate::model::commands::Slot)| {
+            let bits =
+                self.slots.levels.of(at, Time::Before).map(|level| usize::from(point.0[level as usize]));
+            slot.values[bits.fold(0, |code, bit| 2 * code + bit).min(slot.values.len() - 1)]
+        };
+        self.commands.slots.iter().enumerate().map(value).collect()
+    }
+
+    /// Takes the steps of `path` on the description, in `product`. The path starts in the initial state, and its
+    /// relations are numbered as [`Self::relations`] does.
+    pub fn replay(&self, path: &Path, product: &Product) -> Result<Replay<'m>> {
+        let mut replay = Replay::new(self.model, &self.commands, product, self.limits())?;
+        for (event, point) in &path.steps {
+            replay.take(&self.commands.events[*event], &self.values(point))?;
+        }
+        Ok(replay)
+    }
+}
