@@ -39,8 +39,15 @@ pub fn assert_engines_agree(model: &Model, scope: &Scope, products: &[Product], 
         (Err(_), Err(error)) => return assert!(error.message().contains("\n  trace:"), "{error}"),
         (expected, found) => panic!("{:?}, and on diagrams {:?}", expected.err(), found.err()),
     };
-    assert_eq!(facts(&found, products), facts(&expected, products));
-    if projection != Projection::Solver {
+    if projection == Projection::Solver {
+        // Diagrams then do not know the valid products, and so may give another reason for a dead transition.
+        let places = |found: &Inspection| Vec::from_iter(found.dead.iter().map(|it| it.location.clone()));
+        assert_eq!(places(&found), places(&expected));
+        let deadlocks =
+            |found| Vec::from_iter(facts(found, products).into_iter().filter(|it| it.contains("deadlock")));
+        assert_eq!(deadlocks(&found), deadlocks(&expected));
+    } else {
+        assert_eq!(facts(&found, products), facts(&expected, products));
         assert_eq!(found.reachable_states, expected.reachable_states);
         assert_eq!(found.reachable_transitions, expected.reachable_transitions);
     }

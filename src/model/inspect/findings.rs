@@ -59,16 +59,17 @@ impl Inspector<'_, '_> {
         }
         let mut findings = Findings::default();
         for (origin, usage) in (0..).map(OriginId::new).zip(usages) {
-            if usage.reached == Set::FALSE {
+            if !usage.is_live && self.space.is_empty(usage.reached)? {
                 let presence = self
                     .model
                     .written(origin)
                     .map_or(Ok(Set::TRUE), |it| self.space.function(&it.presence))?;
                 let waiting = at_source(origin, self.space)?;
                 let waiting = self.space.and(waiting, presence)?;
-                findings
-                    .dead
-                    .push(Finding { blocked: waiting != Set::FALSE, ..self.finding(origin, waiting)? });
+                findings.dead.push(Finding {
+                    blocked: !self.space.is_empty(waiting)?,
+                    ..self.finding(origin, waiting)?
+                });
             } else if !usage.is_live {
                 findings.dead.push(self.finding(origin, usage.reached)?);
             } else if let Some(guard) = usage.guard

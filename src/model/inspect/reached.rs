@@ -30,9 +30,8 @@ impl StateGraph {
         let products = self.reachable(&mut space, in_scope, limits)?;
         let reached = Reached { graph: self, guards: self.guard_sets(&mut space)?, products };
         let (usages, live_transitions) = reached.usages(&mut space, limits)?;
-        let is_never_offered = usages.iter().any(|usage| usage.reached == Set::FALSE);
-        let local_states =
-            if is_never_offered { reached.local_states(&mut space)? } else { LocalStates::new() };
+        let has_dead = usages.iter().any(|usage| !usage.is_live);
+        let local_states = if has_dead { reached.local_states(&mut space)? } else { LocalStates::new() };
         let mut states = 0_usize;
         for &products in &reached.products {
             states += usize::from(!space.is_empty(products)?);
