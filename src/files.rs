@@ -53,7 +53,7 @@ pub(crate) fn decode_all(
     size: usize,
 ) -> Result<Arc<String>> {
     let mut text = String::with_capacity(size);
-    let result = decode_in_pieces(path, input, encoding, |piece| {
+    let result: Result<()> = decode_in_pieces(path, input, encoding, |piece| {
         text.push_str(piece);
         Ok(())
     });
@@ -67,25 +67,25 @@ pub(crate) fn decode_all(
 ///
 /// If some bytes are not text, `take` gets what comes before them. The error then has no place,
 /// because only the caller counts lines.
-pub(crate) fn decode_in_pieces(
+pub(crate) fn decode_in_pieces<E: From<Error>>(
     path: &Path,
     mut input: impl Read,
     encoding: &'static Encoding,
-    mut take: impl FnMut(&str) -> Result<()>,
-) -> Result<()> {
+    mut take: impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
     let mut decoder = encoding.new_decoder();
     let (mut block, mut piece) = (vec![0; BLOCK], String::new());
     loop {
         let length = match input.read(&mut block) {
             Ok(length) => length,
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
-            Err(cause) => return Err(unreadable(path, &cause)),
+            Err(cause) => return Err(unreadable(path, &cause).into()),
         };
         let is_last = length == 0;
         piece.clear();
         if !decode_into(&mut piece, &mut decoder, &block[..length], is_last) {
             take(piece.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default())?;
-            return Err(not_in(decoder.encoding()));
+            return Err(not_in(decoder.encoding()).into());
         }
         take(&piece)?;
         if is_last {
@@ -126,9 +126,13 @@ pub(crate) fn require_content(path: &Path, text: &str) -> Result<()> {
 /// A zero byte is valid UTF-8, but no text has one.
 pub(crate) fn refuse_binary(path: &Path, text: &str) -> Result<()> {
     let Some(at) = memchr::memchr(0, text.as_bytes()) else { return Ok(()) };
+    Err(binary().at(place(path, text.as_bytes(), at)))
+}
+
+pub(crate) fn binary() -> Error {
     let message =
         "this is not UTF-8 text: it has zero bytes, like a binary file, or UTF-16 without a byte order mark";
-    Err(Error::input(message).with_help(HOW_TO_SAVE).at(place(path, text.as_bytes(), at)))
+    Error::input(message).with_help(HOW_TO_SAVE)
 }
 
 /// Lines that end in a lone carriage return would be taken for one, and a comment would swallow them.

@@ -48,6 +48,8 @@ mod symbolic;
 
 pub mod refine;
 
+pub mod verify;
+
 pub mod design;
 pub mod suite;
 

@@ -62,6 +62,7 @@ settings! {
     Hide => "`Model::hide`",
     Only => "`Model::only`",
     IgnoreText => "`Model::ignoring_text`",
+    Column => "`LogReader::column`",
     // Choosing products
     Where => "`Scope::when`",
     Products => "`Scope::listed`",

@@ -569,6 +569,15 @@ pub(crate) const SIZE_OF_A_NODE: usize = 8;
 /// Data can make new actions without end. Once a walk has met this many, it resets the system and drops them.
 pub(crate) const MANY_ACTIONS: usize = 50_000;
 
+/// While a log seldom comes through a set of states twice, its cache is this small, to stay in the processor's.
+pub(crate) const IDLE_REPLAY_CACHE: usize = 20_000;
+
+/// A hidden event with more bytes than this is free text, and unlikely to recur. A replay does not remember it.
+pub(crate) const LONG_EVENT: usize = 200;
+
+/// Where a log leaves the model, this many of the possible states are shown, and as many of the model's lines.
+pub(crate) const STATES_OF_A_DEPARTURE: usize = 3;
+
 /// A walk resets the system after this many steps at the latest, since it keeps them to report a failure.
 pub(crate) const LONGEST_WALK: usize = 1_000_000;
 

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::formats::ScenarioFormat;
+use crate::formats::{LogFormat, ScenarioFormat};
 use crate::refine::Semantics;
 use crate::suite::{Cover, Grounds, Method, Refusals};
 use crate::{Engine, Setting};
@@ -93,6 +93,12 @@ values!(Grounds {
     None = "none": "Every test runs on every product to which it applies",
     Footprint = "footprint": "The two products agree on the test's footprint",
     Impl = "impl": "A model of the implementation gives the test the same possible verdicts on both",
+});
+
+values!(LogFormat {
+    Lines = "lines" | "text": "One action on each line",
+    JsonLines = "jsonl" | "json": "One JSON object on each line",
+    Csv = "csv" | "tsv": "A table with commas, semicolons, tabs or bars",
 });
 
 values!(ScenarioFormat {

@@ -23,6 +23,7 @@ mod picture;
 mod plan;
 mod planned;
 mod relation;
+mod replay;
 mod report;
 mod results;
 mod reuse;
@@ -64,6 +65,7 @@ const EXIT_STATUS: &str =
 #[derive(clap::Subcommand)]
 enum Command {
     Check(check::Args),
+    Replay(replay::Args),
     Compare(compare::Args),
     Order(order::Args),
     Inspect(inspect::Args),
@@ -103,6 +105,7 @@ impl Command {
         }
         match self {
             Self::Check(args) => args.run(context),
+            Self::Replay(args) => args.run(context),
             Self::Compare(args) => args.run(context),
             Self::Order(args) => args.run(context),
             Self::Inspect(args) => args.run(context),

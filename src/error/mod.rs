@@ -94,6 +94,7 @@ impl ErrorKind {
             Self::Inconclusive(Inconclusive::Text) => Some("text"),
             Self::Inconclusive(Inconclusive::PartialModel) => Some("partial-model"),
             Self::Inconclusive(Inconclusive::NoTests) => Some("no-tests"),
+            Self::Inconclusive(Inconclusive::NoEvents) => Some("no-events"),
             Self::Inconclusive(Inconclusive::Shard) => Some("shard"),
             Self::Internal => Some("internal-error"),
         }
@@ -112,6 +113,8 @@ pub enum Inconclusive {
     PartialModel,
     /// No test of the suite applies.
     NoTests,
+    /// A log has no event, or only hidden ones.
+    NoEvents,
     /// One of the merged shards did not finish.
     Shard,
 }

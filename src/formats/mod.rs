@@ -15,6 +15,8 @@ mod uml;
 
 pub(crate) mod testing;
 
+mod logs;
+
 mod export;
 
 mod reader;
@@ -24,6 +26,7 @@ pub use export::Export;
 pub use features::{
     Configurations, ProductList, feature_formats, read_configuration, read_feature_model, read_products,
 };
+pub use logs::{LogFormat, LogReader};
 pub use reader::{InputFiles, ModelFile, ModelOptions, PlanInputs, Reader};
 pub use testing::budget::{read_specification, read_weights, update_specification};
 pub use testing::code::{Emitter, Generated, TemplateWriter};

@@ -135,6 +135,9 @@ limits! {
         "make them the members of an <alt> group";
     ScopeProducts, "exclusive-features", Count(1000, "products in a `Scope` variation point"),
         "declare them in a feature model, and write the scope as a condition";
+    LogLine, "log-line", Count(10_000_000, "bytes in one line of a log"), "write one event on each line";
+    /// As steps of tests, they take some 400 MB.
+    KeptEvents, "kept-events", Count(1_000_000, "events that are kept for tests or coverage"), "use fewer or shorter logs";
 
     // Test design
     RequirementSize, "requirement-size", Count(1_000_000, "nodes in one requirement"),

@@ -47,6 +47,11 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
         self.constant_actions()
     }
 
+    /// Its rules, if it can work out the steps of some alone, in the order that [`Successors::by_rules`] needs.
+    fn rule_actions(&self) -> Vec<RuleAction> {
+        Vec::new()
+    }
+
     /// False if no step can have `action`, with just these arguments.
     fn may_have(&self, action: &Action) -> bool;
 
@@ -164,6 +169,14 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     fn advice(&self) -> &'static str;
 }
 
+/// A rule of a description, and the action in which it takes part.
+pub(crate) struct RuleAction {
+    pub rule: usize,
+    pub action: Action,
+    /// If not, it has none, and stands for itself with any.
+    pub has_all_arguments: bool,
+}
+
 /// What successors are wanted for.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a, 'b> {
@@ -188,6 +201,11 @@ pub(crate) enum Absent {
 pub(crate) trait Successors: Send {
     /// Adds to `steps` all that can happen in `state`, always in the same order.
     fn of(&mut self, state: &[u64], steps: &mut Steps) -> Result<()>;
+
+    /// The same, where all steps may be left out that need other `rules` than these.
+    fn by_rules(&mut self, state: &[u64], _rules: &[usize], steps: &mut Steps) -> Result<()> {
+        self.of(state, steps)
+    }
 
     /// The same in the model with `fault`, which is one of the description's [`Mutations`].
     fn with_fault(&mut self, _fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {

@@ -35,11 +35,15 @@ impl Action {
 /// Actions to hide, or the only ones not to.
 #[derive(Clone, Debug)]
 pub(crate) struct Hiding {
-    patterns: Vec<Action>,
+    pub patterns: Vec<Action>,
     hides_others: bool,
 }
 
 impl Hiding {
+    pub fn new(names: impl IntoIterator<Item = impl AsRef<str>>, hides_others: bool) -> Self {
+        Self { patterns: names.into_iter().map(|name| Action::new(name.as_ref())).collect(), hides_others }
+    }
+
     /// What is left of `action`.
     pub fn of(&self, action: &Action) -> Action {
         let is_named_whole = self.patterns.contains(action);
@@ -135,18 +139,16 @@ impl Model {
     /// ```
     #[must_use]
     pub fn hide(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.hiding(names, false)
+        self.with_hiding(Hiding::new(names, false))
     }
 
     /// The model with all but the named actions turned into `tau`. Names are as in [`Model::hide`].
     #[must_use]
     pub fn only(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.hiding(names, true)
+        self.with_hiding(Hiding::new(names, true))
     }
 
-    fn hiding(mut self, names: impl IntoIterator<Item = impl AsRef<str>>, hides_others: bool) -> Self {
-        let patterns = names.into_iter().map(|name| Action::new(name.as_ref())).collect();
-        let hiding = Hiding { patterns, hides_others };
+    pub(crate) fn with_hiding(mut self, hiding: Hiding) -> Self {
         self.forget_explored();
         if let Some(outline) = &mut self.outline {
             Arc::make_mut(outline).written_steps.hide(&hiding);

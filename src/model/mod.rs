@@ -42,6 +42,7 @@ pub use explorer::Explorer;
 pub(crate) use explorer::Replay;
 pub use fault::FaultKind;
 pub use graph::{StateGraph, Transition};
+pub(crate) use hide::Hiding;
 pub use inspect::{Deadlock, Finding, Inspection, Modality};
 pub use origins::OriginId;
 pub use run::{Run, RunStep, SourceLine};

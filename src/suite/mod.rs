@@ -15,6 +15,7 @@ mod impact;
 pub(crate) mod plan;
 mod postman;
 pub(crate) mod procedure;
+mod recorded;
 pub(crate) mod requirements;
 mod reuse;
 pub(crate) mod script;
@@ -32,6 +33,8 @@ pub use impact::{Affected, Impact, TestImpact};
 pub use plan::{
     Grounds, Inputs, Names, NewPlan, Obsolete, Plan, PlannedProduct, Planner, Since, Skip, SomeProducts,
 };
+#[cfg(feature = "cli")]
+pub(crate) use recorded::FromLogs;
 pub use requirements::{RequirementCoverage, Tested, Traceability, TracedTest};
 pub use reuse::{Blocked, Cause, Method, Reuse, Reuser};
 pub use target::Target;

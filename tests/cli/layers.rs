@@ -3,9 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-const LAYERS: [&str; 10] =
-    ["features", "model", "symbolic", "refine", "suite", "design", "run", "formats", "report", "cli"];
-const FORMATS: [&str; 8] = ["syntax", "features", "fam", "models", "uml", "testing", "export", "reader"];
+const LAYERS: [&str; 11] = [
+    "features", "model", "symbolic", "refine", "verify", "suite", "design", "run", "formats", "report", "cli",
+];
+const FORMATS: [&str; 9] =
+    ["syntax", "features", "fam", "models", "uml", "testing", "logs", "export", "reader"];
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

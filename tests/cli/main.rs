@@ -31,6 +31,7 @@ mod layers;
 mod orders;
 mod pictures;
 mod plans;
+mod replay;
 #[cfg(unix)]
 mod report;
 #[cfg(unix)]

@@ -8,6 +8,7 @@ use super::constants::require_constants;
 use crate::features::FeatureModel;
 use crate::model::{Action, ActionKind, Model};
 use crate::text::{listed, nearest, split_list};
+use crate::verify::Replay;
 use crate::{Error, Limits, Location, Result, Setting, Warning};
 
 /// What starts each option that a plan records.
@@ -72,6 +73,23 @@ impl ModelOptions {
         warnings: &mut Vec<Warning>,
     ) -> Result<Model> {
         self.apply(self.reader(limits)?.model(path)?, warnings)
+    }
+
+    /// Reads a model that logs are to be replayed on. A hidden name may be one that only the logs have.
+    ///
+    /// # Errors
+    /// As [`ModelOptions::model`].
+    pub fn replay(
+        &self,
+        path: impl AsRef<Path>,
+        limits: &Limits,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Replay> {
+        let model = self.reader(limits)?.model(path)?;
+        let has_names = names(&self.hide).next().is_some();
+        Self { hide: if has_names { Vec::new() } else { self.hide.clone() }, ..self.clone() }
+            .check(&[&model], warnings)?;
+        Ok(Replay::new(&model).only(names(&self.only)).hide(names(&self.hide)).limits(limits))
     }
 
     /// Reads two models that are to be compared.

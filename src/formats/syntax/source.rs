@@ -127,7 +127,7 @@ impl<'a> Source<'a> {
     pub fn blocks(self, mut take: impl FnMut(&str) -> Result<()>) -> Result<()> {
         // The line that the last piece ended in.
         let mut open_line = String::new();
-        decode_in_pieces(&self.path, self.head.as_slice().chain(self.rest), UTF_8, |piece| {
+        decode_in_pieces(&self.path, self.head.as_slice().chain(self.rest), UTF_8, |piece| -> Result<()> {
             let (Some(first), Some(last)) = (piece.find('\n'), piece.rfind('\n')) else {
                 open_line.push_str(piece);
                 return Ok(());

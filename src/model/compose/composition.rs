@@ -16,7 +16,7 @@ use crate::distinct::once_each;
 use crate::features::{Expr, Product};
 use crate::model::commands::{AsCommands, Commands};
 use crate::model::control::{ControlGraph, Position};
-use crate::model::description::{Description, Request, Successors};
+use crate::model::description::{Description, Request, RuleAction, Successors};
 use crate::model::fault::Mutations;
 use crate::model::obstacle::{Missed, Obstacle};
 use crate::model::outline::Outline;
@@ -227,6 +227,16 @@ impl Description for Composition {
         let mut actions = Vec::from_iter(self.constant_actions.iter().cloned());
         actions.sort_by(|a, b| a.label().cmp(b.label()));
         actions
+    }
+
+    /// By component.
+    fn rule_actions(&self) -> Vec<RuleAction> {
+        let rule_action = |&rule: &usize| {
+            let arguments = self.rule(rule).constant_arguments();
+            let label = self.network.label(&[self.rule(rule)], arguments.as_deref().unwrap_or_default());
+            RuleAction { rule, action: Action::new(&label), has_all_arguments: arguments.is_some() }
+        };
+        self.leaving.iter().flatten().flatten().map(rule_action).collect()
     }
 
     fn may_have(&self, action: &Action) -> bool {

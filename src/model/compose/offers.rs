@@ -39,6 +39,11 @@ impl Offers {
         self.starts.push(self.list.len());
     }
 
+    /// Does that until the offers to come are those of `component`.
+    pub fn end_components_before(&mut self, component: usize) {
+        self.starts.resize(component + 1, self.list.len());
+    }
+
     /// Adds the offers of `rule`, if its condition holds.
     #[inline]
     pub fn add(
@@ -95,7 +100,8 @@ impl Offers {
             let rule = composition.rule(offer.rule);
             rule.channel == composition.rule(first.rule).channel
                 && rule.listens()
-                && self.arguments(offer) == self.arguments(first)
+                // `==` would call `memcmp`, which is very slow for empty slices on some processors.
+                && self.arguments(offer).iter().eq(self.arguments(first))
         })
     }
 }

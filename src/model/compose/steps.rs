@@ -97,6 +97,25 @@ impl Successors for Stepper<'_> {
         self.add_steps(None, |_| true, steps)
     }
 
+    fn by_rules(&mut self, state: &[u64], rules: &[usize], steps: &mut Steps) -> Result<()> {
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let Self { offers, synchroniser, .. } = self;
+        let composition = synchroniser.composition;
+        synchroniser.joiner.enter(state);
+        offers.clear();
+        for &at in rules {
+            let rule = composition.rule(at);
+            if synchroniser.joiner.local_state(rule.component) == rule.source {
+                offers.end_components_before(rule.component);
+                offers.add(at, composition, &mut synchroniser.joiner, steps)?;
+            }
+        }
+        offers.end_components_before(composition.leaving.len());
+        offers.list.iter().try_for_each(|offer| synchroniser.start(offers, offer, steps))
+    }
+
     fn with_fault(&mut self, fault: Fault, state: &[u64], steps: &mut Steps) -> Result<()> {
         self.synchroniser.joiner.enter(state);
         self.add_steps(Some(fault), |_| true, steps)

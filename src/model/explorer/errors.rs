@@ -16,7 +16,10 @@ impl Explorer<'_> {
             return Ok(());
         };
         let mut graph = self.graph.clone();
-        for start in std::iter::once(graph.initial()).chain(source.adopted.iter().copied()) {
+        // A selective explorer has not stored the ways to its states. The latest step is the likeliest.
+        let unconnected = source.errors.iter().rev().filter(|_| self.selection.is_some());
+        let unconnected = unconnected.map(|(id, _)| self.graph.transition(*id).source);
+        for start in unconnected.chain([graph.initial()]).chain(source.adopted.iter().copied()) {
             if start != graph.initial() {
                 Arc::make_mut(&mut graph.tables).initial = start;
             }

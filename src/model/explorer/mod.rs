@@ -7,6 +7,7 @@ mod errors;
 mod faulty;
 mod replay;
 mod restart;
+mod selective;
 mod source;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::features::{Product, Scope};
 use crate::{Limits, Location, Result};
 use faulty::Mutant;
 pub(crate) use replay::Replay;
+use selective::Selection;
 use source::Source;
 
 /// The part of a model's state graph that has been needed so far. Of a flat model, that is all of it.
@@ -45,6 +47,8 @@ pub struct Explorer<'m> {
     may_have_tau: bool,
     /// Set once a fault, or none, has been chosen.
     mutant: Option<Mutant>,
+    /// Set if it is [`Self::selective`].
+    selection: Option<Selection>,
 }
 
 impl<'m> Explorer<'m> {
@@ -80,13 +84,29 @@ impl<'m> Explorer<'m> {
         let request = Request { features: model.features(), scope: &scope, absent, limits: &limits };
         let (source, tables) = Source::new(described, description.successors(request)?, &limits);
         let graph = model.graph_of(tables.into());
-        Ok(Self { graph, source: Some(source), scope, limits, may_have_tau: true, mutant: None })
+        Ok(Self {
+            graph,
+            source: Some(source),
+            scope,
+            limits,
+            may_have_tau: true,
+            mutant: None,
+            selection: None,
+        })
     }
 
     /// An explorer that has nothing left to do, since `graph` is whole.
     pub(crate) fn of_graph(graph: StateGraph, limits: &Limits) -> Self {
         let may_have_tau = graph.has(ActionKind::Internal);
-        Self { graph, source: None, scope: Scope::all(), limits: limits.clone(), may_have_tau, mutant: None }
+        Self {
+            graph,
+            source: None,
+            scope: Scope::all(),
+            limits: limits.clone(),
+            may_have_tau,
+            mutant: None,
+            selection: None,
+        }
     }
 
     /// `None` for a flat model.
@@ -186,7 +206,8 @@ impl<'m> Explorer<'m> {
             Ok(())
         } else {
             let has_outline = self.graph.model.outline.is_some();
-            source.expand(Arc::make_mut(&mut self.graph.tables), state, has_outline, &self.limits)
+            let rules = self.selection.as_ref().map(Selection::internal_rules);
+            source.expand(Arc::make_mut(&mut self.graph.tables), state, rules, has_outline, &self.limits)
         };
         outcome.map_err(|error| error.at(Location::whole(self.graph.model.name.clone())))?;
         Ok(&self.graph)

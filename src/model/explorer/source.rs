@@ -74,15 +74,19 @@ impl<'m> Source<'m> {
         (source, tables)
     }
 
-    /// Adds the transitions from `state`, and the states that they find.
+    /// Adds the transitions from `state`, and the states that they find. With `rules`, just those of these.
     pub fn expand(
         &mut self,
         tables: &mut Tables,
         state: StateId,
+        rules: Option<&[usize]>,
         has_outline: bool,
         limits: &Limits,
     ) -> Result<()> {
-        self.fetch_steps(tables, state, limits, |successors, words, steps| successors.of(words, steps))?;
+        self.fetch_steps(tables, state, limits, |successors, words, steps| match rules {
+            Some(rules) => successors.by_rules(words, rules, steps),
+            None => successors.of(words, steps),
+        })?;
         let Steps { list, words, .. } = &self.steps;
         self.index.prefetch(list.iter().filter_map(|(_, target)| match target {
             Target::State(place) => Some(&words[place.clone()]),
@@ -151,7 +155,7 @@ impl<'m> Source<'m> {
 
     /// Fills `self.steps` by `fetch` with what can happen in `state`, and adds the new labels to `tables`.
     #[inline]
-    fn fetch_steps<T: Default>(
+    pub fn fetch_steps<T: Default>(
         &mut self,
         tables: &mut Tables,
         state: StateId,

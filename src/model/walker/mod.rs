@@ -69,6 +69,30 @@ impl<R: Reading> Walker<'_, '_, R> {
         self.gather(targets)
     }
 
+    /// As [`Self::step`], for an explorer that may be selective.
+    pub fn step_selectively(
+        &mut self,
+        states: &StateSet<R::Set>,
+        action: ActionId,
+    ) -> Result<StateSet<R::Set>> {
+        let (mut steps, mut targets) = (Vec::new(), Vec::with_capacity(states.len()));
+        for (state, products) in states.iter() {
+            self.explorer.find_steps(state, action, &mut steps)?;
+            self.reading.learn(self.explorer.graph().guards())?;
+            for step in steps.drain(..) {
+                targets.push((step.target, self.reading.and(products, self.reading.follows(step))?));
+            }
+        }
+        self.gather(targets)
+    }
+
+    /// Makes a selective explorer work out all steps from `states`, which all other methods need but
+    /// [`Self::gather`] and [`Self::close`].
+    pub fn widen(&mut self, states: &StateSet<R::Set>) -> Result<()> {
+        states.states().try_for_each(|state| self.explorer.widen(state))?;
+        self.reading.learn(self.explorer.graph().guards())
+    }
+
     /// The set with these entries, in which a state may occur several times.
     pub fn gather(&mut self, mut entries: Vec<(StateId, R::Set)>) -> Result<StateSet<R::Set>> {
         entries.retain(|&(_, products)| products != R::NONE);

@@ -8,6 +8,7 @@ mod naive;
 mod on_demand;
 mod procedure;
 mod races;
+mod replay;
 mod requirements;
 mod reuse;
 mod since;

@@ -118,9 +118,11 @@ impl Lts {
     }
 
     fn along(&self, start: StateId, trace: &[Step]) -> States {
-        trace.iter().fold(self.closure([start].into()), |states, next| {
-            self.closure(states.iter().flat_map(|&state| self.targets(state, next)).collect())
-        })
+        trace.iter().fold(self.closure([start].into()), |states, next| self.next(&states, next))
+    }
+
+    pub fn next(&self, states: &States, next: &Step) -> States {
+        self.closure(states.iter().flat_map(|&state| self.targets(state, next)).collect())
     }
 
     pub fn after(&self, trace: &[Step]) -> States {

@@ -1,0 +1,6 @@
+//! Properties, and recorded runs.
+
+mod replay;
+
+pub use replay::{Departure, Keep, Log, LogVerdict, Replay, Replayed};
+pub(crate) use replay::{Events, Stop};
