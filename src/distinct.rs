@@ -5,9 +5,9 @@ use std::hash::Hash;
 use hashbrown::{HashMap, HashSet};
 
 /// The first occurrence of each item, in order.
-pub(crate) fn once_each<T: Copy + Eq + Hash>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+pub(crate) fn once_each<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
     let mut seen = HashSet::new();
-    items.into_iter().filter(move |&item| seen.insert(item))
+    items.into_iter().filter(move |item| seen.insert(item.clone()))
 }
 
 /// How often each name was asked for.

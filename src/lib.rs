@@ -18,6 +18,7 @@
 //! |---|---|
 //! | read or build a model | [`formats::Reader`], [`model::ModelBuilder`] |
 //! | find the products that do not conform | [`refine::Check`] |
+//! | find the products that break a property | [`verify::Verifier`] |
 //! | derive tests, and decide what carries over | [`suite::Deriver`], [`suite::Reuser`], [`suite::Planner`] |
 //! | test a real system | [`run::Runner`] |
 //! | get tests from requirements and UML | [`design`] |

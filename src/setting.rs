@@ -75,6 +75,11 @@ settings! {
     MaxClasses => "`Order::max_classes`",
     CheckShard => "`Check::run_shard`",
     Merge => "`Check::merge_files`",
+    // Verifying
+    Property => "`Model::with_property`",
+    Properties => "`Model::with_properties_from`",
+    Fair => "`Model::with_fairness`",
+    Name => "`Verifier::names`",
     // Deriving and planning tests
     Strength => "`strength`",
     Cover => "the `Cover` of the criteria",

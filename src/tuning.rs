@@ -616,6 +616,26 @@ pub(crate) const NODES_OF_A_SHORTCUT: usize = 10_000;
 #[cfg(feature = "proptest")]
 pub(crate) const LONGEST_RANDOM_TRACE: usize = 100;
 
+// Properties
+
+/// A search for violations looks at the states nearest to the start first, this many in each round, and only then
+/// at all. The rounds grow so fast that all before the last add little to it.
+pub(crate) const STATES_IN_ROUNDS_OF_VERIFYING: [usize; 3] = [2_000, 40_000, 2_000_000];
+
+/// A search keeps the values of conditions at all positions, up to this many values in all.
+pub(crate) const REMEMBERED_POSITIONS: usize = 32_000_000;
+
+/// The first search for a counterexample's loop stays among this many nodes, which keeps the run short.
+pub(crate) const NODES_NEAR_A_LOOP: usize = 256;
+
+/// Among up to this many edges of one state of an automaton, those that others make needless are dropped. That
+/// compares each two.
+pub(crate) const EDGES_COMPARED: usize = 256;
+
+/// Confirming a counterexample follows at most this many steps to see what is `possibly` so. Beyond that, it
+/// confirms only the rest of the formula.
+pub(crate) const STEPS_TO_CONFIRM_POSSIBLY: usize = 100_000;
+
 // Answers
 
 /// The work, in about microseconds, for counting the products of a feature model that is compared with

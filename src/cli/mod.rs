@@ -37,6 +37,7 @@ mod steps;
 mod suite;
 mod templates;
 mod tests;
+mod verify;
 mod watchdog;
 
 use std::io::Write;
@@ -66,6 +67,7 @@ const EXIT_STATUS: &str =
 enum Command {
     Check(check::Args),
     Replay(replay::Args),
+    Verify(verify::Args),
     Compare(compare::Args),
     Order(order::Args),
     Inspect(inspect::Args),
@@ -106,6 +108,7 @@ impl Command {
         match self {
             Self::Check(args) => args.run(context),
             Self::Replay(args) => args.run(context),
+            Self::Verify(args) => args.run(context),
             Self::Compare(args) => args.run(context),
             Self::Order(args) => args.run(context),
             Self::Inspect(args) => args.run(context),

@@ -1,5 +1,6 @@
 //! The option of the commands that show runs.
 
+use crate::model::Run;
 use crate::refine::Counterexample;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -20,8 +21,12 @@ pub(super) struct StepsArgs {
 
 impl StepsArgs {
     pub fn apply(&self, counterexamples: &mut [Counterexample]) {
+        self.apply_to_runs(counterexamples.iter_mut().filter_map(|found| found.run.as_mut()));
+    }
+
+    pub fn apply_to_runs<'a>(&self, runs: impl Iterator<Item = &'a mut Run>) {
         if self.steps == Shown::All {
-            counterexamples.iter_mut().filter_map(|found| found.run.as_mut()).for_each(|run| run.unfold());
+            runs.for_each(Run::unfold);
         }
     }
 }

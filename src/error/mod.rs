@@ -96,6 +96,9 @@ impl ErrorKind {
             Self::Inconclusive(Inconclusive::NoTests) => Some("no-tests"),
             Self::Inconclusive(Inconclusive::NoEvents) => Some("no-events"),
             Self::Inconclusive(Inconclusive::Shard) => Some("shard"),
+            Self::Inconclusive(Inconclusive::NoProperties) => Some("no-properties"),
+            Self::Inconclusive(Inconclusive::Vacuous) => Some("vacuous"),
+            Self::Inconclusive(Inconclusive::Fairness) => Some("fairness"),
             Self::Internal => Some("internal-error"),
         }
     }
@@ -117,6 +120,12 @@ pub enum Inconclusive {
     NoEvents,
     /// One of the merged shards did not finish.
     Shard,
+    /// There is no property to verify, or none is about the products in the scope.
+    NoProperties,
+    /// The condition of a property never holds, in any product.
+    Vacuous,
+    /// Some product can reach a state from which no run is fair.
+    Fairness,
 }
 
 /// Why there is no answer.

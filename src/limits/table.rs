@@ -179,6 +179,9 @@ limits! {
 
     // Other questions
     First, "first", Chosen(Setting::First), "leave out {First} to find all products that fail";
+    /// Those that are dropped on the way count too.
+    Automaton, "automaton", Count(200_000, "edges in the automaton of one formula"),
+        "split the formula into several properties, or state its assumptions in `fair` lines";
     MaxClasses, "max-classes", Chosen(Setting::MaxClasses),
         "raise {MaxClasses}, narrow the products with {Where}, or hide actions with {Only}";
     Counterparts, "counterparts", Effort("comparing feature models whose features differ"),

@@ -253,6 +253,7 @@ impl ModelBuilder {
             constants: self.constants,
             overrides: Vec::new(),
             marks: self.marks.into(),
+            specification: Default::default(),
             warnings: self.warnings,
             drawn: None,
             outline: self.outline.map(Arc::new),

@@ -6,7 +6,7 @@
 //! job of the [`super::Explorer`].
 
 use super::commands::AsCommands;
-use super::compose::Guards;
+use super::compose::{Guards, Network, Term};
 use super::control::{ControlGraph, Position};
 use super::fault::{Fault, Mutations};
 use super::obstacle::{Missed, Obstacle};
@@ -62,6 +62,19 @@ pub(crate) trait Description: std::fmt::Debug + Send + Sync {
     fn valuation(&self, state: &[u64]) -> Vec<Binding> {
         vec![Binding::state(self.name_of(state))]
     }
+
+    /// Its components and their rules, if it is made of those.
+    fn network(&self) -> Option<&Network> {
+        None
+    }
+
+    /// Unless it is a network: the states that a property can name, each with a condition on the slots.
+    fn named_states(&self) -> Vec<(String, Term)> {
+        Vec::new()
+    }
+
+    /// Adds to `slots` the values that the terms of properties read in `state`.
+    fn write_slots(&self, _state: &[u64], _slots: &mut Vec<i64>) {}
 
     /// Whether different states always have different names.
     fn has_distinct_names(&self) -> bool {

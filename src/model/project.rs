@@ -9,7 +9,8 @@ use crate::{Limits, Location, Result};
 impl Model {
     /// `M|p`: the plain model with just the transitions that `product` enables.
     ///
-    /// Where the file does not list the states, only those that the product can reach are kept.
+    /// Where the file does not list the states, only those that the product can reach are kept. Its
+    /// properties are not.
     ///
     /// ```
     /// use refam::{Limits, features::Scope};
@@ -65,7 +66,9 @@ impl Model {
             }
             builder.push(source, action, target, GuardId::TRUE, line.unwrap_or(0));
         }
-        builder.build()
+        let mut plain = builder.build()?;
+        plain.specification.lost = self.properties().iter().map(|property| property.name.clone()).collect();
+        Ok(plain)
     }
 
     /// The same model, with a feature model that allows just the products in `scope`.

@@ -8,6 +8,7 @@ use super::description::Description;
 use super::diagram::Drawn;
 use super::hide::Hiding;
 use super::outline::Outline;
+use super::property::Specification;
 use super::requirements::Mark;
 use super::tables::Tables;
 use super::{Action, ActionKind, StateGraph};
@@ -32,6 +33,7 @@ pub struct Model {
     pub(crate) overrides: Vec<String>,
     /// Where it names requirements, unless the written transitions of its outline say all of that.
     pub(super) marks: Arc<[Mark]>,
+    pub(crate) specification: Specification,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) drawn: Option<Drawn>,
     /// The written transitions, unless they are the transitions of the state graph.

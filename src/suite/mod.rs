@@ -21,6 +21,7 @@ mod reuse;
 pub(crate) mod script;
 mod select;
 mod target;
+mod violation;
 mod walk;
 
 pub use case::{Ending, Step, Test};

@@ -55,3 +55,4 @@ mod stored_plans;
 mod suites;
 mod templates;
 mod unclosed_blocks;
+mod verify;

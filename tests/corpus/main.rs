@@ -23,6 +23,7 @@ mod state_diagrams;
 mod suites;
 mod tutorial;
 mod verdicts;
+mod verify;
 mod walk;
 
 // The random networks of the property tests.

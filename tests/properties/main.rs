@@ -24,3 +24,4 @@ mod sequences;
 mod statecharts;
 mod strategies;
 mod suite;
+mod verify;

@@ -10,6 +10,7 @@ use super::start::Start;
 use super::state::State;
 use super::{Effect, Link, Vertex, VertexId, VertexKind};
 use crate::features::{Expr, FeatureModel, Scope, Set, Space};
+use crate::model::compose::Term;
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, KnownLabels, Label, Request, Steps, Successors};
 use crate::model::diagram::Chart;
@@ -140,6 +141,14 @@ impl Description for Behaviour {
 
     fn valuation(&self, state: &[u64]) -> Vec<Binding> {
         self.names.by_region(&self.machine, State::from_words(state).map(|state| state.situation).as_ref())
+    }
+
+    fn named_states(&self) -> Vec<(String, Term)> {
+        self.machine.observed_states(&self.start)
+    }
+
+    fn write_slots(&self, state: &[u64], slots: &mut Vec<i64>) {
+        self.machine.write_slots(State::from_words(state).map(|state| state.situation).as_ref(), slots);
     }
 
     fn final_when(&self, state: &[u64]) -> Expr {

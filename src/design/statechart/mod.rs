@@ -10,6 +10,7 @@ mod description;
 mod faults;
 mod machine;
 mod names;
+mod observed;
 mod repair;
 mod run;
 mod schematic;

@@ -20,6 +20,8 @@ pub(super) struct Start {
     pub ended_when: Expr,
     /// Whether no product has more than one way to start. If not, each way is a `tau` step.
     pub is_determined: bool,
+    /// The ways to start that are no step and give no output, each with its products.
+    pub silent: Vec<(Expr, Situation)>,
     /// For each way to start, whether some valid product has it.
     is_possible: Vec<bool>,
 }
@@ -50,6 +52,10 @@ impl Start {
             origins: only.map_or(Vec::new(), |run| run.origins.clone()),
             possible_origins,
             effect: if is_determined { effect_texts(&runs) } else { String::new() },
+            silent: silent
+                .clone()
+                .map(|run| (Expr::all(run.possible.iter().cloned()), run.at.clone()))
+                .collect(),
             ended_when: Expr::any(silent.filter(|run| machine.ended_when(&run.at) != Expr::False).map(ended)),
             is_determined,
             is_possible,

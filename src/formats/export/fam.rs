@@ -2,11 +2,12 @@
 
 use super::constraints::formulas;
 use super::{Export, Spellings};
-use crate::Result;
 use crate::features::Expr;
 use crate::formats::fam::{spell_action, spell_requirement, spell_state};
 use crate::model::StateGraph;
+use crate::model::property::{Formula, Specification, StepTest};
 use crate::model::requirements::Marks;
+use crate::{Location, Result, Warning};
 
 pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
     feature_lines(graph, ".fam")?.iter().for_each(|line| out.line(&[line]));
@@ -27,7 +28,40 @@ pub(super) fn write(graph: &StateGraph, out: &mut Export) -> Result<()> {
             marks.ids_of(graph, transition).into_iter().map(|id| format!(" @{}", spell_requirement(id)));
         out.line(&[source, " -> ", target, " : ", action, guard, &String::from_iter(ids)]);
     }
+    write_properties(graph, out);
     Ok(())
+}
+
+/// Writes the properties and the `fair` lines that mean the same in the flat model.
+fn write_properties(graph: &StateGraph, out: &mut Export) {
+    let Specification { properties, fairness, .. } = &graph.model().specification;
+    let keeps_actions = |formula: &Formula| {
+        formula
+            .step_tests()
+            .all(|test| matches!(test, StepTest::Action(pattern) if graph.shows_all_of(pattern)))
+    };
+    let fair_lines: Option<Vec<_>> = fairness
+        .iter()
+        .map(|it| it.flat_line.as_ref().filter(|_| it.conditions.iter().all(keeps_actions)))
+        .collect();
+    let mut lines = Vec::new();
+    for property in properties {
+        let keeps_meaning =
+            keeps_actions(&property.formula) && (fair_lines.is_some() || !property.needs_fair_runs());
+        if let Some(line) = property.flat_line.as_ref().filter(|_| keeps_meaning) {
+            lines.push(line);
+            out.kept_properties.push(property.name.clone());
+        }
+    }
+    if fair_lines.is_none() {
+        let note = "the export has no place for the `fair` lines";
+        out.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
+    }
+    lines.extend(fair_lines.into_iter().flatten());
+    if !lines.is_empty() {
+        out.line(&[]);
+    }
+    lines.into_iter().for_each(|line| out.line(&[line]));
 }
 
 /// The `features` and `constraint` lines, for a file in `format`.

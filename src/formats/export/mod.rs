@@ -9,6 +9,7 @@ mod vibes;
 
 use super::features::dimacs;
 use crate::features::{Expr, Scope};
+use crate::model::property::Specification;
 use crate::model::{Model, StateGraph, StateId, Transition};
 use crate::text::listed;
 use crate::{Error, Limits, Location, Result, Setting, Warning};
@@ -43,6 +44,8 @@ pub struct Export {
     warnings: Vec<Warning>,
     keeps_text_guards: bool,
     keeps_final_states: bool,
+    /// The names of the properties that it has.
+    kept_properties: Vec<String>,
 }
 
 impl Export {
@@ -78,6 +81,16 @@ impl Export {
                 listed(graph.final_states().map(|(state, _)| format!("`{}`", graph.describe(state))), 6);
             let note =
                 format!("{format} has no final states, so to stop in {states} will count as a deadlock");
+            export.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
+        }
+        let Specification { properties, lost, .. } = &graph.model.specification;
+        let names = properties.iter().map(|property| &property.name).chain(lost);
+        let left_out = Vec::from_iter(names.filter(|name| !export.kept_properties.contains(name)));
+        if !left_out.is_empty() {
+            let names = listed(left_out.iter().map(|name| format!("`{name}`")), 6);
+            let note = format!(
+                "the export has no place for these properties, so verify them on the model itself: {names}"
+            );
             export.warnings.push(Warning::new(note).at(Location::whole(graph.name())));
         }
         Ok(export)

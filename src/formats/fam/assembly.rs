@@ -11,6 +11,7 @@ use super::lexer::{Level, Line, on_one_line};
 use super::lines::Texts;
 use super::lower::Lowering;
 use super::mistakes::{Mistakes, unknown};
+use super::properties;
 use super::scope::Scope;
 use super::states::INITIAL_HELP;
 use super::tree::Relabelling;
@@ -56,7 +57,7 @@ pub(super) fn read(name: &str, text: &str, level: Level, options: &Options) -> R
     warnings.extend(foreign.iter().flat_map(Foreign::warnings));
     let mut seen = hashbrown::HashSet::new();
     builder.warnings = warnings.into_iter().filter(|warning| seen.insert(warning.to_string())).collect();
-    network.into_model(builder)
+    properties::add(network.into_model(builder)?, &document.claims, options)
 }
 
 /// Puts the constants, types, shared variables, `def`s and features into `scope`. Gives the components that

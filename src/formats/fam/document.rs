@@ -7,7 +7,7 @@ use super::lines::{Lines, Texts};
 use super::mistakes::Mistakes;
 use super::parser::{COMPONENT_HELP, IMPORT_HELP, Parser};
 use super::tree::{
-    Declaration, Features, Foreign, Header, Instantiation, Member, Name, Relabelling, Statement,
+    Claim, Declaration, Features, Foreign, Header, Instantiation, Member, Name, Relabelling, Statement,
 };
 use crate::formats::syntax::source::beside;
 use crate::limits::{MAX_DEPTH, too_deep};
@@ -20,6 +20,7 @@ pub(super) struct Document<'a> {
     pub instantiations: Vec<(Line<'a>, Instantiation<'a>)>,
     pub foreign: Vec<(Line<'a>, Foreign<'a>)>,
     pub relabellings: Vec<(Line<'a>, Relabelling<'a>)>,
+    pub claims: Vec<(Line<'a>, Claim<'a>)>,
 }
 
 /// What is declared outside any component. Each may use only the names before it.
@@ -108,6 +109,7 @@ impl<'a> Reader<'a, '_> {
                 }
                 Statement::Foreign(foreign) => self.document.foreign.push((line, foreign)),
                 Statement::Relabel(relabelling) => self.document.relabellings.push((line, relabelling)),
+                Statement::Claim(claim) => self.document.claims.push((line, *claim)),
             }
         }
         if let Some(line) = loose.first().map(|(line, _)| line.clone()) {

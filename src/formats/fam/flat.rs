@@ -11,9 +11,10 @@ use super::features::FeatureLines;
 use super::lexer::{Level, Line};
 use super::lines::{Lines, Texts, goes_on, has_arrow};
 use super::parser::Parser;
+use super::properties;
 use super::scope::Scope;
 use super::states::{INITIAL_HELP, StateLines, stuck_at_start};
-use super::tree::{Guard, Member, Name, Statement};
+use super::tree::{Claim, Guard, Member, Name, Statement};
 use crate::features::Expr;
 use crate::formats::syntax::Options;
 use crate::formats::syntax::cache::Cache;
@@ -46,6 +47,7 @@ fn read_with(name: &str, text: &str, options: &Options, takes_usual_lines: bool)
         used_features: HashSet::new(),
         states: Cache::default(),
         labels: Cache::default(),
+        claims: Vec::new(),
         line: 0,
         needs_network: false,
     };
@@ -101,6 +103,7 @@ struct Reader<'a> {
     states: Cache<StateId>,
     /// By the whole rest of the line after `: `.
     labels: Cache<(ActionId, GuardId)>,
+    claims: Vec<(Line<'a>, Claim<'a>)>,
     line: usize,
     needs_network: bool,
 }
@@ -177,6 +180,10 @@ impl<'a> Reader<'a> {
                 let when = statement.guard.take().map_or(Expr::True, |guard| self.formula(guard, line));
                 self.state_lines.add_final(line, &statement, &when, &mut self.scope)
             }
+            Statement::Claim(claim) => {
+                self.claims.push((line.clone(), *claim));
+                Ok(())
+            }
             // `format 1` asks for nothing, and any other statement makes the parser ask for the full level.
             _ => Ok(()),
         }
@@ -226,6 +233,6 @@ impl<'a> Reader<'a> {
             let warning = stuck_at_start(&name, is_entered, states.iter().map(|state| &**state));
             self.builder.warnings.push(warning.at(place));
         }
-        options.build(self.builder)
+        properties::add(options.build(self.builder)?, &self.claims, options)
     }
 }

@@ -20,6 +20,11 @@ pub(super) const CORE_KEYWORDS: [&str; 5] = ["format", "features", "constraint",
 pub(super) const FULL_KEYWORDS: [&str; 9] =
     ["component", "instance", "import", "const", "type", "var", "def", "hide", "rename"];
 
+/// Those of properties, which files of either kind may have.
+pub(super) const CLAIM_KEYWORDS: [&str; 3] = ["invariant", "property", "fair"];
+pub(super) const PREFIX_OPERATORS: [&str; 5] = ["always", "eventually", "never", "next", "possibly"];
+pub(super) const INFIX_OPERATORS: [&str; 2] = ["until", "unless"];
+
 const MARKS: [char; 2] = ['?', '!'];
 
 /// How much of the language a file uses.
@@ -140,6 +145,20 @@ pub(super) fn label<'a>(cursor: &mut Cursor<'a>, level: Level) -> Result<Token<'
     let length =
         label_length(start, level).ok_or_else(|| cursor.unexpected("an action with a closing `)`"))?;
     quoted_or_bare(cursor, length, "an action")
+}
+
+/// The text up to the `)` that closes a parenthesis which is open.
+pub(super) fn parenthesised<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str> {
+    let (text, mut length, mut depth) = (cursor.rest(), 0, 0);
+    loop {
+        length += unquoted_length(&text[length..], |c| c == '(' || c == ')');
+        depth += if text[length..].starts_with('(') { 1 } else { -1 };
+        if depth < 0 || length == text.len() {
+            let inside = cursor.take(length).trim_end();
+            return cursor.expect(")").map(|()| inside);
+        }
+        length += 1;
+    }
 }
 
 /// The text in square brackets, if that comes next.

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use typed_arena::Arena;
 
-use super::lexer::{FAM, Level, Line, unquoted_length, without_comment};
+use super::lexer::{
+    CLAIM_KEYWORDS, FAM, INFIX_OPERATORS, Level, Line, PREFIX_OPERATORS, unquoted_length, without_comment,
+};
 use super::parser::Parser;
 use crate::Location;
 use crate::cursor::Cursor;
@@ -23,6 +25,8 @@ pub(super) struct Lines<'a> {
     file: Arc<str>,
     level: Level,
     texts: &'a Texts,
+    /// Whether a formula may stand by itself, as in a file of properties.
+    pub has_bare_formulas: bool,
     /// From the start of a line on.
     pub rest: &'a str,
     /// The number of that line.
@@ -31,7 +35,7 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(file: &str, text: &'a str, level: Level, texts: &'a Texts) -> Self {
-        Self { file: file.into(), level, texts, rest: text, number: 1 }
+        Self { file: file.into(), level, texts, has_bare_formulas: false, rest: text, number: 1 }
     }
 
     /// The statement that starts in the next line, and its whole lines. It is empty if that line has no code.
@@ -45,8 +49,9 @@ impl<'a> Lines<'a> {
             let Some((next, after)) = next_with_code(rest) else { break };
             let code = code_of(next);
             let closes_brace = open_braces > 0 && code.starts_with('}');
-            let fits = closes_brace || ends_open(last) || goes_on(code);
-            if !fits || has_arrow(code) || !closes_brace && self.is_statement(code, &here) {
+            let fits =
+                closes_brace || ends_open(last) || goes_on(code) || self.formula_goes_on(first, last, code);
+            if !fits || has_arrow(code) || !closes_brace && self.starts_anew(whole, code, &here) {
                 break;
             }
             open_braces += brace_balance(code);
@@ -61,8 +66,22 @@ impl<'a> Lines<'a> {
         (Line::new(whole, here), whole)
     }
 
-    fn is_statement(&self, code: &str, here: &Location) -> bool {
-        Parser::new(&Line::remark(code, here.clone()), self.level, &mut Vec::new()).declaration().is_ok()
+    /// Whether a statement with this `first` line has a formula, and an operator of that between two lines.
+    fn formula_goes_on(&self, first: &str, last: &str, next: &str) -> bool {
+        let is_operator = |word: &&str| last_word(last).eq_ignore_ascii_case(word);
+        (self.has_bare_formulas || starts_claim(first) && !has_arrow(first))
+            && (PREFIX_OPERATORS.iter().chain(&INFIX_OPERATORS).any(is_operator)
+                || Cursor::new(next, FAM).eat_any(&INFIX_OPERATORS).is_some())
+    }
+
+    /// Whether the line `next` is a statement by itself, which does not go on with the lines `before` it.
+    fn starts_anew(&self, before: &str, next: &str, here: &Location) -> bool {
+        let is_statement = |code: &str| {
+            Parser::new(&Line::remark(code, here.clone()), self.level, &mut Vec::new()).statement().is_ok()
+        };
+        // An expression may well go on with a variable called `fair`.
+        let is_whole = || is_statement(&Vec::from_iter(before.lines().map(without_comment)).join("\n"));
+        is_statement(next) && (!starts_claim(next) || self.has_bare_formulas || is_whole())
     }
 }
 
@@ -100,11 +119,18 @@ pub(super) fn has_arrow(code: &str) -> bool {
 
 /// Whether a line ends with something that needs more. The `?` and the `!` of an action do not.
 fn ends_open(code: &str) -> bool {
-    let last_word = &code[code.trim_end_matches(is_word_char).len()..];
     code.ends_with(OPERATORS)
         || code.ends_with(['(', '[', '{'])
         || code.strip_suffix('?').is_some_and(|before| before.ends_with(char::is_whitespace))
-        || ["when", "do", "and", "or", "not"].iter().any(|word| last_word.eq_ignore_ascii_case(word))
+        || ["when", "do", "and", "or", "not"].iter().any(|word| last_word(code).eq_ignore_ascii_case(word))
+}
+
+fn last_word(code: &str) -> &str {
+    &code[code.trim_end_matches(is_word_char).len()..]
+}
+
+fn starts_claim(code: &str) -> bool {
+    Cursor::new(code, FAM).eat_any(&CLAIM_KEYWORDS).is_some()
 }
 
 /// How many more braces `code` opens than it closes, outside quotes.

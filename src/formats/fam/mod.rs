@@ -8,6 +8,8 @@
 //! - With components or data, `document` collects the statements of a file and its imports. `check`
 //!   goes through each component once, for the names and types that `scope` gives. Then `lower` adds
 //!   each instance to the network, `foreign` each model from another file, and `assembly` runs these stages.
+//!
+//! Either way, `properties` then resolves the formulas against the finished model, as it does for one in any format.
 
 mod assembly;
 mod check;
@@ -23,6 +25,7 @@ mod lines;
 mod lower;
 mod mistakes;
 mod parser;
+mod properties;
 pub(super) mod remarks;
 mod scope;
 mod states;

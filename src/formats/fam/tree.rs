@@ -24,6 +24,24 @@ pub(super) enum Statement<'a> {
     Instance(Instantiation<'a>),
     Foreign(Foreign<'a>),
     Relabel(Relabelling<'a>),
+    Claim(Box<Claim<'a>>),
+}
+
+/// `property Served [Large] @REQ-7 : always ...`, or the like with `invariant` or `fair`.
+pub(super) struct Claim<'a> {
+    pub kind: ClaimKind,
+    pub name: Option<Name<'a>>,
+    pub guard: Option<Guard<'a>>,
+    pub requirements: Vec<String>,
+    /// It is parsed once the model is known, whose names decide which words are operators.
+    pub formula: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ClaimKind {
+    Invariant,
+    Property,
+    Fair,
 }
 
 /// A part of the feature model.
@@ -188,6 +206,33 @@ pub(super) enum Operand<'a> {
     /// `call[k]`: an array or a queue, and an index.
     Element(Box<[Expression<'a>; 2]>),
     Quantified(Box<Quantified<'a>>),
+    Modal(Box<Modal<'a>>),
+}
+
+/// What only a formula has.
+pub(super) enum Modal<'a> {
+    Prefixed(Prefix, Expression<'a>),
+    On(ActionPattern<'a>),
+    Enabled(ActionPattern<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prefix {
+    Always,
+    Eventually,
+    Never,
+    Next,
+    Possibly,
+}
+
+/// The `send(1, _)!` of `on(send(1, _)!)`.
+pub(super) struct ActionPattern<'a> {
+    pub span: &'a str,
+    /// As in a [`Label`].
+    pub name: Name<'a>,
+    pub kind: ActionKind,
+    /// The text of each, which may be an expression or just text.
+    pub arguments: Option<Vec<&'a str>>,
 }
 
 /// `any k in 0..3 : call[k]`

@@ -40,6 +40,9 @@ pub(in crate::formats) enum Infix {
     Or,
     Implies,
     Iff,
+    /// These two are only in formulas.
+    Until,
+    Unless,
     Other(Operator),
 }
 
@@ -66,6 +69,16 @@ const COMMON: &[(&str, Infix, u8)] = &[
     ("*", Infix::Other(Operator::Multiply), 8),
 ];
 
+const TEMPORAL: &[(&str, Infix, u8)] = &[("until", Infix::Until, 2), ("unless", Infix::Unless, 2)];
+
+/// No word of a formula is reserved. These are the ones that a model has taken as names.
+#[derive(Default)]
+pub(in crate::formats) struct TakenWords {
+    pub names: Vec<String>,
+    /// Those of the names that take arguments.
+    pub functions: Vec<String>,
+}
+
 /// Reads one expression, and leaves what follows it.
 pub(in crate::formats) fn parse<'a, A: Atom<'a>>(cursor: &mut Cursor<'a>) -> Result<Expression<'a, A>> {
     Parser::new(cursor).expression()
@@ -75,13 +88,15 @@ pub(in crate::formats) struct Parser<'a, 'c> {
     pub cursor: &'c mut Cursor<'a>,
     /// False in a type, where a square bracket starts the size of an array.
     pub reads_indices: bool,
+    /// Set while a formula is read, which has more operators than an expression.
+    pub formula: Option<&'c TakenWords>,
     /// Counting them bounds the height of the tree.
     operators: usize,
 }
 
 impl<'a, 'c> Parser<'a, 'c> {
     pub fn new(cursor: &'c mut Cursor<'a>) -> Self {
-        Self { cursor, reads_indices: true, operators: 0 }
+        Self { cursor, reads_indices: true, formula: None, operators: 0 }
     }
 
     pub fn expression<A: Atom<'a>>(&mut self) -> Result<Expression<'a, A>> {
@@ -104,7 +119,8 @@ impl<'a, 'c> Parser<'a, 'c> {
         while let Some((infix, tightness)) = self.infix::<A>(least) {
             self.count_operator()?;
             // `a => b => c` is `a => (b => c)`.
-            let right = self.chain(tightness + u8::from(!matches!(infix, Infix::Implies)))?;
+            let groups_right = matches!(infix, Infix::Implies | Infix::Until | Infix::Unless);
+            let right = self.chain(tightness + u8::from(!groups_right))?;
             let kind = Kind::Binary(infix, Box::new([left, right]));
             left = Expression { span: self.cursor.since(start), kind };
         }
@@ -113,7 +129,8 @@ impl<'a, 'c> Parser<'a, 'c> {
 
     /// Takes the operator that comes next, if it is at least as tight as `least`.
     fn infix<A: Atom<'a>>(&mut self, least: u8) -> Option<(Infix, u8)> {
-        let seen = A::INFIX.iter().chain(COMMON).filter(|(sign, ..)| self.cursor.sees(sign));
+        let temporal = if self.formula.is_some() { TEMPORAL } else { &[] };
+        let seen = A::INFIX.iter().chain(COMMON).chain(temporal).filter(|(sign, ..)| self.cursor.sees(sign));
         let &(sign, infix, tightness) = seen.max_by_key(|(sign, ..)| sign.len())?;
         // `a--` changes `a`, and is no subtraction.
         if tightness < least || self.cursor.sees("++") || self.cursor.sees("--") {

@@ -43,6 +43,12 @@ pub(in crate::formats) fn type_name(domain: &Domain) -> &'static str {
     }
 }
 
+/// The error for a part of a formula that stands where a state must settle the value.
+pub(in crate::formats) fn formula_for_value() -> Error {
+    Error::input("this is about steps or runs, so it cannot be part of a calculation")
+        .with_help("join it to the rest by `!`, `&`, `|`, `=>` or `<=>`, with parentheses around it")
+}
+
 /// The named values of all types, each at its position.
 #[derive(Default)]
 pub(in crate::formats) struct Symbols {
@@ -51,6 +57,10 @@ pub(in crate::formats) struct Symbols {
 }
 
 impl Symbols {
+    pub fn get(&self, name: &str) -> Option<i64> {
+        self.positions.get(name).copied()
+    }
+
     /// The value of `name`, which is added if it is new.
     pub fn value(&mut self, name: &str) -> i64 {
         *self.positions.entry_ref(name).or_insert_with(|| {
@@ -136,6 +146,7 @@ fn binary<A>(
         Infix::Iff => {
             Term::binary(Operator::Equal, environment.condition(left)?, environment.condition(right)?)
         }
+        Infix::Until | Infix::Unless => return Err(formula_for_value()),
         Infix::Other(operator @ (Operator::Equal | Operator::NotEqual)) => {
             let (first, second) = (environment.value(left)?, environment.value(right)?);
             environment.check_comparable(&first.domain, &second.domain)?;

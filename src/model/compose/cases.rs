@@ -13,7 +13,7 @@ use crate::{Error, Limit, Result, tuning};
 /// Different values, with sets of products that do not overlap.
 pub(super) type Cases<T> = Vec<(T, Set)>;
 
-pub(super) struct CaseSplitter<'a> {
+pub(crate) struct CaseSplitter<'a> {
     pub space: Space<'a>,
     /// The products in which an evaluation has gone wrong, until the caller takes them. They are in no case.
     pub failures: Vec<(Error, Set)>,
@@ -50,7 +50,7 @@ impl<'a> CaseSplitter<'a> {
 
     /// The arguments with which `rule` is enabled, if it has the number `at` and `reads` these slots for that.
     /// Far fewer values of those occur than states, so they are remembered.
-    pub fn offers(
+    pub(super) fn offers(
         &mut self,
         at: usize,
         rule: &Rule,
@@ -80,8 +80,19 @@ impl<'a> CaseSplitter<'a> {
         }
     }
 
+    /// The products of the scope in which `condition` holds, and does not go wrong. Others may be among them.
+    #[inline]
+    pub fn satisfying(&mut self, condition: &Term, slots: &[i64]) -> Result<Set> {
+        if let Some(value) = condition.evaluate_up_to_features(slots) {
+            return Ok(if value.is_ok_and(|value| value != 0) { Set::TRUE } else { Set::FALSE });
+        }
+        let cases = self.values(condition, slots, Set::TRUE)?;
+        self.failures.clear();
+        Ok(cases.into_iter().find(|&(holds, _)| holds != 0).map_or(Set::FALSE, |(_, products)| products))
+    }
+
     /// The slots after `update`, from each of the cases `before` it.
-    pub fn after(
+    pub(super) fn after(
         &mut self,
         network: &Network,
         update: &Update,

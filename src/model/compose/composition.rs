@@ -260,6 +260,14 @@ impl Description for Composition {
         self.network.valuation(&Vec::from_iter(self.layout.slots(state)))
     }
 
+    fn network(&self) -> Option<&Network> {
+        Some(&self.network)
+    }
+
+    fn write_slots(&self, state: &[u64], slots: &mut Vec<i64>) {
+        slots.extend(self.layout.slots(state));
+    }
+
     fn has_distinct_names(&self) -> bool {
         true
     }

@@ -13,6 +13,7 @@ mod fold;
 mod joint;
 mod layout;
 mod names;
+mod observed;
 mod obstacles;
 mod offers;
 mod otherwise;
@@ -29,6 +30,7 @@ mod update;
 mod variable;
 mod written;
 
+pub(crate) use cases::CaseSplitter;
 pub(crate) use export::Guards;
 pub(crate) use faults::Wording;
 pub(crate) use rule::{Phase, Rule};
@@ -71,6 +73,10 @@ pub(crate) struct Network {
     pub wordings: Vec<Wording>,
     /// See [`super::outline::Outline::features_in_every_footprint`].
     pub features_in_every_footprint: Vec<Arc<str>>,
+    /// The terms of properties, whose values must outlast the bounding of its data.
+    pub observers: Vec<Term>,
+    /// If its data was bounded: what it was before.
+    pub before_bounding: Option<Arc<Network>>,
 }
 
 #[derive(Clone, Debug)]

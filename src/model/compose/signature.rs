@@ -3,6 +3,7 @@
 
 use super::{Domain, Network, Place, Role, Rule, Term};
 use crate::distinct::once_each;
+use crate::model::property::Pattern;
 use crate::model::{Action, ActionKind};
 use crate::tuning;
 
@@ -44,16 +45,31 @@ impl Signature {
         let Some(list) = after_channel.and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')')) else {
             return false;
         };
-        let is_value = |(text, domain): (&str, &Domain)| match domain {
-            Domain::Bool => text == "true" || text == "false",
-            Domain::Range(..) => {
-                text.parse().is_ok_and(|value: i64| domain.contains(value) && value.to_string() == text)
-            }
-            Domain::Symbols(all) => all.iter().any(|&value| symbols[value as usize] == text),
-        };
+        let is_value = |(text, domain)| is_value_of(domain, text, symbols);
         action.kind() == self.kind
             && list.split(',').count() == self.arguments.len()
             && list.split(',').map(str::trim).zip(&self.arguments).all(is_value)
+    }
+
+    pub fn may_match(&self, pattern: &Pattern, symbols: &[String]) -> bool {
+        let fits = |(text, domain): (&Option<String>, _)| {
+            text.as_ref().is_none_or(|text| is_value_of(domain, text, symbols))
+        };
+        match &pattern.arguments {
+            Some(wanted) => {
+                pattern.has_head(&self.channel, self.kind)
+                    && wanted.len() == self.arguments.len()
+                    && wanted.iter().zip(&self.arguments).all(fits)
+            }
+            None => ["", self.kind.mark()]
+                .iter()
+                .any(|mark| self.admits(&Action::new(&[pattern.head.label(), mark].concat()), symbols)),
+        }
+    }
+
+    /// The same with another name.
+    pub fn called(self, name: &str) -> Self {
+        Self { channel: name.into(), ..self }
     }
 
     /// Some of the lists of arguments that it admits: all if they are few. One number stands for a long range.
@@ -73,8 +89,20 @@ impl Signature {
     pub fn examples(&self, symbols: &[String]) -> Vec<Action> {
         let action = |values: Vec<i64>| {
             let shown = self.arguments.iter().zip(values).map(|(domain, value)| domain.show(value, symbols));
-            Action::new(&format!("{}({}){}", self.channel, Vec::from_iter(shown).join(","), self.kind.mark()))
+            let list = Vec::from_iter(shown).join(",");
+            let list = if self.arguments.is_empty() { list } else { format!("({list})") };
+            Action::new(&[&self.channel, &list, self.kind.mark()].concat())
         };
         self.example_values().into_iter().map(action).collect()
+    }
+}
+
+fn is_value_of(domain: &Domain, text: &str, symbols: &[String]) -> bool {
+    match domain {
+        Domain::Bool => text == "true" || text == "false",
+        Domain::Range(..) => {
+            text.parse().is_ok_and(|value: i64| domain.contains(value) && value.to_string() == text)
+        }
+        Domain::Symbols(all) => all.iter().any(|&value| symbols[value as usize] == text),
     }
 }

@@ -165,7 +165,9 @@ impl Network {
             kind: SlipKind::UnreadVariable,
             name: declaration.name.clone(),
             message: format!("the variable `{}` is never read", declaration.name),
-            suggestion: "use it in a `when`, an argument or another variable's update, or remove it".into(),
+            suggestion:
+                "use it in a `when`, an argument, another variable's update or a property, or remove it"
+                    .into(),
         });
         slips.collect()
     }

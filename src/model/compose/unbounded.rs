@@ -12,6 +12,7 @@ impl Network {
         if self.variables.iter().all(|variable| variable.domain != Domain::INTEGERS) {
             return false;
         }
+        self.before_bounding = Some(self.clone().into());
         let matters = self.relevant_variables();
         for rule in &mut self.rules {
             rule.updates.retain(|update| update.writes().any(|variable| matters[variable]));
@@ -35,11 +36,14 @@ impl Network {
         is_unbounded
     }
 
-    /// Those that bear on a condition, an argument, or a variable that is kept anyway.
+    fn observed_terms(&self) -> impl Iterator<Item = &Term> {
+        self.rules.iter().flat_map(Rule::observed).chain(&self.observers)
+    }
+
+    /// Those that bear on a condition, an argument, a property, or a variable that is kept anyway.
     fn relevant_variables(&self) -> Vec<bool> {
         let bounded = (0..self.variables.len()).filter(|&at| self.variables[at].domain != Domain::INTEGERS);
-        let mut stack: Vec<_> =
-            self.rules.iter().flat_map(Rule::observed).flat_map(Term::variables).chain(bounded).collect();
+        let mut stack: Vec<_> = self.observed_terms().flat_map(Term::variables).chain(bounded).collect();
         let mut matters = vec![false; self.variables.len()];
         while let Some(at) = stack.pop() {
             // A slot beyond the variables is a component's.
@@ -57,7 +61,7 @@ impl Network {
         let updates = self.rules.iter().flat_map(|rule| &rule.updates);
         let others =
             updates.filter(|update| update.variable() != Some(counter) || !raises(&update.value, counter));
-        let mut terms = self.rules.iter().flat_map(Rule::observed).chain(others.flat_map(Update::terms));
+        let mut terms = self.observed_terms().chain(others.flat_map(Update::terms));
         terms.try_fold(0, |largest, term| Some(largest_in(term, counter)?.max(largest)))
     }
 }

@@ -105,4 +105,8 @@ pub(crate) struct Declaration {
     pub name: String,
     pub location: Location,
     pub variables: Range<usize>,
+    /// If it is an array, one for each of its indices.
+    pub sizes: Vec<usize>,
+    /// If it is a queue, or an array of queues.
+    pub capacity: Option<usize>,
 }

@@ -80,7 +80,12 @@ impl Model {
     pub fn slips(&self) -> Vec<Slip> {
         match &self.behaviour {
             Behaviour::Flat(_) => Vec::new(),
-            Behaviour::Described(described) => described.description.slips(),
+            Behaviour::Described(described) => described
+                .description
+                .slips()
+                .into_iter()
+                .filter(|it| !self.is_read_by_a_property(it))
+                .collect(),
         }
     }
 

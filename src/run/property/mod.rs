@@ -4,8 +4,8 @@
 //!   they shrink.
 //! - [`Search`] finds the smallest product and trace on which a system breaks its model, or a model
 //!   breaks a property.
-//! - [`assert_conforms`], [`assert_traces`], [`assert_refines`] and [`assert_equivalent`] panic with
-//!   what a reader needs.
+//! - [`assert_conforms`], [`assert_traces`], [`assert_property`], [`assert_refines`] and [`assert_equivalent`]
+//!   panic with what a reader needs.
 
 mod breach;
 mod conformance;
@@ -22,8 +22,9 @@ pub use strategies::{products, tests, traces};
 use super::System;
 use crate::Result;
 use crate::features::Product;
-use crate::model::Model;
+use crate::model::{FormulaText, Model};
 use crate::refine::{Check, Relation};
+use crate::verify::Verifier;
 
 /// Tests the system that `build` gives for each of many products against `model`.
 ///
@@ -59,6 +60,28 @@ pub fn assert_conforms<S: System>(model: &Model, build: impl FnMut(&Product) -> 
 #[track_caller]
 pub fn assert_traces(model: &Model, property: impl FnMut(&Product, &[&str]) -> bool) {
     require(Search::new(model).traces(property));
+}
+
+/// Verifies a `property` for every run of every product, under the model's `fair` lines. It is a formula, or the name
+/// of one of the model's own properties.
+///
+/// ```
+/// let text = "features Free \n initial s \n s -> t : pay [!Free] \n s -> t : start [Free] \n t -> s : drink";
+/// let model = refam::formats::Reader::new().parse("drinks.fam", text)?;
+/// refam::run::property::assert_property(&model, "always (on(pay) => eventually on(drink))");
+/// # Ok::<(), refam::Error>(())
+/// ```
+///
+/// # Panics
+/// With the failing products and a counterexample; or if the formula is wrong, or there is no verdict.
+#[track_caller]
+pub fn assert_property(model: &Model, property: &(impl FormulaText + ?Sized)) {
+    let verification = if model.properties().iter().any(|own| own.name == property.as_ref()) {
+        Verifier::new(model).names([property]).run()
+    } else {
+        property.added_to(model.clone().without_properties()).and_then(|model| Verifier::new(&model).run())
+    };
+    require(verification.map(|verification| (verification.holds != Some(true)).then_some(verification)));
 }
 
 /// Checks that `implementation` refines `specification` in every product. With `None` for the

@@ -34,17 +34,26 @@ impl fmt::Display for RequirementStatus {
 }
 
 impl EvidenceKind {
-    const ALL: [Self; 1] = [Self::Test];
+    const ALL: [Self; 2] = [Self::Test, Self::Property];
 
     /// The key under which JSON lists evidence of this kind.
     fn key(self) -> &'static str {
         match self {
             Self::Test => "tests",
+            Self::Property => "properties",
         }
     }
 }
 
 impl Evidence {
+    /// Its id, and its kind unless it is a test.
+    pub(crate) fn title(&self) -> String {
+        match self.kind {
+            EvidenceKind::Test => self.id.to_string(),
+            EvidenceKind::Property => format!("property {}", self.id),
+        }
+    }
+
     /// The worst of its verdicts.
     pub(crate) fn verdict(&self) -> Verdict {
         let verdicts = self.results.iter().map(|&(_, verdict)| verdict);
@@ -64,7 +73,7 @@ impl RequirementRow {
     pub(crate) fn account_on(&self, product: usize) -> String {
         let Some(status) = self.status_on(product) else { return "not in this product".into() };
         let results =
-            self.results_on(product).map(|(evidence, verdict)| format!("{} {verdict}", evidence.id));
+            self.results_on(product).map(|(evidence, verdict)| format!("{} {verdict}", evidence.title()));
         let gaps = self.untested_on(product).map(|untested| format!("no test covers {}", untested.item));
         format!("{status}: {}", Vec::from_iter(results.chain(gaps)).join("; "))
     }
@@ -157,8 +166,10 @@ impl fmt::Display for RequirementMatrix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_table(f)?;
         for row in &self.rows {
-            let results =
-                row.worst_first().into_iter().map(|it| format!("{}  {}", it.id, self.results_in_words(it)));
+            let results = row
+                .worst_first()
+                .into_iter()
+                .map(|it| format!("{}  {}", it.title(), self.results_in_words(it)));
             let gaps = row.untested.iter().map(|it| format!("{} {}", self.gap_in_words(it), it.item));
             write!(
                 f,

@@ -1,9 +1,10 @@
 //! The matrix of requirements: for each, all that speaks for or against it, on each product.
 //!
 //! The matrix knows only [`Evidence`] and its verdicts, and works out each status from those. `test_results.rs` fills
-//! it with the results of tests; any other kind of evidence is added in the same way.
+//! it with the results of tests, and `properties.rs` with the verdicts on properties.
 
 mod answer;
+mod properties;
 mod test_results;
 
 pub(super) use test_results::{TestResults, worst_by_id};
@@ -76,6 +77,8 @@ pub struct Evidence {
 pub enum EvidenceKind {
     /// A test of a suite.
     Test,
+    /// A property of the model, which was verified on the model and not on a system.
+    Property,
 }
 
 /// A transition or another part of the model that has a requirement's id, and that no test covers.

@@ -23,7 +23,7 @@ impl Decision<'_> {
             let own = traceability.in_product(&product_of(traceability.model.features(), features));
             table.add(name.clone(), features.clone(), &own, |test| verdicts.get(&*test.id).copied());
         }
-        table.finish()
+        with_properties(table.finish(), traceability)
     }
 }
 
@@ -75,7 +75,7 @@ impl Store {
                 );
             }
         }
-        Ok(table.finish())
+        Ok(with_properties(table.finish(), traceability))
     }
 
     /// As [`Store::requirements`], from the file alone: each product has the requirements, the suite and the
@@ -135,6 +135,16 @@ impl Store {
         let help = format!("give {}, or {} and {}", Setting::Plan, Setting::Model, Setting::SuiteFile);
         Error::input(message).with_help(help).at(Location::whole(self.log.name()))
     }
+}
+
+fn with_properties(
+    mut matrix: RequirementMatrix,
+    Traceability { model, limits, .. }: &Traceability,
+) -> RequirementMatrix {
+    let products =
+        Vec::from_iter(matrix.products().iter().map(|(_, features)| product_of(model.features(), features)));
+    matrix.add_properties(model, &products, limits);
+    matrix
 }
 
 /// The verdicts on one product, by what each test does.

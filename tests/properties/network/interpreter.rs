@@ -20,6 +20,23 @@ enum Place {
 
 type State = (Vec<Place>, Data);
 
+/// A state of one product, as properties see it.
+pub struct Snapshot {
+    /// The written state of each component.
+    pub places: Vec<usize>,
+    pub data: Data,
+    pub is_final: bool,
+    pub steps: Vec<Move>,
+}
+
+pub struct Move {
+    /// That of its action, before it is hidden.
+    pub name: &'static str,
+    pub value: i64,
+    pub movers: Vec<usize>,
+    pub target: usize,
+}
+
 /// What one component is ready to do.
 #[derive(Clone, Copy)]
 struct Offer<'n> {
@@ -144,15 +161,45 @@ impl Network {
         let (mut stack, mut reached) = (vec![self.start()], BTreeMap::new());
         while let Some(state) = stack.pop() {
             let steps = self.steps(product, &state).unwrap();
-            let present =
-                (0..self.components.len()).filter(|&at| product.satisfies(&self.components[at].presence));
-            let has_ended = |at: usize| matches!(state.0[at], Place::In(own) if self.is_final(at, own));
-            let is_final = present.clone().count() > 0 && present.clone().all(has_ended);
+            let is_final = self.has_ended(product, &state);
             if reached.insert(self.describe(&state), steps.is_empty() && !is_final).is_none() {
                 stack.extend(steps.into_iter().map(|(_, next)| next));
             }
         }
         reached
+    }
+
+    fn has_ended(&self, product: &Product, (places, _): &State) -> bool {
+        let present = (0..places.len()).filter(|&at| product.satisfies(&self.components[at].presence));
+        let has_ended = |at: usize| matches!(places[at], Place::In(own) if self.is_final(at, own));
+        present.clone().count() > 0 && present.clone().all(has_ended)
+    }
+
+    /// The states that `product` reaches, with the start first. No step may go wrong.
+    pub fn snapshots(&self, product: &Product) -> Vec<Snapshot> {
+        let (mut states, mut snapshots) = (vec![self.start()], Vec::new());
+        let mut numbers = BTreeMap::from([(self.start(), 0)]);
+        while let Some(state) = states.get(snapshots.len()).cloned() {
+            let mut steps = Vec::new();
+            for (way, next) in self.ways(product, &state).unwrap() {
+                let target = *numbers.entry(next).or_insert_with_key(|next| {
+                    states.push(next.clone());
+                    states.len() - 1
+                });
+                let name = if way[0].label.name == "a" && self.hides_a { "z" } else { way[0].label.name };
+                let movers = way.iter().map(|offer| offer.component).collect();
+                steps.push(Move { name, value: way[0].value, movers, target });
+            }
+            let places =
+                self.components.iter().zip(&state.0).map(|(it, &place)| it.written_state(place)).collect();
+            snapshots.push(Snapshot {
+                places,
+                is_final: self.has_ended(product, &state),
+                data: state.1,
+                steps,
+            });
+        }
+        snapshots
     }
 
     /// The transitions that `product` can reach, or `None` if one goes wrong.
@@ -209,7 +256,11 @@ impl Network {
     }
 
     /// Each step's label and target. `None` if one goes wrong.
-    fn steps(&self, product: &Product, (places, data): &State) -> Option<Vec<(String, State)>> {
+    fn steps(&self, product: &Product, state: &State) -> Option<Vec<(String, State)>> {
+        Some(self.ways(product, state)?.into_iter().map(|(way, next)| (self.label(&way), next)).collect())
+    }
+
+    fn ways(&self, product: &Product, (places, data): &State) -> Option<Vec<(Vec<Offer<'_>>, State)>> {
         let has = |feature: &str| product.has(feature);
         let second_is_at_start = self.components[1].written_state(places[1]) == 0;
         let context = |component: usize| Context { has: &has, second_is_at_start, i: component as i64 % 3 };
@@ -228,7 +279,7 @@ impl Network {
                     .line
                     .map_or(Some(()), |line| (line.update.run)(&mut next.1, context(offer.component)))?;
             }
-            steps.push((self.label(&way), next));
+            steps.push((way, next));
         }
         Some(steps)
     }

@@ -1,7 +1,7 @@
 //! Small random systems of components, as `.fam` text, and an interpreter for one product of them.
 
 pub mod data;
-mod interpreter;
+pub mod interpreter;
 mod line;
 
 use std::collections::BTreeSet;

@@ -35,8 +35,8 @@ pub(super) fn identifier<'a>(cursor: &mut Cursor<'a>) -> Result<Name<'a>> {
 
 impl<'a> Atom<'a> for Operand<'a> {
     const INFIX: &'static [(&'static str, Infix, u8)] = &[
-        ("<=>", Infix::Iff, 1),
-        ("=>", Infix::Implies, 2),
+        ("<=>", Infix::Iff, 0),
+        ("=>", Infix::Implies, 1),
         ("|", Infix::Or, 3),
         ("or", Infix::Or, 3),
         ("&", Infix::And, 4),
@@ -47,6 +47,9 @@ impl<'a> Atom<'a> for Operand<'a> {
     const NOT: &'static [&'static str] = &["!", "not"];
 
     fn read(parser: &mut Parser<'a, '_>) -> Result<Self> {
+        if let Some(modal) = super::formula::modal(parser)? {
+            return Ok(Self::Modal(modal.into()));
+        }
         if let Some(quantified) = quantified(parser)? {
             return Ok(Self::Quantified(quantified.into()));
         }

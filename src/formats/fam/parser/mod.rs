@@ -1,9 +1,10 @@
 //! The grammar of `.fam`: from the text of a statement to its tree.
 
 mod expressions;
+pub(super) mod formula;
 mod step;
 
-use super::lexer::{self, CORE_KEYWORDS, FAM, FULL_KEYWORDS, Level, Line, Token};
+use super::lexer::{self, CLAIM_KEYWORDS, CORE_KEYWORDS, FAM, FULL_KEYWORDS, Level, Line, Token};
 use super::tree::{
     Declaration, Definition, Features, Final, Foreign, Function, Guard, Header, Instantiation, Member, Name,
     Operand, Relabelling, Renaming, Statement, Transition,
@@ -80,6 +81,9 @@ impl<'a, 'p> Parser<'a, 'p> {
 
         if self.level == Level::Full && self.rest() == "}" {
             return Ok(Statement::Close);
+        }
+        if let Some(claim) = self.claim()? {
+            return Ok(Statement::Claim(claim.into()));
         }
         let full_keyword = self.cursor.eat_any(&FULL_KEYWORDS);
         self.needs_full_level |= full_keyword.is_some();
@@ -304,7 +308,10 @@ impl<'a, 'p> Parser<'a, 'p> {
 
 /// The keyword that starts `code`, or for which its first word is likely a slip.
 pub(super) fn keyword_near(code: &str) -> Option<&'static str> {
-    nearest(code.split_whitespace().next()?, CORE_KEYWORDS.into_iter().chain(FULL_KEYWORDS))
+    nearest(
+        code.split_whitespace().next()?,
+        CORE_KEYWORDS.into_iter().chain(FULL_KEYWORDS).chain(CLAIM_KEYWORDS),
+    )
 }
 
 /// For a guard that speaks of data, as it would in most other languages.

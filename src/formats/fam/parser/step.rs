@@ -62,7 +62,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Adds the ids that come next, as in `@REQ-1 @REQ-2`.
-    fn requirements(&mut self, ids: &mut Vec<String>) -> Result<()> {
+    pub(super) fn requirements(&mut self, ids: &mut Vec<String>) -> Result<()> {
         while self.eat_after_blank("@") {
             let id = lexer::requirement(&mut self.cursor)?.text().into_owned();
             if !ids.contains(&id) {

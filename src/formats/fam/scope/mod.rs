@@ -4,10 +4,12 @@
 //! line was to declare. What depends on one is open too, and is checked only as far as it is known.
 //! A network is only made from a file with no wrong line, with values for all parameters, so it has none.
 
+mod formulas;
 mod functions;
 mod guards;
 mod members;
 mod names;
+mod observed;
 mod operands;
 mod shape;
 mod values;
@@ -31,6 +33,7 @@ use crate::{Error, Limit, Location, Result};
 use functions::Expansion;
 pub(super) use guards::Renamings;
 use members::Directory;
+use observed::Observed;
 use shape::{Reference, Shape};
 pub(super) use values::members;
 
@@ -62,6 +65,8 @@ pub(super) struct Scope<'a> {
     pub variables: Vec<Variable>,
     declarations: Vec<(compose::Declaration, Reference)>,
     directory: Directory,
+    /// Set if the names are those that a property can use.
+    observed: Option<Observed<'a>>,
     /// Set once every file has been read, if there is a feature model.
     pub features: Option<Arc<FeatureModel>>,
     /// The features on the `features` lines so far, which serve until then.

@@ -55,17 +55,27 @@ impl<'a> Scope<'a> {
             return number(name).map(Meaning::Value);
         }
         if let Some(meaning) = self.declared_meaning(name) {
-            return Ok(meaning.clone());
+            let meaning = meaning.clone();
+            self.note_hidden_state(name);
+            return Ok(meaning);
         }
         if let Some(feature) = self.feature_called(name) {
+            self.note_hidden_state(name);
             return Ok(Meaning::Value(feature));
+        }
+        if let Some(observed) = self.observed_value(name) {
+            return Ok(Meaning::Value(observed));
         }
         if self.mistakes.explain(name)
             || self.declared.iter().any(|declared| declared != name && may_be_equal(declared, name))
         {
             return Ok(Meaning::Open);
         }
-        Err(Error::input(format!("unknown name `{name}`")).with_help(self.advice(name)))
+        Err(self.unknown_name(name))
+    }
+
+    pub(super) fn unknown_name(&self, name: &str) -> Error {
+        Error::input(format!("unknown name `{name}`")).with_help(self.advice(name))
     }
 
     pub(super) fn declared_meaning(&self, name: &str) -> Option<&Meaning<'a>> {
@@ -103,6 +113,9 @@ impl<'a> Scope<'a> {
         }
         let features = self.features.iter().flat_map(|features| features.names());
         let names = self.declared.iter().map(String::as_str).chain(self.expansion.local_names());
+        if let Some(observed) = &self.observed {
+            return observed.advice(unknown, names.chain(features));
+        }
         match nearest(unknown, names.chain(features)) {
             Some(near) => format!("did you mean `{near}`?"),
             None => "declare it with `var`, `const` or `features`, or put an action with free text in double quotes".into(),

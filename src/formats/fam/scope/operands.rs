@@ -14,7 +14,11 @@ const BUILT_IN: [&str; 4] = ["min", "max", "len", "head"];
 
 impl<'e> Environment<Operand<'e>> for Scope<'_> {
     fn value(&mut self, expression: &expression::Expression<Operand<'e>>) -> Result<Typed> {
-        self.deeper(|scope| typing::value(scope, expression))
+        self.deeper(|scope| {
+            let comparison = scope.comparison_with_local_value(expression);
+            let comparison = comparison.map_err(|error| error.about(expression.span))?;
+            comparison.map_or_else(|| typing::value(scope, expression), Ok)
+        })
     }
 
     fn atom(&mut self, operand: &Operand<'e>) -> Result<Typed> {
@@ -75,12 +79,17 @@ impl<'a> Scope<'a> {
             Operand::Member { instance, arguments, member } => self.member(instance, arguments, member),
             Operand::Element(parts) => Ok(self.element(parts)?.map_or(Meaning::Open, Meaning::Variable)),
             Operand::Quantified(quantified) => self.quantified(quantified).map(Meaning::Value),
+            Operand::Modal(_) => Err(typing::formula_for_value()),
         }
     }
 
     fn quoted_feature(&mut self, name: &Name) -> Result<Typed> {
         if let Some(feature) = self.feature_called(&name.text) {
+            self.note_hidden_state(&name.text);
             return Ok(feature);
+        }
+        if self.observed.is_some() {
+            return self.observed_value(&name.text).ok_or_else(|| self.unknown_name(&name.text));
         }
         let features = Vec::from_iter(self.features.iter().flat_map(|features| features.names()));
         let error = unknown("feature", &name.text, features.iter().copied());
@@ -155,7 +164,7 @@ impl<'a> Scope<'a> {
 
     /// Each value that a quantifier may range over, with the condition that it does. The bounds of a range
     /// may depend on the state, and may leave it empty.
-    fn range_of(&mut self, values: &Values) -> Result<Vec<(Typed, Term)>> {
+    pub(super) fn range_of(&mut self, values: &Values) -> Result<Vec<(Typed, Term)>> {
         let ValuesKind::Range(bounds) = &values.kind else {
             let domain = self.domain(values)?;
             return Ok(members(&domain)?.into_iter().map(|value| (value, Term::TRUE)).collect());

@@ -80,8 +80,10 @@ impl Scope<'_> {
         let variables = self.variables.len()..self.variables.len() + shape.width();
         Limit::Variables.check(variables.end)?;
         shape.lay_out(&name, initial, &mut self.variables);
+        let (sizes, capacity) = (shape.sizes.clone(), shape.capacity);
         let reference = Reference::whole(&name, variables.clone(), shape);
-        self.declarations.push((Declaration { name, location: here.clone(), variables }, reference.clone()));
+        let declaration = Declaration { name, location: here.clone(), variables, sizes, capacity };
+        self.declarations.push((declaration, reference.clone()));
         Ok(Some(reference))
     }
 
@@ -190,7 +192,7 @@ fn takes(function: &str, parameters: &[&str]) -> Error {
 }
 
 /// Whether `target` is a variable of a named instance, or a part of one.
-fn is_member(target: &Expression) -> bool {
+pub(super) fn is_member(target: &Expression) -> bool {
     match &target.kind {
         Kind::Atom(Operand::Element(parts)) => is_member(&parts[0]),
         kind => matches!(kind, Kind::Atom(Operand::Member { .. })),

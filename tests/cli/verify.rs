@@ -1,0 +1,1 @@
+//! `refam verify`, and the properties of `.fam`.
