@@ -625,6 +625,15 @@ pub(crate) const STATES_IN_ROUNDS_OF_VERIFYING: [usize; 3] = [2_000, 40_000, 2_0
 /// A search keeps the values of conditions at all positions, up to this many values in all.
 pub(crate) const REMEMBERED_POSITIONS: usize = 32_000_000;
 
+/// Working out a condition at this many positions takes about as long as one step of a search.
+pub(crate) const POSITIONS_IN_A_STEP: usize = 16;
+
+/// On diagrams, the fixpoint for accepted runs gets this many rounds before it is split by events.
+pub(crate) const ROUNDS_BEFORE_EVENTS_ARE_TRIED: usize = 4;
+
+/// What is spent on a shortest way for each part of a run with a loop, before any way will do.
+pub(crate) const STEPS_FOR_A_PART_OF_A_LASSO: u64 = 200_000;
+
 /// The first search for a counterexample's loop stays among this many nodes, which keeps the run short.
 pub(crate) const NODES_NEAR_A_LOOP: usize = 256;
 

@@ -34,8 +34,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     counterexamples: usize,
     /// Add each finite counterexample to this suite, as a test that shows whether a system has the fault too
-    #[arg(long, value_name = "SUITE")]
-    save_tests: Option<PathBuf>,
+    #[arg(short, long, value_name = "SUITE", alias = "save-tests")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     steps: StepsArgs,
     #[command(flatten)]
@@ -76,12 +76,12 @@ impl Args {
         let model = self.properties.apply(context, self.input.model(context, &self.model)?)?;
         context.rests_on(&[&model]);
         let scope = self.scope.scope(context, model.features())?;
-        let saved = self.save_tests.as_ref().map(read_suite_to_update).transpose()?;
+        let saved = self.output.as_ref().map(read_suite_to_update).transpose()?;
         let verifier = Verifier::new(&model).names(&self.name).scope(scope).limits(&context.limits);
         let mut verification = verifier.counterexamples(self.counterexamples).first(self.first).run()?;
         let violations = verification.properties.iter_mut().flat_map(|verdict| &mut verdict.counterexamples);
         self.steps.apply_to_runs(violations.map(|violation| &mut violation.run));
-        let news = match self.save_tests.as_deref().zip(saved) {
+        let news = match self.output.as_deref().zip(saved) {
             Some((path, suite)) => save_tests(context, &verification, &model, suite, path)?,
             None => String::new(),
         };

@@ -9,6 +9,7 @@ mod diagrams;
 mod encoding;
 mod engine;
 mod events;
+mod groups;
 mod inspect;
 mod order;
 mod path;

@@ -7,11 +7,11 @@ use crate::model::Explorer;
 use crate::model::property::{Formula, StepTest};
 use crate::model::run::Path;
 
-/// Answers for the products of one scope. If it knows only a part of the states, its sets may lack products.
+/// An engine's view of a model, for the products of one scope. If it knows only a part of the states, its sets may
+/// lack products.
 ///
-/// No formula that it is given is temporal. A path is one through the graph of `explorer`, which is that of the
-/// `product`, and is asked for only if the product has one.
-pub(super) trait Engine<'a> {
+/// No formula that it is given is temporal. A witness is asked for only if the product has one.
+pub(super) trait StateSpace<'a> {
     fn space(&mut self) -> &mut Space<'a>;
 
     /// Whether it knows all states of all products.
@@ -29,11 +29,21 @@ pub(super) trait Engine<'a> {
     /// The products that can reach a state from which it accepts no run. The engine must be whole.
     fn stranded_by(&mut self, automaton: &Automaton) -> Result<Set>;
 
-    /// A path with the fewest steps that ends in the `goal`, and whether there surely is no shorter one.
-    fn path_to(&mut self, goal: &Goal, product: &Product, explorer: &mut Explorer) -> Result<(Path, bool)>;
+    /// A path with few steps that ends in the `goal`.
+    fn path_to(&mut self, goal: &Goal, product: &Product) -> Result<Witness<'_>>;
 
-    /// A short run that `automaton` accepts. If it comes to a state with no step, its loop is empty.
-    fn lasso(&mut self, automaton: &Automaton, product: &Product, explorer: &mut Explorer) -> Result<Path>;
+    /// A short run that `automaton` accepts, which is the one that [`Self::accepted_by`] was last given. If the run
+    /// comes to a state with no step, its loop is empty.
+    fn lasso(&mut self, automaton: &Automaton, product: &Product) -> Result<Witness<'_>>;
+}
+
+/// A run of one product, whose steps were taken anew on the description.
+pub(super) struct Witness<'m> {
+    pub explorer: Explorer<'m>,
+    /// In the graph of the explorer.
+    pub path: Path,
+    /// Whether it has no loop, and there surely is no shorter one.
+    pub is_shortest: bool,
 }
 
 /// The two ways in which a path can show that a condition holds at some position.

@@ -2,14 +2,14 @@
 
 use super::automaton::Automaton;
 use super::confirm::Evaluator;
-use super::engine::{Engine, Goal};
+use super::engine::{Goal, StateSpace, Witness};
 use super::violation::{Violation, tightened};
 use crate::features::{Product, Set, Space};
 use crate::model::property::Formula;
 use crate::model::run::Path;
 use crate::model::{Explorer, Model, Property};
 use crate::text::last_steps;
-use crate::{Error, Limits, Location, Result};
+use crate::{Error, Location, Result};
 
 /// What breaks a property.
 enum Breach {
@@ -21,14 +21,13 @@ enum Breach {
     ByRun(Automaton),
 }
 
-/// What all properties of one question share.
-pub(super) struct Setting<'s> {
+/// What the inquiries into the properties of one model share.
+pub(super) struct Question<'s> {
     pub model: &'s Model,
     /// What the fair runs satisfy.
     pub fairness: Formula,
     /// For how many products a counterexample is wanted.
     pub counterexamples: usize,
-    pub limits: &'s Limits,
     /// The products that can reach a state from which no run is fair, once they are known.
     pub stranded: Option<Set>,
 }
@@ -50,13 +49,13 @@ pub(super) struct Inquiry<'s> {
 }
 
 impl<'s> Inquiry<'s> {
-    pub fn new(property: &'s Property, setting: &Setting, space: &mut Space) -> Result<Self> {
+    pub fn new(property: &'s Property, question: &Question, space: &mut Space) -> Result<Self> {
         let guard = space.function(&property.guard)?;
         let (required, broken) = (space.and(space.scope(), guard)?, property.formula.clone().negated());
         let breach = match property.invariant() {
             Some(condition) => Ok(Breach::Anywhere(condition.clone().negated())),
             None if !property.needs_fair_runs() => Ok(Breach::AtStart(broken)),
-            None => Automaton::of(&broken.and(setting.fairness.clone())).map(Breach::ByRun),
+            None => Automaton::of(&broken.and(question.fairness.clone())).map(Breach::ByRun),
         };
         let limit = breach.as_ref().err().map(|limit| limit.clone().at(property.location.clone()));
         let (none, is_complete) = (Set::FALSE, space.is_empty(required)?);
@@ -82,10 +81,10 @@ impl<'s> Inquiry<'s> {
     }
 
     /// Learns what `engine` knows. On an error, all that was learnt before it stays true.
-    pub fn ask(&mut self, engine: &mut dyn Engine, setting: &mut Setting) -> Result<()> {
+    pub fn ask(&mut self, engine: &mut dyn StateSpace, question: &mut Question) -> Result<()> {
         let Some(breach) = &self.breach else { return Ok(()) };
         let (property, required) = (self.property, self.required);
-        setting.require_defined(&property.formula, required, &property.location, engine)?;
+        question.require_defined(&property.formula, required, &property.location, engine)?;
         let (found, is_exact) = match breach {
             Breach::AtStart(condition) => engine.starting_with(condition)?,
             Breach::Anywhere(condition) => (engine.reaching(condition)?, engine.is_whole()),
@@ -94,7 +93,7 @@ impl<'s> Inquiry<'s> {
         let found = engine.space().and(found, required)?;
         if !engine.space().is_empty(found)? {
             // A failure counts only once a counterexample has confirmed it.
-            let violations = setting.violations(property, breach, found, engine)?;
+            let violations = question.violations(property, breach, found, engine)?;
             if violations.len() >= self.violations.len() {
                 self.violations = violations;
             }
@@ -104,20 +103,20 @@ impl<'s> Inquiry<'s> {
         if engine.space().is_empty(passing)? {
             self.is_complete = true;
         } else if is_exact {
-            self.qualify(passing, engine, setting)?;
+            self.qualify(passing, engine, question)?;
             self.is_complete = true;
         }
         Ok(())
     }
 
     /// Finds those of the `passing` products whose pass may be an accident.
-    fn qualify(&mut self, passing: Set, engine: &mut dyn Engine, setting: &mut Setting) -> Result<()> {
-        let stranded = if self.property.needs_fair_runs() { setting.stranded(engine)? } else { Set::FALSE };
+    fn qualify(&mut self, passing: Set, engine: &mut dyn StateSpace, question: &mut Question) -> Result<()> {
+        let stranded = if self.property.needs_fair_runs() { question.stranded(engine)? } else { Set::FALSE };
         let triggered = match &self.property.trigger {
             None => Set::TRUE,
             Some((trigger, _)) if !trigger.is_temporal() => engine.reaching(trigger)?,
             Some((trigger, _)) => {
-                let automaton = Automaton::of(&trigger.clone().eventually().and(setting.fairness.clone()))?;
+                let automaton = Automaton::of(&trigger.clone().eventually().and(question.fairness.clone()))?;
                 let on_fair_runs = engine.accepted_by(&automaton)?;
                 engine.space().or(on_fair_runs, stranded)?
             }
@@ -128,20 +127,15 @@ impl<'s> Inquiry<'s> {
     }
 }
 
-impl Setting<'_> {
-    fn stranded(&mut self, engine: &mut dyn Engine) -> Result<Set> {
+impl Question<'_> {
+    fn stranded(&mut self, engine: &mut dyn StateSpace) -> Result<Set> {
         let stranded = match self.stranded {
             Some(known) => known,
-            None if self.fairness == Formula::TRUE => Set::FALSE,
+            // Components can always take turns.
+            None if self.model.specification.fairness.iter().all(|line| line.is_of_components) => Set::FALSE,
             None => engine.stranded_by(&Automaton::of(&self.fairness)?)?,
         };
         Ok(*self.stranded.insert(stranded))
-    }
-
-    fn explorer(&self, product: &Product) -> Result<Explorer<'_>> {
-        let mut explorer = Explorer::of_product(self.model, product, self.limits)?;
-        explorer.allow_usual_max_states();
-        Ok(explorer)
     }
 
     /// Confirmed counterexamples for some of the `failing` products: at least one.
@@ -150,7 +144,7 @@ impl Setting<'_> {
         property: &Property,
         breach: &Breach,
         mut failing: Set,
-        engine: &mut dyn Engine,
+        engine: &mut dyn StateSpace,
     ) -> Result<Vec<Violation>> {
         let mut violations = Vec::new();
         while violations.len() < self.counterexamples.max(1)
@@ -158,24 +152,16 @@ impl Setting<'_> {
         {
             let alike = engine.space().like(&product)?;
             failing = engine.space().minus(failing, alike)?;
-            let mut explorer = self.explorer(&product)?;
-            let (path, is_shortest) = match breach {
+            let mut witness = match breach {
                 Breach::AtStart(goal) | Breach::Anywhere(goal) => {
-                    engine.path_to(&Goal::new(goal), &product, &mut explorer)?
+                    engine.path_to(&Goal::new(goal), &product)?
                 }
-                Breach::ByRun(automaton) => {
-                    (tightened(engine.lasso(automaton, &product, &mut explorer)?), false)
-                }
+                Breach::ByRun(automaton) => engine.lasso(automaton, &product)?,
             };
-            let broken_after =
-                Evaluator::new(&mut explorer, &product).confirm(&path, &property.formula, &self.fairness)?;
-            violations.push(Violation::new(
-                property,
-                product,
-                explorer.into_part(),
-                (path, is_shortest),
-                broken_after,
-            ));
+            witness.path = tightened(witness.path);
+            let mut evaluator = Evaluator::new(&mut witness.explorer, &product);
+            let broken_after = evaluator.confirm(&witness.path, &property.formula, &self.fairness)?;
+            violations.push(Violation::new(property, product, witness, broken_after));
         }
         Ok(violations)
     }
@@ -186,7 +172,7 @@ impl Setting<'_> {
         formula: &Formula,
         products: Set,
         place: &Location,
-        engine: &mut dyn Engine,
+        engine: &mut dyn StateSpace,
     ) -> Result<()> {
         let goes_wrong = formula.goes_wrong(&|term| self.model.can_go_wrong(term));
         if goes_wrong == Formula::FALSE {
@@ -195,8 +181,7 @@ impl Setting<'_> {
         let reaching = engine.reaching(&goes_wrong)?;
         let reaching = engine.space().and(reaching, products)?;
         let Some(product) = engine.space().pick(reaching)? else { return Ok(()) };
-        let mut explorer = self.explorer(&product)?;
-        let (path, _) = engine.path_to(&Goal::new(&goes_wrong), &product, &mut explorer)?;
+        let Witness { explorer, path, .. } = engine.path_to(&Goal::new(&goes_wrong), &product)?;
         Err(undefined(formula, &path, &product, &explorer).at(place.clone()))
     }
 }

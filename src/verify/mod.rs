@@ -8,6 +8,7 @@
 mod answer;
 mod automaton;
 mod confirm;
+mod diagrams;
 mod engine;
 mod inquiry;
 mod replay;
@@ -15,6 +16,7 @@ mod search;
 mod verdict;
 mod verifier;
 mod violation;
+mod work;
 
 pub use replay::{Departure, Keep, Log, LogVerdict, Replay, Replayed};
 pub(crate) use replay::{Events, Stop};

@@ -1,15 +1,17 @@
-//! The question to verify a model's properties, and the order in which engines work on it.
+//! The question which products break the properties of a model.
 
-use super::engine::Engine;
-use super::inquiry::{Inquiry, Setting};
-use super::search::Search;
+use std::sync::{Mutex, PoisonError};
+
+use super::inquiry::{Inquiry, Question};
 use super::verdict::{PropertyVerdict, Verification};
-use crate::features::{Expr, Scope, Set, Space, Wording};
+use super::work::Work;
+use crate::features::{Expr, Scope, Space, Wording};
 use crate::model::compose::{CaseSplitter, Term};
 use crate::model::property::Formula;
-use crate::model::{Explored, Model, Property};
-use crate::text::{listed, nearest};
-use crate::{Error, ErrorKind, Inconclusive, Limit, Limits, Location, Result, tuning};
+use crate::model::{Model, Property};
+use crate::symbolic::choose_engine;
+use crate::text::{listed, nearest, normalise};
+use crate::{BigUint, Error, ErrorKind, Inconclusive, Limit, Limits, Location, Result, Setting};
 
 /// Finds exactly the products that break each property of a model. All properties share one exploration.
 ///
@@ -34,6 +36,9 @@ pub struct Verifier<'m> {
     stops_at_first: bool,
 }
 
+/// Those on the properties, and the number of products.
+type Verdicts = (Vec<PropertyVerdict>, Option<BigUint>);
+
 impl<'m> Verifier<'m> {
     /// For all [properties](Model::properties) and all products of `model`.
     pub fn new(model: &'m Model) -> Self {
@@ -43,10 +48,7 @@ impl<'m> Verifier<'m> {
 
     /// Verifies just the properties with these names, or with these ids of requirements, unless there are none.
     pub fn names(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        Self {
-            names: names.into_iter().map(|name| crate::text::normalise(name.as_ref()).into()).collect(),
-            ..self
-        }
+        Self { names: names.into_iter().map(|name| normalise(name.as_ref()).into()).collect(), ..self }
     }
 
     /// Asks only about these products.
@@ -75,39 +77,83 @@ impl<'m> Verifier<'m> {
     /// # Errors
     /// If there is no property or no product, a name is unknown, or a step or a formula goes wrong in some product.
     pub fn run(&self) -> Result<Verification> {
-        let _phase = self.limits.phase("verifying");
         let properties = self.selected()?;
         let fairness =
             Formula::all(self.model.specification.fairness.iter().map(|it| it.formula()).collect());
         let terms = || properties.iter().map(|it| &it.formula).chain([&fairness]).flat_map(Formula::terms);
         let model = &self.model.observed_by(terms())?;
+        for Property { guard, location, .. } in &properties {
+            model.features().check_names(guard).map_err(|error| error.at(location.clone()))?;
+        }
         let guards = properties.iter().map(|property| &property.guard).chain(terms().flat_map(Term::guards));
         let named = Vec::from_iter(model.conditions().iter().chain(model.final_conditions()).chain(guards));
-        for property in &properties {
-            model
-                .features()
-                .check_names(&property.guard)
-                .map_err(|error| error.at(property.location.clone()))?;
-        }
-        let mut space = Space::new(model.features(), &self.scope, named.iter().copied(), &self.limits)?;
-        let wording = Wording::new(&model.features, &self.scope, named, &self.limits);
+        let job = |limits: &Limits| {
+            let question = Question {
+                model,
+                fairness: fairness.clone(),
+                counterexamples: self.counterexamples,
+                stranded: None,
+            };
+            self.verdicts(question, &properties, &named, limits)
+        };
+        let (verdicts, product_count) =
+            if model.has_commands() { self.by_either_engine(job)? } else { job(&self.limits)? };
+        Ok(Verification::new(model, verdicts, product_count))
+    }
 
-        // The rest of the time is for counting, and for printing the answer.
-        let (limits, counterexamples) = (&self.limits.without_reserve(), self.counterexamples);
-        let setting = Setting { model, fairness: fairness.clone(), counterexamples, limits, stranded: None };
+    /// If neither engine settles all properties, each has its verdict from the one that got further with it.
+    fn by_either_engine(&self, job: impl Fn(&Limits) -> Result<Verdicts> + Sync) -> Result<Verdicts> {
+        let is_final = |verdict: &PropertyVerdict| {
+            let limit = verdict.cut_short.as_ref().map(Error::kind);
+            limit.is_none_or(|limit| matches!(limit, ErrorKind::Limit(Limit::Automaton | Limit::First)))
+        };
+        let is_complete = |(verdicts, _): &Verdicts| verdicts.iter().all(is_final);
+        let on_diagrams = Mutex::new(Vec::new());
+        let noting_job = |limits: &Limits| {
+            let verdicts = job(limits)?;
+            // A search that stops at the user's limit on states does not wait for the diagrams.
+            if limits.uses_diagrams() && !limits.is_over_budget() && limits.given_max_states().is_none() {
+                on_diagrams.lock().unwrap_or_else(PoisonError::into_inner).clone_from(&verdicts.0);
+            }
+            Ok(verdicts)
+        };
+        let mut verdicts = choose_engine(&self.limits, noting_job, is_complete)?;
+        let progress = |verdict: &PropertyVerdict| (is_final(verdict), verdict.holds.is_some());
+        for (own, other) in
+            verdicts.0.iter_mut().zip(on_diagrams.into_inner().unwrap_or_else(PoisonError::into_inner))
+        {
+            if !is_final(own) && progress(&other) > progress(own) {
+                *own = other;
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// The verdicts by the engine that `limits` name. `named` has all conditions on features.
+    fn verdicts(
+        &self,
+        question: Question,
+        properties: &[&Property],
+        named: &[&Expr],
+        limits: &Limits,
+    ) -> Result<Verdicts> {
+        let (_phase, model) = (limits.phase("verifying"), question.model);
+        let mut space = Space::new(model.features(), &self.scope, named.iter().copied(), limits)?;
         let inquiries =
-            properties.iter().map(|it| Inquiry::new(it, &setting, &mut space)).collect::<Result<_>>()?;
-        let mut work = Work { verifier: self, setting, inquiries };
-        let mut splitter = CaseSplitter::new(space);
+            properties.iter().map(|it| Inquiry::new(it, &question, &mut space)).collect::<Result<_>>()?;
+        // The rest of the time is for counting, and for printing the answer.
+        let (scope, limits, stops_at_first) = (&self.scope, &limits.without_reserve(), self.stops_at_first);
+        let (mut work, mut splitter) =
+            (Work { question, inquiries, scope, limits, stops_at_first }, CaseSplitter::new(space));
         work.run(&mut splitter)?;
 
-        let mut verdicts = Vec::new();
+        let wording = Wording::new(&model.features, scope, named.iter().copied(), &self.limits);
+        let (space, mut verdicts) = (&mut splitter.space, Vec::new());
         for mut inquiry in work.inquiries {
             inquiry.violations.truncate(self.counterexamples);
-            verdicts.push(PropertyVerdict::new(inquiry, model, &mut splitter.space, &wording)?);
+            verdicts.push(PropertyVerdict::new(inquiry, model, space, &wording)?);
         }
-        let products = splitter.space.scope();
-        Ok(Verification::new(model, verdicts, splitter.space.count(products).unwrap_or(None)))
+        Ok((verdicts, space.count(space.scope()).unwrap_or(None)))
     }
 
     fn selected(&self) -> Result<Vec<&'m Property>> {
@@ -128,10 +174,10 @@ impl<'m> Verifier<'m> {
                 }
             };
             let error = Error::input(format!("there is no property `{name}`"));
-            return Err(error.with_help(help).at(Location::of(crate::Setting::Name)));
+            return Err(error.with_help(help).at(Location::of(Setting::Name)));
         }
         if all.is_empty() {
-            let [one, file] = [crate::Setting::Property, crate::Setting::Properties];
+            let [one, file] = [Setting::Property, Setting::Properties];
             return Err(Error::inconclusive(Inconclusive::NoProperties, "there is no property to verify")
                 .with_help(format!(
                     "write an `invariant` or a `property` line in a .fam file, or give {one} or {file}"
@@ -143,115 +189,4 @@ impl<'m> Verifier<'m> {
             .filter(|it| self.names.is_empty() || self.names.iter().any(|name| answers_to(it, name)))
             .collect())
     }
-}
-
-struct Work<'w> {
-    verifier: &'w Verifier<'w>,
-    setting: Setting<'w>,
-    inquiries: Vec<Inquiry<'w>>,
-}
-
-impl Work<'_> {
-    /// Explores ever more states, so that a failure near the start is known even if a limit comes later.
-    fn run(&mut self, splitter: &mut CaseSplitter) -> Result<()> {
-        let (scope, products) = (&self.verifier.scope, splitter.space.scope());
-        for states in tuning::STATES_IN_ROUNDS_OF_VERIFYING.into_iter().chain([usize::MAX]) {
-            if self.is_done() {
-                return Ok(());
-            }
-            match self.search(states, scope, products, splitter) {
-                Ok(true) => {}
-                Ok(false) => return Ok(()),
-                Err(error) => {
-                    self.note(error)?;
-                    break;
-                }
-            }
-        }
-        self.try_single_products(splitter).or_else(|error| if is_limit(&error) { Ok(()) } else { Err(error) })
-    }
-
-    fn is_done(&mut self) -> bool {
-        if self.verifier.stops_at_first && self.inquiries.iter().any(|inquiry| inquiry.failing != Set::FALSE)
-        {
-            let first = crate::Setting::First;
-            let reason =
-                Limit::First.reached().with_message(format!("stopped at the first failure, as {first} asks"));
-            return self.note(reason).is_ok();
-        }
-        !self.inquiries.iter().any(Inquiry::is_open)
-    }
-
-    /// Notes a limit as the reason why the open properties are so. Fails on any other error.
-    fn note(&mut self, error: Error) -> Result<()> {
-        if !is_limit(&error) {
-            return Err(error);
-        }
-        self.inquiries
-            .iter_mut()
-            .filter(|it| it.is_open())
-            .for_each(|inquiry| inquiry.limit = Some(error.clone()));
-        Ok(())
-    }
-
-    /// Searches about this many `states` for the `products` of `scope`, and says whether there are more.
-    fn search(
-        &mut self,
-        states: usize,
-        scope: &Scope,
-        products: Set,
-        splitter: &mut CaseSplitter,
-    ) -> Result<bool> {
-        let Setting { model, limits, .. } = self.setting;
-        let explored = model.explore_up_to(states, scope, limits)?;
-        self.ask(&mut Search::new(&explored, products, splitter, limits)?)?;
-        match explored {
-            Explored::Part(_, limit) if states >= model.most_states(limits) => Err(limit),
-            explored => Ok(matches!(explored, Explored::Part(..))),
-        }
-    }
-
-    /// A family can be too large for any engine where its products are not, as with 50 optional components. The
-    /// products with the fewest and with the most features are the likeliest to fail.
-    fn try_single_products(&mut self, splitter: &mut CaseSplitter) -> Result<()> {
-        let (model, space) = (self.setting.model, &mut splitter.space);
-        let features = Vec::from_iter(model.features().names().map(Expr::feature));
-        let features = space.functions(Vec::from_iter(features.iter().filter(|it| space.knows(it))))?;
-        let richest = space.narrow_greedily(space.scope(), features)?;
-        for products in [space.scope(), richest] {
-            let lacks_failure = self.inquiries.iter().any(|it| it.is_open() && it.failing == Set::FALSE);
-            let Some(product) = splitter.space.pick(products)?.filter(|_| lacks_failure) else { continue };
-            let alike = splitter.space.like(&product)?;
-            let alike = splitter.space.and(alike, products)?;
-            if alike != splitter.space.scope() {
-                let searched = self.search(
-                    tuning::STATES_IN_ROUNDS_OF_VERIFYING[1],
-                    &Scope::listed([product]),
-                    alike,
-                    splitter,
-                );
-                searched.map(drop).or_else(|error| if is_limit(&error) { Ok(()) } else { Err(error) })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Lets `engine` work on each open property. A limit that one of them reaches may not hinder the others.
-    fn ask(&mut self, engine: &mut dyn Engine) -> Result<()> {
-        let scope = engine.space().scope();
-        for fairness in &self.setting.model.specification.fairness {
-            self.setting.require_defined(&fairness.formula(), scope, &fairness.location, engine)?;
-        }
-        for inquiry in self.inquiries.iter_mut().filter(|inquiry| inquiry.is_open()) {
-            match inquiry.ask(engine, &mut self.setting) {
-                Err(error) if is_limit(&error) => inquiry.limit = Some(error),
-                outcome => outcome?,
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_limit(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Limit(_))
 }

@@ -5,7 +5,9 @@ use std::fmt;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::engine::Witness;
 use crate::features::Product;
+use crate::model::property::Formula;
 use crate::model::run::Path;
 use crate::model::{Action, Property, Run, StateGraph, StateId};
 use crate::text::counted;
@@ -31,18 +33,20 @@ pub struct Violation {
     /// What it was confirmed on, which pictures draw: the part of the product's graph around the run.
     pub(crate) graph: StateGraph,
     pub(crate) path: Path,
-    is_about_possibly: bool,
+    misses_a_possibility: bool,
 }
 
 impl Violation {
     pub(super) fn new(
         property: &Property,
         product: Product,
-        graph: StateGraph,
-        (path, is_shortest): (Path, bool),
+        witness: Witness,
         broken_after: Option<usize>,
     ) -> Self {
-        let (run, is_about_possibly) = (Run::new(&graph, &path), property.formula.has_possibly());
+        let Witness { explorer, path, is_shortest } = witness;
+        let graph = explorer.into_part();
+        let (run, misses_a_possibility) =
+            (Run::new(&graph, &path), asks_for_a_possibility(&property.formula, true));
         Self {
             property: property.name.clone(),
             product,
@@ -51,7 +55,7 @@ impl Violation {
             is_shortest,
             graph,
             path,
-            is_about_possibly,
+            misses_a_possibility,
         }
     }
 
@@ -98,8 +102,8 @@ impl Violation {
         };
         let shorter = if self.is_shortest { "" } else { " (there may be a shorter way)" };
         match (self.run.loop_start, self.broken_after) {
-            (None, _) if self.is_about_possibly => {
-                format!("it fails {place}{shorter}, by what can still happen from there")
+            (None, _) if self.misses_a_possibility => {
+                format!("{place}{shorter}, what should be possible cannot happen")
             }
             (None, _) => format!("it fails {place}{shorter}"),
             (Some(_), _) if self.stops() => {
@@ -141,6 +145,20 @@ impl Serialize for Violation {
             map.serialize_entry("shortest", &self.is_shortest)?;
         }
         map.end()
+    }
+}
+
+/// Whether `formula` has the `wanted` value as soon as something is `possibly` so.
+fn asks_for_a_possibility(formula: &Formula, wanted: bool) -> bool {
+    let in_an_operand =
+        |wanted| formula.operands().iter().any(|operand| asks_for_a_possibility(operand, wanted));
+    match formula {
+        Formula::Possibly(_) => wanted,
+        Formula::Not(_) => in_an_operand(!wanted),
+        Formula::Always(_) => in_an_operand(wanted),
+        Formula::And(_) => !wanted && in_an_operand(wanted),
+        Formula::Or(_) => wanted && in_an_operand(wanted),
+        _ => false,
     }
 }
 

@@ -39,3 +39,9 @@ fn assert_table_is_right(path: &str) {
 fn the_mine_pump_has_its_published_verdicts() {
     assert_table_is_right("properties/expected.tsv");
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_body_comfort_system_has_its_known_verdicts() {
+    assert_table_is_right("composed/expected.tsv");
+}

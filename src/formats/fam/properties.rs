@@ -170,7 +170,8 @@ impl<'a> Resolver<'a> {
         let (guard, text) = (self.guard(claim)?, on_one_line(claim.formula));
         self.scope.take_hidden_states();
         if claim.kind == ClaimKind::Fair {
-            let conditions = if text.eq_ignore_ascii_case("components") {
+            let is_of_components = text.eq_ignore_ascii_case("components");
+            let conditions = if is_of_components {
                 Fairness::of_components(self.model.network().map_or(1, |network| network.components.len()))
             } else {
                 let written = self.parse(claim)?;
@@ -178,7 +179,14 @@ impl<'a> Resolver<'a> {
             };
             let flat_line = self.flat_line(line, &conditions);
             let location = line.here.clone();
-            self.specification.fairness.push(Fairness { guard, conditions, location, text, flat_line });
+            self.specification.fairness.push(Fairness {
+                guard,
+                conditions,
+                is_of_components,
+                location,
+                text,
+                flat_line,
+            });
         } else {
             let property = self.property(line, claim, guard, text)?;
             self.specification.properties.push(property);

@@ -73,6 +73,8 @@ pub(crate) struct Network {
     pub wordings: Vec<Wording>,
     /// See [`super::outline::Outline::features_in_every_footprint`].
     pub features_in_every_footprint: Vec<Arc<str>>,
+    /// The components that were explored when they were read, so that the name of a state lists its parts.
+    pub explored_components: Vec<usize>,
     /// The terms of properties, whose values must outlast the bounding of its data.
     pub observers: Vec<Term>,
     /// If its data was bounded: what it was before.

@@ -5,6 +5,7 @@ use super::{Component, Network, Operator, Rule, Term, UNSET};
 use crate::distinct::once_each;
 use crate::model::Action;
 use crate::model::property::Pattern;
+use crate::text::split_list;
 
 impl Component {
     /// The condition that it is in a written `state`, if its local state is in `slot`.
@@ -28,6 +29,22 @@ impl Network {
             (name.clone(), component.is_in(self.variables.len() + at, state))
         };
         component.states.iter().enumerate().map(named).collect()
+    }
+
+    /// For an explored `component`: the condition that it is in a state with this `part`, as `Idle, On (before beep!)`
+    /// has the parts `Idle` and `On`.
+    pub fn in_state_with(&self, component: usize, part: &str) -> Option<Term> {
+        let own = self.explored_components.contains(&component).then(|| &self.components[component])?;
+        let is_part = |item: &str| {
+            item.strip_prefix(part).is_some_and(|rest| {
+                rest.is_empty() || [" (before ", " (history: ", " #"].iter().any(|it| rest.starts_with(it))
+            })
+        };
+        let states = (0..own.states.len()).filter(|&state| split_list(&own.states[state]).any(is_part));
+        Term::joined(
+            states.map(|state| own.is_in(self.variables.len() + component, state)).collect(),
+            Term::or,
+        )
     }
 
     /// What the steps are called before they are hidden. One that listens to a sender shows as the sender's output.

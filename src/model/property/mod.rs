@@ -63,6 +63,7 @@ pub(crate) struct Fairness {
     pub guard: Expr,
     /// Each holds again and again in a fair run. `fair components` has one for each component.
     pub conditions: Vec<Formula>,
+    pub is_of_components: bool,
     pub location: Location,
     /// What follows `fair`.
     pub text: String,

@@ -5,7 +5,7 @@ mod pairs;
 mod positions;
 
 use super::automaton::Automaton;
-use super::engine::{Engine, Goal};
+use super::engine::{Goal, StateSpace, Witness};
 use crate::features::{Product, Set, Space};
 use crate::model::compose::CaseSplitter;
 use crate::model::property::Formula;
@@ -33,9 +33,12 @@ impl<'e, 'a> Search<'e, 'a> {
         Ok(Self { positions: Positions::new(explored, products, splitter, limits)?, is_whole })
     }
 
-    /// The steps of these `positions` once more, in the graph of `explorer`.
-    fn path(&self, positions: &[usize], product: &Product, explorer: &mut Explorer) -> Result<Path> {
-        let (graph, start) = (self.positions.explored.graph(), explorer.graph().initial());
+    /// Takes the steps of these `positions` once more, in the one `product`.
+    fn replayed(&self, positions: &[usize], product: &Product, is_shortest: bool) -> Result<Witness<'e>> {
+        let graph = self.positions.explored.graph();
+        let mut explorer = Explorer::of_product(graph.model(), product, self.positions.limits)?;
+        explorer.allow_usual_max_states();
+        let start = explorer.graph().initial();
         let mut path = Path { start, steps: Vec::new(), loop_start: None };
         for step in positions.iter().filter_map(|&position| self.positions.steps[position]) {
             let target = explorer.copy_state(graph, graph.transition(step).target);
@@ -50,7 +53,7 @@ impl<'e, 'a> Search<'e, 'a> {
             };
             path.steps.push(Some(own.outgoing(path.end()).find(is_same).ok_or_else(no_evidence)?));
         }
-        Ok(path)
+        Ok(Witness { explorer, path, is_shortest })
     }
 }
 
@@ -58,7 +61,7 @@ fn no_evidence() -> Error {
     Error::internal("a product was found to break a property, but no run of it does")
 }
 
-impl<'a> Engine<'a> for Search<'_, 'a> {
+impl<'a> StateSpace<'a> for Search<'_, 'a> {
     fn space(&mut self) -> &mut Space<'a> {
         &mut self.positions.splitter.space
     }
@@ -102,7 +105,7 @@ impl<'a> Engine<'a> for Search<'_, 'a> {
         Ok(stranded)
     }
 
-    fn path_to(&mut self, goal: &Goal, product: &Product, explorer: &mut Explorer) -> Result<(Path, bool)> {
+    fn path_to(&mut self, goal: &Goal, product: &Product) -> Result<Witness<'_>> {
         let in_state = self.positions.values(&goal.in_state, Bound::Surely)?;
         let at_step = self.positions.values(&goal.at_step, Bound::Surely)?;
         let Positions { graph, splitter, explored, limits, .. } = &self.positions;
@@ -123,18 +126,18 @@ impl<'a> Engine<'a> for Search<'_, 'a> {
             };
             if let Some((state, _)) = find(&in_state) {
                 let way = ways.to(state);
-                return Ok((self.path(&way, product, explorer)?, is_shortest || way.is_empty()));
+                return self.replayed(&way, product, is_shortest || way.is_empty());
             }
             if let Some((state, last)) = find(&at_step) {
                 let way = [ways.to(state), vec![last]].concat();
-                return Ok((self.path(&way, product, explorer)?, is_shortest && is_layer_known));
+                return self.replayed(&way, product, is_shortest && is_layer_known);
             }
             layer = ways.next_layer(graph, &layer, is_own);
         }
         Err(no_evidence())
     }
 
-    fn lasso(&mut self, automaton: &Automaton, product: &Product, explorer: &mut Explorer) -> Result<Path> {
+    fn lasso(&mut self, automaton: &Automaton, product: &Product) -> Result<Witness<'_>> {
         let (start, alike) = (self.positions.initial(), self.space().like(product)?);
         let mut most_nodes = tuning::NODES_NEAR_A_LOOP;
         let [stem, cycle] = loop {
@@ -146,6 +149,8 @@ impl<'a> Engine<'a> for Search<'_, 'a> {
             }
         };
         let loop_start = stem.iter().filter(|&&position| self.positions.steps[position].is_some()).count();
-        Ok(Path { loop_start: Some(loop_start), ..self.path(&[stem, cycle].concat(), product, explorer)? })
+        let mut witness = self.replayed(&[stem, cycle].concat(), product, false)?;
+        witness.path.loop_start = Some(loop_start);
+        Ok(witness)
     }
 }

@@ -61,7 +61,7 @@ impl<'p> Pairs<'p> {
         }
         let (mut graph, mut readings) = (Digraph::default(), Vec::new());
         while let Some(&(state, own)) = nodes.pairs.get(graph.node_count()) {
-            limits.tick(graph.node_count())?;
+            limits.spend(1 + positions.graph.span(state as usize).len() / 2)?;
             let edges =
                 if graph.node_count() < most_nodes { &automaton.states[own as usize].edges[..] } else { &[] };
             for (edge, number) in edges.iter().zip(first_edges[own as usize]..) {

@@ -83,7 +83,7 @@ impl<'e, 'a> Positions<'e, 'a> {
 
     /// Where `condition` holds. What it says of the products that lack a position means nothing.
     pub fn values(&mut self, condition: &Formula, bound: Bound) -> Result<Values> {
-        self.limits.check()?;
+        self.limits.spend(self.steps.len() / tuning::POSITIONS_IN_A_STEP)?;
         let opposite = if bound == Bound::Surely { Bound::Perhaps } else { Bound::Surely };
         match condition {
             Formula::Not(operand) => Ok(self.values(operand, opposite)?.iter().map(|&set| !set).collect()),

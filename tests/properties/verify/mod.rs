@@ -6,14 +6,14 @@ mod naive;
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use refam::Limits;
 use refam::features::{Expr, FeatureModel, Product};
 use refam::formats::Reader;
 use refam::model::{Model, ModelBuilder};
 use refam::verify::{PropertyVerdict, Verifier};
+use refam::{Engine, Limits};
 
 use crate::network::interpreter::{Move, Snapshot};
-use crate::network::network;
+use crate::network::{Network, network};
 use crate::random::{Edge, FEATURES, constraint, edges, guard, limits, products, seeded};
 use formula::{Atom, FALSE, FLAT_ATOMS, Formula, NETWORK_ATOMS, Position, fairness, property};
 use naive::{Twin, Verdict};
@@ -160,8 +160,10 @@ impl Case {
 
     fn assert_is_verified(&self, limits: &Limits, most_states: usize) {
         let expected = self.expected();
-        assert!(self.assert_agrees(&expected, limits));
-        self.assert_agrees(&expected, &limits.clone().max_states(most_states));
+        let [search, diagrams] =
+            [Engine::Search, Engine::Diagrams].map(|engine| limits.clone().engine(engine));
+        assert!(self.assert_agrees(&expected, &search) && self.assert_agrees(&expected, &diagrams));
+        self.assert_agrees(&expected, &search.max_states(most_states));
     }
 }
 
@@ -196,8 +198,16 @@ fn flat_case(edges: &[Edge], constraint: &Expr, lines: Lines) -> Case {
     )
 }
 
+fn network_case(network: &Network, lines: Lines) -> Case {
+    let model = Reader::new().parse("random.fam", &network.text()).unwrap();
+    let states = products(&network.constraint)
+        .into_iter()
+        .map(|product| (product.clone(), network.snapshots(&product)));
+    Case::new(model, lines, states.collect())
+}
+
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(96))]
 
     #[test]
     fn a_flat_family_has_the_verdicts_of_its_products(
@@ -211,7 +221,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(80))]
+    #![proptest_config(seeded(64))]
 
     #[test]
     fn a_network_has_the_verdicts_of_its_products(
@@ -220,8 +230,51 @@ proptest! {
         limits in limits(),
         most_states in 1..12_usize,
     ) {
-        let model = Reader::new().parse("random.fam", &network.text()).unwrap();
-        let states = products(&network.constraint).into_iter().map(|product| (product.clone(), network.snapshots(&product)));
-        Case::new(model, lines, states.collect()).assert_is_verified(&limits, most_states);
+        network_case(&network, lines).assert_is_verified(&limits, most_states);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn running_out_of_nodes_gives_no_wrong_verdict(network in network(false), lines in lines(&NETWORK_ATOMS)) {
+        let case = network_case(&network, lines);
+        let expected = case.expected();
+        for nodes in std::iter::successors(Some(1_usize), |nodes| Some(nodes + nodes / 2 + 1)) {
+            let limits = Limits::default().max_state_nodes(nodes);
+            prop_assert!(case.assert_agrees(&expected, &limits.clone().without_head_start()));
+            if case.assert_agrees(&expected, &limits.engine(Engine::Diagrams)) {
+                break;
+            }
+        }
+    }
+}
+
+/// Counters that each run down on their own take the fixpoint on diagrams many rounds, so that it is split by events.
+#[test]
+fn both_engines_agree_on_long_runs_that_end() {
+    let text = "features Again, Stall \n component Counter(i) { \n var n : 0..5 = 0 \n initial s \n \
+        s -> s : tick{i} when n < 5 do n = n + 1 \n s -> s : undo{i} [Again] when n == 5 & i == 2 do n = 3 \n \
+        s -> s : idle{i} [Stall] when n == 2 & i == 1 \n s -> s : bell \n } \n instance Counter(1..3)";
+    let model = Reader::new()
+        .parse("counters.fam", text)
+        .unwrap()
+        .with_property("always eventually on(bell)")
+        .unwrap();
+    let cases = [
+        ("true", "Again | Stall"),
+        ("!on(idle1)", "Again"),
+        ("!on(undo2) & !on(tick2)", "Stall"),
+        ("Counter(3).n == 5 & !on(bell)", "Again | Stall"),
+        ("components", "false"),
+    ];
+    for ((fairness, failing), engine) in
+        cases.into_iter().flat_map(|it| [(it, Engine::Search), (it, Engine::Diagrams)])
+    {
+        let model = model.clone().with_fairness(fairness).unwrap();
+        let found =
+            Verifier::new(&model).limits(&Limits::default().engine(engine)).counterexamples(3).run().unwrap();
+        assert_eq!(found.properties[0].failing_when.to_string(), failing, "{fairness} by {engine:?}");
     }
 }

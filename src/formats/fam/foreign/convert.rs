@@ -81,6 +81,8 @@ impl Converter<'_, '_> {
             let renamed = self.renamed(&Expr::Feature(feature.clone()))?;
             self.network.network.features_in_every_footprint.extend(renamed.features().cloned());
         }
+        let network = &mut self.network.network;
+        network.explored_components.extend(graph.model().description().map(|_| network.components.len()));
         self.network.add(self.own)
     }
 

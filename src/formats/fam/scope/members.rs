@@ -79,6 +79,10 @@ impl<'a> Scope<'a> {
             let instances = self.directory.components.iter().map(|component| component.name.as_str());
             return feature.ok_or_else(|| unknown("instance", &owner, instances).about(instance.span));
         };
+        if let Some(term) = self.observed.as_ref().and_then(|it| it.model.network()?.in_state_with(at, &own))
+        {
+            return Ok(Meaning::Value(Typed::boolean(term)));
+        }
         let Directory { components, variables, declarations, .. } = &self.directory;
         let state = components[at].states.iter().position(|state| *state == own);
         match (state, declarations.iter().find(|(declaration, _)| declaration.name == full)) {
