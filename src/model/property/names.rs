@@ -8,7 +8,7 @@ use std::path::Path;
 use super::{Pattern, StepTest};
 use crate::Result;
 use crate::distinct::once_each;
-use crate::model::compose::{Domain, Network, Operator, Term};
+use crate::model::compose::{Domain, Network, Term};
 use crate::model::description::Description;
 use crate::model::system::Behaviour;
 use crate::model::tables::{StateNames, StoredLabel};
@@ -41,11 +41,21 @@ impl Model {
             });
         }
         let Behaviour::Flat(tables) = &self.behaviour else { return None };
-        let state = names.find_map(|name| match &tables.state_names {
-            StateNames::Named(names) => names.iter().position(|own| **own == *name),
-            _ => name.parse().ok().filter(|&number| number < tables.state_count),
-        })?;
-        Some(Term::binary(Operator::Equal, Term::Variable(0), Term::Value(state as i64)))
+        // Between an input and its reply, the model counts as being in the target.
+        let is_called = |(at, own): (usize, &str), name: &str| {
+            let owes_output = tables.resting.is_some_and(|resting| at >= resting);
+            own.strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || owes_output && rest.starts_with(" (before "))
+        };
+        names.find_map(|name| {
+            let states = match &tables.state_names {
+                StateNames::Named(all) => {
+                    Vec::from_iter((0..all.len()).filter(|&at| is_called((at, &all[at]), name)))
+                }
+                _ => Vec::from_iter(name.parse().ok().filter(|&number| number < tables.state_count)),
+            };
+            Term::joined(states.into_iter().map(|state| Term::slot_is(0, state as i64)).collect(), Term::or)
+        })
     }
 
     fn named_states(&self, description: &dyn Description) -> Vec<(String, Term)> {

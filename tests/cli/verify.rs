@@ -1,1 +1,0 @@
-//! `refam verify`, and the properties of `.fam`.
