@@ -65,14 +65,14 @@ fn no_word_of_a_formula_is_reserved() {
 #[test]
 fn a_property_reads_components_and_their_own_values() {
     let model = "features Eco \n const N = 2 \n component Lamp(i) { \n var mode : {dim, Eco, on} = dim \n var log : queue(1) of {a, b} \n \
-        initial s \n s -> t : set(i, on)? do mode = on, push(log, b) \n } \n instance Lamp(1..N) \n \
+        initial s \n s -> t : set(i, on)! do mode = on, push(log, b) \n } \n instance Lamp(1..N) \n \
         initial idle \n idle -> done : check when Lamp(1).mode == on & b == head(Lamp(1).log) \n hide set";
     let folder = Folder::with(&[("m.fam", model)]);
     let formulas = [
         "always (done => Lamp(1).mode == on)",
         "never Lamp(N).mode == Eco",
         "all k in 1..N : always (on(set(k, on)) => next Lamp(k).t & len(Lamp(k).log) == 1)",
-        "NOT never on(set(2, _)?)",
+        "NOT never on(set(2, _)!)",
         "m.idle & state.idle & enabled(set)",
     ];
     assert_verdicts(&folder, "m.fam", &formulas);
@@ -82,7 +82,7 @@ fn a_property_reads_components_and_their_own_values() {
     );
     for (formula, message) in [
         ("never on(set(3, _))", "unknown action `set(3, _)`"),
-        ("never on(set!)", "unknown action `set!`"),
+        ("never on(set?)", "unknown action `set?`"),
         ("never on(tau)", "hidden actions keep their names"),
         ("never Lamp(1).mode == a", "have no value in common"),
         ("never Lamp(1).mode == dimm", "did you mean `dim`?"),
