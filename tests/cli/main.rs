@@ -29,6 +29,7 @@ mod initial_state;
 mod language;
 mod layers;
 mod orders;
+mod patterns;
 mod pictures;
 mod plans;
 mod replay;
