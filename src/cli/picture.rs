@@ -36,7 +36,7 @@ impl ViewArgs {
 
 #[derive(clap::Args)]
 pub(super) struct SvgArgs {
-    /// Draw the verdict, with its counterexamples on both sides, into this file
+    /// Draw the verdict, with its counterexamples, into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
 }

@@ -10,6 +10,7 @@ use super::relation;
 use super::results::{build_to_release, read_store};
 use super::scope::ScopeArgs;
 use super::suite::{CriteriaArgs, bind};
+use super::verify::PropertyArgs;
 use crate::Result;
 use crate::formats::{ModelFile, PlanInputs, read_plan, read_suite};
 use crate::model::Model;
@@ -17,8 +18,9 @@ use crate::model::step_text::with_shared_text;
 use crate::refine::{Check, Relation};
 use crate::report::{Question, Report};
 use crate::suite::{Mutator, Plan, Refusals, Suite};
+use crate::verify::Verifier;
 
-/// Write one HTML page on a model, with its verdict, coverage and test results if you give them
+/// Write one HTML page on a model, with its properties, and its verdict, coverage and test results if you give them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  refam report vending.fam -o report.html\n  \
     refam report vending.fam --impl vending-impl.fam --suite suite.json \\\n      \
@@ -72,6 +74,8 @@ pub(super) struct Args {
     #[arg(long, requires = "plan")]
     partial: bool,
     #[command(flatten)]
+    properties: PropertyArgs,
+    #[command(flatten)]
     old: OldArgs,
     #[command(flatten)]
     criteria: CriteriaArgs,
@@ -87,6 +91,7 @@ impl Args {
     pub fn run(self, context: &Context) -> Result<Status> {
         let plan = self.plan.as_ref().map(read_plan).transpose()?;
         let (model, implementation, suite) = self.inputs(context, plan.as_ref())?;
+        let model = self.properties.apply(context, model)?;
         context.rests_on(&Vec::from_iter(implementation.iter().chain([&model])));
         let scope = self.scope.scope(context, model.features())?;
         let suite = suite.map(|suite| bind(context, &model, suite)).transpose()?;
@@ -98,6 +103,10 @@ impl Args {
         let check = sides.map(|[own, model]| self.check(context, own, model)).transpose()?;
         let verdict = check.as_ref().map(Check::run).transpose()?;
         context.warn(verdict.iter().flat_map(|verdict| &verdict.warnings))?;
+        let verifier = Verifier::new(&model).scope(scope.clone()).limits(&context.limits);
+        let verification = (!model.properties().is_empty())
+            .then(|| verifier.counterexamples(self.counterexamples.min(1).into()).run())
+            .transpose()?;
         let criteria = self.criteria.criteria(Refusals::None)?;
         let coverage = suite.as_ref().map(|suite| suite.coverage(&model, &scope, &criteria, &context.limits));
         let coverage = coverage.transpose()?;
@@ -124,6 +133,9 @@ impl Args {
         }
         if let Some((check, verdict)) = check.as_ref().zip(verdict.as_ref()) {
             report = report.verdict(check, verdict);
+        }
+        if let Some(verification) = &verification {
+            report = report.verification(verification);
         }
         if let Some(coverage) = &coverage {
             report = report.coverage(coverage, criteria);

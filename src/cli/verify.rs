@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use super::context::{Context, Status};
 use super::diagnostic::print_error;
 use super::input::ModelArgs;
+use super::picture::SvgArgs;
 use super::scope::ScopeArgs;
 use super::steps::StepsArgs;
 use crate::Result;
 use crate::formats::read_suite_to_update;
 use crate::model::Model;
-use crate::report::Question;
+use crate::report::{Picture, Question};
 use crate::suite::Suite;
 use crate::text::counted;
 use crate::verify::{Verification, Verifier};
@@ -38,6 +39,8 @@ pub(super) struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     steps: StepsArgs,
+    #[command(flatten)]
+    svg: SvgArgs,
     #[command(flatten)]
     input: ModelArgs,
     #[command(flatten)]
@@ -81,6 +84,7 @@ impl Args {
         let mut verification = verifier.counterexamples(self.counterexamples).first(self.first).run()?;
         let violations = verification.properties.iter_mut().flat_map(|verdict| &mut verdict.counterexamples);
         self.steps.apply_to_runs(violations.map(|violation| &mut violation.run));
+        self.svg.write(context, || Picture::of_verification(&verification, &context.limits))?;
         let news = match self.output.as_deref().zip(saved) {
             Some((path, suite)) => save_tests(context, &verification, &model, suite, path)?,
             None => String::new(),

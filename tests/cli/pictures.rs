@@ -281,3 +281,22 @@ fn markup_in_names_stays_text() {
     assert_eq!(texts(&svg, "state", "name"), ["</svg>&", "日本\\u{1}"]);
     assert_eq!(texts(&svg, "label", "action"), ["<b a='\"'>"]);
 }
+
+#[test]
+fn a_run_that_breaks_a_property_is_drawn_with_its_loop() {
+    let model = "features Stuck \n initial a \n a -> b : begin \n b -> c : try \n c -> b : \"<again>\" [Stuck] \n c -> a : end";
+    let folder = Folder::with(&[("m.fam", model)]);
+    let drawn = |formula, status| {
+        folder.refam(&["verify", "m.fam", "--property", formula, "--svg", "v.svg"]).expect(status);
+        folder.read("v.svg")
+    };
+    let lasso = drawn("always eventually on(end)", 1);
+    assert_eq!(texts(&lasso, "label run", "action").len(), 3);
+    assert_eq!(texts(&lasso, "label telling", "action"), ["<again>", "try"]);
+    assert_eq!(texts(&lasso, "state end", "name"), ["b"]);
+    assert!(lasso.contains("steps 2 to 3, for ever"));
+    let finite = drawn("never c", 1);
+    assert!(texts(&finite, "label telling", "action").is_empty() && !finite.contains("for ever"));
+    assert_eq!(texts(&finite, "state end", "name"), ["c"]);
+    assert!(texts(&drawn("eventually c", 0), "state", "name").is_empty());
+}

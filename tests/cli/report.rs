@@ -112,3 +112,20 @@ fn the_matrix_shows_what_applies_is_planned_was_run_and_is_missing() {
             .contains("has changed")
     );
 }
+
+#[test]
+fn each_property_has_a_row_and_stands_under_its_requirement() {
+    let folder = Folder::with(&[("m.fam", include_str!("../../models/minepump.fam"))]);
+    folder.run("tests m.fam --cover transitions -o s.json").expect(0);
+    for options in ["", "--suite s.json"] {
+        let answer = folder.run(&format!("report m.fam {options} -o r.html --json")).expect(0).json();
+        assert_eq!(answer["verification"]["holds"], false);
+        let page = folder.read("r.html");
+        assert_eq!(page.matches("data-column=\"Verdict\"").count(), 4);
+        assert_eq!(page.matches("<summary>Counterexample to").count(), 2);
+        let entry = page.split_once("<summary>SAFE-1").unwrap().1.split_once("</details>").unwrap().0;
+        assert!(entry.contains("fails on the model") && entry.contains("property NoSpark"), "{entry}");
+    }
+    let page = folder.refam(&["report", "m.fam", "--property", "possibly Pump.on"]).expect(0).stdout;
+    assert!(page.contains("1 of 1 holds") && !page.contains("NoSpark"));
+}

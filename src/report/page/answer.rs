@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::Report;
 use crate::refine::FamilyVerdict;
 use crate::run::Decision;
+use crate::verify::Verification;
 use crate::{Result, Warning};
 
-/// A report's HTML. It serialises and prints as the verdicts of the check and of the gate, where it has them.
+/// A report's HTML. It serialises and prints as the verdicts of the check, the properties and the gate, where it has them.
 #[derive(Debug, Serialize)]
 pub struct Page<'a> {
     /// The HTML.
@@ -17,6 +18,8 @@ pub struct Page<'a> {
     pub html: String,
     #[serde(flatten)]
     verdict: Option<&'a FamilyVerdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verification: Option<&'a Verification>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gate: Option<Decision<'a>>,
     /// The gate's decision in words.
@@ -34,6 +37,7 @@ impl<'a> Report<'a> {
         Ok(Page {
             html: self.html_with(gate.as_ref())?,
             verdict: self.verdict.map(|(_, verdict)| verdict),
+            verification: self.verification,
             advice: gate.as_ref().map(|decision| self.advice(decision).to_string()),
             gate,
         })
@@ -50,6 +54,9 @@ impl fmt::Display for Page<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(verdict) = self.verdict {
             writeln!(f, "{} {}", verdict.question(), verdict.summary())?;
+        }
+        if let Some(verification) = self.verification {
+            writeln!(f, "{}", verification.summary())?;
         }
         self.advice.as_ref().map_or(Ok(()), |advice| writeln!(f, "{advice}"))
     }

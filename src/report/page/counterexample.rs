@@ -9,7 +9,7 @@ use crate::Result;
 use crate::distinct::once_each;
 use crate::model::{StateGraph, StateId};
 use crate::refine::{Check, Counterexample, Stop};
-use crate::report::picture::counterexample::{Replay, Side, details, steps};
+use crate::report::picture::counterexample::{Replay, Side, Step, details, steps};
 use crate::report::picture::legend;
 use crate::text::{counted, grouped, listed};
 
@@ -37,10 +37,20 @@ pub(super) fn counterexample(check: &Check, found: &Counterexample, is_open: boo
 fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
     let Some(sides) = Side::checked(found) else { return Ok(Markup::default()) };
     let replays = [sides[0].replay(found, 0, &check.limits)?, sides[1].replay(found, 1, &check.limits)?];
-    let steps = steps(found);
-    let first = steps.len().saturating_sub(MOST_STEPS);
-    let loop_start = found.run.as_ref().and_then(|run| run.loop_start);
+    let (first, buttons) = step_buttons(&steps(found), found.run.as_ref().and_then(|run| run.loop_start));
     Ok(html! {
+        (buttons)
+        div.sides { @for (own, replay) in sides.iter().zip(&replays) { (side(own, replay, first)) } }
+        (drawing::legend(&legend::of_counterexample(false)))
+    })
+}
+
+/// How many of the `steps` are left out at the start, and a button for each of the others.
+pub(super) fn step_buttons(steps: &[Step], loop_start: Option<usize>) -> (usize, Markup) {
+    let first = steps.len().saturating_sub(MOST_STEPS);
+    let sequel =
+        if loop_start == Some(steps.len()) { "and there it stays" } else { "and then, again and again:" };
+    let buttons = html! {
         div.stepper.scripted role="toolbar" aria-label="Steps; the arrow keys move between them" {
             @for number in first..=steps.len() {
                 @let step = number.checked_sub(1).map(|at| &steps[at]);
@@ -48,17 +58,16 @@ fn stepper(check: &Check, found: &Counterexample) -> Result<Markup> {
                     @if let Some(step) = step { (number) ": " (step.name) } @else { "start" }
                 }
                 " "
-                @if loop_start == Some(number) { span.note { "and then, again and again:" } " " }
+                @if loop_start == Some(number) { span.note { (sequel) } " " }
             }
         }
         @if first > 0 { (note(&format!("It starts with {} that are left out.", counted(first, "step")))) }
-        div.sides { @for (own, replay) in sides.iter().zip(&replays) { (side(own, replay, first)) } }
-        (drawing::legend(&legend::of_counterexample(false)))
-    })
+    };
+    (first, buttons)
 }
 
 /// One side, with what `script/stepper.mjs` calls its `Stops` from the `first` on.
-fn side(own: &Side, Replay { heading, sheet, stops }: &Replay, first: usize) -> Markup {
+pub(super) fn side(own: &Side, Replay { heading, sheet, stops }: &Replay, first: usize) -> Markup {
     let graph = own.graph;
     let parts = walk::parts(graph, &[]);
     let has_parts = parts.as_array().is_some_and(|parts| parts.len() > 1);

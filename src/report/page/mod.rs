@@ -11,6 +11,7 @@ mod faults;
 mod grid;
 mod html;
 mod model;
+mod properties;
 mod requirements;
 mod switches;
 mod testing;
@@ -31,6 +32,7 @@ use crate::refine::{Check, FamilyVerdict};
 use crate::run::{Decision, Gate, Store};
 use crate::suite::{Coverage, Criteria, Mutation, Plan, Suite};
 use crate::text::counted;
+use crate::verify::Verification;
 use crate::{Error, Limits, Result, tuning};
 use html::{Section, code, table, text};
 
@@ -83,6 +85,7 @@ pub struct Report<'a> {
     scope: Scope,
     view: View,
     verdict: Option<(&'a Check<'a>, &'a FamilyVerdict)>,
+    verification: Option<&'a Verification>,
     suite: Option<&'a Suite>,
     coverage: Option<(&'a Coverage, Criteria)>,
     mutation: Option<&'a Mutation>,
@@ -105,6 +108,7 @@ impl<'a> Report<'a> {
             scope,
             view,
             verdict,
+            verification: None,
             suite,
             coverage,
             mutation: None,
@@ -135,6 +139,11 @@ impl<'a> Report<'a> {
     /// Adds the `verdict` that `check` gave.
     pub fn verdict(self, check: &'a Check<'a>, verdict: &'a FamilyVerdict) -> Self {
         Self { verdict: Some((check, verdict)), ..self }
+    }
+
+    /// Adds the verdicts on the model's properties.
+    pub fn verification(self, verification: &'a Verification) -> Self {
+        Self { verification: Some(verification), ..self }
     }
 
     /// Adds a suite, which [`Suite::bind`] has bound to the model.
@@ -216,6 +225,7 @@ impl<'a> Report<'a> {
         let mut sections = Vec::new();
         sections
             .extend(self.verdict.map(|(check, verdict)| self.verdict_section(check, verdict)).transpose()?);
+        sections.extend(self.verification.map(|it| self.properties_section(it)).transpose()?);
         sections.push(self.model_section(&subject, explored.graph(), inspection.as_ref())?);
         sections.push(match &inspection {
             Some(inspection) => self.faults_section(inspection, &wording),

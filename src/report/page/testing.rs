@@ -116,6 +116,8 @@ impl Report<'_> {
     fn reservation(&self) -> Option<&'static str> {
         if self.verdict.is_some_and(|(_, verdict)| !verdict.holds) {
             Some("the check of conformance fails")
+        } else if self.verification.is_some_and(|verification| verification.holds == Some(false)) {
+            Some("a property fails")
         } else if !self.unplanned_products().is_empty() {
             Some("the plan lacks listed products")
         } else {

@@ -11,7 +11,7 @@ use super::panel::{Drawing, Panel};
 use crate::distinct::once_each;
 use crate::features::{Expr, Product, Scope};
 use crate::model::schematic::Schematic;
-use crate::model::{Action, Modality, StateGraph};
+use crate::model::{Action, Modality, Run, RunStep, StateGraph};
 use crate::refine::{Counterexample, Role, Semantics, Stop, Variant};
 use crate::{Limits, Result};
 
@@ -25,7 +25,7 @@ const NEIGHBOURS: usize = 3;
 const STATES_OF_A_STEP: usize = 4;
 const MOST_COMPONENTS: usize = 12;
 /// The components of one side stand side by side up to this width.
-const SIDE_ROOM: f64 = 900.0;
+pub(super) const SIDE_ROOM: f64 = 900.0;
 
 /// A step as the picture numbers it. Hidden steps count, as they do in the counterexample's run.
 pub(in crate::report) struct Step {
@@ -33,6 +33,13 @@ pub(in crate::report) struct Step {
     pub is_hidden: bool,
     /// How many steps of the trace have been taken with this one.
     observed: usize,
+}
+
+impl Step {
+    /// For a run that is drawn without a trace.
+    pub fn of_run(step: &RunStep) -> Self {
+        Self { name: step.name(), is_hidden: step.is_hidden(), observed: 0 }
+    }
 }
 
 /// The steps of the run, and then those of the trace that the run does not take.
@@ -60,6 +67,17 @@ pub(in crate::report) struct Stops {
 }
 
 impl Stops {
+    /// A stop for the start, and for each step of `run`.
+    pub(super) fn of_run(graph: &StateGraph, run: &Run) -> Self {
+        let mut state = graph.initial();
+        let mut stops = vec![Stop { states: vec![state], transitions: Vec::new() }];
+        for step in &run.steps {
+            state = step.transition.map_or(state, |transition| transition.target);
+            stops.push(Stop { states: vec![state], transitions: step.transition.into_iter().collect() });
+        }
+        Self { by_step: (0..stops.len()).collect(), stops }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Stop> {
         self.by_step.iter().map(|&at| &self.stops[at])
     }
@@ -75,7 +93,7 @@ pub(in crate::report) struct Side<'a> {
     pub graph: &'a StateGraph,
     /// What it is, such as a file or a configuration.
     pub subject: String,
-    schematic: Schematic,
+    pub(super) schematic: Schematic,
     /// By the guards of the graph, and by those of the schematic.
     modalities: Vec<Modality>,
     drawn_modalities: Vec<Modality>,
@@ -125,27 +143,38 @@ impl<'a> Side<'a> {
     pub fn replay(&self, found: &Counterexample, position: usize, limits: &Limits) -> Result<Replay> {
         let shows = found.reversed == (position == 1);
         let stops = self.stops(found, position, shows, limits)?;
-        let (schematic, marks) = (&self.schematic, self.marks(found, &stops, shows));
-        let least = HashSet::<_>::from_iter(&marks.focus).len().min(MOST_STATES);
-        let whole = if schematic.is_graph() { WHOLE_GRAPH } else { WHOLE_COMPONENT };
-        let room = Room { whole, part: MOST_STATES.min(least + NEIGHBOURS), least };
-        let painter = Painter {
-            model: self.graph.model(),
-            schematic,
-            modalities: &self.drawn_modalities,
-            marks: &marks,
+        let lines = |is_wanted: fn(Role) -> bool| {
+            let sources = found.sources.iter().filter(|it| it.shows == shows && is_wanted(it.role));
+            Vec::from_iter(sources.filter_map(|source| Some(source.origin?.index())))
         };
-        let mut sheet = painter.sheet(&self.involved(found, shows, &marks), room, Medium::File, limits)?;
+        let marks = self.marks(&stops, lines(|role| role != Role::Nearby));
+        let mut sheet =
+            self.paint(&marks, &lines(|role| !matches!(role, Role::Enabled | Role::Nearby)), limits)?;
         if self.semantics == Semantics::Fm && self.is_partial() && stops.iter().len() > steps(found).len() {
             sheet.note += " Some product has each marked step, but none shows all of the counterexample.";
         }
-        let is_compiled = schematic.is_graph() && self.graph.model().description().is_some();
-        if is_compiled && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
+        if self.is_compiled() && found.grounds.as_ref().is_some_and(|grounds| !grounds.are_whole) {
             sheet.note += " The model may have more states than were explored.";
         }
         let name = found.sides[position];
         let heading = format!("{}{}: {}", name[..1].to_uppercase(), &name[1..], self.subject);
         Ok(Replay { heading, sheet, stops })
+    }
+
+    /// Whether its picture has the states that the model compiles to, as far as they were explored.
+    pub(super) fn is_compiled(&self) -> bool {
+        self.schematic.is_graph() && self.graph.model().description().is_some()
+    }
+
+    /// The components that `marks` are in. Those with a `forbidding` line come first.
+    pub(super) fn paint(&self, marks: &Marks, forbidding: &[usize], limits: &Limits) -> Result<Sheet> {
+        let schematic = &self.schematic;
+        let least = HashSet::<_>::from_iter(&marks.focus).len().min(MOST_STATES);
+        let whole = if schematic.is_graph() { WHOLE_GRAPH } else { WHOLE_COMPONENT };
+        let room = Room { whole, part: MOST_STATES.min(least + NEIGHBOURS), least };
+        let painter =
+            Painter { model: self.graph.model(), schematic, modalities: &self.drawn_modalities, marks };
+        painter.sheet(&self.involved(forbidding, marks), room, Medium::File, limits)
     }
 
     fn stops(&self, found: &Counterexample, position: usize, shows: bool, limits: &Limits) -> Result<Stops> {
@@ -157,16 +186,10 @@ impl<'a> Side<'a> {
         let variants = if self.semantics == Semantics::Must { [&must, &may] } else { [&may, &must] };
         let along_trace = found.walk(variants, shows, limits)?;
 
-        let (mut stops, mut by_step) = (Vec::new(), vec![0]);
-        if let Some(run) = found.run.as_ref().filter(|_| shows) {
-            let mut state = self.graph.initial();
-            stops.push(Stop { states: vec![state], transitions: Vec::new() });
-            for step in &run.steps {
-                state = step.transition.map_or(state, |transition| transition.target);
-                by_step.push(stops.len());
-                stops.push(Stop { states: vec![state], transitions: step.transition.into_iter().collect() });
-            }
-        }
+        let Stops { mut stops, mut by_step } = match found.run.as_ref().filter(|_| shows) {
+            Some(run) => Stops::of_run(self.graph, run),
+            None => Stops { stops: Vec::new(), by_step: vec![0] },
+        };
         let rest = steps(found).into_iter().skip(by_step.len() - 1).map(|step| step.observed);
         by_step.extend(
             rest.take_while(|&observed| observed < along_trace.len()).map(|observed| stops.len() + observed),
@@ -175,8 +198,10 @@ impl<'a> Side<'a> {
         Ok(Stops { stops, by_step })
     }
 
-    fn marks(&self, found: &Counterexample, stops: &Stops, shows: bool) -> Marks {
-        let (graph, schematic, mut marks) = (self.graph, &self.schematic, Marks::default());
+    /// The marks of a run with these `stops`, in which the `telling` lines stand out.
+    pub(super) fn marks(&self, stops: &Stops, telling: Vec<usize>) -> Marks {
+        let (graph, schematic, mut marks) =
+            (self.graph, &self.schematic, Marks { telling, ..Marks::default() });
         let places = |stop: &Stop, most: usize| {
             Vec::from_iter(once_each(
                 stop.states.iter().take(most).flat_map(|&state| schematic.places_of(graph, state)),
@@ -194,8 +219,6 @@ impl<'a> Side<'a> {
             }
             latest.push(places(stop, STATES_OF_A_STEP));
         }
-        let sources = found.sources.iter().filter(|it| it.shows == shows && it.role != Role::Nearby);
-        marks.telling = sources.filter_map(|source| Some(source.origin?.index())).collect();
         let lines = schematic.components.iter().flat_map(|component| &component.lines);
         let telling = lines.filter(|line| marks.telling.contains(&line.id));
         marks.focus = telling.flat_map(|line| [line.source, line.target]).take(MOST_STATES / 2).collect();
@@ -205,12 +228,7 @@ impl<'a> Side<'a> {
 
     /// The components that take part, each as a group of its own. First come those that forbid a step, then those
     /// that make the difference in another way, and then those that moved last.
-    fn involved(&self, found: &Counterexample, shows: bool, marks: &Marks) -> Vec<Vec<usize>> {
-        let sources = found
-            .sources
-            .iter()
-            .filter(|it| it.shows == shows && !matches!(it.role, Role::Enabled | Role::Nearby));
-        let forbidding = Vec::from_iter(sources.filter_map(|source| Some(source.origin?.index())));
+    fn involved(&self, forbidding: &[usize], marks: &Marks) -> Vec<Vec<usize>> {
         let weight = |at: usize| {
             let ids = || self.schematic.components[at].lines.iter().map(|line| line.id);
             let last_step = ids().filter_map(|id| marks.steps.get(&id)?.last()).max();

@@ -1,5 +1,7 @@
 //! What the kinds of arrow look like, and what they mean.
 
+use std::ops::RangeInclusive;
+
 use graphlay::Point;
 
 use super::graph::stroke;
@@ -45,6 +47,21 @@ pub(in crate::report) fn of_counterexample(is_partial: bool) -> Vec<Panel> {
         Some(key("must telling", "the difference")),
         Some(modality_key(Modality::Must, if is_partial { "in every product" } else { "in the product" })),
         is_partial.then(|| modality_key(Modality::Optional, "in some")),
+        Some(modality_key(Modality::Prohibited, "switched off")),
+    ];
+    keys.into_iter().flatten().collect()
+}
+
+/// The same for a run that breaks a property, of which the steps with these numbers may be `repeated`.
+pub(super) fn of_violation(repeated: Option<RangeInclusive<usize>>) -> Vec<Panel> {
+    let repeated = repeated.map(|steps| match steps.into_inner() {
+        (first, last) if first == last => format!("the loop: step {first}, for ever"),
+        (first, last) => format!("the loop: steps {first} to {last}, for ever"),
+    });
+    let keys = [
+        Some(key("must run", "the run")),
+        repeated.map(|meaning| key("must telling", &meaning)),
+        Some(modality_key(Modality::Must, "in the product")),
         Some(modality_key(Modality::Prohibited, "switched off")),
     ];
     keys.into_iter().flatten().collect()

@@ -14,6 +14,7 @@ mod order;
 pub(super) mod panel;
 mod text;
 mod tree;
+pub(super) mod violation;
 
 pub use model::View;
 
@@ -26,6 +27,7 @@ use crate::refine::{
     Check, Compare, Comparison, Counterexample, FamilyVerdict, Hierarchy, Ordering, Semantics,
 };
 use crate::text::{counted, grouped, listed};
+use crate::verify::Verification;
 use crate::{Limits, Result};
 use counterexample::Side;
 use model::{Medium, Subject};
@@ -86,6 +88,20 @@ impl Picture {
         let draw = |found| counterexample::panel(found, Side::checked(found), &check.limits);
         let parts = found.map(draw).collect::<Result<_>>()?;
         Ok(Self { title: headline(&verdict.to_string()).into(), parts, notes: Vec::new() })
+    }
+
+    /// The verdict on each property, and each counterexample as a run on the model, with its loop.
+    ///
+    /// # Errors
+    /// If a limit is reached.
+    pub fn of_verification(verification: &Verification, limits: &Limits) -> Result<Self> {
+        let verdicts =
+            verification.properties.iter().map(|it| Panel::words("story", &it.to_string(), ROW_ROOM));
+        let mut parts = vec![Panel::column(verdicts, 4.0)];
+        for (verdict, violation) in violation::shown(verification) {
+            parts.push(violation::panel(verdict, violation, limits)?);
+        }
+        Ok(Self { title: verification.summary(), parts, notes: Vec::new() })
     }
 
     /// The verdicts of the weakest relations that fail, or else that of the strongest.

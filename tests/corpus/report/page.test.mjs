@@ -69,6 +69,15 @@ onPage("any product can be shown, and one that was not checked is not said to co
   assert.deepEqual(await page.locator("#matrix thead th").allTextContents(), ["Test", "office"]);
 });
 
+onPage("a run that breaks a property can be stepped through, and shows its product", "minepump", async (page) => {
+  const run = page.locator("#properties .counterexample[open]");
+  assert.equal(await run.locator(".state.end").count(), 2);
+  await run.locator("[data-step='0']").click();
+  assert.deepEqual((await run.locator(".state.now .name").allTextContents()).sort(), ["clean", "off"]);
+  await run.locator("[data-product]").click();
+  assert.match(await text(page, "#selection"), /^One product: {GasSensor, Manual}/);
+});
+
 onPage("markup in names stays text", "markup", async (page) => {
   await page.locator("#matrix td").first().click();
   await page.locator("[value=off]").first().click();
