@@ -18,6 +18,7 @@ mod recipes;
 mod report;
 mod scenarios;
 mod sequence_diagrams;
+mod spin;
 mod sqlite;
 mod state_diagrams;
 mod suites;
