@@ -34,6 +34,13 @@ impl fmt::Display for Measure {
     }
 }
 
+impl Measure {
+    /// What the program has printed with `--json`.
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
 /// The worst time and the worst memory.
 pub fn worst(measures: impl IntoIterator<Item = Measure>) -> Measure {
     measures.into_iter().fold(Measure::default(), |worst, next| Measure {

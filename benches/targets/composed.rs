@@ -40,7 +40,7 @@ fn beside_generated(bench: &Bench) {
     }
 }
 
-fn generated(bench: &Bench, arguments: &str) -> String {
+pub fn generated(bench: &Bench, arguments: &str) -> String {
     let name = format!("{}.fam", arguments.replace(' ', "-"));
     bench.generate(&name, &format!("composed.py {arguments}"));
     name

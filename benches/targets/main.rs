@@ -2,7 +2,7 @@
 //!
 //! `cargo bench` prints the table of `docs/performance.md`; `cargo bench -- family` runs one group.
 //! A group is a file here with `pub fn run(bench: &Bench)`, and a line in [`GROUPS`].
-//! It needs `../shared`, Python 3, GNU time, SPIN and Chromium.
+//! It needs `../shared`, Python 3, GNU time, SPIN and Chromium, and fetches `stormpy` from PyPI.
 
 mod bench;
 mod budget;
@@ -12,12 +12,16 @@ mod family;
 mod faults;
 mod features;
 mod models;
+mod peers;
 mod plain;
+mod properties;
+mod replay;
 mod report;
 mod runs;
 mod scenarios;
 mod sequences;
 mod suites;
+mod symbolic;
 
 use bench::Bench;
 
@@ -30,6 +34,9 @@ const GROUPS: &[Group] = &[
     ("runs", runs::run),
     ("models", models::run),
     ("composed", composed::run),
+    ("symbolic", symbolic::run),
+    ("properties", properties::run),
+    ("replay", replay::run),
     ("scenarios", scenarios::run),
     ("sequences", sequences::run),
     ("suites", suites::run),
