@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use refam::Limits;
 use refam::features::{Product, Scope};
 use refam::model::{Action, ActionKind};
 use refam::suite::{Cover, Criteria, Ending, Refusals, Step, Suite, Test};
 use refam::verify::{Keep, Log, LogVerdict, Replay};
+use refam::{Error, ErrorKind, Limit, Limits};
 
 use super::naive::{Lts, States};
 use super::{Family, family};
@@ -87,6 +87,10 @@ proptest! {
         // An explorer that has half of the states that it may have is replaced.
         let limits = if restarts { limits.max_states(family.graph().states().len() + 1) } else { limits };
         let replayed = Replay::new(&family.model).scope(scope).limits(&limits).run(as_logs(&logs)).unwrap();
+        // It also finds states that no product reaches, so that may be too few.
+        let limit = Some(ErrorKind::Limit(Limit::MaxStates));
+        let is_cut_short = |log: &LogVerdict| log.no_verdict.as_ref().map(Error::kind) == limit;
+        prop_assume!(!restarts || !replayed.logs.iter().any(is_cut_short));
         for (verdict, log) in replayed.logs.iter().zip(&logs) {
             check(verdict, log, &family, &products);
         }
