@@ -67,6 +67,15 @@ pub(crate) const WHOLE_MODEL_STEPS: usize = 1_000_000;
 pub(crate) const RESOLUTION_STEPS: i64 = 200_000_000;
 pub(crate) const PROJECTED_MODEL_STEPS: usize = 8_000_000;
 
+/// The steps and the nodes for that diagram, where a question does nearly as well without it.
+pub(crate) const BRIEF_PROJECTED_MODEL_STEPS: usize = 400_000;
+pub(crate) const BRIEF_PROJECTED_MODEL_NODES: usize = 4000;
+
+/// Over more features than this, a set whose diagram grows large has no condition that people could use. So a
+/// check settles for some of the failing products, and a condition may name each feature only so often.
+pub(crate) const FEW_FEATURES: usize = 100;
+pub(crate) const NAMES_PER_FEATURE: usize = 30;
+
 /// Projection by enumeration gives up when its solutions, times the variables of each, exceed this.
 pub(crate) const ENUMERATION_WORK: usize = 10_000_000;
 
@@ -374,6 +383,26 @@ pub(crate) const PRODUCTS_IN_BITSETS: usize = 1 << 24;
 /// Where bitsets could take over, decision diagrams get at most this many steps beyond a linear search.
 pub(crate) const STEPS_OF_A_TRIAL_WITH_DIAGRAMS: usize = 12_000_000;
 
+/// Where the SAT solver could take over, decision diagrams first get this many steps beyond those of a search
+/// with small sets. The solver then gets as many decisions, and lists up to so many cases of the failing products.
+pub(crate) const STEPS_OF_A_FIRST_TURN: usize = 1_000_000;
+pub(crate) const CASES_FROM_THE_SOLVER: usize = 32;
+
+/// Weak bisimilarity is refined in whole rounds until they have passed over the graph this often. Unit tests
+/// reach the other order with small graphs.
+pub(crate) const PASSES_OF_WHOLE_ROUNDS: usize = if cfg!(test) { 1 } else { 64 };
+
+/// The search for a trace that refutes a simulation or bisimulation may store so many nodes, and so many more
+/// for each state and edge. Its subsets can be exponential, where a formula is not.
+pub(crate) const NODES_FOR_A_TRACE: usize = 200_000;
+pub(crate) const PASSES_FOR_A_TRACE: usize = 2;
+
+/// A formula is confirmed with a flag for each state, once sets would have one member for this many flags.
+pub(crate) const FLAGS_PER_MEMBER: usize = 512;
+
+/// In a tiny graph, one search over pairs of products is likely to be quicker than a few for each of more classes.
+pub(crate) const FEW_CLASSES: usize = 32;
+
 /// A search with large nodes counts its memory against the limit on states, at this many bytes for each,
 /// once it holds more than the second amount.
 pub(crate) const BYTES_PER_STATE: usize = 20;
@@ -384,6 +413,10 @@ pub(crate) const CROWDED_NODES: u8 = 6;
 
 /// How many nodes of a state an arrival is compared with, until farther ones turn out to be of use.
 pub(crate) const NODES_SCANNED_AT_FIRST: usize = 32;
+
+/// Against the budget of a search, storing so many members of subsets counts as one node, and so does reading so many.
+pub(crate) const MEMBERS_STORED_PER_NODE: usize = 8;
+pub(crate) const MEMBERS_COMPARED_PER_NODE: usize = 256;
 
 /// To step this few members of a subset again is quicker than to look the result up.
 pub(crate) const MEMBERS_QUICKER_TO_STEP: usize = 4;

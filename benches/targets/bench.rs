@@ -87,7 +87,7 @@ impl Bench {
             let (script, arguments) = command.split_once(' ').unwrap();
             let mut python = Command::new("python3");
             python.arg("-B").arg(shared(&format!("workloads/{script}"))).args(arguments.split(' '));
-            let output = python.current_dir(&self.folder).output().unwrap();
+            let output = python.env("REFAM", REFAM).current_dir(&self.folder).output().unwrap();
             assert!(output.status.success(), "{output:?}");
             self.write(name, output.stdout);
         }

@@ -6,6 +6,7 @@
 
 mod bench;
 mod budget;
+mod cliffs;
 mod complete;
 mod composed;
 mod family;
@@ -30,6 +31,7 @@ type Group = (&'static str, fn(&Bench));
 const GROUPS: &[Group] = &[
     ("family", family::run), //
     ("plain", plain::run),
+    ("cliffs", cliffs::run),
     ("features", features::run),
     ("runs", runs::run),
     ("models", models::run),

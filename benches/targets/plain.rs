@@ -71,7 +71,7 @@ pub fn run(bench: &Bench) {
         );
         scaled.extend(larger.map(|[own, other]| ([own, other, relation], ours)));
     }
-    bench.row("geometric mean", format!("{:.1} times as fast as MERC", product.powf(1.0 / 6.0)), "4 times");
+    bench.row("geometric mean", format!("{:.1} times as fast as MERC", product.powf(1.0 / 6.0)), "10 times");
     bench.row(
         "`phil7l.aut phil7a.aut`, `simulation`",
         check(["phil7l.aut", "phil7a.aut", "simulation"], 11),

@@ -2,8 +2,10 @@
 //!
 //! Each auxiliary variable is defined by an equivalence, so it never changes a count.
 
+use hashbrown::HashMap;
 pub(crate) use rustsat::types::Lit;
 
+use super::bdd::{Bdd, Manager, Var};
 use super::feature_model::Rule;
 use super::{Expr, FeatureId, FeatureModel};
 use crate::tuning;
@@ -149,6 +151,20 @@ impl Cnf {
             self.clauses.extend([vec![side, !value, result], vec![side, value, !result]]);
         }
         result
+    }
+
+    /// A literal that holds just where the diagram `f` does. Each of its variables is asked for its `literal` once.
+    pub fn diagram(&mut self, bdd: &Manager, f: Bdd, mut literal: impl FnMut(Var, &mut Self) -> Lit) -> Lit {
+        let never = self.or(&[]);
+        let mut literals: HashMap<_, _> = HashMap::from([(Bdd::FALSE, never), (Bdd::TRUE, !never)]);
+        let mut tests = HashMap::new();
+        for f in bdd.descendants(f) {
+            let var = bdd.top(f);
+            let (test, (low, high)) =
+                (*tests.entry(var).or_insert_with(|| literal(var, self)), bdd.branches(f, var));
+            literals.insert(f, self.choice(test, literals[&high], literals[&low]));
+        }
+        literals[&f]
     }
 
     fn group(&mut self, parent: FeatureId, members: &[FeatureId], min: usize, max: usize) {

@@ -3,6 +3,7 @@
 mod analysis;
 mod backbone;
 pub(crate) mod bdd;
+pub(crate) mod circuit;
 pub(crate) mod cnf;
 mod configuration;
 pub(crate) mod count;
@@ -35,5 +36,5 @@ pub use product::Product;
 pub use sample::{Sample, Sampling};
 pub(crate) use sat::Sat;
 pub use scope::Scope;
-pub(crate) use space::{Set, Space};
+pub(crate) use space::{Effort, Set, Space};
 pub use wording::{Case, Cases, Readable, Share, Wording};

@@ -3,7 +3,19 @@
 use super::cnf::{Cnf, Lit};
 use super::simplify::{Eliminate, Growth, Simplifier};
 use super::{FeatureId, FeatureModel};
-use crate::{Limits, Result, tuning};
+use crate::{Limits, Projection, Result, tuning};
+
+/// [`project`] of just the model, unless the limits say to skip resolution.
+pub(super) fn resolve(
+    model: &FeatureModel,
+    keep: &[FeatureId],
+    limits: &Limits,
+) -> Result<Option<Vec<Vec<Lit>>>> {
+    if limits.projection > Projection::Resolution {
+        return Ok(None);
+    }
+    project(model, &Cnf::default(), keep, limits)
+}
 
 /// Clauses over `keep` alone that allow just what `model` and `extra` allow of these features,
 /// or `None` if finding them is too costly.

@@ -1,5 +1,7 @@
 //! Questions about a feature model, answered by a SAT solver.
 
+use std::cell::Cell;
+
 use batsat::{Callbacks, SolverInterface};
 use rustsat::solvers::{Solve, SolveIncremental, SolverResult};
 use rustsat::types::{Clause, TernaryVal, Var};
@@ -8,13 +10,28 @@ use super::cnf::{Cnf, Lit};
 use super::{Expr, FeatureModel, Product};
 use crate::{Error, Limit, Limits, Location, Result, tuning};
 
-/// Stops the solver when the time is up.
+/// Stops the solver when the time is up, or its decisions are. It is asked before each decision.
 #[derive(Default)]
-struct Deadline(Limits);
+struct Deadline {
+    limits: Limits,
+    /// `None` if they are not counted.
+    decisions_left: Cell<Option<usize>>,
+}
+
+impl Deadline {
+    fn new(limits: &Limits) -> Self {
+        Self { limits: limits.clone(), decisions_left: Cell::default() }
+    }
+
+    fn spend(&self, decisions: usize) {
+        self.decisions_left.update(|left| Some(left?.saturating_sub(decisions)));
+    }
+}
 
 impl Callbacks for Deadline {
     fn stop(&self) -> bool {
-        self.0.expired()
+        self.spend(1);
+        self.decisions_left.get() == Some(0) || self.limits.expired()
     }
 }
 
@@ -49,13 +66,13 @@ impl<'a> Sat<'a> {
         // The solver's generator needs a positive seed below 2^31.
         let random_seed = (seed % 1_000_000_007 + 91_648_253) as f64;
         let options = batsat::SolverOpts { rnd_pol: true, random_seed, ..Default::default() };
-        *self.solver.batsat_mut() = batsat::Solver::new(options, Deadline(self.limits.clone()));
+        *self.solver.batsat_mut() = batsat::Solver::new(options, Deadline::new(&self.limits));
         self
     }
 
     fn unconstrained(model: &'a FeatureModel, limits: &Limits) -> Self {
         let mut solver = rustsat_batsat::Solver::<Deadline>::default();
-        solver.batsat_mut().cb_mut().0 = limits.clone();
+        *solver.batsat_mut().cb_mut() = Deadline::new(limits);
         let pending = Cnf { variables: model.cnf().variables, ..Cnf::default() };
         Self { model, solver, pending, limits: limits.clone() }
     }
@@ -68,6 +85,20 @@ impl<'a> Sat<'a> {
     /// From now on, considers only products that satisfy `expr`.
     pub fn require(&mut self, expr: &Expr) {
         self.pending.require(self.model, expr);
+    }
+
+    /// Lets [`Sat::solve`] fail once so many more `decisions` have been made.
+    pub fn allow(&mut self, decisions: usize) {
+        self.solver.batsat_ref().cb().decisions_left.set(Some(decisions));
+    }
+
+    /// Counts other work, which takes as long as so many `decisions`, against those that are allowed.
+    pub fn spend(&mut self, decisions: usize) {
+        self.solver.batsat_ref().cb().spend(decisions);
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.solver.batsat_ref().cb().decisions_left.get() == Some(0)
     }
 
     /// Whether some product satisfies all `assumptions`.
@@ -83,6 +114,10 @@ impl<'a> Sat<'a> {
         }
         let result = self.solver.solve_assumps(assumptions);
         self.limits.check()?;
+        if self.is_over_budget() {
+            // Whoever has set the budget drops this error.
+            return Err(Error::internal("the SAT solver ran out of decisions"));
+        }
         Ok(result.map_err(failed)? == SolverResult::Sat)
     }
 

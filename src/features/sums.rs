@@ -10,7 +10,7 @@ use super::{Expr, FeatureModel};
 use crate::{Result, tuning};
 
 /// A conjunction of variables, each with its value.
-pub(super) type Cube = Vec<(Var, bool)>;
+pub(crate) type Cube = Vec<(Var, bool)>;
 
 impl Expr {
     /// The function of this expression, in which each name stands for its `variable`.

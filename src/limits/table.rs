@@ -84,6 +84,9 @@ limits! {
         "give the variable a smaller range, or use the search: see {Engine}";
     Events, "diagram-size", Count(200_000, "lists of arguments of one action in sets of states"),
         "give the arguments smaller ranges, or use the search: see {Engine}";
+    /// The SAT solver has found a failure, where diagrams over many features grew too large to give all.
+    DiagramSteps, "bdd-nodes", Effort("decision diagrams over this many features"),
+        "narrow the products with {Where} or {Products}";
     Projection, "projection", Effort("projecting the feature model onto the features in use"),
         "use a feature model with just the features that matter here";
     ConditionSize, "condition-size", Count(2_000_000, "names in a condition"),

@@ -7,7 +7,7 @@ pub(crate) use super::search::ends_search;
 use super::search::stopped_at_first;
 use super::spelling::require_alike;
 use super::{Check, Counterexample, Evidence, Failing, FamilyVerdict, MissingProducts, Relation};
-use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space, Wording};
+use crate::features::{Effort, Expr, FeatureModel, Product, Scope, Set, Space, Wording};
 use crate::model::Model;
 use crate::{BigUint, Error, Limits, Result, Warning};
 
@@ -45,7 +45,10 @@ impl<'a> Family<'a> {
         let (mut space, pairs) = if joint {
             Space::joint(features[0], features[1], scope, named, limits)?
         } else {
-            (Space::new(features[0], scope, named, limits)?, Set::TRUE)
+            // Exploring needs to know which products are valid, since the others may reach far more states.
+            let effort =
+                if models.iter().all(|model| model.is_flat()) { Effort::Brief } else { Effort::Full };
+            (Space::with_effort(effort, features[0], scope, named, limits)?, Set::TRUE)
         };
         if let Some(shard) = check.shard {
             space.keep_shard(shard)?;
@@ -164,7 +167,7 @@ impl<'a> Family<'a> {
     pub fn verdict_by(
         &mut self,
         relation: Relation,
-        Failing { products: pairs, limit }: Failing<Set>,
+        Failing { products: mut pairs, limit }: Failing<Set>,
         wanted: usize,
         refute: impl Fn(&mut Self, [&Product; 2]) -> Result<Option<Counterexample>>,
     ) -> Result<FamilyVerdict> {
@@ -179,11 +182,16 @@ impl<'a> Family<'a> {
         let failing = self.space.or(unpaired, nonconforming)?;
         let failing_products = self.space.listed(failing)?;
         let mut cut_short = limit.filter(|_| failing != self.space.scope());
-        let (mut failing_when, is_whole) = match self.space.condition(failing) {
+        let (mut failing_when, is_whole) = match self.space.main_condition(failing) {
             // The failure stands, even if a limit keeps its condition from being written in full.
             Err(error) if ends_search(&error) && failing_products.is_none() => {
                 let some = self.space.condition_of_some(failing).ok_or_else(|| error.clone())?;
                 cut_short.get_or_insert(error);
+                if !self.space.is_exact() {
+                    // The solver need not pick the same product again.
+                    let described = self.space.function(&some)?;
+                    pairs = self.space.and(pairs, described)?;
+                }
                 (some, false)
             }
             condition => (condition?, true),

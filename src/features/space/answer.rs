@@ -1,12 +1,12 @@
 //! From a set back to products: one of them, or how many there are.
 
-use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use super::{Set, Space};
-use crate::features::bdd::Bdd;
+use crate::features::bdd::Var;
+use crate::features::circuit::Variables;
 use crate::features::cnf::{Cnf, Lit};
-use crate::features::{Expr, Product, Sat};
+use crate::features::{Expr, FeatureId, Product, Sat};
 use crate::{Result, tuning};
 
 impl Space<'_> {
@@ -109,18 +109,21 @@ impl Space<'_> {
 
     /// A literal that holds just in `set`.
     pub fn encode(&self, set: Set, cnf: &mut Cnf) -> Result<Lit> {
-        let never = cnf.or(&[]);
-        let mut literals: HashMap<_, _> = HashMap::from([(Bdd::FALSE, never), (Bdd::TRUE, !never)]);
-        let mut tests = HashMap::new();
-        for f in self.bdd.descendants(set) {
-            let var = self.bdd.top(f);
-            let feature = self.name(var).and_then(|name| self.model.id(name));
-            let test = *tests
-                .entry(var)
-                .or_insert_with(|| feature.map_or_else(|| cnf.fresh(), |id| id.literal(true)));
-            let (low, high) = self.bdd.branches(f, var);
-            literals.insert(f, cnf.choice(test, literals[&high], literals[&low]));
-        }
-        Ok(literals[&set])
+        Ok(cnf.diagram(&self.bdd, set, |var, cnf| {
+            self.feature(var).map_or_else(|| cnf.fresh(), |id| id.literal(true))
+        }))
+    }
+
+    /// The feature that `var` stands for, unless its name is foreign.
+    fn feature(&self, var: Var) -> Option<FeatureId> {
+        self.model.id(self.name(var)?)
+    }
+}
+
+impl<'a> Space<'a> {
+    /// What a circuit needs in order to stand in for the diagrams.
+    pub fn variables(&self) -> Variables<'a> {
+        let features = self.named.iter().map(|&(var, _)| (var, self.feature(var))).collect();
+        Variables { model: self.model, features, valid: self.valid }
     }
 }

@@ -4,8 +4,14 @@ use super::{Set, Space};
 use crate::features::Expr;
 use crate::features::bdd::{Bdd, Var};
 use crate::features::shorten::Shortener;
-use crate::features::sums::{Interval, Sum};
+use crate::features::sums::{Cube, Interval, Sum};
 use crate::{Limit, Result, tuning};
+
+/// The feature names in a condition.
+struct Names {
+    written: usize,
+    most: usize,
+}
 
 impl Space<'_> {
     /// As [`Space::condition`], but shorter where other features than the named ones allow that. So the space
@@ -25,12 +31,58 @@ impl Space<'_> {
         shortener.shorten(self.model, condition)
     }
 
-    /// A condition for some of the products of `set`, which must have one. It takes no steps, so it can be had
-    /// even after a limit, but only in an exact space.
-    pub fn condition_of_some(&self, set: Set) -> Option<Expr> {
-        let selected = self.bdd.smallest(set);
-        let cube = self.bdd.support(set).into_iter().map(|var| (var, selected.binary_search(&var).is_ok()));
-        self.exact.then(|| self.conjunction(&cube.collect()))
+    /// A condition for some of the products of `set`, which must have one. It takes no steps with diagrams, so it
+    /// can be had even after their limit.
+    pub fn condition_of_some(&mut self, set: Set) -> Option<Expr> {
+        if self.exact {
+            let selected = self.bdd.smallest(set);
+            let cube =
+                self.bdd.support(set).into_iter().map(|var| (var, selected.binary_search(&var).is_ok()));
+            return Some(self.conjunction(&cube.collect()));
+        }
+        let product = self.solve(set).ok()??;
+        let (mut rest, mut path) = (set, Cube::new());
+        while !rest.is_constant() {
+            let var = self.bdd.top(rest);
+            let (is_selected, (low, high)) = (product.has(self.name(var)?), self.bdd.branches(rest, var));
+            rest = if is_selected { high } else { low };
+            path.push((var, is_selected));
+        }
+        Some(self.conjunction(&path))
+    }
+
+    /// As [`Space::condition`], for the one set that a whole answer is about. It is worth some questions to the
+    /// solver. Over many features it fails early if it would be far too long to read.
+    pub fn main_condition(&mut self, set: Set) -> Result<Expr> {
+        let features = self.bdd.support(set).len();
+        let most =
+            if features > tuning::FEW_FEATURES { tuning::NAMES_PER_FEATURE * features } else { usize::MAX };
+        let among =
+            if self.exact || features > tuning::FEW_FEATURES { self.valid } else { self.valid_around(set)? };
+        self.condition_within(set, among, most)
+    }
+
+    /// For a space that is not exact: all assignments but those in or next to a case of `set` that the solver
+    /// rules out. With those as don't-cares, no case is void, or names a feature that the rest of it implies.
+    fn valid_around(&mut self, set: Set) -> Result<Set> {
+        let sums = self
+            .bdd
+            .attempt(tuning::STEPS_OF_A_REWORDING, |bdd| Interval { lower: set, upper: set }.sums(bdd))?;
+        let literals = |sum: &Sum| sum.cubes.iter().map(Vec::len).sum::<usize>();
+        let shortest = sums.into_iter().flatten().min_by_key(literals);
+        let mut valid = Set::TRUE;
+        for cube in
+            shortest.filter(|sum| literals(sum) <= tuning::FEW_FEATURES).iter().flat_map(|sum| &sum.cubes)
+        {
+            for flipped in 0..=cube.len() {
+                let near = cube.iter().enumerate().map(|(at, &(var, value))| (var, value != (at == flipped)));
+                let near = self.bdd.cube(near)?;
+                if self.is_empty(near)? {
+                    valid = self.minus(valid, near)?;
+                }
+            }
+        }
+        Ok(valid)
     }
 
     /// An expression that holds in the valid products of `set`, and in no other valid product.
@@ -40,6 +92,10 @@ impl Space<'_> {
 
     /// An expression that tells the products of `set` from the others of `among`.
     pub fn condition_among(&mut self, set: Set, among: Set) -> Result<Expr> {
+        self.condition_within(set, among, usize::MAX)
+    }
+
+    fn condition_within(&mut self, set: Set, among: Set, most_names: usize) -> Result<Expr> {
         if !self.meet(set, among)? {
             return Ok(Expr::False);
         }
@@ -48,19 +104,23 @@ impl Space<'_> {
         }
         let interval = Interval::around(&mut self.bdd, set, among)?;
         let pruned = self.bdd.attempt(tuning::CONDITION_PRUNING_STEPS, |bdd| interval.pruned(bdd))?;
-        self.express(pruned.unwrap_or(interval), &mut 0)
+        self.express(
+            pruned.unwrap_or(interval),
+            &mut Names { written: 0, most: most_names.min(Limit::ConditionSize.most()) },
+        )
     }
 
-    /// An expression for a function in the interval. `names` counts the feature names that were written.
-    fn express(&mut self, interval: Interval, names: &mut usize) -> Result<Expr> {
+    /// An expression for a function in the interval.
+    fn express(&mut self, interval: Interval, names: &mut Names) -> Result<Expr> {
         let sums = interval.sums(&mut self.bdd)?;
         let Some(shortest) = self.shortest(sums) else { return self.split(interval.lower, names) };
-        Limit::ConditionSize.spend(names, shortest.features().count())?;
+        names.written += shortest.features().count();
+        Limit::ConditionSize.check_against(names.most, names.written)?;
         Ok(shortest)
     }
 
     /// Cuts the diagram where it is narrow and near the middle, and expresses the halves.
-    fn split(&mut self, f: Bdd, names: &mut usize) -> Result<Expr> {
+    fn split(&mut self, f: Bdd, names: &mut Names) -> Result<Expr> {
         let (support, nodes) = (self.bdd.support(f), self.bdd.descendants(f));
         let below = |cut: Var| {
             let above = nodes.iter().filter(|&&node| self.bdd.top(node) < cut);

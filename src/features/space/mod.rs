@@ -19,6 +19,7 @@ use super::shorten::Shortener;
 use super::{Expr, FeatureModel, Product, Sat, Scope};
 use crate::{Limits, Result};
 pub(super) use implicants::Subject;
+pub(crate) use valid::Effort;
 
 /// A set of products in some [`Space`]. Equal handles are equal sets. To learn that two sets
 /// differ, or that one has a member, ask the space.
@@ -65,9 +66,20 @@ impl<'a> Space<'a> {
         expressions: impl IntoIterator<Item = &'e Expr>,
         limits: &Limits,
     ) -> Result<Self> {
+        Self::with_effort(Effort::Full, model, scope, expressions, limits)
+    }
+
+    /// As [`Space::new`], with this `effort` for the diagram of the valid products.
+    pub fn with_effort<'e>(
+        effort: Effort,
+        model: &'a FeatureModel,
+        scope: &Scope,
+        expressions: impl IntoIterator<Item = &'e Expr>,
+        limits: &Limits,
+    ) -> Result<Self> {
         let expressions = Vec::from_iter(expressions);
         expressions.iter().try_for_each(|expression| model.check_names(expression))?;
-        Self::over(model, scope, &expressions, limits)
+        Self::over(effort, model, scope, &expressions, limits)
     }
 
     pub(super) fn detach(self) -> Detached {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Set, Space};
+use super::{Effort, Set, Space};
 use crate::features::{Expr, FeatureModel, Scope};
 use crate::{Error, Limits, Result};
 
 impl<'a> Space<'a> {
     /// A space over the features of `expressions`, which nothing constrains.
     pub fn unconstrained(expressions: &[&Expr], limits: &Limits) -> Result<Self> {
-        Self::over(FeatureModel::empty(), &Scope::all(), expressions, limits)
+        Self::over(Effort::Full, FeatureModel::empty(), &Scope::all(), expressions, limits)
     }
 
     pub fn feature_model(&self) -> &'a FeatureModel {

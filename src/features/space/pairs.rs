@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Set, Space};
+use super::{Effort, Set, Space};
 use crate::features::bdd::Bdd;
 use crate::features::cnf::Lit;
 use crate::features::{Expr, FeatureModel, Product, Sat, Scope};
@@ -36,7 +36,7 @@ impl<'a> Space<'a> {
                 .try_for_each(|name| model.resolve(name).map(drop))?;
             named.push(expression);
         }
-        let mut space = Self::over(model, scope, &named, limits)?;
+        let mut space = Self::over(Effort::Full, model, scope, &named, limits)?;
         let counterparts = space.valid_in(&further)?;
         let pairs = space.and(space.valid, counterparts)?;
         Ok((space, pairs))

@@ -8,10 +8,21 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::Space;
+use crate::distinct::once_each;
 use crate::features::bdd::{Bdd, Manager, Var, force_order};
-use crate::features::cnf::{Cnf, Lit};
+use crate::features::cnf::Lit;
+use crate::features::project::resolve;
 use crate::features::{Expr, FeatureId, FeatureModel, Sat, Scope};
 use crate::{Error, Limit, Limits, Projection, Result, tuning};
+
+/// How much work the projection of a large feature model is worth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// For questions that test many sets for emptiness, or that need an exact space.
+    Full,
+    /// For those that ask the solver little without it, and that a large diagram would only slow down.
+    Brief,
+}
 
 /// What may get a variable of the diagrams: first the variables of a feature model's clauses, and after them
 /// the *foreign* names, which expressions use and the model lacks.
@@ -51,6 +62,12 @@ impl<'a> Items<'a> {
         }
     }
 
+    /// The named items, from the last that an expression names to the first. Guards are mostly written in the
+    /// order in which runs meet them. With the later ones on top, a further step adds few nodes to a set.
+    fn latest_first(&self) -> Vec<usize> {
+        Vec::from_iter(once_each(self.edges.iter().flatten().copied())).into_iter().rev().collect()
+    }
+
     /// The variable of each item in `items`, in an order that suits `clauses`.
     fn order(&self, mut items: Vec<usize>, clauses: &[Vec<Lit>]) -> Vec<Option<Var>> {
         let mut edges: Vec<Vec<_>> =
@@ -69,8 +86,13 @@ impl<'a> Items<'a> {
             }
         }
         items.sort_by_key(|&item| anchor[item]);
+        self.levels(items, &edges)
+    }
+
+    /// The variable of each item in `items`, which FORCE moves so that those of each edge are close.
+    fn levels(&self, items: Vec<usize>, edges: &[Vec<usize>]) -> Vec<Option<Var>> {
         let mut variables = vec![None; self.bound()];
-        for (level, item) in force_order(items, self.bound(), &edges).into_iter().enumerate() {
+        for (level, item) in force_order(items, self.bound(), edges).into_iter().enumerate() {
             variables[item] = Some(2 * level as Var);
         }
         variables
@@ -140,11 +162,12 @@ fn enumerate(
     Ok(Some(bdd.any(found)?))
 }
 
-/// The projection of `model` onto `kept`: from its `clauses` if resolution gave some, else by enumeration.
+/// The projection of `model` onto `kept`: from its `clauses` if resolution gave some and `steps` suffice,
+/// else by enumeration.
 fn projection(
     bdd: &mut Manager,
     model: &FeatureModel,
-    clauses: Option<&[Vec<Lit>]>,
+    (clauses, steps): (Option<&[Vec<Lit>]>, usize),
     kept: &[(FeatureId, Var)],
     limits: &Limits,
 ) -> Result<Option<Bdd>> {
@@ -153,23 +176,17 @@ fn projection(
         variables[feature.index()] = Some(var);
     }
     if let Some(clauses) = clauses
-        && let Some(valid) = conjoin(bdd, clauses, &variables, tuning::PROJECTED_MODEL_STEPS)?
+        && let Some(valid) = conjoin(bdd, clauses, &variables, steps)?
     {
         return Ok(Some(valid));
     }
     enumerate(bdd, model, kept, limits)
 }
 
-fn resolve(model: &FeatureModel, kept: &[FeatureId], limits: &Limits) -> Result<Option<Vec<Vec<Lit>>>> {
-    if limits.projection > Projection::Resolution {
-        return Ok(None);
-    }
-    crate::features::project::project(model, &Cnf::default(), kept, limits)
-}
-
 impl<'a> Space<'a> {
     /// As [`Space::new`], but a name that `model` lacks is a foreign variable, which nothing constrains.
     pub(super) fn over(
+        effort: Effort,
         model: &'a FeatureModel,
         scope: &Scope,
         expressions: &[&Expr],
@@ -192,7 +209,7 @@ impl<'a> Space<'a> {
             limits: limits.clone(),
         };
         if !space.build_whole(&items)? {
-            space.build_projection(&items)?;
+            space.build_projection(&items, effort)?;
         }
         space.scope = space.of(scope.condition())?;
         if space.is_empty(space.scope)? {
@@ -238,19 +255,36 @@ impl<'a> Space<'a> {
         Ok(true)
     }
 
-    fn build_projection(&mut self, items: &Items) -> Result<()> {
+    fn build_projection(&mut self, items: &Items, effort: Effort) -> Result<()> {
+        let is_hopeless = effort == Effort::Brief && items.named.len() > tuning::FEW_FEATURES;
+        let is_skipped = is_hopeless || self.limits.projection == Projection::Solver;
+        let valid = if is_skipped { None } else { self.project(items, effort)? };
+        if valid.is_none() {
+            // The clauses get no diagram, so they have no say in the order.
+            self.set_variables(items, &items.levels(items.latest_first(), &items.edges));
+            self.bdd = Manager::new(&self.limits);
+        }
+        (self.valid, self.exact) = (valid.unwrap_or(Bdd::TRUE), valid.is_some());
+        Ok(())
+    }
+
+    /// Orders the named features, and gives the assignments to them that some product has.
+    fn project(&mut self, items: &Items, effort: Effort) -> Result<Option<Bdd>> {
         let own = items.named.iter().filter(|&&item| item < self.model.len());
         let features: Vec<_> = own.map(|&item| FeatureId::new(item)).collect();
         let clauses = resolve(self.model, &features, &self.limits)?;
         self.set_variables(items, &items.order(items.named.clone(), clauses.as_deref().unwrap_or_default()));
         self.bdd = Manager::new(&self.limits);
-        let kept = self.shared_with(self.model);
-        let valid = match self.limits.projection {
-            Projection::Solver => None,
-            _ => projection(&mut self.bdd, self.model, clauses.as_deref(), &kept, &self.limits)?,
+        let steps = match effort {
+            Effort::Full => tuning::PROJECTED_MODEL_STEPS,
+            Effort::Brief => tuning::BRIEF_PROJECTED_MODEL_STEPS,
         };
-        (self.valid, self.exact) = (valid.unwrap_or(Bdd::TRUE), valid.is_some());
-        Ok(())
+        let kept = self.shared_with(self.model);
+        let valid = projection(&mut self.bdd, self.model, (clauses.as_deref(), steps), &kept, &self.limits)?;
+        let is_small = |valid| self.bdd.descendants(valid).len() <= tuning::BRIEF_PROJECTED_MODEL_NODES;
+        // Few assignments are worth keeping at any size, since bitsets can search them.
+        let are_few = |valid| self.bdd.count(valid, items.named.len()) <= tuning::PRODUCTS_IN_BITSETS.into();
+        Ok(valid.filter(|&valid| effort == Effort::Full || is_small(valid) || are_few(valid)))
     }
 
     fn shared_with(&self, model: &FeatureModel) -> Vec<(FeatureId, Var)> {
@@ -261,8 +295,14 @@ impl<'a> Space<'a> {
     pub(super) fn valid_in(&mut self, other: &FeatureModel) -> Result<Bdd> {
         let kept = self.shared_with(other);
         let clauses = resolve(other, &Vec::from_iter(kept.iter().map(|kept| kept.0)), &self.limits)?;
-        projection(&mut self.bdd, other, clauses.as_deref(), &kept, &self.limits)?
-            .ok_or_else(|| Limit::Projection.reached())
+        projection(
+            &mut self.bdd,
+            other,
+            (clauses.as_deref(), tuning::PROJECTED_MODEL_STEPS),
+            &kept,
+            &self.limits,
+        )?
+        .ok_or_else(|| Limit::Projection.reached())
     }
 
     /// Whether every member of a set is a product, as a claim about all second members of pairs needs.

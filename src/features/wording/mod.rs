@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 use super::space::{Detached, Subject};
 use super::sums::Cube;
-use super::{Expr, FeatureModel, Scope, Space, count};
+use super::{Effort, Expr, FeatureModel, Scope, Space, count};
 use crate::{BigUint, Limits, Result, tuning};
 pub use readable::{Case, Cases, Readable, Share};
 use readable::{SHORT_NAMES, is_short};
@@ -148,7 +148,8 @@ impl Shared {
 
     fn new_space(&self, work: &mut Work, condition: &Expr) -> Option<Space<'_>> {
         work.named.extend(condition.features().cloned().map(Expr::Feature));
-        let space = Space::new(&self.model, &self.scope, &work.named, &self.limits).ok();
+        let space =
+            Space::with_effort(Effort::Brief, &self.model, &self.scope, &work.named, &self.limits).ok();
         let projecting = tuning::WORDING_STEPS_PER_CLAUSE * self.model.cnf().clauses.len();
         let steps = space.as_ref().map_or(usize::MAX, |space| space.bdd.steps() + projecting);
         // Even the largest feature model leaves steps for the condition that its space was made for.

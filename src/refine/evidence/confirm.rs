@@ -2,11 +2,13 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::variant::{States, Variant};
+use super::variant::{States, Stem, Variant};
 use super::{Counterexample, Evidence, QUIESCENCE, unconfirmed};
 use crate::model::{Action, ActionId, ActionKind, StateId};
 use crate::refine::Relation;
 use crate::{Limits, Result};
+
+const STEPS_AFTER_A_STEM: usize = 2;
 
 /// One side of a comparison, as one relation sees it.
 #[derive(Clone, Copy)]
@@ -46,7 +48,20 @@ impl<'a> Observer<'a> {
     }
 
     pub fn after(&self, trace: &[Action]) -> States {
-        trace.iter().fold(self.start(), |states, action| self.step(&states, action))
+        // An explanation asks several times about one trace, with and without its last steps.
+        let mut stem = self.moves.stem.borrow_mut();
+        let known =
+            stem.take().filter(|stem| stem.relation == self.relation && trace.starts_with(&stem.trace));
+        let known = known.unwrap_or_else(|| {
+            let trace = trace[..trace.len().saturating_sub(STEPS_AFTER_A_STEM)].to_vec();
+            Stem { relation: self.relation, states: self.along(self.start(), &trace), trace }
+        });
+        let known = stem.insert(known);
+        self.along(known.states.clone(), &trace[known.trace.len()..])
+    }
+
+    fn along(&self, states: States, trace: &[Action]) -> States {
+        trace.iter().fold(states, |states, action| self.step(&states, action))
     }
 
     /// Those of `states` that the relation takes to be stable and quiescent, though they enable `tau`.

@@ -16,7 +16,7 @@ use crate::refine::search::plain::Witness;
 pub(crate) fn explain(witness: &Witness, actions: &[Action], other: Observer) -> Counterexample {
     let action = |&label: &Label| actions[label as usize].clone();
     let (trace, evidence) = match witness {
-        Witness::Path(path) => {
+        Witness::Path(path) | Witness::ReversedPath(path) => {
             let mut trace = path.trace(actions);
             let menus = path.menus.iter().map(|menu| menu.iter().map(action).collect()).collect();
             let evidence = observation(&mut trace, menus, path.fault, other);

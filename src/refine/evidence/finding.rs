@@ -31,6 +31,8 @@ impl Finding {
     /// The failure in the terms of its relation. Fails unless the definitions confirm it.
     pub fn counterexample(self, limits: &Limits) -> Result<Counterexample> {
         let Self { witness, actions, query, products, grounds } = self;
+        let query =
+            Query { reversed: query.reversed != matches!(witness, Witness::ReversedPath(_)), ..query };
         let variants = query.sides().map(|side| grounds.variant(side, &products[side]));
         let observers = variants.each_ref().map(|variant| Observer::of(variant, query.relation));
         let found = explain(&witness, &actions, observers[1]);

@@ -4,10 +4,8 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::variant::{States, Variant};
-use crate::model::{Action, ActionKind, StateId};
+use crate::model::{Action, ActionKind};
 use crate::refine::Relation;
-use crate::{Limits, Result};
 
 /// A formula with more operators than this names the parts that it repeats.
 const INLINE: usize = 200;
@@ -16,7 +14,7 @@ const INLINE: usize = 200;
 pub(crate) type Term = usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Operator {
+pub(crate) enum Operator {
     /// Without operands, `true`.
     And,
     Or,
@@ -39,8 +37,8 @@ enum Piece {
 /// of `tau` steps does. It prints with `true`, `!`, `&` and `|`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Formula {
-    terms: Vec<(Operator, Vec<Term>)>,
-    root: Term,
+    pub(super) terms: Vec<(Operator, Vec<Term>)>,
+    pub(super) root: Term,
 }
 
 #[derive(Default)]
@@ -55,6 +53,11 @@ impl FormulaBuilder {
             self.terms.push(term.clone());
             self.terms.len() - 1
         })
+    }
+
+    pub fn parts(&self, term: Term) -> (&Operator, &[Term]) {
+        let (operator, operands) = &self.terms[term];
+        (operator, operands)
     }
 
     fn is_true(&self, term: Term) -> bool {
@@ -104,52 +107,6 @@ impl FormulaBuilder {
 }
 
 impl Formula {
-    /// Whether the formula holds in the initial state, straight from the meaning of its operators.
-    pub(crate) fn holds_in(&self, variant: &Variant, limits: &Limits) -> Result<bool> {
-        let initial = variant.graph.initial();
-        let id = |action: &Action| variant.graph.find_action(action.label());
-        // First where each part matters, from the root down. Then where it holds, from the leaves up.
-        let mut states = vec![States::new(); self.terms.len()];
-        states[self.root].insert(initial);
-        for (term, (operator, operands)) in self.terms.iter().enumerate().rev() {
-            limits.check()?;
-            let needed = match operator {
-                Operator::Step(action) => {
-                    id(action).map(|id| variant.after(&states[term], id)).unwrap_or_default()
-                }
-                Operator::Silently => {
-                    states[term] = variant.closure(std::mem::take(&mut states[term]));
-                    states[term].clone()
-                }
-                _ => states[term].clone(),
-            };
-            for &operand in operands {
-                states[operand].extend(&needed);
-            }
-        }
-        for (term, (operator, operands)) in self.terms.iter().enumerate() {
-            limits.check()?;
-            let mut here = std::mem::take(&mut states[term]);
-            let holds = |operand: &Term, state: &StateId| states[*operand].contains(state);
-            match operator {
-                Operator::And => here.retain(|state| operands.iter().all(|operand| holds(operand, state))),
-                Operator::Or => here.retain(|state| operands.iter().any(|operand| holds(operand, state))),
-                Operator::Not => here.retain(|state| !holds(&operands[0], state)),
-                Operator::Step(action) => {
-                    let id = id(action);
-                    here.retain(|&state| {
-                        variant
-                            .successors(state)
-                            .any(|t| Some(t.action) == id && holds(&operands[0], &t.target))
-                    });
-                }
-                Operator::Silently => here = variant.silently_reaching(&here, &states[operands[0]]),
-            }
-            states[term] = here;
-        }
-        Ok(states[self.root].contains(&initial))
-    }
-
     /// The parts that get a name, so that the text is no longer than the formula is large.
     fn named(&self) -> Vec<Term> {
         let (mut uses, mut sizes) = (vec![0_usize; self.terms.len()], Vec::<usize>::new());

@@ -6,6 +6,7 @@ pub(super) mod finding;
 pub(super) mod formula;
 pub(super) mod hangs;
 mod run;
+mod satisfaction;
 mod shorten;
 mod side;
 pub(super) mod sources;
@@ -35,7 +36,7 @@ pub struct Counterexample {
     pub product: Option<Product>,
     /// The other side's product, if that is a different one.
     pub counterpart: Option<Product>,
-    /// Whether it is the specification that shows it, in a check of equivalence.
+    /// Whether it is the specification that shows it, in a check of equivalence or of a bisimulation.
     pub reversed: bool,
     /// The steps that lead to it. For a formula, one way to a difference.
     pub trace: Vec<Action>,

@@ -2,15 +2,25 @@
 //!
 //! This shares nothing with the searches or with the walker, so it can confirm what they find.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
 use crate::features::Product;
-use crate::model::{ActionId, ActionKind, StateGraph, StateId, Transition};
+use crate::model::{Action, ActionId, ActionKind, StateGraph, StateId, Transition};
+use crate::refine::Relation;
 
 /// The states that a product can be in.
 pub(crate) type States = BTreeSet<StateId>;
+
+/// Where the first steps of a trace lead.
+#[derive(Clone, Debug)]
+pub(super) struct Stem {
+    pub relation: Relation,
+    pub trace: Vec<Action>,
+    pub states: States,
+}
 
 /// `M|p`: a graph with just the transitions that one product enables.
 #[derive(Clone, Debug)]
@@ -23,6 +33,8 @@ pub(crate) struct Variant<'a> {
     /// If given, runs stay among these states. To see that a side *can* show something, one run is enough,
     /// and all runs may be far too many.
     within: Option<&'a HashSet<StateId>>,
+    /// That of the trace which was last asked about.
+    pub(super) stem: RefCell<Option<Stem>>,
 }
 
 impl<'a> Variant<'a> {
@@ -33,7 +45,7 @@ impl<'a> Variant<'a> {
 
     /// The graph with the transitions whose guards hold, by their `GuardId`s.
     pub fn with_guards(graph: &'a StateGraph, holds: Vec<bool>) -> Self {
-        Self { graph, product: None, holds, within: None }
+        Self { graph, product: None, holds, within: None, stem: RefCell::default() }
     }
 
     /// The same, with a `product` to explain why a step is missing.
@@ -42,7 +54,7 @@ impl<'a> Variant<'a> {
     }
 
     pub fn within(self, states: Option<&'a HashSet<StateId>>) -> Self {
-        Self { within: states, ..self }
+        Self { within: states, stem: RefCell::default(), ..self }
     }
 
     pub fn enables(&self, transition: Transition) -> bool {

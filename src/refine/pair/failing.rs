@@ -120,7 +120,7 @@ impl Pair<'_> {
         let Some(whole) = &mut self.whole else { unreachable!("an undecided search has built whole graphs") };
         let guards = space.functions(whole.guards())?;
         for &query in queries {
-            let found = whole.search(&mut space.bdd, &guards, progress.open, query, progress.wanted())?;
+            let found = whole.search(space, &guards, progress.open, query, progress.wanted())?;
             progress.add(space, found)?;
         }
         Ok(())

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use hashbrown::HashMap;
 
 use crate::features::bdd::{Bdd, Manager};
-use crate::features::{Expr, Product};
+use crate::features::circuit::Variables;
+use crate::features::{Expr, Product, Space};
 use crate::model::action::Alphabet;
 use crate::model::{Action, GuardId, StateGraph};
 use crate::refine::Tuning;
@@ -136,24 +137,37 @@ impl<'a> WholePair<'a> {
 
     /// Exactly those of `products` in which the answer is no.
     pub fn failing(&mut self, bdd: &mut Manager, guards: &[Bdd], products: Bdd, query: Query) -> Result<Bdd> {
-        self.search(bdd, guards, products, query, Wanted::default())?.complete()
+        self.search_with(bdd, guards, products, query, Wanted::default(), None)?.complete()
     }
 
     /// Those of `products` in which the answer is no, as far as the limits let them be found.
     pub fn search(
+        &mut self,
+        space: &mut Space,
+        guards: &[Bdd],
+        products: Bdd,
+        query: Query,
+        wanted: Wanted,
+    ) -> Result<Failing<Bdd>> {
+        let variables = space.variables();
+        self.search_with(&mut space.bdd, guards, products, query, wanted, Some(&variables))
+    }
+
+    fn search_with(
         &mut self,
         bdd: &mut Manager,
         guards: &[Bdd],
         products: Bdd,
         query: Query,
         wanted: Wanted,
+        solver: Option<&Variables>,
     ) -> Result<Failing<Bdd>> {
         if products == Bdd::FALSE {
             return Ok(Failing::exactly(products));
         }
         let Some(holds) = settled(bdd, guards, products)? else {
             let question = Question { wanted, ..self.question(self.guarded(), query)? };
-            return family::failing(question, bdd, guards, products);
+            return family::failing(question, bdd, guards, products, solver);
         };
         let fails = self.witness_where(holds, query)?.is_some();
         Ok(Failing::exactly(if fails { products } else { Bdd::FALSE }))

@@ -98,9 +98,9 @@ impl<A: Algebra> Antichain<A> {
         self.newest.resize(states, (ABSENT, ABSENT));
     }
 
-    /// Gives up the breadth-first order if it brings the same nodes up again and again.
-    pub fn reconsider_order(&mut self, ranks: impl FnOnce() -> Vec<u32>) {
-        if self.agenda.is_repetitive(self.nodes.len()) {
+    /// Gives up the breadth-first order if it brings the same nodes up again and again, or else `at_once`.
+    pub fn reconsider_order(&mut self, at_once: bool, ranks: impl FnOnce() -> Vec<u32>) {
+        if self.agenda.is_repetitive(if at_once { 0 } else { self.nodes.len() }) {
             self.agenda.sweep(ranks(), |at| self.nodes[at as usize].state);
         }
     }
@@ -115,6 +115,25 @@ impl<A: Algebra> Antichain<A> {
         self.newest[state as usize].1
     }
 
+    /// Reads the newest node of each of `states`, so that the cache misses overlap.
+    #[inline]
+    pub fn warm_cache(&self, states: impl Iterator<Item = State>) {
+        let nodes = states.filter_map(|state| self.nodes.get(self.newest[state as usize].0 as usize));
+        std::hint::black_box(nodes.fold(0, |sum, node| sum ^ node.subset));
+    }
+
+    /// Whether an arrival plainly brings nothing new. It may bring nothing even if not.
+    #[inline]
+    pub fn has_just_met(&self, state: State, subset: Subset) -> bool {
+        A::PLAIN && self.newest.get(state as usize).is_some_and(|newest| newest.1 == subset)
+    }
+
+    /// In a search of one product: a state of SPEC that makes needless any arrival at `state` whose subset has it.
+    #[inline]
+    pub fn covering_state(&self, state: State) -> Option<State> {
+        Some(self.newest_subset(state)).filter(|&subset| subset < EMPTY && self.prunes)
+    }
+
     /// Records an arrival. Unless it brings nothing new, gives the node that now waits.
     #[inline]
     pub fn arrive(
@@ -125,10 +144,10 @@ impl<A: Algebra> Antichain<A> {
         products: A::Set,
         from: Step,
     ) -> Result<Option<u32>> {
-        let (newest, known) = self.newest[state as usize];
-        if A::PLAIN && known == subset {
+        if self.has_just_met(state, subset) {
             return Ok(None);
         }
+        let (newest, _) = self.newest[state as usize];
         match self.nodes.get(newest as usize) {
             None => Ok(Some(self.push(state, subset, products, from))),
             Some(node) if node.subset == subset => self.grow(algebra, newest, products),

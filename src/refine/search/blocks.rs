@@ -1,5 +1,6 @@
 //! Product sets as bitsets. Blocks of products are independent, so threads share them out.
 
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bitvec::prelude::{BitArray, BitVec};
@@ -7,8 +8,8 @@ use hashbrown::HashMap;
 
 use super::algebra::Algebra;
 use super::family::Attempt;
-use super::graph::{Edge, Graph};
-use super::{Failing, Question, family, plain};
+use super::graph::Graph;
+use super::{Failing, Question, family, plain, reduce};
 use crate::features::bdd::{Bdd, Manager, Var};
 use crate::{Limits, Result};
 
@@ -18,30 +19,57 @@ pub(crate) const WIDTH: usize = WORDS * usize::BITS as usize;
 
 type Block = [usize; WORDS];
 
+/// A block that is compared word by word. For arrays of this size, `==` would call `memcmp`.
+#[derive(Clone, Copy, Eq)]
+struct Bitset(Block);
+
+impl PartialEq for Bitset {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let mut difference = 0;
+        for word in 0..WORDS {
+            difference |= self.0[word] ^ other.0[word];
+        }
+        difference == 0
+    }
+}
+
+impl Hash for Bitset {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
+
 struct Bits {
     guards: Vec<Block>,
 }
 
 impl Algebra for Bits {
-    type Set = Block;
+    type Set = Bitset;
     type Guard = u32;
 
-    const NONE: Block = [0; WORDS];
-    const ALL: Block = [!0; WORDS];
+    const NONE: Bitset = Bitset([0; WORDS]);
+    const ALL: Bitset = Bitset([!0; WORDS]);
 
     #[inline]
-    fn guard(&self, guard: u32) -> Block {
-        self.guards[guard as usize]
+    fn guard(&self, guard: u32) -> Bitset {
+        Bitset(self.guards[guard as usize])
     }
 
     #[inline]
-    fn and(&mut self, a: Block, b: Block) -> Result<Block> {
-        Ok(std::array::from_fn(|word| a[word] & b[word]))
+    fn and(&mut self, mut a: Bitset, b: Bitset) -> Result<Bitset> {
+        for word in 0..WORDS {
+            a.0[word] &= b.0[word];
+        }
+        Ok(a)
     }
 
     #[inline]
-    fn not(a: Block) -> Block {
-        a.map(|word| !word)
+    fn not(mut a: Bitset) -> Bitset {
+        for word in &mut a.0 {
+            *word = !*word;
+        }
+        a
     }
 }
 
@@ -67,7 +95,7 @@ impl Circuit {
     }
 
     fn evaluate(&self, inputs: &[BitArray<Block>]) -> Bits {
-        let mut values = vec![Bits::NONE, Bits::ALL];
+        let mut values = vec![Bits::NONE.0, Bits::ALL.0];
         for &[variable, low, high] in &self.gates {
             let (test, low, high) = (inputs[variable].data, values[low], values[high]);
             values.push(std::array::from_fn(|word| test[word] & high[word] | !test[word] & low[word]));
@@ -97,7 +125,7 @@ pub(crate) fn failing(
     let circuit = Circuit::new(bdd, guards, variables);
     let search = |at: usize| search(question, circuit.evaluate(&blocks[at]), blocks[at][variables.len()]);
     let results = share_out(blocks.len(), question.limits, &search);
-    let failing: BitVec = BitVec::from_vec(results.iter().flat_map(|result| result.products).collect());
+    let failing: BitVec = BitVec::from_vec(results.iter().flat_map(|result| result.products.0).collect());
     let limit = results.into_iter().find_map(|result| result.limit);
     // After a limit, the last blocks may have no result.
     let mut verdicts = failing.iter().by_vals();
@@ -107,15 +135,15 @@ pub(crate) fn failing(
 
 /// Those of `products` that fail. One product can be reduced much further than a family, so a
 /// search that takes longer than they would one by one gives way to that.
-fn search(question: Question<Graph<u32>>, mut bits: Bits, products: BitArray<Block>) -> Failing<Block> {
+fn search(question: Question<Graph<u32>>, mut bits: Bits, products: BitArray<Block>) -> Failing<Bitset> {
     let budget = if question.tuning.one_by_one {
         0
     } else {
         question.linear_budget() * products.count_ones().div_ceil(4)
     };
-    match family::search(question, &mut bits, products.data, budget) {
+    match family::search(question, &mut bits, Bitset(products.data), budget) {
         Ok(attempt) if attempt.is_over_budget => {
-            one_by_one(question, &bits, products, attempt.failing.products)
+            one_by_one(question, &bits, products, attempt.failing.products.0)
         }
         // A search in which the whole block fails ends without having to be stopped.
         Ok(Attempt { failing: Failing { products, limit: None }, .. }) if products != Bits::NONE => {
@@ -132,27 +160,21 @@ fn one_by_one(
     bits: &Bits,
     products: BitArray<Block>,
     known: Block,
-) -> Failing<Block> {
+) -> Failing<Bitset> {
     let mut failing = BitArray::<Block>::new(known);
     let outcome = (products & !failing).iter_ones().try_for_each(|product| {
         question.limits.check()?;
         question.check_reserve(bits)?;
         let holds: Vec<_> = bits.guards.iter().map(|&guard| BitArray::<Block>::new(guard)[product]).collect();
-        let graphs = question.graphs.map(|graph| {
-            let edges = graph.all().filter(|(_, edge)| holds[edge.guard as usize]);
-            Graph::new(
-                graph.states(),
-                edges.map(|(source, edge)| (source, Edge::plain(edge.label, edge.target))),
-            )
-        });
-        if plain::refute(question.on(graphs.each_ref()))?.is_some() {
+        let sides = [0, 1].map(|side| reduce::product(question.graphs[side], question.initial[side], &holds));
+        if plain::fails(question.on(sides.each_ref()))? {
             failing.set(product, true);
             question.note_failure();
             question.check_first()?;
         }
         Ok(())
     });
-    Failing { products: failing.data, limit: outcome.err() }
+    Failing { products: Bitset(failing.data), limit: outcome.err() }
 }
 
 /// The results of the jobs in order. They end with the first job that reaches `--max-states`, so
@@ -160,8 +182,8 @@ fn one_by_one(
 fn share_out(
     jobs: usize,
     limits: &Limits,
-    job: &(dyn Fn(usize) -> Failing<Block> + Sync),
-) -> Vec<Failing<Block>> {
+    job: &(dyn Fn(usize) -> Failing<Bitset> + Sync),
+) -> Vec<Failing<Bitset>> {
     let next = AtomicUsize::new(0);
     let work = || {
         let claimed =

@@ -10,8 +10,9 @@ use super::game::Game;
 use super::graph::Graph;
 use super::lts::Lts;
 use super::reduce::{Rooted, guarded_quotient};
-use super::{Failing, Question, blocks};
+use super::{Failing, Question, blocks, turns};
 use crate::features::bdd::{Bdd, Manager, Var};
+use crate::features::circuit::Variables;
 use crate::{Result, tuning};
 
 /// What a search with a budget has found.
@@ -41,11 +42,14 @@ pub(crate) fn search<A: Algebra>(
 }
 
 /// Those of `products` that fail. An edge's guard is its position in `guards`.
+///
+/// Given what the variables stand for, the SAT `solver` can take over from diagrams that grow too large.
 pub(crate) fn failing(
     question: Question<Graph<u32>>,
     bdd: &mut Manager,
     guards: &[Bdd],
     products: Bdd,
+    solver: Option<&Variables>,
 ) -> Result<Failing<Bdd>> {
     if question.only_hangs
         && !can_hang(&mut Diagrams::<false> { bdd, guards }, question.graphs[0], question.limits)?
@@ -65,12 +69,12 @@ pub(crate) fn failing(
     let count = usize::try_from(bdd.count(assignments, variables.len()))
         .ok()
         .filter(|&count| count <= tuning::PRODUCTS_IN_BITSETS);
-    let with_diagrams = |bdd: &mut Manager| {
-        let attempt = search(question, &mut Diagrams::<false> { bdd, guards }, assignments, usize::MAX);
-        attempt.map(|attempt| attempt.failing)
-    };
+    let with_diagrams = |bdd: &mut Manager| turns::with_diagrams(question, bdd, guards, assignments);
     let failing = match (count, question.tuning.bitsets) {
-        (None, _) | (_, Some(false)) => with_diagrams(bdd)?,
+        (None, _) | (_, Some(false)) => match solver {
+            Some(solver) => turns::failing(question, (bdd, guards), products, solver, variables.len())?,
+            None => with_diagrams(bdd)?,
+        },
         (Some(count), bitsets) => {
             let size = question.graphs[0].size() + question.graphs[1].size();
             let steps = (count / blocks::WIDTH)

@@ -7,23 +7,49 @@
 //!
 //! It is solved locally (Liu and Smolka, 1998): only pairs on which the initial one depends are made, and a
 //! second answer to a step is looked at only in the products where the first has failed.
+//!
+//! A weak answer goes by way of further *claims*, each that a state can answer a step. They keep the same invariant.
 
 use std::collections::VecDeque;
 
 use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 
 use super::algebra::Algebra;
-use super::graph::{ABSENT, Graph, State};
+use super::graph::{ABSENT, Graph, Label, State};
 use super::moves::{Answer, Moves};
 use super::{Question, check_size, menus};
 use crate::Result;
 use crate::refine::Relation;
 
-struct Pair<S> {
-    states: [State; 2],
-    related: S,
-    /// The first of a list of the pairs that rely on this one.
+/// A step of one side, which the other must answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Challenge {
+    is_of_spec: bool,
+    /// Only a branching bisimulation looks at it. Without it, more steps share their claims.
+    source: State,
+    label: Label,
+    target: State,
+}
+
+impl Challenge {
+    /// IMPL's state first.
+    fn pair(self, own: State, other: State) -> [State; 2] {
+        if self.is_of_spec { [other, own] } else { [own, other] }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Claim {
+    Related([State; 2]),
+    /// A position in [`Game::challenges`], and the state that can answer it.
+    Answers(u32, State),
+}
+
+struct Node<S> {
+    claim: Claim,
+    /// The products in which the claim has not been refuted.
+    standing: S,
+    /// The first of a list of the nodes that rely on this one.
     watchers: u32,
     /// When it last shrank. All that this rested on shrank before.
     refuted: u32,
@@ -35,15 +61,18 @@ pub(crate) struct Game<'a, A: Algebra> {
     algebra: &'a mut A,
     products: A::Set,
     moves: [Moves<'a, A>; 2],
-    pairs: Vec<Pair<A::Set>>,
-    index: HashMap<u64, u32>,
-    /// A pair, and the next entry of its list.
+    nodes: Vec<Node<A::Set>>,
+    /// The nodes of the two kinds of claim.
+    pairs: HashMap<u64, u32>,
+    replies: HashMap<(Challenge, State), u32>,
+    challenges: Vec<Challenge>,
+    /// A node, and the next entry of its list.
     watchers: Vec<(u32, u32)>,
     queue: VecDeque<u32>,
     answers: Vec<Answer<A::Set>>,
     /// How many answers were listed beyond the first to each step.
     alternatives: usize,
-    /// How often a pair has shrunk.
+    /// How often a node has shrunk.
     clock: u32,
 }
 
@@ -58,8 +87,10 @@ impl<'a, A: Algebra> Game<'a, A> {
             algebra,
             products,
             moves: question.graphs.map(|graph| Moves::new(graph, question.relation)),
-            pairs: Vec::new(),
-            index: HashMap::new(),
+            nodes: Vec::new(),
+            pairs: HashMap::new(),
+            replies: HashMap::new(),
+            challenges: Vec::new(),
             watchers: Vec::new(),
             queue: VecDeque::new(),
             answers: Vec::new(),
@@ -72,11 +103,11 @@ impl<'a, A: Algebra> Game<'a, A> {
     pub fn run(&mut self, budget: usize) -> Result<Option<A::Set>> {
         let (root, mut steps) = (self.pair(self.question.initial)? as usize, 0);
         loop {
-            if self.pairs[root].related == A::NONE {
+            if self.nodes[root].standing == A::NONE {
                 self.question.note_failure();
                 break;
             }
-            if self.pairs[root].related != self.products {
+            if self.nodes[root].standing != self.products {
                 self.question.note_failure();
                 self.question.check_first()?;
             }
@@ -84,19 +115,21 @@ impl<'a, A: Algebra> Game<'a, A> {
             steps += 1;
             self.question.limits.tick(steps)?;
             self.question.check_reserve(self.algebra)?;
-            let bytes = self.pairs.len() * (size_of::<Pair<A::Set>>() + 24) + self.watchers.len() * 8;
+            let bytes = self.nodes.len() * (size_of::<Node<A::Set>>() + 24)
+                + self.watchers.len() * 8
+                + self.replies.len() * 40;
             check_size(
                 self.question.limits,
-                self.pairs.len(),
+                self.nodes.len(),
                 bytes + self.moves[0].bytes() + self.moves[1].bytes(),
             )?;
-            if self.pairs.len() + self.alternatives / 8 > budget {
+            if self.nodes.len() + self.alternatives / 8 > budget {
                 return Ok(None);
             }
-            self.pairs[at as usize].is_queued = false;
-            let related = self.evaluate(at)?;
-            if related != self.pairs[at as usize].related {
-                self.shrink(at, related);
+            self.nodes[at as usize].is_queued = false;
+            let standing = self.evaluate(at)?;
+            if standing != self.nodes[at as usize].standing {
+                self.shrink(at, standing);
             }
         }
         self.failing().map(Some)
@@ -105,96 +138,137 @@ impl<'a, A: Algebra> Game<'a, A> {
     /// The products that have failed so far. Sets only shrink, so they fail in the end too.
     pub fn failing(&mut self) -> Result<A::Set> {
         let root = self.pair(self.question.initial)? as usize;
-        self.algebra.minus(self.products, self.pairs[root].related)
+        self.algebra.minus(self.products, self.nodes[root].standing)
     }
 
     /// When the pair was shown to be related in no product, if it was.
     pub fn refuted(&self, states: [State; 2]) -> Option<u32> {
-        let pair = &self.pairs[*self.index.get(&key(states))? as usize];
-        (pair.related == A::NONE).then_some(pair.refuted)
+        let pair = &self.nodes[*self.pairs.get(&key(states))? as usize];
+        (pair.standing == A::NONE).then_some(pair.refuted)
     }
 
     fn pair(&mut self, states: [State; 2]) -> Result<u32> {
-        let entry = match self.index.entry(key(states)) {
-            Entry::Occupied(known) => return Ok(*known.get()),
-            Entry::Vacant(entry) => entry,
-        };
+        if let Some(&known) = self.pairs.get(&key(states)) {
+            return Ok(known);
+        }
         let [own, other] = [0, 1].map(|side| self.question.graphs[side].edges(states[side]));
         let related = match self.question.relation {
             relation if relation.is_weak() => self.products,
             Relation::Simulation => menus::within(self.algebra, self.products, own, other)?,
             _ => menus::alike(self.algebra, self.products, own, other)?,
         };
-        let at = self.pairs.len() as u32;
-        let is_queued = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
-        self.pairs.push(Pair { states, related, watchers: ABSENT, refuted: 0, is_queued });
+        let is_open = related != A::NONE && !(self.question.reflexive && states[0] == states[1]);
+        let at = self.add(Claim::Related(states), related, is_open);
+        self.pairs.insert(key(states), at);
+        Ok(at)
+    }
+
+    /// The node of the claim that `state` can answer `challenge`.
+    fn reply(&mut self, challenge: Challenge, state: State) -> u32 {
+        if let Some(&known) = self.replies.get(&(challenge, state)) {
+            return known;
+        }
+        let at = self.add(Claim::Answers(self.challenges.len() as u32, state), self.products, true);
+        self.challenges.push(challenge);
+        self.replies.insert((challenge, state), at);
+        at
+    }
+
+    fn add(&mut self, claim: Claim, standing: A::Set, is_queued: bool) -> u32 {
+        let at = self.nodes.len() as u32;
+        self.nodes.push(Node { claim, standing, watchers: ABSENT, refuted: 0, is_queued });
         if is_queued {
             self.queue.push_back(at);
         }
-        Ok(*entry.insert(at))
+        at
     }
 
-    /// The products in which each step from the pair still has an answer.
+    /// The products in which a node's claim still stands.
     fn evaluate(&mut self, at: u32) -> Result<A::Set> {
-        let Pair { states, mut related, .. } = self.pairs[at as usize];
+        let Node { claim, mut standing, .. } = self.nodes[at as usize];
+        let states = match claim {
+            Claim::Related(states) => states,
+            Claim::Answers(challenge, state) => {
+                let unanswered = self.unanswered(at, self.challenges[challenge as usize], state, standing)?;
+                return self.algebra.minus(standing, unanswered);
+            }
+        };
+        let Question { relation, graphs, .. } = self.question;
+        for side in 0..if relation.is_symmetric() { 2 } else { 1 } {
+            let source = if relation == Relation::BranchingBisimulation { states[side] } else { ABSENT };
+            for edge in graphs[side].edges(states[side]) {
+                let moving = self.algebra.and(standing, self.algebra.guard(edge.guard))?;
+                if moving != A::NONE {
+                    let challenge =
+                        Challenge { is_of_spec: side == 1, source, label: edge.label, target: edge.target };
+                    let unanswered = self.unanswered(at, challenge, states[1 - side], moving)?;
+                    standing = self.algebra.minus(standing, unanswered)?;
+                }
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Those of the `open` products in which `state` has no answer left to `challenge`.
+    #[inline]
+    fn unanswered(
+        &mut self,
+        at: u32,
+        challenge: Challenge,
+        state: State,
+        mut open: A::Set,
+    ) -> Result<A::Set> {
         let mut answers = std::mem::take(&mut self.answers);
-        for side in 0..if self.question.relation.is_symmetric() { 2 } else { 1 } {
-            let oriented = |own, other| if side == 0 { [own, other] } else { [other, own] };
-            for edge in self.question.graphs[side].edges(states[side]) {
-                let mut open = self.algebra.and(related, self.algebra.guard(edge.guard))?;
-                if open == A::NONE {
-                    continue;
-                }
-                self.moves[1 - side].answers(self.algebra, states[1 - side], edge.label, &mut answers)?;
-                self.alternatives += answers.len().saturating_sub(1);
-                if self.question.reflexive
-                    && answers.iter().any(|answer| answer.target == edge.target && answer.via.is_none())
-                {
-                    continue;
-                }
-                for answer in &answers {
-                    let mut answered = self.algebra.and(open, answer.products)?;
-                    if let Some(via) = answer.via {
-                        answered = self.rely(at, oriented(states[side], via), answered)?;
-                    }
-                    answered = self.rely(at, oriented(edge.target, answer.target), answered)?;
-                    open = self.algebra.minus(open, answered)?;
-                    if open == A::NONE {
-                        break;
-                    }
-                }
-                related = self.algebra.minus(related, open)?;
+        let moves = &mut self.moves[usize::from(!challenge.is_of_spec)];
+        moves.answers(self.algebra, state, challenge.label, &mut answers)?;
+        self.alternatives += answers.len().saturating_sub(1);
+        let is_copy = |it: &Answer<_>| it.target == challenge.target && it.via.or(it.owed).is_none();
+        if self.question.reflexive && answers.iter().any(is_copy) {
+            open = A::NONE;
+        }
+        for answer in &answers {
+            let mut answered = self.algebra.and(open, answer.products)?;
+            if let Some(via) = answer.via.filter(|_| answered != A::NONE) {
+                let before = self.pair(challenge.pair(challenge.source, via))?;
+                answered = self.rely(at, before, answered)?;
+            }
+            if answered != A::NONE {
+                let after = match answer.owed {
+                    Some(label) => self.reply(Challenge { label, ..challenge }, answer.target),
+                    None => self.pair(challenge.pair(challenge.target, answer.target))?,
+                };
+                answered = self.rely(at, after, answered)?;
+                open = self.algebra.minus(open, answered)?;
+            }
+            if open == A::NONE {
+                break;
             }
         }
         self.answers = answers;
-        Ok(related)
+        Ok(open)
     }
 
-    /// Those of `products` in which `states` are still related. `watcher` is queued if that changes.
-    fn rely(&mut self, watcher: u32, states: [State; 2], products: A::Set) -> Result<A::Set> {
-        if products == A::NONE {
-            return Ok(products);
-        }
-        let at = self.pair(states)?;
-        let pair = &mut self.pairs[at as usize];
-        let related = self.algebra.and(products, pair.related)?;
-        if related != A::NONE
-            && self.watchers.get(pair.watchers as usize).is_none_or(|last| last.0 != watcher)
+    /// Those of `products` in which the node `at` still stands. `watcher` is queued if that changes.
+    fn rely(&mut self, watcher: u32, at: u32, products: A::Set) -> Result<A::Set> {
+        let node = &mut self.nodes[at as usize];
+        let standing = self.algebra.and(products, node.standing)?;
+        if standing != A::NONE
+            && self.watchers.get(node.watchers as usize).is_none_or(|last| last.0 != watcher)
         {
-            self.watchers.push((watcher, pair.watchers));
-            pair.watchers = self.watchers.len() as u32 - 1;
+            self.watchers.push((watcher, node.watchers));
+            node.watchers = self.watchers.len() as u32 - 1;
         }
-        Ok(related)
+        Ok(standing)
     }
 
-    fn shrink(&mut self, at: u32, related: A::Set) {
+    fn shrink(&mut self, at: u32, standing: A::Set) {
         self.clock = self.clock.wrapping_add(1);
-        let pair = &mut self.pairs[at as usize];
-        (pair.related, pair.refuted) = (related, self.clock);
-        let mut entry = std::mem::replace(&mut pair.watchers, ABSENT);
+        let node = &mut self.nodes[at as usize];
+        (node.standing, node.refuted) = (standing, self.clock);
+        let mut entry = std::mem::replace(&mut node.watchers, ABSENT);
         while let Some(&(watcher, next)) = self.watchers.get(entry as usize) {
-            let pair = &mut self.pairs[watcher as usize];
-            if pair.related != A::NONE && !std::mem::replace(&mut pair.is_queued, true) {
+            let node = &mut self.nodes[watcher as usize];
+            if node.standing != A::NONE && !std::mem::replace(&mut node.is_queued, true) {
                 // One refutation may end a plain search. With sets, it saves work to wait for more losses.
                 if A::PLAIN { self.queue.push_front(watcher) } else { self.queue.push_back(watcher) }
             }

@@ -21,6 +21,10 @@ impl Edge<()> {
     pub fn plain(label: Label, target: State) -> Self {
         Self { label, target, guard: () }
     }
+
+    pub fn guarded(self, guard: u32) -> Edge<u32> {
+        Edge { label: self.label, target: self.target, guard }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +35,33 @@ pub(crate) struct Graph<G> {
 
 impl<G: Copy + Default + Ord> Graph<G> {
     pub fn new(states: usize, edges: impl Iterator<Item = (State, Edge<G>)> + Clone) -> Self {
+        let mut graph =
+            Self::in_order(states, edges.clone()).unwrap_or_else(|| Self::by_source(states, edges));
+        for span in graph.starts.windows(2) {
+            sort_by_label(&mut graph.edges[span[0] as usize..span[1] as usize]);
+        }
+        graph
+    }
+
+    /// One pass is enough if the edges come by source, as most do.
+    fn in_order(states: usize, mut edges: impl Iterator<Item = (State, Edge<G>)>) -> Option<Self> {
+        let (mut kept, mut starts) =
+            (Vec::with_capacity(edges.size_hint().1.unwrap_or(0)), vec![0; states + 1]);
+        let mut last = 0;
+        edges.try_for_each(|(source, edge)| {
+            kept.push(edge);
+            starts[source as usize + 1] = kept.len() as u32;
+            (std::mem::replace(&mut last, source) <= source).then_some(())
+        })?;
+        for state in 0..states {
+            starts[state + 1] = starts[state + 1].max(starts[state]);
+        }
+        kept.shrink_to_fit();
+        Some(Self { starts, edges: kept })
+    }
+
+    /// A counting sort.
+    fn by_source(states: usize, edges: impl Iterator<Item = (State, Edge<G>)> + Clone) -> Self {
         let mut starts = vec![0_u32; states + 2];
         let (mut jumps, mut last) = (0, 0);
         edges.clone().for_each(|(source, _)| {
@@ -49,9 +80,6 @@ impl<G: Copy + Default + Ord> Graph<G> {
             edges.for_each(|(source, edge)| sorted[take(&mut starts[source as usize + 1])] = edge);
         }
         starts.pop();
-        for span in starts.windows(2) {
-            sorted[span[0] as usize..span[1] as usize].sort_by_key(|edge| edge.label);
-        }
         Self { starts, edges: sorted }
     }
 
@@ -110,6 +138,27 @@ pub(crate) fn leading<G>(edges: &[Edge<G>], label: Label) -> &[Edge<G>] {
     &edges[..edges.iter().take_while(|edge| edge.label == label).count()]
 }
 
+/// A stable sort. Few edges are each put at their rank, which takes no branch that could be mispredicted.
+#[inline]
+fn sort_by_label<G: Copy + Default>(edges: &mut [Edge<G>]) {
+    const FEW: usize = 16;
+    if edges.len() < 3 || edges.len() > FEW || edges.iter().fold(0, |all, edge| all | edge.label) >> 24 != 0 {
+        return edges.sort_by_key(|edge| edge.label);
+    }
+    let (mut keys, mut ranks, mut copy) = ([0; FEW], [0_u32; FEW], [Edge::default(); FEW]);
+    for (at, edge) in edges.iter().enumerate() {
+        (keys[at], copy[at]) = ((edge.label as usize * FEW + at) as i32, *edge);
+    }
+    for &key in &keys[..edges.len()] {
+        for at in 0..FEW {
+            ranks[at] += u32::from(key < keys[at]);
+        }
+    }
+    for at in 0..edges.len() {
+        edges[ranks[at] as usize] = copy[at];
+    }
+}
+
 /// The next free position, which is then taken.
 #[inline]
 fn take(next: &mut u32) -> usize {
@@ -151,6 +200,7 @@ mod tests {
             let graph = Graph::new(states as usize, edges.iter().copied());
             edges.sort_unstable();
             assert_eq!(Vec::from_iter(graph.all()), edges);
+            assert_eq!(Vec::from_iter(Graph::new(states as usize, edges.iter().copied()).all()), edges);
         }
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod algebra;
 mod antichain;
 mod blocks;
+mod closure;
 pub(crate) mod cycles;
 pub(crate) mod decorated;
 pub(crate) mod distinguish;
@@ -16,9 +17,10 @@ mod moves;
 pub(crate) mod on_demand;
 mod partition;
 pub(crate) mod plain;
-mod reduce;
+pub(crate) mod reduce;
 mod subsets;
 mod suspension;
+mod turns;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -39,9 +41,15 @@ pub struct Tuning {
     pub reduce: Option<bool>,
     /// Whether bitsets give way at once to a search of each product.
     pub one_by_one: bool,
+    /// Whether decision diagrams give way at once to the SAT solver, where that can take over.
+    pub solver: bool,
+    /// Whether a search of whole graphs goes in sweeps from the start, and never breadth first.
+    pub sweeps: bool,
+    /// Whether a simulation or bisimulation is refuted by a formula even where a trace would do.
+    pub no_traces: bool,
     /// Whether a check explores on demand even where whole graphs would be small.
     pub on_demand: bool,
-    /// Replaces each budget of steps by which a check chooses between those two.
+    /// Replaces each budget of steps by which a question chooses between two methods.
     pub budget: Option<usize>,
 }
 
@@ -72,14 +80,14 @@ pub(crate) struct Question<'a, G: Lts> {
 }
 
 impl<'a, G: Copy + Default + Ord> Question<'a, Graph<G>> {
-    /// The same question about graphs with the same states and no guards.
-    fn on(self, graphs: [&'a Graph<()>; 2]) -> Question<'a, Graph<()>> {
+    /// The same question about one product of each side.
+    fn on(self, sides: [&'a reduce::Rooted<1>; 2]) -> Question<'a, Graph<()>> {
         Question {
-            graphs,
-            initial: self.initial,
+            graphs: sides.map(|side| &side.graph),
+            initial: sides.map(|side| side.roots[0]),
             relation: self.relation,
             actions: self.actions,
-            reflexive: self.reflexive,
+            reflexive: false,
             only_hangs: self.only_hangs,
             wanted: self.wanted,
             tuning: self.tuning,
@@ -87,9 +95,14 @@ impl<'a, G: Copy + Default + Ord> Question<'a, Graph<G>> {
         }
     }
 
+    /// The states and edges of both graphs.
+    fn size(&self) -> usize {
+        self.graphs[0].size() + self.graphs[1].size()
+    }
+
     /// What a search may store and still count as linear.
     fn linear_budget(&self) -> usize {
-        self.graphs[0].size() + self.graphs[1].size() + 1000
+        self.size() + 1000
     }
 }
 

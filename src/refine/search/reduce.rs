@@ -4,10 +4,7 @@ use hashbrown::HashMap;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
-use super::algebra::Plain;
-use super::check_size;
 use super::graph::{ABSENT, Edge, Graph, Label, State, TAU};
-use super::moves::Moves;
 use super::partition::Partition;
 use crate::features::bdd::Bdd;
 use crate::refine::Relation;
@@ -31,6 +28,25 @@ pub(crate) fn side_by_side([first, second]: [&Graph<()>; 2], roots: [State; 2]) 
     Rooted { graph, roots: [roots[0], roots[1] + offset] }
 }
 
+/// What one product can reach from `root`, given for each guard whether it `holds`.
+pub(crate) fn product(graph: &Graph<u32>, root: State, holds: &[bool]) -> Rooted<1> {
+    let (mut numbers, mut found, mut edges) = (vec![ABSENT; graph.states()], vec![root], Vec::new());
+    numbers[root as usize] = 0;
+    let mut next = 0;
+    while let Some(&state) = found.get(next) {
+        for edge in graph.edges(state).iter().filter(|edge| holds[edge.guard as usize]) {
+            let number = &mut numbers[edge.target as usize];
+            if *number == ABSENT {
+                *number = found.len() as State;
+                found.push(edge.target);
+            }
+            edges.push((next as State, Edge::plain(edge.label, *number)));
+        }
+        next += 1;
+    }
+    Rooted { graph: Graph::new(found.len(), edges.iter().copied()), roots: [0] }
+}
+
 /// The quotient by a bisimilarity that preserves `relation`: strong for a strong relation, and else branching,
 /// with divergence kept where the relation depends on it.
 pub(crate) fn quotient<const N: usize>(
@@ -40,12 +56,12 @@ pub(crate) fn quotient<const N: usize>(
     limits: &Limits,
 ) -> Result<Rooted<N>> {
     if !relation.is_weak() {
-        let partition = Partition::new(graph, false, None, limits)?;
+        let partition = Partition::by_signatures(graph, false, None, limits)?;
         return Ok(merge(graph, roots, &partition.block_of, partition.len(), Some));
     }
     let is_blind_to_divergence = relation.is_game() || relation == Relation::WeakTrace;
     let acyclic = contract(graph, roots, !is_blind_to_divergence);
-    let partition = Partition::new(&acyclic.graph, true, None, limits)?;
+    let partition = Partition::by_signatures(&acyclic.graph, true, None, limits)?;
     let looping = |label| (label != TAU).then_some(if label == DIVERGENCE { TAU } else { label });
     Ok(merge(&acyclic.graph, acyclic.roots, &partition.block_of, partition.len(), looping))
 }
@@ -100,6 +116,14 @@ pub(crate) fn contract<const N: usize>(
     roots: [State; N],
     marks_cycles: bool,
 ) -> Rooted<N> {
+    let (component_of, components) = tau_components(graph);
+    let looping = |label| if label == TAU { marks_cycles.then_some(DIVERGENCE) } else { Some(label) };
+    merge(graph, roots, &component_of, components, looping)
+}
+
+/// For each state its strongly connected component of `tau` edges, and how many those are. A `tau` edge never
+/// leads to a component with a higher number.
+pub(crate) fn tau_components<G: Copy + Default + Ord>(graph: &Graph<G>) -> (Vec<u32>, usize) {
     let silent = graph.all().filter(|(_, edge)| edge.label == TAU);
     let mut taus = DiGraph::<(), ()>::with_capacity(graph.states(), 0);
     for _ in 0..graph.states() {
@@ -112,27 +136,5 @@ pub(crate) fn contract<const N: usize>(
             component_of[state.index()] = number as u32;
         }
     }
-    let looping = |label| if label == TAU { marks_cycles.then_some(DIVERGENCE) } else { Some(label) };
-    merge(graph, roots, &component_of, components.len(), looping)
-}
-
-/// The graph of weak steps, on which strong bisimilarity is weak bisimilarity.
-pub(crate) fn saturate(graph: &Graph<()>, limits: &Limits) -> Result<Graph<()>> {
-    let mut moves = Moves::new(graph, Relation::WeakBisimulation);
-    let (mut edges, mut answers) = (Vec::new(), Vec::new());
-    for state in 0..graph.states() as State {
-        limits.check()?;
-        let reached = moves.silently(&mut Plain, state)?;
-        let mut labels: Vec<_> =
-            reached.flat_map(|(middle, _)| graph.edges(middle)).map(|edge| edge.label).collect();
-        labels.push(TAU);
-        labels.sort_unstable();
-        labels.dedup();
-        for label in labels {
-            moves.answers(&mut Plain, state, label, &mut answers)?;
-            edges.extend(answers.iter().map(|answer| (state, Edge::plain(label, answer.target))));
-            check_size(limits, graph.states(), edges.len() * 28 + moves.bytes())?;
-        }
-    }
-    Ok(Graph::new(graph.states(), edges.iter().copied()))
+    (component_of, components.len())
 }

@@ -7,6 +7,7 @@
 //! Subsets are interned. The *singleton* that holds just state `t`, in all products, has the number `t`,
 //! so a deterministic graph is followed without any hashing.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
@@ -40,6 +41,8 @@ pub(crate) struct Subsets<'a, A: Algebra, G = Graph<<A as Algebra>::Guard>> {
     graph: &'a G,
     /// Whether steps end with any number of `tau` steps.
     weak: bool,
+    /// By state, unless it is empty: a `tau` step is taken only within one component.
+    component_of: Vec<u32>,
     /// By state.
     singletons: Vec<Member<A>>,
     /// Of the other subsets, one after another.
@@ -55,6 +58,8 @@ pub(crate) struct Subsets<'a, A: Algebra, G = Graph<<A as Algebra>::Guard>> {
     gathered: Vec<A::Set>,
     buffer: Vec<Member<A>>,
     unclosed: VecDeque<State>,
+    /// How many members [`Subsets::included`] may have read.
+    compared: Cell<usize>,
 }
 
 #[inline]
@@ -72,6 +77,7 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
         Self {
             graph,
             weak,
+            component_of: Vec::new(),
             singletons: (0..graph.states() as State).map(|state| (state, A::ALL)).collect(),
             members: Vec::new(),
             spans: vec![Span { start: 0, end: 0, sure: 0, maybe: 0, inhabited: A::NONE }],
@@ -83,16 +89,28 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
             gathered: vec![A::NONE; graph.states()],
             buffer: Vec::new(),
             unclosed: VecDeque::new(),
+            compared: Cell::new(0),
         }
     }
 
-    /// The members of all subsets but the singletons.
-    pub fn stored(&self) -> usize {
-        self.members.len()
+    /// Subsets whose `tau` steps never leave a component.
+    pub fn within_components(graph: &'a G, component_of: Vec<u32>) -> Self {
+        Self { component_of, ..Self::new(graph, true) }
+    }
+
+    #[inline]
+    pub fn is_together(&self, source: State, target: State) -> bool {
+        self.component_of.get(source as usize) == self.component_of.get(target as usize)
+    }
+
+    /// What the subsets have cost so far, in units of about one node of a search.
+    pub fn work(&self) -> usize {
+        self.members.len() / tuning::MEMBERS_STORED_PER_NODE
+            + self.compared.get() / tuning::MEMBERS_COMPARED_PER_NODE
     }
 
     pub fn bytes(&self) -> usize {
-        self.stored() * size_of::<Member<A>>()
+        self.members.len() * size_of::<Member<A>>()
             + self.spans.len() * size_of::<Span<A::Set>>()
             + (self.successors.len() + self.closures.len()) * 16
     }
@@ -115,8 +133,28 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
     }
 
     #[inline]
-    pub fn first_member(&self, subset: Subset) -> Option<State> {
-        if is_singleton(subset) { Some(subset) } else { self.members(subset).first().map(|member| member.0) }
+    pub fn first_members(&self, subset: Subset) -> [Option<State>; 2] {
+        if is_singleton(subset) {
+            return [Some(subset), None];
+        }
+        let mut states = self.members(subset).iter().map(|member| member.0);
+        [states.next(), states.next()]
+    }
+
+    /// Whether a brief look finds a member of `subset` with an edge to `target` that has `label`.
+    #[inline]
+    pub fn has_step(&self, subset: Subset, label: Label, target: State) -> bool {
+        for state in self.first_members(subset) {
+            let Some(state) = state else { break };
+            let (edges, mut is_found) = (self.graph.edges(state), false);
+            for edge in edges.iter().take(tuning::EDGES_QUICKER_TO_SCAN) {
+                is_found |= (edge.label == label) & (edge.target == target);
+            }
+            if is_found {
+                return true;
+            }
+        }
+        false
     }
 
     /// Where `state` can be, in `products`, before any visible step.
@@ -126,7 +164,7 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
     }
 
     /// Where `label` leads from `subset`.
-    pub fn after(&mut self, algebra: &mut A, subset: Subset, label: Label) -> Result<Subset> {
+    fn after(&mut self, algebra: &mut A, subset: Subset, label: Label) -> Result<Subset> {
         let size = self.members(subset).len();
         let is_kept = !A::PLAIN || self.weak || size > tuning::MEMBERS_QUICKER_TO_STEP;
         if is_kept && let Some(&known) = self.successors.get(&(subset, label)) {
@@ -263,9 +301,12 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
         large: Subset,
         mut products: A::Set,
     ) -> Result<A::Set> {
-        if self.span(small).sure & !self.span(large).maybe != 0 {
+        let (few, many) = (self.span(small), self.span(large));
+        self.compared.update(|compared| compared + 1);
+        if few.sure & !many.maybe != 0 || A::PLAIN && few.end - few.start > many.end - many.start {
             return Ok(A::NONE);
         }
+        self.compared.update(|compared| compared + (many.end - many.start));
         let mut rest = self.members(large);
         for &(state, there) in self.members(small) {
             rest = &rest[rest.iter().take_while(|member| member.0 < state).count()..];
@@ -308,7 +349,7 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
             self.expand(state)?;
             for edge in self.graph.silent(state) {
                 let moving = algebra.and(self.gathered[state as usize], algebra.guard(edge.guard))?;
-                if self.gather(algebra, edge.target, moving)? {
+                if self.is_together(state, edge.target) && self.gather(algebra, edge.target, moving)? {
                     self.unclosed.push_back(edge.target);
                 }
             }

@@ -2,10 +2,10 @@
 //! naive twins still know the answer.
 
 use proptest::prelude::*;
-use refam::Limits;
 use refam::features::{Expr, FeatureModel, Product, Scope};
 use refam::model::{Model, ModelBuilder};
 use refam::refine::{Check, Relation, Tuning};
+use refam::{ErrorKind, Limit, Limits, Projection};
 
 use super::check::{assert_replays, expected};
 use super::pair;
@@ -96,6 +96,37 @@ fn a_condition_too_long_for_a_sum_of_products_is_still_exact() {
         for number in (0..1 << BITS).filter(|&number| holds(&constraint, number)) {
             assert_eq!(holds(&when, number), holds(guard, number), "{number:b} under {guard}");
         }
+    }
+}
+
+#[test]
+fn a_failure_over_many_features_stands_though_its_products_cannot_all_be_given() {
+    // Each step needs one of two features. Neighbours exclude each other, so most ways belong to no product.
+    const STEPS: usize = 52;
+    let features =
+        FeatureModel::new(bits(2 * STEPS), (2..2 * STEPS).map(|at| !(bit(at - 2) & bit(at)))).unwrap();
+    let ways = Vec::from_iter((0..2 * STEPS).map(|at| (at / 2, "a", at / 2 + 1, bit(at))));
+    let free = FeatureModel::new(bits(2 * STEPS), [!bit(0)]).unwrap();
+    let check = |features, guard, tuning| {
+        let [own, other] =
+            [&[&ways[..], &[(STEPS, "b", 0, guard)]].concat(), &ways].map(|it| with(features, it));
+        let limits = Limits::default().projection(Projection::Solver);
+        Check::new(&own, &other).relation(Relation::Trace).limits(&limits).tuning(tuning).run().unwrap()
+    };
+    let solver = Tuning { solver: true, ..Tuning::default() };
+    let arrives = (0..2 * STEPS).step_by(2).map(|at| bit(at) | bit(at + 1)).reduce(|a, b| a & b).unwrap();
+    let verdict = check(&free, Expr::True, solver);
+    let product = verdict.counterexamples[0].product.as_ref().unwrap();
+    assert_eq!(
+        verdict.cut_short.as_ref().map(|limit| limit.kind()),
+        Some(ErrorKind::Limit(Limit::DiagramSteps))
+    );
+    assert!(product.satisfies(&verdict.failing_when) && product.satisfies(&arrives));
+    // Just two products take all steps, and neither has all of these.
+    for tuning in [solver, Tuning::default()] {
+        assert!(check(&features, bit(0) & bit(3) & bit(5), tuning).holds);
+        let verdict = check(&features, Expr::True, tuning);
+        assert_eq!((verdict.failing_count, verdict.cut_short.is_some()), (Some(2_u8.into()), false));
     }
 }
 

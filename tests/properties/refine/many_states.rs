@@ -13,7 +13,7 @@ use crate::random::{Edge, guard, model, products, seeded};
 const STATES: usize = 7;
 
 /// A system, and a bisimilar one with two copies of each state in which one step may then go astray.
-fn unfolded(labels: &'static [&'static str]) -> impl Strategy<Value = [Vec<Edge>; 2]> {
+pub fn unfolded(labels: &'static [&'static str]) -> impl Strategy<Value = [Vec<Edge>; 2]> {
     (any::<u64>(), any::<bool>()).prop_map(move |(seed, is_swapped)| {
         let mut random = fastrand::Rng::with_seed(seed);
         let label = |random: &mut fastrand::Rng| labels[random.usize(..labels.len())];

@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod cut_short;
 mod defaults;
+mod games;
 mod many_products;
 mod many_states;
 mod naive;
@@ -49,20 +50,22 @@ fn pair_over(
     })
 }
 
-fn tunings() -> [Tuning; 9] {
+fn tunings() -> [Tuning; 10] {
     let (diagrams, bitsets) = (
         Tuning { bitsets: Some(false), ..Tuning::default() },
         Tuning { bitsets: Some(true), ..Tuning::default() },
     );
     [
         Tuning::default(),
-        Tuning { reduce: Some(true), ..diagrams },
-        Tuning { reduce: Some(false), ..bitsets },
-        Tuning { no_pruning: true, ..diagrams },
+        Tuning { reduce: Some(true), no_traces: true, ..diagrams },
+        Tuning { reduce: Some(false), no_traces: true, ..bitsets },
+        // Diagrams and the solver take turns, and `order` changes from representatives to pairs.
+        Tuning { no_pruning: true, budget: Some(2), ..diagrams },
         Tuning { no_pruning: true, ..bitsets },
-        Tuning { no_joining: true, ..diagrams },
+        Tuning { no_joining: true, sweeps: true, ..diagrams },
         Tuning { no_joining: true, no_pruning: true, ..bitsets },
         Tuning { one_by_one: true, ..bitsets },
+        Tuning { solver: true, ..diagrams },
         // The probes run out of steps, so that all stages of a search on demand are reached.
         Tuning { on_demand: true, budget: Some(30), ..Tuning::default() },
     ]

@@ -116,8 +116,10 @@ fn a_counterexample_takes_no_silent_step_that_its_product_lacks() {
 }
 
 #[test]
-fn ioco_orders_no_products_that_only_the_solver_knows() {
-    let (model, limits) = (model(&[], &Expr::True), Limits::default().projection(Projection::Solver));
+fn ioco_orders_no_nondeterministic_products_that_only_the_solver_knows() {
+    let edges =
+        [(0, "i?", 1), (0, "i?", 2), (1, "x!", 0)].map(|(from, action, to)| (from, action, to, Expr::True));
+    let (model, limits) = (model(&edges, &Expr::True), Limits::default().projection(Projection::Solver));
     let error = Order::new(&model).relation(Relation::Ioco).limits(&limits).run().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit(refam::Limit::Projection));
 }

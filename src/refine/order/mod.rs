@@ -1,16 +1,17 @@
 //! The order among the products of one model, or among some of its configurations.
 
+mod products;
+mod representatives;
+
 use petgraph::algo::{toposort, tred};
 use petgraph::graph::DiGraph;
 use petgraph::visit::{EdgeRef, IntoEdgeReferences};
 
 use super::compare::{self, Reading};
-use super::evidence::unconfirmed;
 use super::pair::WholePair;
-use super::query::Query;
 use super::{Relation, Semantics, Tuning, remarks};
 use crate::features::{Expr, Product, Scope, Set, Space, Wording};
-use crate::model::{ActionId, Model, StateGraph};
+use crate::model::Model;
 use crate::{BigUint, Limit, Limits, Result, Warning};
 
 /// Asks which products of a model are equivalent, and which refine which.
@@ -159,80 +160,6 @@ impl<'a> Order<'a> {
         self.limits.check()
     }
 
-    /// Products that can ever do different actions are in different classes. That often shows
-    /// at once that there are too many, where the search over pairs would take long.
-    fn check_alphabets(&self, graph: &StateGraph, space: &mut Space) -> Result<()> {
-        let scope = space.scope();
-        let (guards, reachable) = (graph.guard_sets(space)?, graph.reachable(space, scope, &self.limits)?);
-        let (mut doing, mut cells) = (vec![Set::FALSE; graph.actions().len()], vec![scope]);
-        for step in graph.transitions().filter(|step| step.action != ActionId::TAU) {
-            let live = space.and(reachable[step.source.index()], guards[step.guard.index()])?;
-            doing[step.action.index()] = space.or(doing[step.action.index()], live)?;
-        }
-        doing.sort_unstable();
-        doing.dedup();
-        for products in doing {
-            for cell in std::mem::take(&mut cells) {
-                for half in [space.and(cell, products)?, space.minus(cell, products)?] {
-                    if !space.is_empty(half)? {
-                        cells.push(half);
-                    }
-                }
-            }
-            self.check_classes(cells.len())?;
-        }
-        Ok(())
-    }
-
-    /// One search over pairs of products. The classes are then read off its result.
-    fn of_products(&self, pair: &mut WholePair, relation: Relation) -> Result<Related> {
-        let mut space =
-            Space::new(self.model.features(), &self.scope, pair.graphs[0].guards(), &self.limits)?;
-        if relation.sees_quiescence() {
-            space.require_exact()?;
-        }
-        if relation.implies(Relation::WeakTrace) {
-            self.check_alphabets(&pair.graphs[0], &mut space)?;
-        }
-        let (guards, mut rest) = (space.guards_twice(pair.graphs[0].guards())?, space.scope());
-        let seconds = space.swapped(rest)?;
-        let pairs = space.and(rest, seconds)?;
-        let failing = pair.failing(&mut space.bdd, &guards, pairs, Query::of(relation))?;
-        let refines = space.minus(pairs, failing)?;
-        if self.relation.is_none() && relation == Relation::WeakFailures {
-            require_no_hang(pair, &mut space, &guards, refines)?;
-        }
-        let is_refined = space.swapped(refines)?;
-        let mut found = Vec::new();
-        while let Some(product) = space.pick(rest)? {
-            self.check_classes(found.len() + 1)?;
-            let (below, above) =
-                (space.paired_with(refines, &product)?, space.paired_with(is_refined, &product)?);
-            let mut class = space.and(below, above)?;
-            if relation.sees_quiescence() {
-                // It is not transitive, so members must also refine, and be refined by, the same other products.
-                for (related, wanted) in [(refines, above), (is_refined, below)] {
-                    let wanted = space.swapped(wanted)?;
-                    let differing = space.bdd.choice(related, !wanted, wanted)?;
-                    let differing = space.without_second(differing)?;
-                    class = space.minus(class, differing)?;
-                }
-            }
-            rest = space.minus(rest, class)?;
-            found.push((product, class, above));
-        }
-        let (mut classes, mut related) = (Vec::new(), Vec::new());
-        for (at, &(_, class, above)) in found.iter().enumerate() {
-            classes.push(describe(&mut space, class)?);
-            for (other, (product, ..)) in found.iter().enumerate() {
-                if at != other && space.contains(above, product)? {
-                    related.push((at, other));
-                }
-            }
-        }
-        Ok((classes, related))
-    }
-
     fn of_configurations(
         &self,
         pair: &mut WholePair,
@@ -250,39 +177,33 @@ impl<'a> Order<'a> {
                 }
             }
         }
-        let alike =
-            |a: usize, b: usize| refines[a] == refines[b] && refines.iter().all(|row| row[a] == row[b]);
-        let firsts: Vec<_> =
-            (0..readings.len()).filter(|&at| !(0..at).any(|earlier| alike(earlier, at))).collect();
-        self.check_classes(firsts.len())?;
+        let (groups, related) = grouped(&refines);
+        self.check_classes(groups.len())?;
         let mut space = Space::new(self.model.features(), &Scope::all(), &self.configurations, &self.limits)?;
-        let (mut classes, mut related) = (Vec::new(), Vec::new());
-        for (at, &first) in firsts.iter().enumerate() {
-            let configurations: Vec<_> = (0..readings.len()).filter(|&other| alike(first, other)).collect();
+        let mut classes = Vec::new();
+        for configurations in groups {
             let products =
                 space.of(&Expr::any(configurations.iter().map(|&at| self.configurations[at].clone())))?;
             classes.push(Class { configurations, ..describe(&mut space, products)? });
-            let above = (0..firsts.len()).filter(|&other| other != at && refines[first][firsts[other]]);
-            related.extend(above.map(|other| (at, other)));
         }
         Ok((classes, related))
     }
 }
 
-/// Fails if, in one of the pairs of products of which the first `refines` the second, the first can
-/// hang where the second cannot.
-fn require_no_hang(pair: &mut WholePair, space: &mut Space, guards: &[Set], refines: Set) -> Result<()> {
-    let pairs = pair.failing(&mut space.bdd, guards, refines, Query::HANGS)?;
-    if pairs != Set::FALSE {
-        space.require_exact()?;
+/// Given which member `refines` which: the groups of those that stand alike towards all, and every pair of
+/// different groups of which the first refines the second.
+fn grouped(refines: &[Vec<bool>]) -> (Vec<Vec<usize>>, Vec<(usize, usize)>) {
+    let alike = |a: usize, b: usize| refines[a] == refines[b] && refines.iter().all(|row| row[a] == row[b]);
+    let mut groups = Vec::<Vec<usize>>::new();
+    for member in 0..refines.len() {
+        match groups.iter_mut().find(|group| alike(group[0], member)) {
+            Some(group) => group.push(member),
+            None => groups.push(vec![member]),
+        }
     }
-    let hanging = space.without_second(pairs)?;
-    let Some(first) = space.pick(hanging)? else { return Ok(()) };
-    let swapped = space.swapped(pairs)?;
-    let partners = space.paired_with(swapped, &first)?;
-    let second = space.pick(partners)?.ok_or_else(unconfirmed)?;
-    let names = ["the model", &format!("the product {second}")];
-    Err(pair.finding([&first, &second], Query::HANGS)?.ok_or_else(unconfirmed)?.hang(names, pair.limits)?)
+    let pairs = (0..groups.len()).flat_map(|a| (0..groups.len()).map(move |b| (a, b)));
+    let related = pairs.filter(|&(a, b)| a != b && refines[groups[a][0]][groups[b][0]]).collect();
+    (groups, related)
 }
 
 fn describe(space: &mut Space, class: Set) -> Result<Class> {
