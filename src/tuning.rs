@@ -115,6 +115,9 @@ pub(crate) const STEPS_FOR_A_SHORTEST_CASE: usize = 200_000;
 /// The cases of which a text shows the shortest. Those that grow from products come in no strict order.
 pub(crate) const CASES_COMPARED: usize = 8;
 
+/// Without a projection, each literal of a case costs a call of the SAT solver. Few texts have room for more.
+pub(crate) const LITERALS_OF_CASES_FROM_THE_SOLVER: usize = 60;
+
 /// How often one text counts the products of cases on clauses, each time for up to a third of a second.
 pub(crate) const COUNTS_OF_CASES: usize = 4;
 
@@ -396,6 +399,10 @@ pub(crate) const PASSES_OF_WHOLE_ROUNDS: usize = if cfg!(test) { 1 } else { 64 }
 /// for each state and edge. Its subsets can be exponential, where a formula is not.
 pub(crate) const NODES_FOR_A_TRACE: usize = 200_000;
 pub(crate) const PASSES_FOR_A_TRACE: usize = 2;
+
+/// A weak simulation that is lost may visit every pair of states. So there the search may store a node for each
+/// pair, up to this many.
+pub(crate) const NODES_FOR_A_TRACE_BEFORE_A_GAME: usize = 1_000_000;
 
 /// A formula is confirmed with a flag for each state, once sets would have one member for this many flags.
 pub(crate) const FLAGS_PER_MEMBER: usize = 512;

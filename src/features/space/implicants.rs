@@ -66,6 +66,11 @@ impl Space<'_> {
             let cube = shortest.map_or_else(|| self.some_prime_implicant(subject, left), Ok)?;
             let covered = self.bdd.cube(cube.iter().copied())?;
             cubes.push(cube);
+            if !self.exact
+                && cubes.iter().map(Vec::len).sum::<usize>() > tuning::LITERALS_OF_CASES_FROM_THE_SOLVER
+            {
+                break;
+            }
             left = self.minus(left, covered)?;
         }
         Ok(())

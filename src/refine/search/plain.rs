@@ -141,7 +141,14 @@ fn missing_trace(question: Question<Graph<()>>) -> Result<Option<Path>> {
         return Ok(None);
     }
     let relation = if question.relation.is_weak() { Relation::WeakTrace } else { Relation::Trace };
-    let budget = tuning::NODES_FOR_A_TRACE + tuning::PASSES_FOR_A_TRACE * question.linear_budget();
+    let pairs = question.graphs[0].states().saturating_mul(question.graphs[1].states());
+    let nodes = match question.relation {
+        Relation::WeakSimulation => {
+            pairs.clamp(tuning::NODES_FOR_A_TRACE, tuning::NODES_FOR_A_TRACE_BEFORE_A_GAME)
+        }
+        _ => tuning::NODES_FOR_A_TRACE,
+    };
+    let budget = nodes + tuning::PASSES_FOR_A_TRACE * question.linear_budget();
     match shortest_failure(Question { relation, ..question }, budget) {
         Err(limit) if ends_search(&limit) => Ok(None),
         attempt => Ok(attempt?.flatten()),
