@@ -55,8 +55,9 @@ impl Space<'_> {
     /// solver. Over many features it fails early if it would be far too long to read.
     pub fn main_condition(&mut self, set: Set) -> Result<Expr> {
         let features = self.bdd.support(set).len();
-        let most =
-            if features > tuning::FEW_FEATURES { tuning::NAMES_PER_FEATURE * features } else { usize::MAX };
+        // The condition of listed products may spell each of them out, and a text lists them in its place.
+        let is_bounded = features > tuning::FEW_FEATURES && self.listed.is_none();
+        let most = if is_bounded { tuning::NAMES_PER_FEATURE * features } else { usize::MAX };
         let among =
             if self.exact || features > tuning::FEW_FEATURES { self.valid } else { self.valid_around(set)? };
         self.condition_within(set, among, most)

@@ -150,12 +150,12 @@ fn sort_by_label<G: Copy + Default>(edges: &mut [Edge<G>]) {
         (keys[at], copy[at]) = ((edge.label as usize * FEW + at) as i32, *edge);
     }
     for &key in &keys[..edges.len()] {
-        for at in 0..FEW {
-            ranks[at] += u32::from(key < keys[at]);
+        for (rank, &own) in ranks.iter_mut().zip(&keys) {
+            *rank += u32::from(key < own);
         }
     }
-    for at in 0..edges.len() {
-        edges[ranks[at] as usize] = copy[at];
+    for (&rank, &edge) in ranks.iter().zip(&copy[..edges.len()]) {
+        edges[rank as usize] = edge;
     }
 }
 
