@@ -71,7 +71,9 @@ pub fn run(bench: &Bench) {
         let arguments = format!("{shape} {} {features}", corpus(&format!("feature-models/dimacs/{file}")));
         let [bug, plain] = pair(bench, &format!("{shape}-{name}-{features}.fam"), &arguments, "bug");
         let relation = if shape == "menu" { "weak-failures" } else { "failures" };
-        let measure = bench.refam(&["check", &bug, &plain, "--relation", relation], 1);
+        // Here the feature model rules out all three bugs, so the check holds.
+        let is_harmless = (name, features) == (ECOS.0, 1000);
+        let measure = bench.refam(&["check", &bug, &plain, "--relation", relation], i32::from(!is_harmless));
         bench.row(
             &format!("`{relation}` of `{shape}` with {features} features of {name}, bug against plain"),
             measure,
