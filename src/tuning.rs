@@ -260,13 +260,13 @@ pub(crate) const STEPS_OF_A_JOINT_LABEL: usize = 8;
 /// The first table of nodes costs next to nothing to set up. Each later one is so much larger that the attempts
 /// before it hardly count.
 pub(crate) const FEWEST_NODES_OF_STATE_SETS: usize = 1 << 14;
-pub(crate) const GROWTH_OF_NODE_TABLES: usize = 32;
+pub(crate) const GROWTH_OF_NODE_TABLES: usize = 128;
 
 /// A node with its share of the tables, which double as they grow, and of the cache.
 pub(crate) const ADDRESS_SPACE_OF_A_NODE: u64 = 64;
 
-/// Collecting garbage empties the cache, so it waits for this many new nodes, which are about 50 MB.
-pub(crate) const NODES_BEFORE_A_COLLECTION: usize = 2_000_000;
+/// Collecting garbage empties the cache, so it waits for this many new nodes, which are about 40 MB.
+pub(crate) const NODES_BEFORE_A_COLLECTION: usize = 1_500_000;
 
 /// The results that one fixpoint remembers.
 pub(crate) const REMEMBERED_SETS: usize = 1_000_000;
@@ -282,9 +282,19 @@ pub(crate) const NODES_OF_A_BATCH: usize = 500;
 pub(crate) const FEWEST_VALUES_OF_A_WIDE_RANGE: usize = 64;
 pub(crate) const GROWTH_OF_RANGES: usize = 16;
 
-/// The order of variables ignores groups of more items, starts from so many greedy orders, and then reads about
-/// this many items while it improves the best, which takes some 20 ms.
+/// The order of variables keeps groups of items together: above all the tight ones, and not those that are larger
+/// than a telling one.
+pub(crate) const ITEMS_OF_A_TIGHT_EDGE: usize = 8;
 pub(crate) const ITEMS_OF_A_TELLING_EDGE: usize = 32;
+
+/// The items that most others depend on come last in the order if they have at most this many bits, and else first.
+pub(crate) const BITS_OF_HUBS_AT_THE_LEAVES: usize = 2;
+
+/// Slots of this many bits alternate their bits with those that they are compared with.
+pub(crate) const BITS_OF_A_WIDE_SLOT: usize = 6;
+
+/// It starts from so many greedy orders, and then reads about this many items while it improves the best, which
+/// takes some 20 ms.
 pub(crate) const GREEDY_ORDERS: usize = 6;
 pub(crate) const WORK_ON_AN_ORDER: usize = 4_000_000;
 
@@ -295,8 +305,8 @@ pub(crate) const STEPS_FOR_A_SCOPE: u64 = 500_000;
 pub(crate) const STEPS_FOR_A_SHORTEST_PATH: u64 = 5_000_000;
 pub(crate) const STEPS_FOR_A_NEAREST_DEADLOCK: u64 = 500_000;
 
-/// After this many steps, the deadlocks of further products get no trace.
-pub(crate) const STEPS_FOR_TRACES_TO_DEADLOCKS: u64 = 3_000_000;
+/// After this many steps, further deadlocks get no trace.
+pub(crate) const STEPS_FOR_TRACES_TO_DEADLOCKS: u64 = 10_000_000;
 
 /// Of more deadlocks than can be listed, sets of states give this many.
 pub(crate) const EXAMPLES_OF_MANY_DEADLOCKS: usize = 10;

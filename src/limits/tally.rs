@@ -34,6 +34,8 @@ pub struct Statistics {
     pub engine: Engine,
     /// The states of the largest model that was explored, or about as many as the largest search stored.
     pub states: Option<BigUint>,
+    /// The work of that engine, by which refam chooses. It is the same on every machine.
+    pub steps: u64,
     /// The time of each phase, in the order in which they first ended. One may be part of a later one.
     pub phases: Vec<(&'static str, Duration)>,
 }
@@ -85,7 +87,7 @@ impl Limits {
     /// How the work under these limits and their clones was done so far.
     pub fn statistics(&self) -> Statistics {
         let engine = if self.tally.uses_diagrams.load(Relaxed) { Engine::Diagrams } else { Engine::Search };
-        Statistics { engine, ..self.notes().clone() }
+        Statistics { engine, steps: self.steps(), ..self.notes().clone() }
     }
 
     pub(crate) fn keeps_statistics(&self) -> bool {
@@ -114,7 +116,8 @@ impl Limits {
     /// their budget.
     pub(crate) fn adopt(&self, attempt: &Self) {
         attempt.set_budget(u64::MAX);
-        let Statistics { engine, states, phases } = attempt.statistics();
+        let Statistics { engine, states, steps, phases } = attempt.statistics();
+        self.tally.steps.fetch_add(steps, Relaxed);
         self.tally.uses_diagrams.fetch_or(engine == Engine::Diagrams, Relaxed);
         states.into_iter().for_each(|states| self.note_states(states));
         phases.into_iter().for_each(|(name, time)| self.note_phase(name, time));
@@ -169,6 +172,7 @@ impl fmt::Display for Statistics {
         if let Some(states) = &self.states {
             writeln!(f, "states: {}", grouped(states))?;
         }
+        writeln!(f, "steps: {}", grouped(self.steps))?;
         self.phases.iter().try_for_each(|(name, time)| writeln!(f, "{name}: {:.3} s", time.as_secs_f64()))
     }
 }
@@ -178,6 +182,7 @@ impl Serialize for Statistics {
         let phases =
             self.phases.iter().map(|(name, time)| json!({"name": name, "seconds": time.as_secs_f64()}));
         let (state_count, phases) = (count_json(self.states.as_ref()), Vec::from_iter(phases));
-        json!({"engine": self.engine, "state_count": state_count, "phases": phases}).serialize(serializer)
+        json!({"engine": self.engine, "state_count": state_count, "steps": self.steps, "phases": phases})
+            .serialize(serializer)
     }
 }

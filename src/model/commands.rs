@@ -75,6 +75,13 @@ pub(crate) struct Command {
     pub component: Option<usize>,
 }
 
+impl Slot {
+    /// How many bits tell its values apart.
+    pub fn bits(&self) -> usize {
+        self.values.len().next_power_of_two().trailing_zeros() as usize
+    }
+}
+
 impl Command {
     /// A command that changes nothing.
     pub fn when(condition: Term) -> Self {

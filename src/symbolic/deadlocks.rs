@@ -67,7 +67,7 @@ struct Describer<'a, 'm> {
     explorer: Explorer<'m>,
     /// One search serves all the deadlocks that name the same product.
     finders: HashMap<Expr, PathFinder<'a>>,
-    /// No search for a further product starts after this step.
+    /// No search goes on after this step.
     last_step: u64,
 }
 
@@ -104,9 +104,6 @@ impl Describer<'_, '_> {
     ) -> Result<Option<(Vec<Action>, Option<Location>)>> {
         let (system, key) = (self.system, product.condition());
         if !self.finders.contains_key(&key) {
-            if system.limits().steps() > self.last_step {
-                return Ok(None);
-            }
             let start = system.initial.and(&system.encoding.of_product(product)?)?;
             self.finders.insert(
                 key.clone(),
@@ -114,7 +111,11 @@ impl Describer<'_, '_> {
             );
         }
         let goal = system.encoding.fixing(point, &system.variables)?;
-        let path = self.finders.get_mut(&key).ok_or_else(lost)?.path_to(&goal)?.ok_or_else(lost)?;
+        let finder = self.finders.get_mut(&key).ok_or_else(lost)?;
+        if !finder.search_for(&goal, self.last_step)? {
+            return Ok(None);
+        }
+        let path = finder.path_to(&goal)?.ok_or_else(lost)?;
         let replay = system.replay(&path, product)?;
         let graph = replay.explorer.graph();
         let trace = replay.steps.iter().map(|step| graph.action(step.action).clone()).collect();

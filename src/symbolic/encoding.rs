@@ -8,10 +8,10 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::diagrams::{Diagrams, Level, States};
+use super::items::{Item, Items};
 use super::order::Hypergraph;
-use crate::features::{Expr, FeatureModel, Product, Set, Space};
-use crate::model::commands::{Command, Commands};
-use crate::model::compose::Term;
+use crate::features::{Expr, Product, Set, Space};
+use crate::model::commands::Commands;
 use crate::{Limit, Limits, Result, tuning};
 
 /// When a slot has the value that a variable speaks of.
@@ -55,102 +55,6 @@ pub(crate) struct Encoding {
     products: Set,
 }
 
-/// What is ordered as one: a feature, or the slots of one name, whose bits alternate.
-enum Item {
-    Feature(Arc<str>),
-    /// Each by its model and its position.
-    Slots(Vec<(usize, usize)>),
-}
-
-/// Numbers the items, and says which depend on each other.
-#[derive(Default)]
-struct Items {
-    list: Vec<Item>,
-    bits: Vec<usize>,
-    /// By model and slot.
-    of_slots: Vec<Vec<usize>>,
-    of_features: HashMap<Arc<str>, usize>,
-}
-
-fn bits_for(values: usize) -> usize {
-    values.next_power_of_two().trailing_zeros() as usize
-}
-
-impl Items {
-    fn new(models: &[Commands], features: Vec<Arc<str>>) -> Self {
-        let (mut items, mut by_name) = (Self::default(), HashMap::new());
-        for (model, commands) in models.iter().enumerate() {
-            items.of_slots.push(Vec::new());
-            for (position, slot) in commands.slots.iter().enumerate() {
-                let item =
-                    *by_name.entry(&slot.name).or_insert_with(|| items.add(Item::Slots(Vec::new()), 0));
-                if let Item::Slots(slots) = &mut items.list[item] {
-                    slots.push((model, position));
-                }
-                items.bits[item] = items.bits[item].max(bits_for(slot.values.len()));
-                items.of_slots[model].push(item);
-            }
-        }
-        for name in features {
-            let item = items.add(Item::Feature(name.clone()), 1);
-            items.of_features.insert(name, item);
-        }
-        items
-    }
-
-    fn add(&mut self, item: Item, bits: usize) -> usize {
-        self.list.push(item);
-        self.bits.push(bits);
-        self.list.len() - 1
-    }
-
-    fn in_guard(&self, guard: &Expr) -> impl Iterator<Item = usize> {
-        guard.features().filter_map(|name| self.of_features.get(name).copied())
-    }
-
-    fn in_term(&self, model: usize, term: &Term) -> impl Iterator<Item = usize> {
-        let slots = term.variables().into_iter().map(move |slot| self.of_slots[model][slot]);
-        slots.chain(term.guards().flat_map(|guard| self.in_guard(guard)))
-    }
-
-    fn in_command(&self, model: usize, command: &Command) -> Vec<usize> {
-        let read = command.terms().flat_map(|term| self.in_term(model, term));
-        let written = command.writes().map(|slot| self.of_slots[model][slot]);
-        read.chain(written).chain(self.in_guard(&command.guard)).collect()
-    }
-
-    /// The items of each assignment, command and event; of each action that two models share; and of each clause.
-    fn edges(&self, models: &[Commands], features: &FeatureModel) -> Vec<Vec<usize>> {
-        let (mut edges, mut written_by_action) = (Vec::new(), HashMap::<_, [Vec<usize>; 2]>::new());
-        for (model, commands) in models.iter().enumerate() {
-            for event in &commands.events {
-                let mut of_event = Vec::new();
-                for command in event.commands() {
-                    for (slot, value) in command.assignments.iter().flatten() {
-                        edges.push(self.in_term(model, value).chain([self.of_slots[model][*slot]]).collect());
-                    }
-                    edges.push(self.in_command(model, command));
-                    of_event.extend(&edges[edges.len() - 1]);
-                }
-                edges.push(of_event);
-                let written =
-                    event.commands().flat_map(Command::writes).map(|slot| self.of_slots[model][slot]);
-                written_by_action.entry(&event.action).or_default()[model].extend(written);
-            }
-        }
-        let shared =
-            written_by_action.into_values().filter(|sides| sides.iter().all(|side| !side.is_empty()));
-        edges.extend(shared.map(|sides| sides.concat()));
-        for clause in &features.cnf().clauses {
-            let named = clause
-                .iter()
-                .map(|literal| self.of_features.get(&features.features().get(literal.vidx())?.name).copied());
-            edges.extend(named.collect::<Option<Vec<_>>>());
-        }
-        edges
-    }
-}
-
 impl Encoding {
     /// Variables for the commands of one or two `models`, and for all features that `space` names.
     pub(super) fn new(
@@ -161,7 +65,8 @@ impl Encoding {
         limits: &Limits,
     ) -> Result<Self> {
         let items = Items::new(models, space.feature_names());
-        let order = Hypergraph::new(items.bits.clone(), items.edges(models, space.feature_model())).order();
+        let order = Hypergraph::new(items.bits.clone(), items.edges(models, space.feature_model()))
+            .order(&items.first_to_change(models));
 
         let mut slot_levels =
             Vec::from_iter(models.iter().map(|it| SlotLevels(vec![Vec::new(); it.slots.len()])));
@@ -175,8 +80,7 @@ impl Encoding {
                 }
                 Item::Slots(slots) => {
                     for bit in (0..items.bits[item]).rev() {
-                        for &(model, slot) in
-                            slots.iter().filter(|it| bit < bits_for(models[it.0].slots[it.1].values.len()))
+                        for &(model, slot) in slots.iter().filter(|it| bit < models[it.0].slots[it.1].bits())
                         {
                             slot_levels[model].0[slot].push(group_starts.len() as Level);
                             group_starts.extend([start; 3]);

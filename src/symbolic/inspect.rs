@@ -38,7 +38,11 @@ impl Model {
                 let inspector = Inspector::new(self, Lines::Outline(outline.clone()), space, limits);
                 let found = system.inspect(inspector, scope)?;
                 let has_sizes = found.reachable_states.is_some() && found.reachable_transitions.is_some();
-                Ok((found, has_sizes || system.count(&system.reachable)? > limits.max_states.into()))
+                let has_trace = found.deadlocks.first().is_none_or(|deadlock| deadlock.trace.is_some());
+                Ok((
+                    found,
+                    has_sizes && has_trace || system.count(&system.reachable)? > limits.max_states.into(),
+                ))
             })
         };
         Ok(choose_engine(limits, job, |&(_, is_complete)| is_complete)?.0)

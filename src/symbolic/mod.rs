@@ -11,6 +11,7 @@ mod engine;
 mod events;
 mod groups;
 mod inspect;
+mod items;
 mod order;
 mod path;
 mod relation;

@@ -1,12 +1,14 @@
 //! An order of slots and features that keeps the diagrams small.
 //!
 //! A diagram is narrow at a level if little is known above it that matters below it. So the cost of an order is
-//! taken from its *vertex separation*: at each cut, the bits on one side that share an edge with the other. An
-//! item that all others depend on then counts once, and not once for each edge.
+//! taken from its *vertex separation*: at each cut, the bits above it that share an edge with something below. An
+//! item that all others depend on then counts once if it comes first. If it comes last, the diagram must remember
+//! which of its values are still possible, which takes a bit for each value.
 //!
 //! Several orders are made greedily and by FORCE (Aloul, Markov and Sakallah, 2003), and the best is improved by
 //! moving single items.
 
+use crate::distinct::once_each;
 use crate::features::bdd::force_order;
 use crate::tuning;
 
@@ -37,17 +39,36 @@ impl Hypergraph {
         Self { bits, edges, incident }
     }
 
-    /// The items that have bits, from the root to the leaves.
-    pub fn order(&self) -> Vec<usize> {
+    /// The items that have bits, from the root to the leaves. Some are the `first_to_change` in a run.
+    pub fn order(&self, first_to_change: &[usize]) -> Vec<usize> {
+        let hubs = self.hubs();
+        if !hubs.is_empty() {
+            // Hubs pull all other items together, and so hide how those are best ordered.
+            let mut bits = self.bits.clone();
+            let hub_bits = hubs.iter().map(|&hub| std::mem::take(&mut bits[hub])).sum::<usize>();
+            let others = Self::new(bits, self.edges.clone()).order(first_to_change);
+            // Above the others, they make all events start at the root, which leaves saturation no gain.
+            return if hub_bits <= tuning::BITS_OF_HUBS_AT_THE_LEAVES {
+                [others, hubs]
+            } else {
+                [hubs, others]
+            }
+            .concat();
+        }
+        let mut random = fastrand::Rng::with_seed(0);
+        let first = self.first_order(&mut random);
+        let size = first.len() + self.edges.iter().map(Vec::len).sum::<usize>();
+        let trials = (tuning::WORK_ON_AN_ORDER / size.max(1)).min(first.len() * self.edges.len());
+        self.oriented(self.improved(first, trials, &mut random), first_to_change)
+    }
+
+    /// The cheapest of several orders that are quickly made.
+    fn first_order(&self, random: &mut fastrand::Rng) -> Vec<usize> {
         let items = Vec::from_iter((0..self.bits.len()).filter(|&item| self.bits[item] > 0));
         if self.edges.is_empty() {
             return items;
         }
-        let size = items.len() + self.edges.iter().map(Vec::len).sum::<usize>();
-        let trials = (tuning::WORK_ON_AN_ORDER / size).min(items.len().pow(2) * 4);
-        let mut random = fastrand::Rng::with_seed(0);
-        let mut candidates = vec![items.clone()];
-        let mut start = items[0];
+        let (mut candidates, mut start) = (vec![items.clone()], items[0]);
         for round in 0..tuning::GREEDY_ORDERS.min(items.len()) {
             let order = self.grown_from(start, &items);
             // The last item of an order is likely to be at an end of the graph.
@@ -55,9 +76,20 @@ impl Hypergraph {
             candidates.push(order);
         }
         let forced = candidates.iter().map(|order| force_order(order.clone(), self.bits.len(), &self.edges));
-        let candidates = [Vec::from_iter(forced), candidates].concat();
-        let best = candidates.into_iter().min_by_key(|order| self.cost(order)).unwrap_or(items);
-        self.oriented(self.improved(best, trials, &mut random))
+        candidates.extend(Vec::from_iter(forced));
+        candidates.extend(candidates.clone().into_iter().map(|order| order.into_iter().rev().collect()));
+
+        candidates.into_iter().min_by_key(|order| self.cost(order)).unwrap_or(items)
+    }
+
+    /// The items that share an edge with a third of all, and with more than twice as many as is usual.
+    fn hubs(&self) -> Vec<usize> {
+        let neighbours = |item| once_each(self.tight_edges(item).flat_map(|edge| &self.edges[edge])).count();
+        let degrees = Vec::from_iter((0..self.bits.len()).map(neighbours));
+        let mut sorted = Vec::from_iter(degrees.iter().copied().filter(|&degree| degree > 0));
+        sorted.sort_unstable();
+        let usual = sorted.get(sorted.len() / 2).map_or(0, |median| (2 * median).max(sorted.len() / 3));
+        (0..self.bits.len()).filter(|&item| degrees[item] > usual).collect()
     }
 
     /// Starts with one item, and always adds the one that is most firmly tied to those before it.
@@ -80,7 +112,7 @@ impl Hypergraph {
         order
     }
 
-    /// Moves random items beside a neighbour, as long as that costs nothing.
+    /// Moves random items beside a neighbour, where that lowers the cost.
     fn improved(&self, mut order: Vec<usize>, trials: usize, random: &mut fastrand::Rng) -> Vec<usize> {
         let mut least = self.cost(&order);
         for _ in 0..trials {
@@ -91,7 +123,7 @@ impl Hypergraph {
             order.remove(from);
             order.insert(to, item);
             match self.cost(&order) {
-                cost if cost <= least => least = cost,
+                cost if cost < least => least = cost,
                 _ => {
                     order.remove(to);
                     order.insert(from, item);
@@ -99,6 +131,14 @@ impl Hypergraph {
             }
         }
         order
+    }
+
+    /// The edges of `item` that have few items. A step that reads or resets many rarely ties their values together.
+    fn tight_edges(&self, item: usize) -> impl Iterator<Item = usize> {
+        self.incident[item]
+            .iter()
+            .copied()
+            .filter(|&edge| self.edges[edge].len() <= tuning::ITEMS_OF_A_TIGHT_EDGE)
     }
 
     /// The first and the last position of each edge.
@@ -119,34 +159,34 @@ impl Hypergraph {
         // How the bits change at each cut that are above it with a neighbour below, and the other way round.
         let (mut above, mut below) = (vec![0_i64; order.len()], vec![0_i64; order.len()]);
         for (position, &item) in order.iter().enumerate() {
-            let widen = |(first, last): (usize, usize), &edge: &usize| {
+            let widen = |(first, last): (usize, usize), edge: usize| {
                 (first.min(spans[edge].0), last.max(spans[edge].1))
             };
-            let (first, last) = self.incident[item].iter().fold((position, position), widen);
+            let (first, last) = self.tight_edges(item).fold((position, position), widen);
             let bits = self.bits[item] as i64;
             above[position] += bits;
             above[last] -= bits;
             below[first] += bits;
             below[position] -= bits;
         }
-        let (mut widths, mut cost) = ((0, 0), 0);
+        let (mut widths, mut cost) = ((0_i64, 0_i64), 0);
         for changes in above.into_iter().zip(below) {
             widths = (widths.0 + changes.0, widths.1 + changes.1);
-            cost += widths.0.min(widths.1).pow(2) as u64;
+            cost += widths.0.min(1 << widths.1.min(30)).pow(2) as u64;
         }
         let lengths =
             self.edges.iter().zip(spans).map(|(edge, (first, last))| 4 * (last - first) / (edge.len() - 1));
         2 * cost + lengths.sum::<usize>() as u64
     }
 
-    /// The order or its reverse. Saturation is quick if events start far from the root (Ciardo, Lüttgen and Yu, 2007).
-    fn oriented(&self, mut order: Vec<usize>) -> Vec<usize> {
-        let spans = self.spans(&order);
-        let above = spans.iter().map(|&(first, _)| first).sum::<usize>();
-        let below = spans.iter().map(|&(_, last)| order.len() - 1 - last).sum::<usize>();
-        if below > above {
-            order.reverse();
-        }
-        order
+    /// The order, or its reverse if that costs about the same and has the items nearer the leaves that are the
+    /// `first_to_change`. Saturation works from the leaves up, and is quickest if the model's activity does too.
+    fn oriented(&self, order: Vec<usize>, first_to_change: &[usize]) -> Vec<usize> {
+        let reversed = Vec::from_iter(order.iter().rev().copied());
+        let depth = |order: &[usize]| {
+            (0..order.len()).filter(|&at| first_to_change.binary_search(&order[at]).is_ok()).sum::<usize>()
+        };
+        let is_better = self.cost(&reversed) <= self.cost(&order) * 5 / 4 && depth(&reversed) > depth(&order);
+        if is_better { reversed } else { order }
     }
 }

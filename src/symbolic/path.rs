@@ -2,7 +2,7 @@
 //!
 //! A search forwards keeps a list of growing sets, in which each state is one step from a state of an earlier
 //! set. A path is then read off backwards. Breadth first, the sets are distances and the path is a shortest one.
-//! But those sets can be huge where many components are independent. So beyond a budget, the search goes on by
+//! But those sets can be huge where many components are independent. So beyond a budget, the search starts again by
 //! chaining: one relation at a time, each on all that the others have found.
 
 use super::diagrams::States;
@@ -91,12 +91,21 @@ impl<'a> PathFinder<'a> {
         })
     }
 
+    /// Searches on until it has one of `goals`, or has no new states, or the work is beyond its `last_step`. Says
+    /// whether it has a goal.
+    pub fn search_for(&mut self, goals: &States, last_step: u64) -> Result<bool> {
+        while !self.reached().meets(goals)? {
+            if self.encoding.diagrams.limits().steps() > last_step || !self.grow()? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// A path to one of `goals`, if there is one.
     pub fn path_to(&mut self, goals: &States) -> Result<Option<Path>> {
-        while !self.reached().meets(goals)? {
-            if !self.grow()? {
-                return Ok(None);
-            }
+        if !self.search_for(goals, u64::MAX)? {
+            return Ok(None);
         }
         // The sets grow, so the first that has a goal is found by bisection.
         let (mut low, mut high) = (0, self.sets.len() - 1);
@@ -112,7 +121,7 @@ impl<'a> PathFinder<'a> {
         &self.sets[self.sets.len() - 1].0
     }
 
-    /// Adds sets, and says whether they have new states.
+    /// Adds sets, and says whether there may be more.
     fn grow(&mut self) -> Result<bool> {
         let (limits, known) = (self.encoding.diagrams.limits(), self.sets.len());
         if self.budget > 0 {
@@ -120,6 +129,11 @@ impl<'a> PathFinder<'a> {
             self.add(&self.relations.image(self.reached(), Direction::Forwards)?, None)?;
             self.budget = self.budget.saturating_sub(limits.steps() - first_step);
         } else {
+            if self.sets[known - 1].1.is_none() && known > 1 {
+                // Chaining would carry the large diagram of the last distance along.
+                self.sets.truncate(1);
+                return Ok(true);
+            }
             for (position, (_, relation)) in self.relations.iter().enumerate() {
                 self.add(&relation.image(self.reached(), Direction::Forwards)?, Some(position))?;
             }

@@ -114,6 +114,10 @@ impl Relations {
             let top = encoding.top_group(&relation.steps).min(encoding.top_group(&relation.before));
             groups.entry(top).or_default().push((number, relation));
         }
+        // Small steps go first, so that the costly ones start from more states.
+        for relations in groups.values_mut().filter(|relations| relations.len() > 1) {
+            relations.sort_by_cached_key(|(_, relation)| relation.written_bits());
+        }
         Self { groups: groups.into_iter().collect() }
     }
 
@@ -221,7 +225,11 @@ impl<'a> Pass<'a> {
                 let saturated_below = self.saturate(&reached, within, first + 1)?;
                 reached = saturated_below.clone();
                 for (_, relation) in relations {
-                    reached = reached.or(&relation.image(&reached, self.direction)?.and(within)?)?;
+                    let mut new = reached.clone();
+                    while !new.is_empty() {
+                        new = relation.image(&new, self.direction)?.and(within)?.minus(&reached)?;
+                        reached = reached.or(&new)?;
+                    }
                 }
                 if reached == saturated_below {
                     break reached;

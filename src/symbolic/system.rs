@@ -9,7 +9,7 @@ use super::path::{Path, PathFinder, Point, lost};
 use super::relation::{Direction, Relations};
 use super::terms::{Changes, Evaluator, Slots};
 use crate::features::{Product, Scope, Set, Space};
-use crate::model::commands::{Commands, Event};
+use crate::model::commands::{Commands, Event, Slot};
 use crate::model::compose::Term;
 use crate::model::{Model, Replay};
 use crate::{BigUint, Error, ErrorKind, Limit, Limits, Result, tuning};
@@ -213,12 +213,12 @@ impl<'m> System<'m> {
 
     /// How many variables a state has.
     pub(super) fn bits(&self) -> usize {
-        (0..self.slots.len()).map(|slot| self.slots.levels.of(slot, Time::Before).len()).sum()
+        self.commands.slots.iter().map(Slot::bits).sum()
     }
 
     /// The value of each of the model's slots in `point`.
     pub fn values(&self, point: &Point) -> Vec<i64> {
-        let value = |(at, slot): (usize, &crate::model::commands::Slot)| {
+        let value = |(at, slot): (usize, &Slot)| {
             let bits =
                 self.slots.levels.of(at, Time::Before).map(|level| usize::from(point.0[level as usize]));
             slot.values[bits.fold(0, |code, bit| 2 * code + bit).min(slot.values.len() - 1)]
