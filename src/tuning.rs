@@ -244,7 +244,7 @@ pub(crate) const TURNS_BEFORE_SWEEPS: usize = 4;
 // Sets of states
 
 /// A search takes this many steps alone, which is some 30 ms. Most models that people write need no more.
-pub(crate) const HEAD_START_OF_A_SEARCH: u64 = 200_000;
+pub(crate) const HEAD_START_OF_A_SEARCH: u64 = 100_000;
 
 /// Against a search, so many first steps of the diagrams count as the given fraction of a step.
 pub(crate) const DISCOUNTED_DIAGRAM_STEPS: u64 = 6_000_000;
@@ -261,6 +261,9 @@ pub(crate) const STEPS_OF_A_JOINT_LABEL: usize = 8;
 /// before it hardly count.
 pub(crate) const FEWEST_NODES_OF_STATE_SETS: usize = 1 << 14;
 pub(crate) const GROWTH_OF_NODE_TABLES: usize = 128;
+
+/// Models whose states have more bits than this would soon fill the first table, and start with the second.
+pub(crate) const BITS_FOR_THE_FIRST_TABLE: usize = 24;
 
 /// A node with its share of the tables, which double as they grow, and of the cache.
 pub(crate) const ADDRESS_SPACE_OF_A_NODE: u64 = 64;
@@ -303,7 +306,7 @@ pub(crate) const STEPS_FOR_A_SCOPE: u64 = 500_000;
 
 /// What is spent on a shortest path before any path will do: for evidence, and for an example of a deadlock.
 pub(crate) const STEPS_FOR_A_SHORTEST_PATH: u64 = 5_000_000;
-pub(crate) const STEPS_FOR_A_NEAREST_DEADLOCK: u64 = 500_000;
+pub(crate) const STEPS_FOR_A_NEAREST_DEADLOCK: u64 = 100_000;
 
 /// After this many steps, further deadlocks get no trace.
 pub(crate) const STEPS_FOR_TRACES_TO_DEADLOCKS: u64 = 10_000_000;

@@ -95,6 +95,11 @@ impl Size {
             let commands =
                 models.iter().map(|(model, scope)| model.commands(self.near_values, scope, limits));
             let commands = commands.collect::<Result<Vec<_>>>()?;
+            let bits = commands.iter().flat_map(|it| &it.slots).map(Slot::bits).sum::<usize>();
+            if bits > tuning::BITS_FOR_THE_FIRST_TABLE {
+                let second = tuning::FEWEST_NODES_OF_STATE_SETS * tuning::GROWTH_OF_NODE_TABLES;
+                self.nodes = self.nodes.max(second).min(limits.max_state_nodes);
+            }
             let encoding = Arc::new(Encoding::new(&commands, space, products, self.nodes, limits)?);
             let mut systems = Vec::new();
             for (side, commands) in commands.into_iter().enumerate() {

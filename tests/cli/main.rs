@@ -18,6 +18,7 @@ mod diagram_text;
 mod dialects;
 mod docs;
 #[cfg(unix)]
+mod engines;
 mod evidence;
 mod features;
 mod formats;
