@@ -29,7 +29,7 @@ pub fn run(bench: &Bench) {
     }
     for (shape, only, failing) in [("ecus 50", ECUS, "Diag & E1"), ("lift 20", LIFT, "Park")] {
         let faulty = check(bench, &format!("{shape} bug"), shape, only);
-        assert!(faulty.status == 3 || faulty.json()["failing_when"] == failing);
+        assert!(faulty.json()["complete"] != true || faulty.json()["failing_when"] == failing);
         bench.row(&format!("`check` of `{shape} bug`"), shown(&faulty), "5 s");
     }
     bench.row(

@@ -118,7 +118,7 @@ impl Replay {
                 }),
                 Outcome::Departs(departure) => {
                     (verdict.when, verdict.product_count) = (Some(Expr::False), Some(BigUint::ZERO));
-                    (verdict.departure, common) = (Some(departure), Set::FALSE);
+                    (verdict.departure, common) = (Some(*departure), Set::FALSE);
                     Ok(())
                 }
                 Outcome::Open(reason) => Err(reason),

@@ -12,7 +12,7 @@ use crate::{Error, Inconclusive, Result, Setting, Warning};
 pub(super) enum Outcome {
     /// These products allow the whole log.
     Fits(Set),
-    Departs(Departure),
+    Departs(Box<Departure>),
     /// There is no verdict, for this reason.
     Open(Error),
 }
@@ -57,7 +57,7 @@ impl<'p, 'm, 'v> Pass<'p, 'm, 'v> {
         let Self { follower, recording, mut verdict, node, departure, .. } = pass;
         let outcome = match (read, departure) {
             (Err(Stop::Error(error)), _) if error.kind().name().is_none() => return Err(error),
-            (_, Some(departure)) => Outcome::Departs(departure),
+            (_, Some(departure)) => Outcome::Departs(departure.into()),
             (Err(Stop::Error(limit)), None) => return Ok((verdict, Outcome::Open(limit))),
             _ if verdict.events == 0 => Outcome::Open(nothing_checked(verdict.hidden)),
             _ => Outcome::Fits(follower.node(node).products),
