@@ -690,6 +690,9 @@ pub(crate) const STEPS_FOR_A_PART_OF_A_LASSO: u64 = 200_000;
 /// The first search for a counterexample's loop stays among this many nodes, which keeps the run short.
 pub(crate) const NODES_NEAR_A_LOOP: usize = 256;
 
+/// A run with a loop and at most this many steps is tried without each of its cycles. That is cubic in its length.
+pub(crate) const STEPS_OF_A_SHORT_LASSO: usize = 60;
+
 /// Among up to this many edges of one state of an automaton, those that others make needless are dropped. That
 /// compares each two.
 pub(crate) const EDGES_COMPARED: usize = 256;

@@ -67,16 +67,12 @@ impl<'e, 'm> Evaluator<'e, 'm> {
             is_run &= self.steps_from(state)?.contains(step);
             state = step.target;
         }
-        let lasso = match path.loop_start {
-            Some(first) if first < steps.len() => {
-                is_run &= steps[first].source == state;
-                Lasso { positions: steps.iter().copied().map(Position::Taking).collect(), loop_start: first }
-            }
-            first => {
-                is_run &= first.is_none() || self.steps_from(state)?.is_empty();
-                self.begun_with(&steps)?
-            }
+        is_run &= match path.loop_start.map(|first| steps.get(first)) {
+            Some(Some(first)) => first.source == state,
+            Some(None) => self.steps_from(state)?.is_empty(),
+            None => true,
         };
+        let lasso = self.lasso(&steps, path.loop_start)?;
         let is_fair = path.loop_start.is_none() || self.values(fairness, &lasso)?[0] != Truth::False;
         let value = self.values(formula, &lasso)?[0];
         let is_broken = value == Truth::False
@@ -86,6 +82,43 @@ impl<'e, 'm> Evaluator<'e, 'm> {
         }
         let Some(first) = path.loop_start else { return Ok(Some(steps.len())) };
         self.point_of_no_return(&[&steps[..], &steps[first..]].concat(), formula)
+    }
+
+    /// `path` without the cycles that it does not need in order to be fair and to break `formula`.
+    pub fn without_detours(&mut self, mut path: Path, formula: &Formula, fairness: &Formula) -> Result<Path> {
+        if path.steps.len() > tuning::STEPS_OF_A_SHORT_LASSO {
+            return Ok(path);
+        }
+        let Some(mut first) = path.loop_start else { return Ok(path) };
+        let mut steps = Vec::from_iter(path.steps.iter().flatten().copied());
+        for start in (0..steps.len()).rev() {
+            let last = if start < first { first } else { steps.len() };
+            for end in (start + 1..=last).rev() {
+                if steps[end - 1].target != steps[start].source || (start, end) == (first, steps.len()) {
+                    continue;
+                }
+                let fewer = [&steps[..start], &steps[end..]].concat();
+                let earlier = if start < first { first - (end - start) } else { first };
+                let lasso = self.lasso(&fewer, Some(earlier))?;
+                if self.values(formula, &lasso)?[0] == Truth::False
+                    && self.values(fairness, &lasso)?[0] == Truth::True
+                {
+                    (steps, first) = (fewer, earlier);
+                    break;
+                }
+            }
+        }
+        (path.steps, path.loop_start) = (steps.into_iter().map(Some).collect(), Some(first));
+        Ok(path)
+    }
+
+    fn lasso(&mut self, steps: &[Transition], loop_start: Option<usize>) -> Result<Lasso> {
+        match loop_start.filter(|&first| first < steps.len()) {
+            Some(loop_start) => {
+                Ok(Lasso { positions: steps.iter().copied().map(Position::Taking).collect(), loop_start })
+            }
+            None => self.begun_with(steps),
+        }
     }
 
     fn point_of_no_return(&mut self, steps: &[Transition], formula: &Formula) -> Result<Option<usize>> {

@@ -158,8 +158,12 @@ impl Question<'_> {
                 }
                 Breach::ByRun(automaton) => engine.lasso(automaton, &product)?,
             };
-            witness.path = tightened(witness.path);
             let mut evaluator = Evaluator::new(&mut witness.explorer, &product);
+            witness.path = tightened(evaluator.without_detours(
+                tightened(witness.path),
+                &property.formula,
+                &self.fairness,
+            )?);
             let broken_after = evaluator.confirm(&witness.path, &property.formula, &self.fairness)?;
             violations.push(Violation::new(property, product, witness, broken_after));
         }

@@ -221,7 +221,7 @@ impl Finder<'_, '_, '_> {
     fn try_events(&mut self, mut candidates: Sets, component: &mut Component) -> Result<()> {
         let (system, everywhere) = (self.conditions.system, self.conditions.constant(true));
         let mut moves = component.moves.clone();
-        for group in system.events_by_level() {
+        for group in system.events_by_slot() {
             candidates = restricted(&candidates, &self.open)?;
             let narrowed = |moves: &[Move], is_in_group: bool| {
                 let wanted = |event| event != STAYING && group.contains(&event) == is_in_group;
