@@ -690,6 +690,12 @@ pub(crate) const STEPS_FOR_A_PART_OF_A_LASSO: u64 = 200_000;
 /// The first search for a counterexample's loop stays among this many nodes, which keeps the run short.
 pub(crate) const NODES_NEAR_A_LOOP: usize = 256;
 
+/// Once diagrams have found a product with such a run, a search looks for it among this many states.
+pub(crate) const STATES_NEAR_A_LOOP: usize = 4_000;
+
+/// Each property adds a head start for the search, up to so many. On small models, diagrams are slower than their steps say.
+pub(crate) const HEAD_STARTS_FOR_PROPERTIES: u64 = 16;
+
 /// A run with a loop and at most this many steps is tried without each of its cycles. That is cubic in its length.
 pub(crate) const STEPS_OF_A_SHORT_LASSO: usize = 60;
 

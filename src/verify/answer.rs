@@ -12,7 +12,7 @@ use crate::text::{counted, grouped, listed, part_of};
 
 /// A property as a sentence has it: in backticks if its name is a formula.
 pub(super) fn title(name: &str) -> String {
-    if name.contains([' ', '(']) { format!("`{name}`") } else { name.into() }
+    if name.contains(|c: char| c.is_whitespace() || c == '(') { format!("`{name}`") } else { name.into() }
 }
 
 impl PropertyVerdict {
@@ -123,8 +123,10 @@ impl Verification {
             let count = self.properties.iter().filter(|verdict| verdict.holds == holds).count();
             (count > 0).then(|| format!("{} {}", grouped(count), if count == 1 { one } else { many }))
         });
-        let noun = if self.properties.len() == 1 { "property" } else { "properties" };
-        format!("{} {noun}: {}", grouped(self.properties.len()), Vec::from_iter(parts).join(", "))
+        match (self.properties.len(), Vec::from_iter(parts).join(", ")) {
+            (1, verdict) => verdict.replacen('1', "The property", 1),
+            (count, verdicts) => format!("{} properties: {verdicts}", grouped(count)),
+        }
     }
 }
 

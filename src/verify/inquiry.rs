@@ -92,12 +92,12 @@ impl<'s> Inquiry<'s> {
         };
         let found = engine.space().and(found, required)?;
         if !engine.space().is_empty(found)? {
-            // A failure counts only once a counterexample has confirmed it.
+            // The failure stands even if a limit is reached on the way to a counterexample.
+            self.failing = engine.space().or(self.failing, found)?;
             let violations = question.violations(property, breach, found, engine)?;
             if violations.len() >= self.violations.len() {
                 self.violations = violations;
             }
-            self.failing = engine.space().or(self.failing, found)?;
         }
         let passing = engine.space().minus(required, self.failing)?;
         if engine.space().is_empty(passing)? {

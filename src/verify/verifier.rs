@@ -11,7 +11,7 @@ use crate::model::property::Formula;
 use crate::model::{Model, Property};
 use crate::symbolic::choose_engine;
 use crate::text::{listed, nearest, normalise};
-use crate::{BigUint, Error, ErrorKind, Inconclusive, Limit, Limits, Location, Result, Setting};
+use crate::{BigUint, Error, ErrorKind, Inconclusive, Limit, Limits, Location, Result, Setting, tuning};
 
 /// Finds exactly the products that break each property of a model. All properties share one exploration.
 ///
@@ -96,13 +96,20 @@ impl<'m> Verifier<'m> {
             };
             self.verdicts(question, &properties, &named, limits)
         };
-        let (verdicts, product_count) =
-            if model.has_commands() { self.by_either_engine(job)? } else { job(&self.limits)? };
+        let (verdicts, product_count) = if model.has_commands() {
+            self.by_either_engine(properties.len(), job)?
+        } else {
+            job(&self.limits)?
+        };
         Ok(Verification::new(model, verdicts, product_count))
     }
 
     /// If neither engine settles all properties, each has its verdict from the one that got further with it.
-    fn by_either_engine(&self, job: impl Fn(&Limits) -> Result<Verdicts> + Sync) -> Result<Verdicts> {
+    fn by_either_engine(
+        &self,
+        properties: usize,
+        job: impl Fn(&Limits) -> Result<Verdicts> + Sync,
+    ) -> Result<Verdicts> {
         let is_final = |verdict: &PropertyVerdict| {
             let limit = verdict.cut_short.as_ref().map(Error::kind);
             limit.is_none_or(|limit| matches!(limit, ErrorKind::Limit(Limit::Automaton | Limit::First)))
@@ -117,7 +124,9 @@ impl<'m> Verifier<'m> {
             }
             Ok(verdicts)
         };
-        let mut verdicts = choose_engine(&self.limits, noting_job, is_complete)?;
+        let mut limits = self.limits.clone();
+        limits.head_start *= tuning::HEAD_STARTS_FOR_PROPERTIES.min(properties as u64);
+        let mut verdicts = choose_engine(&limits, noting_job, is_complete)?;
         let progress = |verdict: &PropertyVerdict| (is_final(verdict), verdict.holds.is_some());
         for (own, other) in
             verdicts.0.iter_mut().zip(on_diagrams.into_inner().unwrap_or_else(PoisonError::into_inner))

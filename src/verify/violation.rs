@@ -10,7 +10,7 @@ use crate::features::Product;
 use crate::model::property::Formula;
 use crate::model::run::Path;
 use crate::model::{Action, Property, Run, StateGraph, StateId};
-use crate::text::counted;
+use crate::text::{counted, cut_short};
 
 /// A counterexample to a property: a product, and a run of it. Its `Display` explains it to people.
 ///
@@ -106,13 +106,15 @@ impl Violation {
                 format!("{place}{shorter}, what should be possible cannot happen")
             }
             (None, _) => format!("it fails {place}{shorter}"),
+            (Some(_), Some(length)) if length < self.run.steps.len() || !self.stops() => {
+                format!("it fails {place}, whatever follows")
+            }
             (Some(_), _) if self.stops() => {
                 let is_final = self.product.satisfies(&self.graph.final_when(self.end()));
                 let end = if is_final { "ends in a final state" } else { "ends in a deadlock" };
                 format!("it fails on this run, which {end} and stays there")
             }
-            (Some(_), Some(_)) => format!("it fails {place} of this run, however that goes on"),
-            (Some(_), None) => "it fails on this run, which goes on for ever".into(),
+            (Some(_), _) => "it fails on this run, which goes on for ever".into(),
         }
     }
 }
@@ -120,14 +122,15 @@ impl Violation {
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:\n  {}", self.heading(), self.story())?;
-        if self.run.steps.is_empty() {
-            return write!(
-                f,
-                "\n  in the state {}",
-                crate::text::cut_short(&self.graph.describe(self.end()))
-            );
+        let mut run = self.run.clone();
+        if let Some(length) = self.broken_after.filter(|&length| length <= run.steps.len()) {
+            run.steps.truncate(length);
+            run.loop_start = None;
         }
-        write!(f, "\n    {}", self.run.to_string().replace('\n', "\n    "))
+        if run.steps.is_empty() {
+            return write!(f, "\n  in the state {}", cut_short(&self.graph.describe(self.path.start)));
+        }
+        write!(f, "\n    {}", run.to_string().replace('\n', "\n    "))
     }
 }
 

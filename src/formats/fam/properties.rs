@@ -221,7 +221,9 @@ impl<'a> Resolver<'a> {
                     .with_help("it holds at every position already; for anything else, write `property`")
                     .about(written.span));
             }
-            (formula, condition, text) = (formula.always(), Some(&written), format!("always ({text})"));
+            let has_operator = matches!(written.kind, Kind::Binary(..) | Kind::Choice(_));
+            text = if has_operator { format!("always ({text})") } else { format!("always {text}") };
+            (formula, condition) = (formula.always(), Some(&written));
         }
         let trigger = match condition.map(|condition| &condition.kind) {
             Some(Kind::Binary(Infix::Implies, sides)) => {

@@ -33,7 +33,7 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
         let mut tracer = Self { conditions, pairs: vec![(0, start)], events: Vec::new() };
         let reachable = system.reachable.and(product)?;
         let everywhere = Sets::from_iter(cycles.moves.iter().map(|own| (own.source, reachable.clone())));
-        if !tracer.go_to(&restricted(&cycles.hulls(), product)?, &cycles.moves, &everywhere)? {
+        if !tracer.go_to(&restricted(&cycles.hulls(), product)?, &cycles.moves, &everywhere, true)? {
             return Err(lost());
         }
         let component =
@@ -58,7 +58,7 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
                 {
                     continue;
                 }
-                if !(self.go_to(&requirement.met_in(hull)?, &component.moves, hull)?
+                if !(self.go_to(&requirement.met_in(hull)?, &component.moves, hull, true)?
                     && self.meet(requirement, component, hull)?)
                 {
                     return Err(lost());
@@ -68,7 +68,7 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
                 return Err(lost());
             }
             let back = Sets::from([(state, self.conditions.system.encoding.only(&point)?)]);
-            if self.go_to(&back, &component.moves, hull)? {
+            if self.go_to(&back, &component.moves, hull, false)? {
                 return Ok(first);
             }
         }
@@ -108,10 +108,12 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
         Ok(false)
     }
 
-    /// Goes on to one of `goals` by `moves` and without leaving `within`, if there is such a way.
-    fn go_to(&mut self, goals: &Sets, moves: &[Move], within: &Sets) -> Result<bool> {
+    /// Goes on to one of `goals` by `moves` and without leaving `within`, if there is such a way. Unless that `is_sure`,
+    /// saturation decides it first, since a search for a path that is not there takes far longer.
+    fn go_to(&mut self, goals: &Sets, moves: &[Move], within: &Sets, is_sure: bool) -> Result<bool> {
         let (state, point) = self.here().clone();
         if let [own] = moves
+            && is_sure
             && let Some((goals, within)) = goals.get(&state).zip(within.get(&state))
         {
             return self.go_along(own, goals, &within.and(&own.sources)?.or(goals)?);

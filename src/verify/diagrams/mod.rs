@@ -7,6 +7,7 @@ mod moves;
 
 use super::automaton::Automaton;
 use super::engine::{Goal, StateSpace, Witness};
+use super::search::lasso_near_start;
 use crate::features::{Product, Set, Space};
 use crate::model::Replay;
 use crate::model::property::Formula;
@@ -111,7 +112,14 @@ impl<'a> StateSpace<'a> for Diagrams<'_, 'a> {
         Ok(Witness { is_shortest: path.is_shortest, ..self.replayed(&path.steps, product)? })
     }
 
-    fn lasso(&mut self, _: &Automaton, product: &Product) -> Result<Witness<'_>> {
+    fn lasso(&mut self, automaton: &Automaton, product: &Product) -> Result<Witness<'_>> {
+        // A search finds a shorter run, and sooner, if there is one near the start.
+        let (model, limits) = (self.conditions.system.model, self.conditions.system.limits());
+        if limits.states_of_a_small_model > 0
+            && let Some(near) = lasso_near_start(model, automaton, product, limits)?
+        {
+            return Ok(near);
+        }
         let (cycles, own) =
             (self.cycles.as_ref().ok_or_else(lost)?, self.conditions.system.encoding.of_product(product)?);
         let (steps, loop_start) = Tracer::run(cycles, &own, &self.conditions)?;

@@ -6,11 +6,11 @@ mod positions;
 
 use super::automaton::Automaton;
 use super::engine::{Goal, StateSpace, Witness};
-use crate::features::{Product, Set, Space};
-use crate::model::compose::CaseSplitter;
+use crate::features::{Product, Scope, Set, Space};
+use crate::model::compose::{CaseSplitter, Term};
 use crate::model::property::Formula;
 use crate::model::run::Path;
-use crate::model::{Explored, Explorer, StateId, Transition};
+use crate::model::{Explored, Explorer, Model, StateId, Transition};
 use crate::{Error, Limits, Result, tuning};
 use digraph::Ways;
 use pairs::Pairs;
@@ -34,9 +34,9 @@ impl<'e, 'a> Search<'e, 'a> {
     }
 
     /// Takes the steps of these `positions` once more, in the one `product`.
-    fn replayed(&self, positions: &[usize], product: &Product, is_shortest: bool) -> Result<Witness<'e>> {
+    fn replayed<'m>(&self, model: &'m Model, positions: &[usize], product: &Product) -> Result<Witness<'m>> {
         let graph = self.positions.explored.graph();
-        let mut explorer = Explorer::of_product(graph.model(), product, self.positions.limits)?;
+        let mut explorer = Explorer::of_product(model, product, self.positions.limits)?;
         explorer.allow_usual_max_states();
         let start = explorer.graph().initial();
         let mut path = Path { start, steps: Vec::new(), loop_start: None };
@@ -53,8 +53,51 @@ impl<'e, 'a> Search<'e, 'a> {
             };
             path.steps.push(Some(own.outgoing(path.end()).find(is_same).ok_or_else(no_evidence)?));
         }
-        Ok(Witness { explorer, path, is_shortest })
+        Ok(Witness { explorer, path, is_shortest: false })
     }
+
+    fn model(&self) -> &'e Model {
+        self.positions.explored.graph().model()
+    }
+
+    /// A run of `product` that `automaton` accepts, if the explored states have one.
+    fn find_lasso<'m>(
+        &mut self,
+        model: &'m Model,
+        automaton: &Automaton,
+        product: &Product,
+    ) -> Result<Option<Witness<'m>>> {
+        let (start, alike) = (self.positions.initial(), self.space().like(product)?);
+        let mut most_nodes = tuning::NODES_NEAR_A_LOOP;
+        let [stem, cycle] = loop {
+            let pairs = Pairs::new(&mut self.positions, automaton, [start].into_iter(), alike, most_nodes)?;
+            match pairs.lasso(alike, self.space())? {
+                Some(lasso) => break lasso,
+                None if pairs.is_whole => return Ok(None),
+                None => most_nodes *= 16,
+            }
+        };
+        let loop_start = stem.iter().filter(|&&position| self.positions.steps[position].is_some()).count();
+        let mut witness = self.replayed(model, &[stem, cycle].concat(), product)?;
+        witness.path.loop_start = Some(loop_start);
+        Ok(Some(witness))
+    }
+}
+
+/// A run of `product` that `automaton` accepts, if there is one among the states nearest to the start.
+pub(super) fn lasso_near_start<'m>(
+    model: &'m Model,
+    automaton: &Automaton,
+    product: &Product,
+    limits: &Limits,
+) -> Result<Option<Witness<'m>>> {
+    let scope = Scope::listed([product.clone()]);
+    let guards = automaton.literals.iter().flat_map(Formula::terms).flat_map(Term::guards);
+    let named = model.conditions().iter().chain(model.final_conditions()).chain(guards);
+    let mut splitter = CaseSplitter::new(Space::new(model.features(), &scope, named, limits)?);
+    let explored = model.explore_up_to(tuning::STATES_NEAR_A_LOOP, &scope, limits)?;
+    Search::new(&explored, splitter.space.scope(), &mut splitter, limits)?
+        .find_lasso(model, automaton, product)
 }
 
 fn no_evidence() -> Error {
@@ -126,11 +169,17 @@ impl<'a> StateSpace<'a> for Search<'_, 'a> {
             };
             if let Some((state, _)) = find(&in_state) {
                 let way = ways.to(state);
-                return self.replayed(&way, product, is_shortest || way.is_empty());
+                return Ok(Witness {
+                    is_shortest: is_shortest || way.is_empty(),
+                    ..self.replayed(self.model(), &way, product)?
+                });
             }
             if let Some((state, last)) = find(&at_step) {
                 let way = [ways.to(state), vec![last]].concat();
-                return self.replayed(&way, product, is_shortest && is_layer_known);
+                return Ok(Witness {
+                    is_shortest: is_shortest && is_layer_known,
+                    ..self.replayed(self.model(), &way, product)?
+                });
             }
             layer = ways.next_layer(graph, &layer, is_own);
         }
@@ -138,19 +187,6 @@ impl<'a> StateSpace<'a> for Search<'_, 'a> {
     }
 
     fn lasso(&mut self, automaton: &Automaton, product: &Product) -> Result<Witness<'_>> {
-        let (start, alike) = (self.positions.initial(), self.space().like(product)?);
-        let mut most_nodes = tuning::NODES_NEAR_A_LOOP;
-        let [stem, cycle] = loop {
-            let pairs = Pairs::new(&mut self.positions, automaton, [start].into_iter(), alike, most_nodes)?;
-            match pairs.lasso(alike, self.space())? {
-                Some(lasso) => break lasso,
-                None if pairs.is_whole => return Err(no_evidence()),
-                None => most_nodes *= 16,
-            }
-        };
-        let loop_start = stem.iter().filter(|&&position| self.positions.steps[position].is_some()).count();
-        let mut witness = self.replayed(&[stem, cycle].concat(), product, false)?;
-        witness.path.loop_start = Some(loop_start);
-        Ok(witness)
+        self.find_lasso(self.model(), automaton, product)?.ok_or_else(no_evidence)
     }
 }

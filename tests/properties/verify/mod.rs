@@ -162,6 +162,8 @@ impl Case {
         let expected = self.expected();
         let [search, diagrams] =
             [Engine::Search, Engine::Diagrams].map(|engine| limits.clone().engine(engine));
+        // Without small models, diagrams find each loop by themselves.
+        let diagrams = if most_states.is_multiple_of(4) { diagrams } else { diagrams.on_demand() };
         assert!(self.assert_agrees(&expected, &search) && self.assert_agrees(&expected, &diagrams));
         self.assert_agrees(&expected, &search.max_states(most_states));
     }
@@ -273,8 +275,11 @@ fn both_engines_agree_on_long_runs_that_end() {
         cases.into_iter().flat_map(|it| [(it, Engine::Search), (it, Engine::Diagrams)])
     {
         let model = model.clone().with_fairness(fairness).unwrap();
-        let found =
-            Verifier::new(&model).limits(&Limits::default().engine(engine)).counterexamples(3).run().unwrap();
+        let found = Verifier::new(&model)
+            .limits(&Limits::default().engine(engine).on_demand())
+            .counterexamples(3)
+            .run()
+            .unwrap();
         assert_eq!(found.properties[0].failing_when.to_string(), failing, "{fairness} by {engine:?}");
     }
 }
