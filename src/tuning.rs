@@ -684,6 +684,9 @@ pub(crate) const POSITIONS_IN_A_STEP: usize = 16;
 /// On diagrams, the fixpoint for accepted runs gets this many rounds before it is split by events.
 pub(crate) const ROUNDS_BEFORE_EVENTS_ARE_TRIED: usize = 4;
 
+/// The image under up to this many relations is quicker one by one than in one pass over a diagram.
+pub(crate) const RELATIONS_TAKEN_SINGLY: usize = 16;
+
 /// What is spent on a shortest way for each part of a run with a loop, before any way will do.
 pub(crate) const STEPS_FOR_A_PART_OF_A_LASSO: u64 = 200_000;
 

@@ -191,38 +191,52 @@ impl Finder<'_, '_, '_> {
         if !self.conditions.stuck.is_empty() {
             let mut hull = restricted(&reached, &self.conditions.stuck)?;
             shrink(&mut hull, &component.moves, &component.requirements, usize::MAX)?;
-            self.accept(hull, &mut component)?;
+            self.accept(&hull, &mut component.hull)?;
         }
-        let mut hull = restricted(&reached, &self.open)?;
-        if shrink(
-            &mut hull,
-            &component.moves,
-            &component.requirements,
-            tuning::ROUNDS_BEFORE_EVENTS_ARE_TRIED,
-        )? {
-            self.accept(hull, &mut component)?;
+        let (mut hull, rounds) = (restricted(&reached, &self.open)?, tuning::ROUNDS_BEFORE_EVENTS_ARE_TRIED);
+        // A round is slow where it has many requirements, so the runs that end are dropped first.
+        if component.requirements.len() > rounds && !shrink(&mut hull, &component.moves, &[], rounds)? {
+            let mut endless = Sets::new();
+            self.try_events(hull, &component.moves, &[], |_, found| {
+                found.iter().try_for_each(|(&state, states)| add(&mut endless, state, states))
+            })?;
+            hull = endless;
+        }
+        if shrink(&mut hull, &component.moves, &component.requirements, rounds)? {
+            self.accept(&hull, &mut component.hull)?;
         } else {
-            self.try_events(hull, &mut component)?;
+            let Component { moves, requirements, hull: accepted } = &mut component;
+            self.try_events(hull, moves, requirements, |finder, found| finder.accept(found, accepted))?;
         }
         Ok(Some(component).filter(|component| !component.hull.is_empty()))
     }
 
-    fn accept(&mut self, hull: Sets, component: &mut Component) -> Result<()> {
-        for (state, states) in hull {
+    fn accept(&mut self, hull: &Sets, accepted: &mut Sets) -> Result<()> {
+        for (&state, states) in hull {
             if self.extent == Extent::Products {
                 self.open = self.open.minus(&states.exists(&self.conditions.system.encoding.slots)?)?;
             }
-            add(&mut component.hull, state, &states)?;
+            add(accepted, state, states)?;
         }
         Ok(())
     }
 
-    /// Finds the accepted runs that stay among `candidates`, by the group of events that they take again and again.
-    fn try_events(&mut self, mut candidates: Sets, component: &mut Component) -> Result<()> {
+    /// Finds the runs that stay among `candidates` and meet the `requirements`, by the group of events that they take
+    /// again and again. Each such run ends in one of the hulls that are `found`.
+    fn try_events(
+        &mut self,
+        mut candidates: Sets,
+        moves: &[Move],
+        requirements: &[Requirement],
+        mut found: impl FnMut(&mut Self, &Sets) -> Result<()>,
+    ) -> Result<()> {
         let (system, everywhere) = (self.conditions.system, self.conditions.constant(true));
-        let mut moves = component.moves.clone();
+        let mut moves = moves.to_vec();
         for group in system.events_by_slot() {
             candidates = restricted(&candidates, &self.open)?;
+            if candidates.is_empty() {
+                break;
+            }
             let narrowed = |moves: &[Move], is_in_group: bool| {
                 let wanted = |event| event != STAYING && group.contains(&event) == is_in_group;
                 moves
@@ -230,20 +244,21 @@ impl Finder<'_, '_, '_> {
                     .map(|own| own.narrowed(wanted, &everywhere, self.conditions))
                     .collect::<Result<Vec<_>>>()
             };
-            if candidates.is_empty() {
-                break;
-            }
             let recurs =
                 Requirement { anyway: self.conditions.constant(false), moves: narrowed(&moves, true)? };
             let mut hull = candidates.clone();
             loop {
                 while keep_nearing(&mut hull, &moves, &recurs)? {}
-                if shrink(&mut hull, &moves, &component.requirements, 1)? {
+                if requirements.is_empty() || shrink(&mut hull, &moves, requirements, 1)? {
                     break;
                 }
             }
             moves = narrowed(&moves, false)?;
-            self.accept(hull, component)?;
+            // A hull has all that leads to it, so each cycle lies within it or outside.
+            for (state, states) in &hull {
+                candidates.insert(*state, candidates[state].minus(states)?);
+            }
+            found(self, &hull)?;
         }
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::conditions::{Class, Conditions, STAYING};
-use crate::Result;
 use crate::symbolic::{Direction, Point, Relations, States};
+use crate::{Result, tuning};
 
 /// A set of states of the system for some states of the automaton.
 pub(super) type Sets = BTreeMap<usize, States>;
@@ -90,19 +90,22 @@ impl Move {
             .any(|class| class.events.binary_search(&event).is_ok() && point.is_in(&class.states))
     }
 
+    fn image(&self, states: &States, direction: Direction) -> Result<States> {
+        if self.relations.iter().nth(tuning::RELATIONS_TAKEN_SINGLY).is_some() {
+            return self.relations.image(states, direction);
+        }
+        let images = self.relations.iter().map(|(_, relation)| relation.image(states, direction));
+        states.diagrams().any(images.collect::<Result<Vec<_>>>()?)
+    }
+
     /// Where it leads from `states`.
     pub fn after(&self, states: &States) -> Result<States> {
-        self.relations
-            .image(&states.and(&self.sources)?, Direction::Forwards)?
-            .or(&states.and(&self.staying)?)
+        self.image(&states.and(&self.sources)?, Direction::Forwards)?.or(&states.and(&self.staying)?)
     }
 
     /// From where it leads to `states`.
     pub fn before(&self, states: &States) -> Result<States> {
-        self.relations
-            .image(states, Direction::Backwards)?
-            .and(&self.sources)?
-            .or(&states.and(&self.staying)?)
+        self.image(states, Direction::Backwards)?.and(&self.sources)?.or(&states.and(&self.staying)?)
     }
 }
 

@@ -271,10 +271,15 @@ fn both_engines_agree_on_long_runs_that_end() {
         ("Counter(3).n == 5 & !on(bell)", "Again | Stall"),
         ("components", "false"),
     ];
-    for ((fairness, failing), engine) in
-        cases.into_iter().flat_map(|it| [(it, Engine::Search), (it, Engine::Diagrams)])
+    let ways = [(Engine::Search, 0), (Engine::Diagrams, 0), (Engine::Diagrams, 4)];
+    for ((fairness, failing), (engine, lines)) in
+        cases.into_iter().flat_map(|case| ways.map(|way| (case, way)))
     {
-        let model = model.clone().with_fairness(fairness).unwrap();
+        // More lines make more requirements, and these bind no run that has come to the end of its counters.
+        let more = ["Counter(3).n > 1", "Counter(3).n > 2", "Counter(3).n > 3", "Counter(2).n > 2"];
+        let model =
+            more.iter().take(lines).fold(model.clone(), |model, line| model.with_fairness(line).unwrap());
+        let model = model.with_fairness(fairness).unwrap();
         let found = Verifier::new(&model)
             .limits(&Limits::default().engine(engine).on_demand())
             .counterexamples(3)
