@@ -163,6 +163,11 @@ impl StateGraph {
         }
     }
 
+    /// Whether `state` is the one that stands for all those which no product reaches. It has no slots.
+    pub(crate) fn stands_for_unreached(&self, state: StateId) -> bool {
+        matches!(self.tables.state_names, StateNames::Described(_)) && self.tables.described(state).is_none()
+    }
+
     pub(crate) fn passes(&self, step: Transition, test: &StepTest) -> bool {
         self.label_passes(self.tables.label(step.id), test)
     }

@@ -48,7 +48,9 @@ impl<'e, 'a> Positions<'e, 'a> {
         limits.check_room(16 * model.transitions().len())?;
         for state in model.states() {
             limits.tick(state.index())?;
-            let arriving = if explored.is_at_edge(state) { Set::FALSE } else { reached[state.index()] };
+            // Where the space is not exact, assignments that are no products may seem to reach any state.
+            let has_positions = !explored.is_at_edge(state) && !model.stands_for_unreached(state);
+            let arriving = if has_positions { reached[state.index()] } else { Set::FALSE };
             let mut stuck = arriving;
             for step in model.outgoing(state) {
                 let products = space.and(arriving, guards[step.guard.index()])?;

@@ -253,6 +253,14 @@ proptest! {
     }
 }
 
+#[test]
+fn a_state_that_only_invalid_products_reach_is_not_read() {
+    let text = "features A \n constraint A \n var m : bool = false \n var n : bool = false \n initial s \n s -> t : go [!A] do n = true";
+    let model = Reader::new().parse("m.fam", text).unwrap().with_property("never n").unwrap();
+    let limits = Limits::default().projection(refam::Projection::Solver).engine(Engine::Search);
+    assert_eq!(Verifier::new(&model).limits(&limits).run().unwrap().holds, Some(true));
+}
+
 /// Counters that each run down on their own take the fixpoint on diagrams many rounds, so that it is split by events.
 #[test]
 fn both_engines_agree_on_long_runs_that_end() {
