@@ -507,6 +507,11 @@ pub(crate) const MOST_PATHS_TO_AN_ITEM: usize = 32;
 /// Searches share their explorer until it has this many states, since making one can be costly.
 pub(crate) const STATES_KEPT_BETWEEN_SEARCHES: usize = 200_000;
 
+/// Where diagrams only help a search, they get so many steps for the reachable states, which is some 20 s; and then
+/// so many for the paths to all items.
+pub(crate) const STEPS_FOR_HELPING_DIAGRAMS: u64 = 150_000_000;
+pub(crate) const STEPS_FOR_PATHS_TO_ITEMS: u64 = 300_000_000;
+
 /// About how many arcs the first round of a derivation may look at to shorten its tour. Later ones get less.
 pub(crate) const EFFORT_FOR_SHORTER_TOURS: usize = 1_000_000;
 
@@ -558,6 +563,27 @@ pub(crate) const EFFORT_FOR_FEWER_PRODUCTS: u64 = 200_000_000;
 pub(crate) const WORK_ON_FAULTS: usize = 2_000_000_000;
 pub(crate) const WORK_ON_FAULTS_OF_A_LARGE_MODEL: usize = 100_000_000;
 pub(crate) const WORK_ON_A_SCORE_ASIDE: usize = 30_000_000;
+
+/// The same for simulating the tests of a model whose faults get diagrams.
+pub(crate) const WORK_ON_FAULTS_WITH_DIAGRAMS: usize = 4_000_000_000;
+
+/// The steps with diagrams for one question about one fault, and for all faults. After so many questions that needed
+/// more, the model is taken for one that diagrams do not suit.
+pub(crate) const STEPS_FOR_A_FAULT: u64 = 15_000_000;
+pub(crate) const STEPS_FOR_ALL_FAULTS: u64 = 1_000_000_000;
+pub(crate) const MOST_OVERRUNS_OF_FAULTS: usize = 16;
+
+/// The steps for a method that mostly settles a fault soon, before a surer one is tried.
+pub(crate) const STEPS_OF_A_BRIEF_TRY: u64 = 2_000_000;
+
+/// Diagrams first look for a fault within at least so many steps of where it plays a part.
+pub(crate) const STEPS_UNTIL_MOST_FAULTS_SHOW: usize = 8;
+
+/// A test whose ways come from diagrams ends at this many times the usual length, even if faults still differ.
+pub(crate) const EXCESS_OF_A_LONG_TEST: usize = 2;
+
+/// Beside diagrams, a suspension automaton of this size is dropped after a test. It takes about 150 MB.
+pub(crate) const AUTOMATON_KEPT_BETWEEN_TESTS: usize = 1_500_000;
 
 /// Working out what a stimulus does takes so many units, and one for each step that it looks at. Looking it up takes one.
 pub(crate) const WORK_OF_NEW_OUTCOMES: usize = 20;

@@ -12,6 +12,7 @@ mod composed;
 mod family;
 mod faults;
 mod features;
+mod large_suites;
 mod models;
 mod peers;
 mod plain;
@@ -43,6 +44,7 @@ const GROUPS: &[Group] = &[
     ("sequences", sequences::run),
     ("suites", suites::run),
     ("faults", faults::run),
+    ("large-suites", large_suites::run),
     ("complete", complete::run),
     ("budget", budget::run),
     ("report", report::run),

@@ -6,7 +6,7 @@
 
 use hashbrown::HashMap;
 
-use super::compose::{Operator, Term};
+use super::compose::{Operator, Phase, Term};
 use super::system::Behaviour;
 use super::{Action, Model, OriginId, StateGraph};
 use crate::features::{Expr, Scope};
@@ -48,7 +48,7 @@ pub(crate) struct Slot {
 }
 
 /// Steps with one action. In each step, one command of every part runs, in the order of the parts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Event {
     pub action: Action,
     /// The action before any of it was hidden, by the model or by the user.
@@ -58,7 +58,7 @@ pub(crate) struct Event {
     pub parts: Vec<Vec<Command>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Command {
     /// The guard as it is written. A state graph has a transition even where this is false.
     pub guard: Expr,
@@ -73,6 +73,8 @@ pub(crate) struct Command {
     pub origins: Vec<OriginId>,
     /// The component that moves, if there are components.
     pub component: Option<usize>,
+    /// Which part of its transition it is, if that is an input with a reply.
+    pub phase: Phase,
 }
 
 impl Slot {
@@ -86,7 +88,15 @@ impl Command {
     /// A command that changes nothing.
     pub fn when(condition: Term) -> Self {
         let (assignments, origins) = Default::default();
-        Self { guard: Expr::True, condition, assignments, target: None, origins, component: None }
+        Self {
+            guard: Expr::True,
+            condition,
+            assignments,
+            target: None,
+            origins,
+            component: None,
+            phase: Phase::Whole,
+        }
     }
 
     pub fn terms(&self) -> impl Iterator<Item = &Term> {

@@ -225,6 +225,17 @@ pub(crate) trait Successors: Send {
         self.of(state, steps)
     }
 
+    /// Like [`Self::with_fault`], where all steps may be left out but outputs and those of these `rules`.
+    fn with_fault_by_rules(
+        &mut self,
+        fault: Fault,
+        state: &[u64],
+        _rules: &[usize],
+        steps: &mut Steps,
+    ) -> Result<()> {
+        self.with_fault(fault, state, steps)
+    }
+
     /// Like [`Self::with_fault`], for a caller who knows the right model's steps. It may leave out all steps
     /// but those of some written transitions, and then names these. The others are as in the right model.
     fn changed_by(

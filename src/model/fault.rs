@@ -5,11 +5,13 @@
 
 use std::fmt;
 
+use super::commands::{Event, Slot};
 use super::outline::Written;
 use super::{
     ActionId, ActionKind, Explorer, GuardId, OriginId, StateGraph, StateId, Transition, TransitionId,
 };
 use crate::features::Expr;
+use crate::{Limits, Result};
 
 /// The ways in which a system can get one transition of its model wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
@@ -137,6 +139,27 @@ pub(crate) trait Mutations {
     fn waiting(&self, _state: &[u64]) -> Vec<OriginId> {
         Vec::new()
     }
+
+    /// The same faults as changes to the model's commands, if they can be given in that form.
+    fn as_commands(&self) -> Option<&dyn FaultyCommands> {
+        None
+    }
+}
+
+/// The faults of a model that has [commands](super::commands).
+pub(crate) trait FaultyCommands {
+    /// What `fault` does to the events of the commands with these `slots`. `None` if the slots cannot hold its states.
+    fn changed_events(&self, fault: Fault, slots: &[Slot], limits: &Limits) -> Result<Option<ChangedEvents>>;
+
+    /// The value of each slot in `state`.
+    fn slot_values(&self, state: &[u64]) -> Vec<i64>;
+}
+
+/// How the events of a faulty model differ from the right ones, before the user hides anything.
+#[derive(Default)]
+pub(crate) struct ChangedEvents {
+    pub removed: Vec<Event>,
+    pub added: Vec<Event>,
 }
 
 /// A fault in words, as in "`s -> t : a` could be missing unnoticed".

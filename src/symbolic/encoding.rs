@@ -28,6 +28,10 @@ pub(crate) enum Time {
 pub(super) struct SlotLevels(Vec<Vec<Level>>);
 
 impl SlotLevels {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// From the most significant bit on.
     pub fn of(&self, slot: usize, time: Time) -> impl DoubleEndedIterator<Item = Level> + ExactSizeIterator {
         self.0[slot].iter().map(move |level| level + time as Level)

@@ -4,6 +4,7 @@
 //! out here, each event becomes a relation, and saturation gives the reachable states of all products at once.
 //! [`with_systems`] does all that, and [`choose_engine`] decides whether it or a search answers a question.
 
+mod budget;
 mod deadlocks;
 mod diagrams;
 mod encoding;
@@ -13,6 +14,7 @@ mod groups;
 mod inspect;
 mod items;
 mod order;
+mod pairs;
 mod path;
 mod relation;
 mod size;
@@ -24,6 +26,7 @@ pub(crate) use diagrams::STACK_VARIABLE;
 pub(crate) use diagrams::States;
 pub(crate) use encoding::Encoding;
 pub(crate) use engine::choose_engine;
+pub(crate) use events::EventSteps;
 pub(crate) use path::{PathFinder, Point, lost, step_from, step_to};
 pub(crate) use relation::{Direction, Relation, Relations};
 pub(crate) use system::{System, with_systems};

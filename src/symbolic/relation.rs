@@ -28,7 +28,7 @@ pub(crate) struct Relation {
     pub steps: States,
     /// The cubes of the written slots.
     before: States,
-    after: States,
+    pub(super) after: States,
     /// Where the written slots keep their values. A relational product with it renames them.
     unchanged: States,
     /// Where a step can end, once that has been asked.

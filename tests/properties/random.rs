@@ -26,6 +26,16 @@ pub fn limits() -> impl Strategy<Value = Limits> {
     projection().prop_map(|projection| Limits::default().projection(projection))
 }
 
+/// `limits` with diagrams first, in a table of nodes that is quick to set up.
+pub fn on_diagrams(limits: Limits) -> Limits {
+    limits.engine(refam::Engine::Diagrams).max_state_nodes(1 << 18)
+}
+
+/// Limits under which diagrams come first, and run out of nodes at ever later points.
+pub fn cut_short() -> impl Iterator<Item = Limits> {
+    (4..15).map(|power| on_diagrams(Limits::default()).max_state_nodes(1 << power))
+}
+
 /// An expression over [`FEATURES`].
 pub fn expr() -> impl Strategy<Value = Expr> + Clone {
     let feature = prop::sample::select(&FEATURES[..]).prop_map(Expr::feature);

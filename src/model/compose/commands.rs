@@ -303,6 +303,7 @@ impl<'a> Translator<'a> {
             target: Some((network.variables.len() + rule.component, rule.target as i64)),
             origins: Vec::from_iter(rule.origin),
             component: Some(rule.component),
+            phase: rule.phase,
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::composition::Composition;
 use super::{Domain, Network, Operator, Phase, Role, Rule, Term, UNSET, Update, Variable};
 use crate::features::Expr;
-use crate::model::fault::{Change, Changes, Fault, FaultKind, Mutations, Others};
+use crate::model::fault::{Change, Changes, Fault, FaultKind, FaultyCommands, Mutations, Others};
 use crate::model::{ActionKind, OriginId};
 use crate::tuning;
 
@@ -128,6 +128,10 @@ impl Mutations for NetworkMutations<'_> {
     fn waiting(&self, state: &[u64]) -> Vec<OriginId> {
         self.composition.waiting(state).collect()
     }
+
+    fn as_commands(&self) -> Option<&dyn FaultyCommands> {
+        Some(self.composition)
+    }
 }
 
 impl Composition {
@@ -160,6 +164,11 @@ impl Composition {
 
     /// Adds what `fault` makes of a rule to the mutant rules, and gives its position. `None` if it is missing.
     pub(super) fn add_mutant_rule(&self, at: usize, fault: Fault) -> Option<usize> {
+        Some(self.add_mutant(self.mutant_rule(at, fault)?))
+    }
+
+    /// What `fault` makes of a rule. `None` if it is missing.
+    pub(super) fn mutant_rule(&self, at: usize, fault: Fault) -> Option<Rule> {
         let rules = &self.network.rules;
         let mutated = |at: usize| {
             let rule = rules[at].clone();
@@ -171,7 +180,7 @@ impl Composition {
             rule.conjuncts[0] = self.network.none_applies(&rivals, &rule);
             rule.join_conjuncts();
         }
-        Some(self.add_mutant(rule))
+        Some(rule)
     }
 
     fn mutated(&self, mut rule: Rule, change: Change) -> Option<Rule> {

@@ -9,6 +9,7 @@ mod composition;
 mod control;
 mod export;
 mod faults;
+mod faulty_events;
 mod fold;
 mod joint;
 mod layout;

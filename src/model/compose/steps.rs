@@ -121,6 +121,25 @@ impl Successors for Stepper<'_> {
         self.add_steps(Some(fault), |_| true, steps)
     }
 
+    /// A fault can move a rule only from one channel with senders to another.
+    fn with_fault_by_rules(
+        &mut self,
+        fault: Fault,
+        state: &[u64],
+        rules: &[usize],
+        steps: &mut Steps,
+    ) -> Result<()> {
+        let composition = self.synchroniser.composition;
+        let mut channels = Vec::from_iter(rules.iter().map(|&rule| composition.rule(rule).channel));
+        channels.sort_unstable();
+        channels.dedup();
+        let is_wanted = |channel: usize| {
+            !composition.channels[channel].senders.is_empty() || channels.binary_search(&channel).is_ok()
+        };
+        self.synchroniser.joiner.enter(state);
+        self.add_steps(Some(fault), is_wanted, steps)
+    }
+
     /// A step has just one channel. So only those change on which a changed rule is, or should be.
     fn changed_by(
         &mut self,

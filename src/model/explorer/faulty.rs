@@ -10,8 +10,10 @@ use either::Either;
 use hashbrown::HashMap;
 
 use super::Explorer;
+use super::selective::RuleIndex;
 use crate::Result;
 use crate::model::fault::Fault;
+use crate::model::walker::Move;
 use crate::model::{ActionId, StateId, Transition};
 
 /// The model that walkers see.
@@ -23,6 +25,11 @@ pub(super) struct Mutant {
     sound_steps: HashMap<StateId, Vec<Transition>>,
     /// Those of a flat model.
     outputs: Vec<ActionId>,
+    /// See [`Explorer::focus_on`].
+    focus: Option<Move>,
+    /// By focus: the rules that its steps need, outputs aside.
+    rules: HashMap<Move, Vec<usize>>,
+    index: Option<RuleIndex>,
 }
 
 impl Explorer<'_> {
@@ -34,11 +41,29 @@ impl Explorer<'_> {
             steps: HashMap::new(),
             sound_steps: HashMap::new(),
             outputs: self.graph.outputs(),
+            focus: None,
+            rules: HashMap::new(),
+            index: None,
         };
         let mutant = self.mutant.get_or_insert_with(new);
         if mutant.fault != fault {
             mutant.fault = fault;
             mutant.steps = HashMap::new();
+        }
+    }
+
+    /// With a `focus`, a faulty model may lack all steps but `tau`, outputs and those with the action of that move. A
+    /// state of a large model has hundreds, of which a test takes one. After a change, states must be expanded anew.
+    pub(crate) fn focus_on(&mut self, focus: Option<Move>) {
+        let (Some(mutant), Some(source)) = (&mut self.mutant, &self.source) else { return };
+        mutant.focus = focus;
+        mutant.steps.clear();
+        if let Some(next) = focus {
+            let index = mutant.index.get_or_insert_with(|| RuleIndex::new(source.described));
+            mutant.rules.entry(next).or_insert_with(|| {
+                let named = next.map(|action| index.rules_of(self.graph.action(action)));
+                [named.unwrap_or_default(), index.internal.clone()].concat()
+            });
         }
     }
 
@@ -49,7 +74,14 @@ impl Explorer<'_> {
         if !mutant.steps.contains_key(&state) {
             let steps = match &mut self.source {
                 Some(source) => {
-                    source.faulty_steps(Arc::make_mut(&mut self.graph.tables), state, fault, &self.limits)?
+                    let rules = mutant.focus.map(|next| &mutant.rules[&next][..]);
+                    source.faulty_steps(
+                        Arc::make_mut(&mut self.graph.tables),
+                        state,
+                        fault,
+                        rules,
+                        &self.limits,
+                    )?
                 }
                 None => {
                     let steps = self.graph.outgoing(state);

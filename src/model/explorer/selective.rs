@@ -24,7 +24,7 @@ pub(super) struct Selection {
 
 /// A description's rules by their actions. Rules that can take part in one step are always found together.
 #[derive(Default)]
-struct RuleIndex {
+pub(super) struct RuleIndex {
     /// In the order in which the description wants them. The tables below have positions in this list.
     rules: Vec<usize>,
     /// Those whose arguments are constants, by their action without its mark.
@@ -34,11 +34,11 @@ struct RuleIndex {
     /// Hiding may leave any of their parts.
     multi_actions: Vec<usize>,
     /// The rules that can take part in a `tau` step, as the description numbers them.
-    internal: Vec<usize>,
+    pub internal: Vec<usize>,
 }
 
 impl RuleIndex {
-    fn new(described: &Described) -> Self {
+    pub fn new(described: &Described) -> Self {
         let (rules, mut index) = (described.description.rule_actions(), Self::default());
         let may_be_hidden = |action: &Action| {
             let mut hidings = described.hidings.iter();
@@ -64,7 +64,7 @@ impl RuleIndex {
         index
     }
 
-    fn rules_of(&self, action: &Action) -> Vec<usize> {
+    pub fn rules_of(&self, action: &Action) -> Vec<usize> {
         let lists =
             [self.by_name.get(unmarked(action)), self.by_gate.get(action.gate()), Some(&self.multi_actions)];
         let mut positions = Vec::from_iter(lists.into_iter().flatten().flatten().copied());

@@ -114,16 +114,20 @@ impl<'m> Source<'m> {
     }
 
     /// The transitions from `state` in the model with `fault`, but for those that go wrong. Only their
-    /// targets are added to `tables`, so their ids mean nothing.
+    /// targets are added to `tables`, so their ids mean nothing. With `rules`, it may be just outputs and the steps of these.
     pub fn faulty_steps(
         &mut self,
         tables: &mut Tables,
         state: StateId,
         fault: Fault,
+        rules: Option<&[usize]>,
         limits: &Limits,
     ) -> Result<Vec<Transition>> {
         let right = tables.by_source().spans[state.index()].clone();
         let changed = self.fetch_steps(tables, state, limits, |successors, words, steps| {
+            if let Some(rules) = rules {
+                return successors.with_fault_by_rules(fault, words, rules, steps).map(|()| None);
+            }
             if right == UNEXPANDED {
                 return successors.with_fault(fault, words, steps).map(|()| None);
             }

@@ -13,6 +13,7 @@ pub(super) mod pacing;
 mod paths;
 mod search;
 pub(super) mod survey;
+mod symbolic;
 
 pub use criteria::{Cover, Criteria, Refusals};
 pub use gap::{Gap, Obstacle};

@@ -20,6 +20,11 @@ impl Pacing {
         if model.mentions(ActionKind::Output) { Self::AtQuiescence } else { Self::AtOnce }
     }
 
+    /// This pacing, and then one that allows races, unless this does.
+    pub fn and_then_any(self) -> impl Iterator<Item = Self> {
+        std::iter::once(self).chain((self != Self::AtOnce).then_some(Self::AtOnce))
+    }
+
     /// The assignments in which a test may give a stimulus in `state`, which is expanded.
     pub fn allows_stimuli(self, family: &FamilyExplorer, space: &mut Space, state: StateId) -> Result<Set> {
         if self == Self::AtOnce {

@@ -14,18 +14,18 @@ use crate::model::{Model, OriginId};
 use crate::{Error, ErrorKind, Limit, Result, tuning};
 
 pub(super) struct PathFinder<'f, 'm> {
-    model: &'m Model,
-    question: &'f Question,
-    items: &'f Items,
-    space: &'f mut Space<'m>,
+    pub model: &'m Model,
+    pub question: &'f Question,
+    pub items: &'f Items,
+    pub space: &'f mut Space<'m>,
     /// It gains the states of the paths.
-    family: &'f mut FamilyExplorer<'m>,
+    pub family: &'f mut FamilyExplorer<'m>,
     scratch: FamilyExplorer<'m>,
     estimator: Estimator,
     /// By item: the products for which a path is still wanted.
-    open: Vec<Set>,
+    pub open: Vec<Set>,
     /// By item: the products that may be able to cover it. A search that runs out of states narrows them.
-    possible: &'f mut [Set],
+    pub possible: &'f mut [Set],
     /// The initial state, and every state of the paths so far.
     ends: Vec<PathEnd>,
     /// By origin: how often a path could not go on to it.
@@ -65,20 +65,27 @@ impl<'f, 'm> PathFinder<'f, 'm> {
         })
     }
 
-    /// Looks for paths with the pacing of the question, and then for any paths to what is left.
+    /// Looks for paths with the pacing of the question, and then for any paths to what is left. Each item gets a short
+    /// search from the initial state, and diagrams take over where that is not enough.
     pub fn run(mut self) -> Result<()> {
-        self.passes()?;
-        if self.pacing != Pacing::AtOnce {
-            self.pacing = Pacing::AtOnce;
-            self.passes()?;
+        let mut has_tried_diagrams = self.family.explorer.limits().uses_diagrams();
+        if has_tried_diagrams {
+            self.use_diagrams()?;
+        }
+        for pacing in self.question.pacing.and_then_any() {
+            self.pacing = pacing;
+            self.pass(tuning::STEPS_OF_A_SHORT_SEARCH, Start::Initial)?;
+            if !std::mem::replace(&mut has_tried_diagrams, true) {
+                self.use_diagrams()?;
+            }
+            self.long_passes()?;
         }
         Ok(())
     }
 
-    /// Gives each item a short search from the initial state. Those that are left share a larger budget,
-    /// and start from all the paths so far, for as long as that finds something.
-    fn passes(&mut self) -> Result<()> {
-        self.pass(tuning::STEPS_OF_A_SHORT_SEARCH, Start::Initial)?;
+    /// The items that are left share a larger budget, and start from all the paths so far, for as long as that finds
+    /// something.
+    fn long_passes(&mut self) -> Result<()> {
         // A user who allows more states is willing to wait for them.
         let allowed = self.family.explorer.limits().given_max_states().unwrap_or(0);
         for _ in 0..tuning::MOST_LONG_PASSES {
@@ -96,16 +103,18 @@ impl<'f, 'm> PathFinder<'f, 'm> {
     fn pass(&mut self, budget: usize, start: Start) -> Result<()> {
         for item in self.items.ids() {
             let Some(goal) = Goal::of(self.items.get(item)) else { continue };
-            // All products of a family may need ever more paths. Listed ones need at most one each.
-            let most_paths =
-                if self.question.wants_wide_paths { tuning::MOST_PATHS_TO_AN_ITEM } else { usize::MAX };
-            for _ in 0..most_paths {
+            for _ in 0..self.most_paths() {
                 if self.open[item.index()] == Set::FALSE || !self.add_path(item, goal, budget, start)? {
                     break;
                 }
             }
         }
         Ok(())
+    }
+
+    /// For one item in one pass. All products of a family may need ever more paths. Listed ones need at most one each.
+    pub fn most_paths(&self) -> usize {
+        if self.question.wants_wide_paths { tuning::MOST_PATHS_TO_AN_ITEM } else { usize::MAX }
     }
 
     /// Looks for a new path to `item`, and says whether it found one.
@@ -257,7 +266,7 @@ impl<'f, 'm> PathFinder<'f, 'm> {
     }
 
     /// Notes that a path covers `item` in `products`.
-    fn close(&mut self, item: ItemId, products: Set) -> Result<()> {
+    pub fn close(&mut self, item: ItemId, products: Set) -> Result<()> {
         let open = &mut self.open[item.index()];
         *open = self.question.still_open(self.space, *open, products)?;
         Ok(())

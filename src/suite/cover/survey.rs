@@ -3,7 +3,7 @@
 //! The whole state graph answers that exactly. Of a model that is too large, only a *region* is explored:
 //! the states of the given tests, and of paths that a search finds to the other items. There are then two
 //! bounds for each item: the products that can cover it within the region, and those that neither
-//! the written model nor a search has ruled out. For the products in between, it is *not reached*.
+//! the written model nor a search nor sets of states have ruled out. For the products in between, it is *not reached*.
 
 use super::bounds::upper_bounds;
 use super::items::{Extent, ItemId, Items};

@@ -6,13 +6,15 @@ use crate::features::Scope;
 use crate::model::{ActionKind, Model};
 use crate::suite::faults::{Analysis, Effort, Killing, is_limit_on_faults};
 use crate::suite::{Cover, Criteria, Mutator, Refusals, Score, Test};
-use crate::{Error, Limits, Result, Setting};
+use crate::{Engine, Error, Limits, Result, Setting};
 
 /// Which faults a suite is to kill.
 pub(super) struct FaultGoal {
     pub scope: Scope,
     pub criteria: Criteria,
     pub seed: u64,
+    /// By the user's limits, which tours have since raised.
+    pub may_use_diagrams: bool,
 }
 
 impl Deriver {
@@ -85,8 +87,11 @@ impl Derivation<'_> {
 
     /// The tests that kill the faults which `seeds` leave, if faults are a goal.
     fn killing(&self, seeds: &[Draft]) -> Result<Option<Killing>> {
-        let Some(FaultGoal { scope, criteria, seed }) = &self.fault_goal else { return Ok(None) };
+        let Some(FaultGoal { scope, criteria, seed, may_use_diagrams }) = &self.fault_goal else {
+            return Ok(None);
+        };
         let (survey, limits) = (&self.rounds.survey, self.rounds.survey.family.explorer.limits());
+        let limits = &if *may_use_diagrams { limits.clone() } else { limits.clone().engine(Engine::Search) };
         let _phase = limits.phase("killing faults");
         let as_test =
             |seed: &Draft| Test { only_when: seed.only_when.clone(), ..seed.script.test(survey.graph()) };

@@ -25,6 +25,7 @@ use super::requirements::Tracer;
 use super::{Cover, Criteria, Gap, Guarantee, Obstacle, Score, Suite, Test};
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
+use crate::symbolic::System;
 use crate::{Limits, Result, tuning};
 use faults::FaultGoal;
 use goals::{Goals, Unit};
@@ -237,6 +238,7 @@ impl<'a> Derivation<'a> {
             scope: scope.clone(),
             criteria: *criteria,
             seed: deriver.seed,
+            may_use_diagrams: System::may_help(model, limits),
         });
         Ok(Self {
             model,

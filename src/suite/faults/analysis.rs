@@ -8,11 +8,13 @@ use super::list::{FaultList, Finding, Wanted};
 use super::region::Region;
 use super::search::Search;
 use super::simulation::{Ignoring, Simulation};
+use super::symbolic::FaultDiagrams;
 use crate::features::{Expr, Scope, Set, Space};
 use crate::model::Model;
 use crate::suite::cover::pacing::Pacing;
 use crate::suite::script::{ABSENT, End, Script};
 use crate::suite::{Criteria, Test};
+use crate::symbolic::System;
 use crate::{Error, ErrorKind, Limit, Limits, Result, tuning};
 
 /// How much work a question gets.
@@ -20,7 +22,7 @@ use crate::{Error, ErrorKind, Limit, Limits, Result, tuning};
 pub(in crate::suite) enum Effort {
     /// For a model that can be explored whole.
     Full,
-    /// For a larger one, where no fault can be shown to be equivalent.
+    /// For a larger one, where only diagrams can show that a fault is equivalent.
     Partial,
     /// For a score that only goes with another answer, and must not hold it up.
     Aside,
@@ -29,7 +31,10 @@ pub(in crate::suite) enum Effort {
 pub(in crate::suite) struct Analysis<'m> {
     pub(super) automaton: Automaton<'m>,
     pub(super) wanted: Wanted,
-    ignored_inputs: bool,
+    pub(super) ignored_inputs: bool,
+    pub(super) effort: Effort,
+    /// Whether sets of states get a turn before the search.
+    pub(super) tries_diagrams: bool,
     /// Whether faults are wanted in each product, and the products are not listed.
     pub(super) is_for_each_of_many: bool,
     /// The rows at which the search for reachable nodes ends.
@@ -66,15 +71,25 @@ impl<'m> Analysis<'m> {
             Effort::Partial => (tuning::WORK_ON_FAULTS_OF_A_LARGE_MODEL, tuning::ROWS_OF_A_LARGE_MODEL),
             Effort::Aside => (tuning::WORK_ON_A_SCORE_ASIDE, limits.max_states),
         };
-        let automaton = Automaton::new(model, space, most_work, limits)?;
+        let mut automaton = Automaton::new(model, space, most_work, limits)?;
         if effort == Effort::Aside
             && automaton.faults.len() + automaton.faults.left_out > tuning::SIZE_FOR_A_SCORE_ASIDE
         {
             return Err(Limit::FaultSteps.reached());
         }
+        let tries_diagrams = (effort == Effort::Partial || effort == Effort::Full && limits.uses_diagrams())
+            && System::may_help(model, limits)
+            && automaton.faults.mutations.as_commands().is_some();
+        (automaton.saves_rows, automaton.may_forget) =
+            (tries_diagrams || effort == Effort::Partial, tries_diagrams);
+        if tries_diagrams {
+            automaton.allow_work(tuning::WORK_ON_FAULTS_WITH_DIAGRAMS);
+        }
         let is_for_each = criteria.is_for_each(scope);
         Ok(Self {
             automaton,
+            effort,
+            tries_diagrams,
             wanted: if is_for_each { Wanted::InEach } else { Wanted::InSome },
             ignored_inputs: criteria.ignored_inputs,
             is_for_each_of_many: is_for_each && scope.products().is_none(),
@@ -88,8 +103,25 @@ impl<'m> Analysis<'m> {
         })
     }
 
+    /// The diagrams, if they are to be tried and do not cost too much.
+    pub(super) fn diagrams(&mut self) -> Result<Option<FaultDiagrams<'m>>> {
+        if self.tries_diagrams {
+            FaultDiagrams::new(&mut self.automaton, self.ignored_inputs)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Leaves to the search no more work than it would have had without diagrams.
+    pub(super) fn turn_to_search(&mut self) {
+        if self.tries_diagrams && self.effort == Effort::Partial {
+            self.automaton.allow_work(tuning::WORK_ON_FAULTS_OF_A_LARGE_MODEL);
+        }
+    }
+
     /// A search for tests with this `pacing`.
     pub(super) fn search(&mut self, pacing: Pacing) -> Result<Search> {
+        self.automaton.may_forget = false;
         let region = Region::new(&mut self.automaton, pacing, self.most_rows)?;
         Search::new(&mut self.automaton, region, self.ignored_inputs)
     }
@@ -120,6 +152,7 @@ impl<'m> Analysis<'m> {
         products: Set,
         ignoring: Ignoring,
     ) -> Result<bool> {
+        self.automaton.forget_if_large()?;
         let (script, products) = self.prepare(test, products)?;
         if products == Set::FALSE {
             return Ok(false);

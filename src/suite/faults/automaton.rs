@@ -30,12 +30,17 @@ impl NodeId {
 }
 
 pub(super) struct Automaton<'m> {
+    pub model: &'m Model,
     pub family: FamilyExplorer<'m>,
     pub space: Space<'m>,
     pub faults: Faults<'m>,
     /// Whether the model has outputs.
     pub observes: bool,
     checks_vertices: bool,
+    /// Whether a simulation does without the rows of the nodes that only faulty models are in.
+    pub saves_rows: bool,
+    /// Whether nobody keeps a node from one test to the next.
+    pub may_forget: bool,
     /// By node, in order.
     states: Vec<Box<[StateId]>>,
     rows: Vec<Option<Rc<Row>>>,
@@ -58,10 +63,13 @@ impl<'m> Automaton<'m> {
         family.explorer.choose_fault(None);
         let mut automaton = Self {
             faults: Faults::new(&family.explorer, &mut space)?,
+            model,
             family,
             space,
             observes: model.mentions(ActionKind::Output),
             checks_vertices: model.checks_vertices(),
+            saves_rows: false,
+            may_forget: false,
             states: Vec::new(),
             rows: Vec::new(),
             singletons: Vec::new(),
@@ -91,7 +99,7 @@ impl<'m> Automaton<'m> {
         self.work += work;
         self.checks += 1;
         self.family.explorer.limits().tick(self.checks)?;
-        let is_full = self.entry_count + self.graph().states().len() > tuning::LARGEST_SUSPENSION_AUTOMATON;
+        let is_full = self.size() > tuning::LARGEST_SUSPENSION_AUTOMATON;
         if is_full || self.work + self.space.bdd.steps() > self.most_work {
             return Err(Limit::FaultSteps.reached());
         }
@@ -101,6 +109,30 @@ impl<'m> Automaton<'m> {
     /// Allows as much work again as at the start.
     pub fn renew_work(&mut self) {
         self.most_work = self.most_work.saturating_add(self.work + self.space.bdd.steps());
+    }
+
+    /// Allows just this much `work` from now on.
+    pub fn allow_work(&mut self, work: usize) {
+        self.most_work = self.work + self.space.bdd.steps() + work;
+    }
+
+    /// Between two tests: drops all nodes and states if they take much room. Actions keep their numbers.
+    pub fn forget_if_large(&mut self) -> Result<()> {
+        if !self.may_forget || self.size() < tuning::AUTOMATON_KEPT_BETWEEN_TESTS {
+            return Ok(());
+        }
+        let mut family = FamilyExplorer::new(self.model, &mut self.space, self.family.explorer.limits())?;
+        family.explorer.adopt_actions(&self.family.explorer);
+        family.explorer.choose_fault(None);
+        self.family = family;
+        (self.states, self.rows, self.singletons, self.others) = Default::default();
+        (self.row_count, self.entry_count) = (0, 0);
+        self.node(&[self.graph().initial()]);
+        Ok(())
+    }
+
+    fn size(&self) -> usize {
+        self.entry_count + self.graph().states().len()
     }
 
     /// Counts one unit of work, in a loop that is too tight to look at the limit.
@@ -126,6 +158,10 @@ impl<'m> Automaton<'m> {
             self.rows.push(None);
         }
         node
+    }
+
+    pub fn states(&self, node: NodeId) -> &[StateId] {
+        &self.states[node.index()]
     }
 
     pub fn has_row(&self, node: NodeId) -> bool {
@@ -255,6 +291,34 @@ impl<'m> Automaton<'m> {
             }
         }
         Ok(())
+    }
+
+    /// As [`Self::faulty_outcomes`], for a caller who needs nothing else of `node`.
+    #[inline]
+    pub fn outcomes_in_passing(
+        &mut self,
+        node: NodeId,
+        stimulus: Stimulus,
+        fault: Fault,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let is_untouched = |row: &Rc<Row>| !row.is_touched(row.entry(stimulus), fault);
+        if !self.saves_rows
+            || self.checks_vertices
+            || self.rows[node.index()].as_ref().is_some_and(is_untouched)
+        {
+            let row = self.row(node)?;
+            return self.faulty_outcomes((node, &row), stimulus, fault, outcomes);
+        }
+        self.family.explorer.focus_on(Some(match stimulus {
+            Stimulus::Offer(action) | Stimulus::Input(action) => Some(action),
+            Stimulus::Observe | Stimulus::AskEnabled => None,
+        }));
+        outcomes.clear();
+        let states = self.closure(node, Some(fault));
+        let added = states.and_then(|states| self.add_outcomes(&states, stimulus, Some(fault), outcomes));
+        self.family.explorer.focus_on(None);
+        added
     }
 
     /// `states` is a [`Self::closure`] in the model with `fault`.

@@ -12,6 +12,7 @@ use super::list::{FaultId, FaultList, Finding};
 use super::round::Round;
 use super::search::{Search, Until};
 use super::simulation::{Ignoring, Simulation};
+use super::symbolic::FaultDiagrams;
 use super::{Analysis, Score, is_limit_on_faults};
 use crate::features::Set;
 use crate::model::ActionKind;
@@ -28,7 +29,16 @@ pub(in crate::suite) struct Killing {
     pub score: Score,
 }
 
-impl Analysis<'_> {
+/// What [`Analysis::kill_all`] was asked for, and what it has so far.
+struct Task<'t> {
+    given: &'t [Test],
+    longest: usize,
+    seed: u64,
+    scripts: Vec<Script>,
+    list: FaultList,
+}
+
+impl<'m> Analysis<'m> {
     /// The tests, of at most `longest` moves, that kill what the `given` ones leave.
     pub(in crate::suite) fn kill_all(
         &mut self,
@@ -36,16 +46,21 @@ impl Analysis<'_> {
         longest: usize,
         seed: u64,
     ) -> Result<Killing> {
-        let mut list = FaultList::new(&self.automaton.faults, self.wanted);
-        let mut scripts = Vec::new();
-        let limit = match self.add_tests(given, &mut scripts, &mut list, longest, seed) {
+        let list = FaultList::new(&self.automaton.faults, self.wanted);
+        let mut task = Task { given, longest, seed, scripts: Vec::new(), list };
+        let limit = match self.add_tests(&mut task) {
             Ok(()) => None,
             Err(limit) if is_limit_on_faults(&limit) => Some(limit),
             Err(error) => return Err(error),
         };
+        let Task { mut scripts, mut list, .. } = task;
         let mut is_needed = vec![true; given.len()];
         let score = self.score(&list, limit.clone());
-        if limit.is_none() {
+        if self.tries_diagrams {
+            self.automaton.may_forget = true;
+            self.automaton.allow_work(tuning::WORK_ON_FAULTS_WITH_DIAGRAMS);
+        }
+        if limit.is_none() || self.tries_diagrams {
             list.reopen(&self.automaton.faults);
             match self.pruned(given, &scripts, &mut list) {
                 Ok(pruned) => (is_needed, scripts) = pruned,
@@ -57,46 +72,66 @@ impl Analysis<'_> {
         Ok(Killing { is_needed, added, score })
     }
 
-    /// Adds to `scripts`, and leaves in `list` what was found out about the faults.
-    fn add_tests(
-        &mut self,
-        given: &[Test],
-        scripts: &mut Vec<Script>,
-        list: &mut FaultList,
-        longest: usize,
-        seed: u64,
-    ) -> Result<()> {
-        let race_free = Pacing::race_free(self.automaton.graph().model());
-        for pacing in [race_free, Pacing::AtOnce] {
-            *list = FaultList::new(&self.automaton.faults, self.wanted);
-            for test in given {
-                self.run_test(list, test, Set::TRUE, Ignoring::UnlessRacing)?;
+    /// Adds tests to `task`, and leaves in its list what was found out about the faults.
+    fn add_tests(&mut self, task: &mut Task) -> Result<()> {
+        let race_free = Pacing::race_free(self.automaton.model);
+        if let Some(diagrams) = self.diagrams()? {
+            for pacing in race_free.and_then_any() {
+                self.run_tests(task)?;
+                let search = Search::anywhere(pacing, self.ignored_inputs);
+                self.killer(task, search, Some(&diagrams)).run()?;
+                task.list.reopen_undecided(&self.automaton.faults);
+                if task.list.is_settled() {
+                    return Ok(());
+                }
             }
-            for script in &*scripts {
-                run_script(&mut self.automaton, list, script)?;
-            }
+        }
+        self.turn_to_search();
+        let start = task.list.clone();
+        for pacing in race_free.and_then_any() {
+            task.list = start.clone();
+            self.run_tests(task)?;
             let search = self.search(pacing)?;
             let is_last_pass = !search.leaves_out_races;
-            let mut killer = Killer {
-                search,
-                candidates: (tuning::FAULTS_OF_ALL_CANDIDATES / self.automaton.faults.len().max(1))
-                    .clamp(1, tuning::MOST_CANDIDATES),
-                keeps_tests_broad: self.is_for_each_of_many,
-                races: pacing != race_free,
-                has_plain_actions: self.automaton.graph().model().mentions(ActionKind::Plain),
-                automaton: &mut self.automaton,
-                list,
-                scripts,
-                decided: HashSet::new(),
-                longest,
-                random: Rng::with_seed(seed),
-            };
-            killer.run()?;
+            self.killer(task, search, None).run()?;
             if is_last_pass {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// Runs all tests so far against the open faults.
+    fn run_tests(&mut self, task: &mut Task) -> Result<()> {
+        for test in task.given {
+            self.run_test(&mut task.list, test, Set::TRUE, Ignoring::UnlessRacing)?;
+        }
+        task.scripts
+            .iter()
+            .try_for_each(|script| run_script(&mut self.automaton, &mut task.list, script).map(drop))
+    }
+
+    fn killer<'k>(
+        &'k mut self,
+        task: &'k mut Task,
+        search: Search,
+        diagrams: Option<&'k FaultDiagrams<'m>>,
+    ) -> Killer<'k, 'm> {
+        Killer {
+            candidates: (tuning::FAULTS_OF_ALL_CANDIDATES / self.automaton.faults.len().max(1))
+                .clamp(1, tuning::MOST_CANDIDATES),
+            keeps_tests_broad: self.is_for_each_of_many,
+            races: search.region.pacing != Pacing::race_free(self.automaton.model),
+            has_plain_actions: self.automaton.model.mentions(ActionKind::Plain),
+            search,
+            diagrams,
+            automaton: &mut self.automaton,
+            list: &mut task.list,
+            scripts: &mut task.scripts,
+            decided: HashSet::new(),
+            longest: task.longest,
+            random: Rng::with_seed(task.seed),
+        }
     }
 
     /// Runs the tests again, last first, and keeps what kills something new. The later tests were made for the
@@ -135,6 +170,7 @@ impl Analysis<'_> {
 
 /// As [`Simulation::run`], in all products to which `script` applies.
 fn run_script(automaton: &mut Automaton, list: &mut FaultList, script: &Script) -> Result<Option<usize>> {
+    automaton.forget_if_large()?;
     let scope = automaton.space.scope();
     let products = automaton.walker(None).condition(script, scope)?;
     Simulation { automaton, list, ignoring: Ignoring::UnlessRacing }.run(script, products)
@@ -144,6 +180,8 @@ fn run_script(automaton: &mut Automaton, list: &mut FaultList, script: &Script) 
 pub(super) struct Killer<'k, 'm> {
     pub automaton: &'k mut Automaton<'m>,
     pub search: Search,
+    /// If there are any, they find the ways, and the search only finds how each ends.
+    diagrams: Option<&'k FaultDiagrams<'m>>,
     pub list: &'k mut FaultList,
     scripts: &'k mut Vec<Script>,
     /// The faults that were searched for, and are now open only in products that can show them.
@@ -163,7 +201,10 @@ pub(super) struct Killer<'k, 'm> {
 impl Killer<'_, '_> {
     fn run(&mut self) -> Result<()> {
         while let Some((fault, product)) = self.next_product()? {
-            Round::new(self, product)?.run()?;
+            match self.diagrams {
+                Some(diagrams) => Round::new(self, product)?.run_on(diagrams)?,
+                None => Round::new(self, product)?.run()?,
+            }
             // Only a limit can have kept the round from killing it, and the next would fare no better.
             if self.automaton.space.meet(self.list.open(fault), product)? {
                 self.close(fault, Finding::Undecided);
@@ -208,7 +249,7 @@ impl Killer<'_, '_> {
         let open = self.list.open(id);
         if open != Set::FALSE && self.automaton.space.is_empty(open)? {
             self.list.set_open(id, Set::FALSE);
-        } else if open != Set::FALSE && !self.decided.contains(&id) {
+        } else if open != Set::FALSE && self.diagrams.is_none() && !self.decided.contains(&id) {
             let (fault, until) = (self.automaton.faults.get(id), Until::enough_for(self.list.wanted));
             let killable = self.search.killable(self.automaton, fault, open, until)?;
             self.list.set_open(id, killable.products);
@@ -256,7 +297,7 @@ impl Killer<'_, '_> {
         Ok(())
     }
 
-    fn close(&mut self, fault: FaultId, finding: Finding) {
+    pub fn close(&mut self, fault: FaultId, finding: Finding) {
         self.list.set_open(fault, Set::FALSE);
         self.list.note(fault, finding);
     }

@@ -95,6 +95,7 @@ pub(super) enum Finding {
 }
 
 /// A change to a [`FaultList`], with what it replaced.
+#[derive(Clone)]
 struct Undo {
     fault: FaultId,
     open: Set,
@@ -103,6 +104,7 @@ struct Undo {
 
 /// For each fault, the products in which it is *open*: no test has killed it there, and no search has settled it.
 /// A fault that is open nowhere is dropped from all further work.
+#[derive(Clone)]
 pub(super) struct FaultList {
     pub wanted: Wanted,
     /// By origin: where its faults start in `open` and `findings`, and where the last ones end.
@@ -127,6 +129,15 @@ impl FaultList {
         }
         let findings = vec![Finding::Nothing; open.len()];
         Self { wanted, starts, open, findings, open_counts, kills: 0, trial: None }
+    }
+
+    /// A list in which just `fault` is open, in these `products`.
+    pub fn of_one(faults: &Faults, wanted: Wanted, fault: FaultId, products: Set) -> Self {
+        let mut list = Self::new(faults, wanted);
+        list.open.fill(Set::FALSE);
+        list.open_counts.fill(0);
+        list.set_open(fault, products);
+        list
     }
 
     /// A list for one `product`, with the faults that are open there.
@@ -237,11 +248,23 @@ impl FaultList {
         }
     }
 
+    /// Forgets all about the undecided faults, so that another method can try them.
+    pub fn reopen_undecided(&mut self, faults: &Faults) {
+        for fault in faults.origins().flat_map(|origin| faults.of(origin)) {
+            let at = self.position(fault);
+            if self.findings[at] == Finding::Undecided {
+                self.findings[at] = Finding::Nothing;
+                self.set_open(fault, faults.present(fault.origin));
+            }
+        }
+    }
+
     /// Opens every fault again, but for those that are equivalent in all products.
     pub fn reopen(&mut self, faults: &Faults) {
         for origin in faults.origins() {
             for fault in faults.of(origin) {
-                let was_equivalent = self.finding(fault) == Finding::Nothing;
+                let was_equivalent =
+                    self.finding(fault) == Finding::Nothing && self.open(fault) == Set::FALSE;
                 self.set_open(
                     fault,
                     if was_equivalent { Set::FALSE } else { faults.present[origin.index()] },

@@ -5,7 +5,7 @@
 //!
 //! The `automaton` says what the right model and each faulty one can show. On it, a `simulation` runs a given test
 //! against all faults, and a `search` finds a test for one fault, or proves that there is none. The `mutator` and the
-//! `killer` are the two clients of those.
+//! `killer` are the two clients of those. In a large model, `symbolic` does the work of the search.
 
 mod analysis;
 mod answer;
@@ -21,6 +21,7 @@ mod row;
 mod search;
 mod simulation;
 mod survivors;
+mod symbolic;
 
 pub(in crate::suite) use analysis::{Analysis, Effort, is_limit_on_faults};
 pub(in crate::suite) use killer::Killing;

@@ -3,8 +3,9 @@
 use hashbrown::HashMap;
 
 use super::list::{FaultList, Finding};
-use super::search::Search;
 use super::simulation::{Ignoring, Simulation};
+use super::survivors::Judges;
+use super::symbolic::Findings;
 use super::{Analysis, Effort, Mutation, Score, is_limit_on_faults};
 use crate::features::{Expr, Product, Scope, Set, Space};
 use crate::model::{Explored, Model};
@@ -120,15 +121,13 @@ impl<'a> Mutator<'a> {
         let mut analysis = Analysis::new(&model, &scope, &self.criteria, restrictions, effort, &self.limits)?;
         let mut list = FaultList::new(&analysis.automaton.faults, analysis.wanted);
         let runs = self.runs(&mut analysis.automaton.space, &planned)?;
-        let mut search = None;
-        let judged = self.judge(&mut analysis, &mut list, &runs, &mut search);
+        let mut judges = Judges::default();
+        let judged = self.judge(&mut analysis, &mut list, &runs, &mut judges);
 
         // The survivors that are known are worth listing, even if a limit has left other faults undecided.
         analysis.automaton.renew_work();
-        let survivors = match &mut search {
-            Some(search) if detail == Detail::Survivors => analysis.survivors(&list, search),
-            _ => Ok(Vec::new()),
-        };
+        let survivors =
+            if detail == Detail::Survivors { analysis.survivors(&list, judges) } else { Ok(Vec::new()) };
         let limit = match judged.as_ref().and(survivors.as_ref()) {
             Ok(_) => None,
             Err(error) => Some(as_limit(error.clone(), effort)?),
@@ -161,13 +160,13 @@ impl<'a> Mutator<'a> {
         }
     }
 
-    /// Leaves in `list` what becomes of each fault, and in `search` the one that told them apart, if one was needed.
-    fn judge(
+    /// Leaves in `list` what becomes of each fault, and in `judges` those that were needed to tell them apart.
+    fn judge<'m>(
         &self,
-        analysis: &mut Analysis,
+        analysis: &mut Analysis<'m>,
         list: &mut FaultList,
         runs: &[Set],
-        search: &mut Option<Search>,
+        judges: &mut Judges<'m>,
     ) -> Result<()> {
         for (test, &products) in self.suite.tests().iter().zip(runs) {
             analysis.run_test(list, test, products, Ignoring::Always)?;
@@ -175,10 +174,21 @@ impl<'a> Mutator<'a> {
         if list.is_settled() {
             return Ok(());
         }
-        let search = search.insert(analysis.search(Pacing::AtOnce)?);
-        analysis.tell_apart(list, search)?;
-        if list.count(Finding::Survives) > 0 {
-            self.try_other_orders(analysis, list, runs, search)?;
+        judges.diagrams = analysis.diagrams()?.map(Findings::new);
+        analysis.tell_apart(list, judges)?;
+        // The search for what is left may well end at its limit, so other orders cannot wait for it.
+        let has_survivors = list.count(Finding::Survives) > 0;
+        if has_survivors {
+            self.try_other_orders(analysis, list, runs, judges)?;
+        }
+        if analysis.effort == Effort::Partial && list.count(Finding::Undecided) == 0 {
+            return Ok(());
+        }
+        analysis.turn_to_search();
+        judges.search = Some(analysis.search(Pacing::AtOnce)?);
+        analysis.tell_apart(list, judges)?;
+        if !has_survivors && list.count(Finding::Survives) > 0 {
+            self.try_other_orders(analysis, list, runs, judges)?;
         }
         Ok(())
     }
@@ -189,7 +199,7 @@ impl<'a> Mutator<'a> {
         analysis: &mut Analysis,
         list: &mut FaultList,
         runs: &[Set],
-        search: &mut Search,
+        judges: &mut Judges,
     ) -> Result<()> {
         let mut with_bursts = Vec::new();
         for (test, &products) in self.suite.tests().iter().zip(runs).filter(|(test, _)| test.has_burst()) {
@@ -207,9 +217,10 @@ impl<'a> Mutator<'a> {
         let mut simulation =
             Simulation { automaton: &mut analysis.automaton, list, ignoring: Ignoring::Always };
         for (script, products) in with_bursts {
+            simulation.automaton.forget_if_large()?;
             simulation.run_in_any_order(&script, products)?;
         }
-        analysis.tell_apart(list, search)
+        analysis.tell_apart(list, judges)
     }
 
     /// For each test, the products on which it is run if it applies.

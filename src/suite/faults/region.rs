@@ -41,17 +41,20 @@ pub(super) struct Region {
 }
 
 impl Region {
+    /// A region without nodes.
+    pub fn empty(pacing: Pacing) -> Self {
+        let (reached, met_in, waiting_in, untouched) = Default::default();
+        Self { pacing, reached, is_whole: false, node_count: 0, met_in, waiting_in, untouched }
+    }
+
     /// Takes in the nodes whose rows are known, and the nearest others until `most_rows` are.
     pub fn new(automaton: &mut Automaton, pacing: Pacing, most_rows: usize) -> Result<Self> {
         let origins = automaton.graph().origin_count();
         let mut region = Self {
-            pacing,
-            reached: Reached::default(),
             is_whole: true,
-            node_count: 0,
             met_in: vec![Vec::new(); origins],
             waiting_in: vec![Vec::new(); origins],
-            untouched: HashMap::new(),
+            ..Self::empty(pacing)
         };
         region.reached = region.spread(automaton, most_rows, |_, _| false)?;
         for node in (0..region.reached.0.len()).map(NodeId::new) {

@@ -57,6 +57,11 @@ impl Branch {
         }
     }
 
+    /// The same without the other faults.
+    pub fn of_one(&self, fault: FaultId) -> Self {
+        Self { runs: self.runs_of(fault).to_vec(), ..*self }
+    }
+
     /// Adds the products and the runs of `other`, which has the same nodes.
     fn merge(&mut self, other: Self, automaton: &mut Automaton) -> Result<()> {
         let mut faults = Vec::from_iter(self.runs.iter().chain(&other.runs).map(|run| run.fault));
@@ -231,8 +236,8 @@ impl Simulation<'_, '_> {
         let (products, first) =
             (self.automaton.space.and(run.products, self.list.open(run.fault))?, moved.len());
         if products != Set::FALSE {
-            let (fault, row) = (self.automaton.faults.get(run.fault), self.automaton.row(run.node)?);
-            self.automaton.faulty_outcomes((run.node, &row), probe.stimulus, fault, outcomes)?;
+            let fault = self.automaton.faults.get(run.fault);
+            self.automaton.outcomes_in_passing(run.node, probe.stimulus, fault, outcomes)?;
             for &Outcome { shown, products: able, next } in outcomes.iter() {
                 let space = &mut self.automaton.space;
                 let able = space.and(products, able)?;
@@ -261,9 +266,8 @@ impl Simulation<'_, '_> {
         if self.ignoring == Ignoring::Always || run.products == Set::FALSE {
             return Ok(run);
         }
-        let (fault, row) = (self.automaton.faults.get(run.fault), self.automaton.row(run.node)?);
-        let mut responses = Vec::new();
-        self.automaton.faulty_outcomes((run.node, &row), Stimulus::Observe, fault, &mut responses)?;
+        let (fault, mut responses) = (self.automaton.faults.get(run.fault), Vec::new());
+        self.automaton.outcomes_in_passing(run.node, Stimulus::Observe, fault, &mut responses)?;
         let space = &mut self.automaton.space;
         let quiescent = showing(space, &responses, Shown::Did(None))?;
         let racing = space.minus(judge.quiet, quiescent)?;

@@ -98,3 +98,31 @@ fn a_limit_on_the_way_of_a_test_gives_no_reuse_no_coverage_and_no_impact() {
         assert_eq!(answer["limit"]["name"], "max-states", "{command}");
     }
 }
+
+/// A counter beside switches that make the model large. `a` and `b` are never set at once.
+const DEEP: &str = "component Switches {
+      var on : bool[14] = false
+      initial s
+      s -> s : flip(k: 0..13) do on[k] = !on[k]
+    }
+    component Counter {
+      var n : 0..12 = 0
+      var a : bool = true
+      var b : bool = false
+      initial s
+      s -> s : tick? when n < 12 do n = n + 1
+      s -> s : swap? do a = !a, b = !b
+      s -> s : alarm! when n == 12 do n = 0
+      s -> s : never! when a & b
+    }";
+
+#[test]
+fn diagrams_rule_out_a_transition_and_decide_every_fault() {
+    let folder = Folder::with(&[("m.fam", DEEP)]);
+    let found = folder.run("tests m.fam -o s.json --json").expect(0).json();
+    let (summary, faults) = (&found["summary"], &found["summary"]["faults"]);
+    assert_eq!(json!([summary["covered"], summary["uncoverable"][0]["reason"]]), json!([4, "infeasible"]));
+    assert!(faults["undecided"] == 0 && faults["equivalent"].as_u64() > Some(0), "{faults}");
+    let judged = folder.run("mutate m.fam s.json --fail-under 100 --json").expect(0).json();
+    assert_eq!([&judged["killed"], &judged["equivalent"]], [&faults["killed"], &faults["equivalent"]]);
+}

@@ -8,14 +8,15 @@ mod texts;
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use refam::Limits;
 use refam::features::{Product, Scope};
 use refam::formats::Reader;
 use refam::model::{FaultKind, Model};
 use refam::suite::{Cover, Criteria, Deriver, Mutator, Planner, Refusals, Score, Suite, Test};
 
-use crate::random::{limits, products, seeded};
+use crate::random::{cut_short, limits, on_diagrams, products, seeded};
 use judge::{Lts, Run, random_test};
-use system::{System, system};
+use system::{System, composed_system, system};
 
 /// A model with all its faults, in each of its products.
 struct Twin {
@@ -121,7 +122,7 @@ impl Twin {
         Judged { killed, equivalent, survivors }
     }
 
-    fn assert_mutate_agrees(&self, suite: &Suite, each: bool, limits: &refam::Limits) {
+    fn assert_mutate_agrees(&self, suite: &Suite, each: bool, limits: &Limits) {
         let mutator =
             Mutator::new(&self.model, suite).criteria(Criteria::default().each_product(each)).limits(limits);
         let all = self.products.len();
@@ -133,13 +134,7 @@ impl Twin {
     }
 
     /// The default suite for `scope`, which has the first `count` products, leaves no survivor and no gap.
-    fn assert_default_suite_kills_all(
-        &self,
-        scope: &Scope,
-        count: usize,
-        each: bool,
-        limits: &refam::Limits,
-    ) {
+    fn assert_default_suite_kills_all(&self, scope: &Scope, count: usize, each: bool, limits: &Limits) {
         let criteria = Criteria::new(Cover::Faults, Refusals::Optional).each_product(each);
         let derived = Deriver::new(criteria).derive(&self.model, scope, limits).unwrap();
         let (score, suite) = (derived.score.unwrap(), derived.suite);
@@ -182,5 +177,50 @@ proptest! {
         let count = if mode == 2 { twin.products.len().min(3) } else { twin.products.len() };
         let scope = if mode == 2 { Scope::listed(twin.products[..count].to_vec()) } else { Scope::all() };
         twin.assert_default_suite_kills_all(&scope, count, mode > 0, &limits);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn diagrams_find_the_same_survivors_and_equivalent_faults(
+        system in composed_system(), seed: u64, each: bool, limits in limits(), is_large: bool,
+    ) {
+        let (twin, limits) = (Twin::new(&system), on_diagrams(if is_large { limits.on_demand() } else { limits }));
+        twin.assert_mutate_agrees(&twin.random_suite(seed), each, &limits);
+    }
+
+    #[test]
+    fn diagrams_kill_every_fault_that_can_be_killed(system in composed_system(), mode in 0..3, limits in limits()) {
+        let twin = Twin::new(&system);
+        let count = if mode == 2 { twin.products.len().min(3) } else { twin.products.len() };
+        let scope = if mode == 2 { Scope::listed(twin.products[..count].to_vec()) } else { Scope::all() };
+        twin.assert_default_suite_kills_all(&scope, count, mode > 0, &on_diagrams(limits));
+    }
+
+    #[test]
+    fn both_engines_agree_on_the_faults_of_ignored_inputs(system in composed_system(), each: bool) {
+        let model = Reader::new().parse("random.fam", &system.text().0).unwrap();
+        let criteria = Criteria::new(Cover::Faults, Refusals::Optional).each_product(each).ignored_inputs(true);
+        let [by_search, by_diagrams] = [Limits::default(), on_diagrams(Limits::default())].map(|limits| {
+            let score = Deriver::new(criteria).derive(&model, &Scope::all(), &limits).unwrap().score.unwrap();
+            let unkilled = Mutator::new(&model, &Suite::default()).criteria(criteria).limits(&limits).mutate(&Scope::all());
+            (score.killed, score.equivalent, score.undecided, unkilled.unwrap().score.survived)
+        });
+        prop_assert_eq!(by_diagrams, by_search);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(2))]
+
+    #[test]
+    fn diagrams_that_run_out_of_nodes_change_no_score(system in composed_system(), seed: u64, each: bool) {
+        let twin = Twin::new(&system);
+        for limits in cut_short() {
+            twin.assert_mutate_agrees(&twin.random_suite(seed), each, &limits);
+            twin.assert_default_suite_kills_all(&Scope::all(), twin.products.len(), each, &limits);
+        }
     }
 }

@@ -153,6 +153,11 @@ fn composed(has_collections: bool) -> impl Strategy<Value = System> {
     )
 }
 
+/// A system that has commands, so that diagrams can take it.
+pub fn composed_system() -> impl Strategy<Value = System> {
+    prop_oneof![composed(false), composed(true)]
+}
+
 pub fn system() -> impl Strategy<Value = System> {
     prop_oneof![
         flat(&["a", "b", "c"]),

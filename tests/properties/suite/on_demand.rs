@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use refam::Limits;
 use refam::features::{Expr, Product, Scope};
 use refam::formats::Reader;
 use refam::suite::{Cover, Criteria, Deriver, Obstacle, Planner, Refusals, Reuser, Test};
+use refam::{Engine, Limits};
 
 use super::change::named;
 use super::derive::{goals, items};
 use super::naive::Lts;
 use super::{Family, dice, suite};
 use crate::network::{Network, network};
-use crate::random::{expr, guard, limits, products, seeded};
+use crate::random::{cut_short, expr, guard, limits, on_diagrams, products, seeded};
 
 /// Nine more components, which is enough for them to move along in the products that lack them.
 fn listeners(presence: &Expr, guard: &Expr) -> String {
@@ -44,6 +44,10 @@ fn families() -> impl Strategy<Value = Family> {
     texts().prop_map(|(text, network)| parse(&text, &network))
 }
 
+fn either_engine() -> impl Strategy<Value = Limits> {
+    prop_oneof![limits().prop_map(|limits| limits.engine(Engine::Search)), limits().prop_map(on_diagrams)]
+}
+
 /// `text` with another guard on one of its transitions.
 fn with_guard(text: &str, pick: Index, guard: &Expr) -> String {
     let mut lines = Vec::from_iter(text.lines().map(String::from));
@@ -59,10 +63,28 @@ fn met(product: &Product, lts: &Lts, test: &Test) -> BTreeSet<String> {
 }
 
 proptest! {
+    #![proptest_config(seeded(4))]
+
+    #[test]
+    fn diagrams_rule_out_just_what_the_whole_graph_does_wherever_they_end(family in families(), each: bool, ignored: bool) {
+        let deriver = Deriver::new(Criteria::default().each_product(each).ignored_inputs(ignored));
+        let counts = |limits: &Limits| {
+            let derived = deriver.derive(&family.model, &Scope::all(), limits).unwrap();
+            let infeasible = derived.uncoverable.iter().filter(|gap| gap.reason == Some(Obstacle::Infeasible));
+            (derived.covered, derived.refusals, infeasible.count())
+        };
+        let expected = counts(&Limits::default());
+        for limits in cut_short() {
+            prop_assert_eq!(counts(&limits.on_demand()), expected);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn a_search_covers_all_that_can_be_covered(family in families(), each: bool, ignored: bool, limits in limits()) {
+    fn a_search_covers_all_that_can_be_covered(family in families(), each: bool, ignored: bool, limits in either_engine()) {
         let criteria = Criteria::default().each_product(each).ignored_inputs(ignored);
         let derived = Deriver::new(criteria).derive(&family.model, &Scope::all(), &limits.on_demand())?;
         let (tests, wanted) = (derived.suite.tests(), goals(&family, Cover::Transitions, each, None));
@@ -77,9 +99,9 @@ proptest! {
     }
 
     #[test]
-    fn a_search_keeps_to_the_greatest_length(family in families(), longest in 0..4_usize, each: bool) {
+    fn a_search_keeps_to_the_greatest_length(family in families(), longest in 0..4_usize, each: bool, limits in either_engine()) {
         let deriver = Deriver::new(Criteria::default().each_product(each)).max_length(longest);
-        let derived = deriver.derive(&family.model, &Scope::all(), &Limits::default().on_demand())?;
+        let derived = deriver.derive(&family.model, &Scope::all(), &limits.on_demand())?;
         prop_assert!(derived.suite.tests().iter().all(|test| test.trace.len() <= longest));
         let covered = goals(&family, Cover::Transitions, each, Some(derived.suite.tests()));
         let missed = &goals(&family, Cover::Transitions, each, None) - &covered;
@@ -88,7 +110,7 @@ proptest! {
     }
 
     #[test]
-    fn coverage_and_plans_are_those_of_the_whole_graph(family in families(), dice in dice(), each: bool, limits in limits()) {
+    fn coverage_and_plans_are_those_of_the_whole_graph(family in families(), dice in dice(), each: bool, limits in either_engine()) {
         let (suite, model, limits) = (suite(&family, &dice), &family.model, limits.on_demand());
         let criteria = Criteria::new(Cover::Transitions, Refusals::None).each_product(each);
         let found = suite.coverage(model, &Scope::all(), &criteria, &limits)?;

@@ -6,6 +6,7 @@
 
 mod candidates;
 mod ending;
+mod symbolic;
 mod ways;
 
 use super::killer::Killer;

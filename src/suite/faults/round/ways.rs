@@ -74,12 +74,12 @@ impl Round<'_, '_, '_> {
     }
 
     /// How many more moves the test may have, or a new one.
-    fn room(&self, resets: bool) -> usize {
+    pub(super) fn room(&self, resets: bool) -> usize {
         if resets { self.killer.longest } else { self.killer.longest.saturating_sub(self.moves.len()) }
     }
 
     /// `way`, unless tests are kept broad and it would take products from the test so far.
-    fn unless_narrow(&mut self, way: Way) -> Result<Option<Way>> {
+    pub(super) fn unless_narrow(&mut self, way: Way) -> Result<Option<Way>> {
         let is_free = way.resets || self.moves.is_empty() || !self.killer.keeps_tests_broad;
         let is_broad =
             is_free || self.narrowed(self.branch.judge, &way.suffix, self.breadth)? == self.breadth;

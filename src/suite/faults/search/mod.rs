@@ -19,7 +19,9 @@ use crate::features::Set;
 use crate::model::ActionId;
 use crate::model::fault::Fault;
 use crate::model::walker::Move;
+use crate::suite::cover::pacing::Pacing;
 use crate::suite::procedure::Stimulus;
+use crate::suite::script::{End, Script};
 use crate::{Result, tuning};
 
 /// A pair of nodes, with products that get there for the first time.
@@ -61,6 +63,11 @@ pub(super) struct Suffix {
 }
 
 impl Suffix {
+    /// The test that is just this suffix.
+    pub fn into_script(self) -> Script {
+        Script { moves: self.moves, end: self.refusal.map_or(End::Open, |action| End::Refuses(vec![action])) }
+    }
+
     pub fn cost(&self) -> usize {
         self.moves.len() + if self.refusal.is_some() { tuning::COST_OF_ENDING_IN_A_REFUSAL } else { 0 }
     }
@@ -76,6 +83,8 @@ pub(super) struct Killable {
 /// Whether a search goes on where the faulty model is back in the same node as the right one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reach {
+    /// It looks only at the nodes in which it starts.
+    Nowhere,
     WhileApart,
     Anywhere,
 }
@@ -123,10 +132,15 @@ pub(super) struct Search {
 impl Search {
     pub fn new(automaton: &mut Automaton, region: Region, ignored_inputs: bool) -> Result<Self> {
         let leaves_out_races = region.leaves_out_races(automaton, ignored_inputs)?;
+        Ok(Self { leaves_out_races, region, ..Self::anywhere(Pacing::AtOnce, ignored_inputs) })
+    }
+
+    /// A search that has no region, and can only find the [`Self::cheapest`] way from given nodes.
+    pub fn anywhere(pacing: Pacing, ignored_inputs: bool) -> Self {
         let (known, visits, seen, kills, outcomes) = Default::default();
-        Ok(Self {
-            region,
-            leaves_out_races,
+        Self {
+            region: Region::empty(pacing),
+            leaves_out_races: pacing != Pacing::AtOnce,
             ignored_inputs,
             known,
             visits,
@@ -135,7 +149,7 @@ impl Search {
             outcomes,
             most_rows: 0,
             is_exact: true,
-        })
+        }
     }
 
     /// Those of the `wanted` products in which some test kills `fault`.
@@ -220,6 +234,7 @@ impl Search {
         let (mut best, mut at) = (None, 0);
         while self.has_visit(at)
             && (self.visits[at].length as usize) < bounds.cost.min(bounds.moves.saturating_add(1))
+            && (bounds.reach != Reach::Nowhere || self.visits[at].length == 0)
         {
             let is_at_the_bound = self.visits[at].length as usize == bounds.moves;
             self.visit(automaton, fault, at, if is_at_the_bound { Until::All } else { Until::First })?;

@@ -22,7 +22,7 @@ impl Search {
         automaton.count_work();
         let space = &mut automaton.space;
         if visit.faulty == visit.right {
-            let is_outside = self.region.reached.get(visit.right) == Set::FALSE;
+            let is_outside = visit.parent.is_some() && self.region.reached.get(visit.right) == Set::FALSE;
             if is_outside || space.bdd.implies(visit.products, self.known.get(visit.right))? {
                 return Ok(());
             }

@@ -1,0 +1,50 @@
+//! Diagrams as a help to a search, which goes on without them where they cost too much.
+
+use super::{Encoding, System};
+use crate::features::{Scope, Space};
+use crate::model::Model;
+use crate::{Engine, ErrorKind, Limit, Limits, Result, tuning};
+
+impl<'m> System<'m> {
+    /// Whether diagrams may help with `model`. A user who allows fewer states than a small model has wants refam to
+    /// give up there.
+    pub fn may_help(model: &Model, limits: &Limits) -> bool {
+        let is_bounded = limits.max_states < tuning::STATES_OF_A_SMALL_MODEL;
+        model.has_commands() && limits.engine.map_or(!is_bounded, |engine| engine == Engine::Diagrams)
+    }
+
+    /// `N` copies of `model` in one encoding, for the scope of `space`. They count their own steps. `None` if they
+    /// reach a limit, or cost too much and were not asked for.
+    pub fn copies<const N: usize>(
+        model: &'m Model,
+        space: &mut Space,
+        limits: &Limits,
+    ) -> Result<Option<[Self; N]>> {
+        let (own, products) = (limits.for_engine(Engine::Diagrams, u64::MAX), space.scope());
+        let steps = if limits.uses_diagrams() { u64::MAX } else { tuning::STEPS_FOR_HELPING_DIAGRAMS };
+        let systems = attempt(&own, steps, || Self::of([(model, &Scope::all()); N], space, products, &own))?;
+        if systems.is_some() {
+            limits.adopt(&own);
+        }
+        Ok(systems)
+    }
+}
+
+impl Encoding {
+    /// The result of `job` on the diagrams of [`System::copies`]. `None` if it takes more than `steps`, or reaches a limit.
+    pub fn attempt<T>(&self, steps: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        attempt(self.diagrams.limits(), steps, job)
+    }
+}
+
+fn attempt<T>(limits: &Limits, steps: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    limits.set_budget(limits.steps().saturating_add(steps));
+    let outcome = job();
+    limits.set_budget(u64::MAX);
+    match outcome.as_ref().map_err(|error| error.kind()) {
+        // A budget ends a job as if its time were up.
+        Err(ErrorKind::Limit(Limit::Timeout)) => limits.check_time().map(|()| None),
+        Err(ErrorKind::Limit(_)) => Ok(None),
+        _ => outcome.map(Some),
+    }
+}
