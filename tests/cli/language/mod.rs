@@ -27,7 +27,7 @@ fn every_example_of_the_manual_is_a_model_that_never_goes_wrong() {
     let manual = include_str!("../../../docs/fam.md");
     let examples =
         Vec::from_iter(manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()));
-    assert_eq!(examples.len(), 4);
+    assert_eq!(examples.len(), 5);
     for example in examples {
         let model = read("m.fam", example);
         assert!(model.warnings().is_empty() && state_graph(&model).transitions().len() > 2, "{example}");
