@@ -115,12 +115,17 @@ impl Verification {
     /// How many properties have each verdict, such as `3 properties: 2 hold, 1 fails`.
     pub(crate) fn summary(&self) -> String {
         let verdicts = [
-            (Some(true), "holds", "hold"),
-            (Some(false), "fails", "fail"),
-            (None, "has no verdict", "have no verdict"),
+            ((Some(true), true), "holds", "hold"),
+            ((Some(false), true), "fails", "fail"),
+            ((None, true), "has no verdict", "have no verdict"),
+            ((Some(true), false), "is about other products", "are about other products"),
         ];
-        let parts = verdicts.into_iter().filter_map(|(holds, one, many)| {
-            let count = self.properties.iter().filter(|verdict| verdict.holds == holds).count();
+        let parts = verdicts.into_iter().filter_map(|(kind, one, many)| {
+            let count = self
+                .properties
+                .iter()
+                .filter(|it| (it.holds, it.applies || it.holds.is_none()) == kind)
+                .count();
             (count > 0).then(|| format!("{} {}", grouped(count), if count == 1 { one } else { many }))
         });
         match (self.properties.len(), Vec::from_iter(parts).join(", ")) {

@@ -52,6 +52,7 @@ pub struct PropertyVerdict {
 }
 
 impl PropertyVerdict {
+    /// The verdict without its counts.
     pub(super) fn new(inquiry: Inquiry, model: &Model, space: &mut Space, wording: &Wording) -> Result<Self> {
         let Inquiry {
             property, required, failing, vacuous, undecided, is_complete, violations, limit, ..
@@ -90,13 +91,12 @@ impl PropertyVerdict {
                 )
             }),
         };
-        let [product_count, failing_count] = [required, failing].map(|set| space.count(set).unwrap_or(None));
         Ok(Self {
             property: property.clone(),
             holds: no_verdict.is_none().then_some(!fails),
-            product_count,
+            product_count: None,
             failing_when: condition(failing, space)?,
-            failing_count,
+            failing_count: None,
             failing_products: space.listed(failing)?,
             vacuous_when: condition(vacuous, space)?,
             undecided_when: condition(undecided, space)?,

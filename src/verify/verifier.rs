@@ -158,11 +158,18 @@ impl<'m> Verifier<'m> {
 
         let wording = Wording::new(&model.features, scope, named.iter().copied(), &self.limits);
         let (space, mut verdicts) = (&mut splitter.space, Vec::new());
+        let sets = Vec::from_iter(work.inquiries.iter().map(|inquiry| [inquiry.required, inquiry.failing]));
         for mut inquiry in work.inquiries {
             inquiry.violations.truncate(self.counterexamples);
             verdicts.push(PropertyVerdict::new(inquiry, model, space, &wording)?);
         }
-        Ok((verdicts, space.count(space.scope()).unwrap_or(None)))
+        // Counting comes last, so that time which runs out here costs no verdict.
+        let (mut counts, in_scope) = (hashbrown::HashMap::new(), space.scope());
+        let mut count = |set| counts.entry(set).or_insert_with(|| space.count(set).unwrap_or(None)).clone();
+        for (verdict, [required, failing]) in verdicts.iter_mut().zip(sets) {
+            (verdict.product_count, verdict.failing_count) = (count(required), count(failing));
+        }
+        Ok((verdicts, count(in_scope)))
     }
 
     fn selected(&self) -> Result<Vec<&'m Property>> {

@@ -39,7 +39,10 @@ impl Work<'_> {
     /// Explores ever more states, so that a failure near the start is known even if a limit comes later.
     fn in_rounds(&mut self, splitter: &mut CaseSplitter) -> Result<()> {
         for states in tuning::STATES_IN_ROUNDS_OF_VERIFYING.into_iter().chain([usize::MAX]) {
-            if !self.inquiries.iter().any(Inquiry::is_open)
+            // A few states can settle `possibly`, but a model that is plainly broken should not pass.
+            let looks_for_errors = states <= tuning::STATES_IN_ROUNDS_OF_VERIFYING[1]
+                && self.inquiries.iter().all(|inquiry| inquiry.failing == Set::FALSE);
+            if !self.inquiries.iter().any(Inquiry::is_open) && !looks_for_errors
                 || !self.search(states, self.scope, splitter.space.scope(), splitter)?
             {
                 break;

@@ -101,6 +101,7 @@ fn a_malformed_log_is_refused_with_its_place() {
             "--hide",
             "neither the model nor a log has an action `nosie`",
         ),
+        ("a.log --only coin", "12:00 coin\n", "a.log:1", "12:00 coin"),
         ("a.log --only tae", "coin\n", "--only", "did you mean `tea`"),
         ("a.log", "coin\nte", "a.log:2", "no line end"),
         ("a.log --deny warnings", "coin\ntea", "a.log:2", "what is left of `teapot!`"),

@@ -6,13 +6,12 @@ use super::lexer::{self, Level, Line, on_one_line};
 use super::lines::{Lines, Texts};
 use super::parser::formula::formula;
 use super::parser::{Parser, keyword_near};
+use super::reach::warn_of_long_reach;
 use super::scope::Scope;
-use super::tree::{
-    Claim, ClaimKind, Declaration, Definition, Expression, Member, Modal, Operand, Prefix, Statement,
-};
+use super::tree::{Claim, ClaimKind, Declaration, Definition, Expression, Member, Statement};
 use crate::features::Expr;
 use crate::formats::syntax::Options;
-use crate::formats::syntax::expression::{Infix, Kind};
+use crate::formats::syntax::expression::Kind;
 use crate::formats::syntax::source::Source;
 use crate::model::property::{Fairness, Formula, Specification};
 use crate::model::{FormulaText, Model, Property};
@@ -60,7 +59,8 @@ impl Model {
     }
 
     fn with_bare_claim(self, text: &str, kind: ClaimKind, setting: Setting) -> Result<Self> {
-        let line = Line::remark(text, Location::of(setting));
+        let text = Vec::from_iter(text.lines().map(lexer::without_comment)).join("\n");
+        let line = Line::remark(&text, Location::of(setting));
         let mut resolver = Resolver::new(&self, overrides(&self))?;
         let claim = Parser::new(&line, Level::Full, &mut resolver.warnings).bare_claim(kind);
         claim.and_then(|claim| resolver.add(&line, &claim)).map_err(|error| line.place(error))?;
@@ -174,7 +174,7 @@ impl<'a> Resolver<'a> {
             let conditions = if is_of_components {
                 Fairness::of_components(self.model.network().map_or(1, |network| network.components.len()))
             } else {
-                let written = self.parse(claim)?;
+                let written = self.parse(line, claim)?;
                 vec![self.scope.formula(&written)?]
             };
             let flat_line = self.flat_line(line, &conditions);
@@ -208,13 +208,18 @@ impl<'a> Resolver<'a> {
         guard
     }
 
-    fn parse<'t>(&mut self, claim: &Claim<'t>) -> Result<Expression<'t>> {
-        formula(claim.formula, &self.scope.taken_words(lexer::pieces(claim.formula).into_iter()))
+    fn parse<'t>(&mut self, line: &Line, claim: &Claim<'t>) -> Result<Expression<'t>> {
+        let written =
+            formula(claim.formula, &self.scope.taken_words(lexer::pieces(claim.formula).into_iter()))?;
+        let mut warnings = Vec::new();
+        warn_of_long_reach(&written, &mut warnings);
+        self.warnings.extend(warnings.into_iter().map(|warning| warning.at(line.here.clone())));
+        Ok(written)
     }
 
     fn property(&mut self, line: &Line, claim: &Claim, guard: Expr, mut text: String) -> Result<Property> {
-        let written = self.parse(claim)?;
-        let (mut formula, mut condition) = (self.scope.formula(&written)?, under_always(&written));
+        let written = self.parse(line, claim)?;
+        let mut formula = self.scope.formula(&written)?;
         if claim.kind == ClaimKind::Invariant {
             if formula.is_temporal() {
                 return Err(Error::input("an invariant has no temporal operator")
@@ -223,14 +228,9 @@ impl<'a> Resolver<'a> {
             }
             let has_operator = matches!(written.kind, Kind::Binary(..) | Kind::Choice(_));
             text = if has_operator { format!("always ({text})") } else { format!("always {text}") };
-            (formula, condition) = (formula.always(), Some(&written));
+            formula = formula.always();
         }
-        let trigger = match condition.map(|condition| &condition.kind) {
-            Some(Kind::Binary(Infix::Implies, sides)) => {
-                Some((self.scope.formula(&sides[0])?, on_one_line(sides[0].span)))
-            }
-            _ => None,
-        };
+        let trigger = self.scope.trigger(&written, claim.kind == ClaimKind::Invariant)?;
         let name = match &claim.name {
             Some(name) => self.new_name(&name.text).map_err(|error| error.about(name.span))?,
             None if guard == Expr::True => text.clone(),
@@ -263,10 +263,4 @@ impl<'a> Resolver<'a> {
         let keeps_states = self.model.description().is_none() || !reads_states;
         (is_whole_statement && keeps_states && !words.iter().any(is_lost)).then(|| on_one_line(line.code))
     }
-}
-
-/// The `f` of `always f`.
-fn under_always<'e, 'a>(formula: &'e Expression<'a>) -> Option<&'e Expression<'a>> {
-    let Kind::Atom(Operand::Modal(modal)) = &formula.kind else { return None };
-    if let Modal::Prefixed(Prefix::Always, condition) = &**modal { Some(condition) } else { None }
 }

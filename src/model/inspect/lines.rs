@@ -11,12 +11,12 @@ use crate::model::{OriginId, StateGraph};
 pub(crate) enum Lines {
     Outline(Arc<Outline>),
     /// Each transition of the graph counts as a written one.
-    Graph(StateGraph),
+    Graph(Box<StateGraph>),
 }
 
 impl Lines {
     pub(super) fn of(graph: &StateGraph) -> Self {
-        graph.model.outline.clone().map_or_else(|| Self::Graph(graph.clone()), Self::Outline)
+        graph.model.outline.clone().map_or_else(|| Self::Graph(graph.clone().into()), Self::Outline)
     }
 
     pub fn location(&self, origin: OriginId) -> Location {

@@ -97,7 +97,9 @@ impl<'m> Vocabulary<'m> {
         let is_wanted = |part: &str| {
             self.only.iter().any(|pattern| pattern.gate().eq_ignore_ascii_case(Action::new(part).gate()))
         };
-        let is_other = !self.only.is_empty() && !action.parts().into_iter().any(is_wanted);
+        // So is one with something around it, such as the time of day.
+        let words = event.split('(').take(1).flat_map(|head| head.split([' ', '\t', ',', ';']));
+        let is_other = !self.only.is_empty() && !action.parts().into_iter().chain(words).any(is_wanted);
         let is_internal = action.kind() == ActionKind::Internal;
         match self.visible(action.clone()) {
             None if is_other || is_named => Ok(Meaning::Hidden),

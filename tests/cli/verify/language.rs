@@ -192,3 +192,48 @@ fn an_export_keeps_a_property_or_says_that_it_does_not() {
     }
     assert_eq!(each(&verify(&folder, "out.fam", &[], &[]).expect(1), "failing_when"), json!(["Crank"]));
 }
+
+const LEAKING: &str = "var call : bool[2] = false\ninitial s\ns -> s : leak\ns -> s : crash when call[0]\n";
+
+#[test]
+fn an_operator_that_swallows_another_gets_a_warning() {
+    let folder = Folder::with(&[("m.fam", LEAKING)]);
+    let warnings = |formula| verify(&folder, "m.fam", &[formula], &[]).json()["warnings"].to_string();
+    assert!(
+        warnings("never on(crash) and never on(leak)").contains("`never (on(crash) and never on(leak))`")
+    );
+    assert!(
+        warnings("always eventually on(leak) => always eventually on(crash)")
+            .contains("`eventually` reaches")
+    );
+    for clear in [
+        "(never on(crash)) & (never on(leak))",
+        "never (on(crash) & never on(leak))",
+        "always on(leak) => eventually on(crash)",
+    ] {
+        assert_eq!(warnings(clear), "[]", "{clear}");
+    }
+}
+
+#[test]
+fn a_comment_in_a_given_formula_ends_with_its_line() {
+    verify(&Folder::with(&[("m.fam", LEAKING)]), "m.fam", &["never on(crash) # no crash\n | on(leak)"], &[])
+        .expect(1);
+}
+
+#[test]
+fn a_response_to_each_item_is_vacuous_if_none_is_ever_asked_for() {
+    let folder = Folder::with(&[("m.fam", LEAKING)]);
+    for formula in [
+        "all k in 0..1 : always (call[k] => eventually on(crash))",
+        "always all k in 0..1 : (call[k] => eventually on(crash))",
+    ] {
+        assert_eq!(verify(&folder, "m.fam", &[formula], &[]).expect(3).json()["limit"]["name"], "vacuous");
+    }
+}
+
+#[test]
+fn a_possibility_near_the_start_does_not_pass_a_model_that_goes_wrong_later() {
+    let folder = Folder::with(&[("m.fam", "var x : 0..5000 = 0\ninitial s\ns -> s : tick do x = x + 1\n")]);
+    verify(&folder, "m.fam", &["possibly x == 3"], &["--engine", "search"]).expect(2);
+}

@@ -4,8 +4,9 @@ use super::values::members;
 use super::{Meaning, Scope};
 use crate::cursor::Cursor;
 use crate::distinct::once_each;
-use crate::formats::fam::lexer::FAM;
+use crate::formats::fam::lexer::{FAM, on_one_line};
 use crate::formats::fam::mistakes::unknown;
+use crate::formats::fam::reach;
 use crate::formats::fam::tree::{ActionPattern, Expression, Modal, Operand, Prefix, Quantified, Quantifier};
 use crate::formats::syntax::expression::{self, Infix, Kind};
 use crate::formats::syntax::typing::{Environment, Typed, formula_for_value};
@@ -79,6 +80,33 @@ impl Scope<'_> {
             });
         }
         Ok(if *quantifier == Quantifier::Any { Formula::any(operands) } else { Formula::all(operands) })
+    }
+
+    /// The `f` of `always (f => g)`, with its text. An `all` around the `always` or inside it makes that "for some".
+    pub fn trigger(
+        &mut self,
+        written: &Expression,
+        is_under_always: bool,
+    ) -> Result<Option<(Formula, String)>> {
+        match (&written.kind, reach::prefixed(written)) {
+            (Kind::Binary(Infix::Implies, sides), _) if is_under_always => {
+                Ok(Some((self.formula(&sides[0])?, on_one_line(sides[0].span))))
+            }
+            (_, Some((Prefix::Always, operand))) if !is_under_always => self.trigger(operand, true),
+            (Kind::Atom(Operand::Quantified(quantified)), _) if quantified.quantifier == Quantifier::All => {
+                let Quantified { variable, values, body, .. } = &**quantified;
+                let (name, mut cases, mut text) = (self.spelling(variable)?, Vec::new(), None);
+                for (value, is_included) in self.range_of(values)? {
+                    let own = self
+                        .with_local(&name, Meaning::Value(value), |it| it.trigger(body, is_under_always))?;
+                    let Some((trigger, own_text)) = own else { return Ok(None) };
+                    cases.push(Formula::State(is_included).and(trigger));
+                    text = Some(own_text);
+                }
+                Ok(text.map(|text| (Formula::any(cases), text)))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// An argument that depends on the state makes one case for each value that the action can have there.
