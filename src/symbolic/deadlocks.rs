@@ -35,6 +35,7 @@ pub(super) fn deadlocks(system: &System, inspector: &mut Inspector) -> Result<De
         finders: HashMap::new(),
         last_step: system.limits().steps() + tuning::STEPS_FOR_TRACES_TO_DEADLOCKS,
     };
+    describer.explorer.allow_usual_max_states();
     let (examples, hidden) = (describer.list(examples, inspector)?, describer.list(hidden, inspector)?);
     Ok(Deadlocks { hidden, examples, state_count, products })
 }

@@ -2,7 +2,7 @@
 
 use crate::common::{Folder, words};
 
-/// Forty optional units on one clock. With `Eager`, the first can ring twice in a row if it is `faulty`.
+/// Forty optional units on one clock. With `Eager`, a tick can make the first one ring if it is `faulty`.
 fn units(faulty: bool) -> String {
     let fault = if faulty { "calm -> due : tick? [Eager] when i == 1 & n == 0\n" } else { "" };
     format!(
@@ -42,7 +42,7 @@ fn two_huge_models_give_the_exact_failing_products_on_any_number_of_threads() {
     let verdict = alone.json();
     assert_eq!(verdict["failing_when"], "Eager & U1");
     assert_eq!(verdict["counterexamples"][0]["trace"], serde_json::json!(["tick?"]));
-    assert_eq!(verdict["counterexamples"][0]["output"], "ring1!");
+    assert_eq!(verdict["counterexamples"][0]["refuses"], serde_json::json!(["poke1?"]));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_step_that_goes_wrong_deep_in_a_huge_model_is_reported_with_its_trace() {
         Folder::with(&[("wrong.fam", &units(false).replace("when n < 2 do", "when n < 2 | i == 37 do"))]);
     let output = folder.run("inspect wrong.fam").expect(2);
     assert!(
-        output.stderr.contains("would become 3") && output.stderr.contains("poke37?  poke37?  poke37?"),
+        output.stderr.contains("would become 3") && output.stderr.contains("poke37? poke37? poke37?"),
         "{}",
         output.stderr
     );

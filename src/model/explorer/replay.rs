@@ -22,6 +22,8 @@ impl<'m> Replay<'m> {
             Some(graph) => Explorer::of_graph(graph.clone(), limits),
             None => Explorer::of_product(model, product, limits)?,
         };
+        // A limit on the states of a search is not meant for one path.
+        explorer.allow_usual_max_states();
         explorer.expand(explorer.graph().initial())?;
         Ok(Self { explorer, steps: Vec::new(), product: product.clone() })
     }
