@@ -320,6 +320,24 @@ pub(crate) const STEPS_TO_COUNT_TRANSITIONS: u64 = 5_000_000;
 /// Up to this many subsets of SPEC after one step get a node each. More share one that depends on the product.
 pub(crate) const FEW_SUBSETS_OF_A_STEP: usize = 4;
 
+/// What takes about as long as so many steps of a search: a step of a state diagram besides its active states, and
+/// one run of a part of it with the move that it makes.
+pub(crate) const STEPS_OF_A_STEP_OF_A_CHART: usize = 10;
+pub(crate) const STEPS_OF_A_RUN_OF_A_CHART: usize = 60;
+
+/// A region of a state diagram with more configurations has its own parallel regions cut out. The bound is the one of
+/// these that promises the least work.
+pub(crate) const SIZES_OF_A_REGION_IN_ONE_PART: [f64; 4] = [8.0, 64.0, 512.0, 4096.0];
+
+/// A state diagram of this size stays in one part, if its states could not be counted otherwise.
+pub(crate) const CONFIGURATIONS_OF_A_SMALL_CHART: f64 = 1000.0;
+
+/// If a step of a state diagram can go more ways, one product gets just its own, and a start is worked out by parts.
+pub(crate) const FEW_BRANCHES_OF_A_STEP: usize = 64;
+
+/// The steps of all ways to start may be this many times the branches that one step may have.
+pub(crate) const STEPS_OF_A_STATE_PER_BRANCH: usize = 4;
+
 // Refinement
 
 /// A check builds whole graphs at once if neither has more transitions than this. That takes a few

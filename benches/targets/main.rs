@@ -6,6 +6,7 @@
 
 mod bench;
 mod budget;
+mod charts;
 mod cliffs;
 mod complete;
 mod composed;
@@ -37,6 +38,7 @@ const GROUPS: &[Group] = &[
     ("runs", runs::run),
     ("models", models::run),
     ("composed", composed::run),
+    ("charts", charts::run),
     ("symbolic", symbolic::run),
     ("properties", properties::run),
     ("replay", replay::run),

@@ -87,6 +87,13 @@ limits! {
     /// The SAT solver has found a failure, where diagrams over many features grew too large to give all.
     DiagramSteps, "bdd-nodes", Effort("decision diagrams over this many features"),
         "narrow the products with {Where} or {Products}";
+    ChartPartStates, "diagram-size", Count(20_000, "states of one part of a state diagram in sets of states"),
+        "let fewer transitions and joins tie its regions together, or use the search: see {Engine}";
+    ChartMoves, "diagram-size", Count(2_000_000, "steps of the parts of a state diagram in sets of states"),
+        "nest fewer parallel states in parallel regions, or use the search: see {Engine}";
+    /// Each one doubles the work for the step.
+    ChartConditions, "diagram-size", Count(8, "groups of regions and joins that one step depends on in sets of states"),
+        "let fewer parallel states answer one event, or use the search: see {Engine}";
     Projection, "projection", Effort("projecting the feature model onto the features in use"),
         "use a feature model with just the features that matter here";
     ConditionSize, "condition-size", Count(2_000_000, "names in a condition"),

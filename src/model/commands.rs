@@ -34,6 +34,14 @@ pub(crate) struct Commands {
     pub sources: Vec<Term>,
     /// The graph whose states the one slot numbers, if the model has no commands of its own.
     pub graph: Option<StateGraph>,
+    /// The values of the slots that properties read, if those are not the slots of the commands.
+    pub observed: Option<Vec<Term>>,
+    /// False if two lists of values may stand for one state, so that states and steps cannot be counted.
+    pub has_distinct_states: bool,
+    /// Whether the slots are in a good order already, so that mainly the features need their places. Steps that
+    /// involve all slots then tell nothing. The first slot stays first, so that the events which read it are tried
+    /// in their order.
+    pub is_ordered: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +64,9 @@ pub(crate) struct Event {
     /// What must hold besides the commands' conditions.
     pub condition: Term,
     pub parts: Vec<Vec<Command>>,
+    /// For each of these bits, some command of a step has it among its marks. If there are any, no part reads or
+    /// writes what another assigns.
+    pub needed: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,6 +86,8 @@ pub(crate) struct Command {
     pub component: Option<usize>,
     /// Which part of its transition it is, if that is an input with a reply.
     pub phase: Phase,
+    /// See [`Event::needed`].
+    pub marks: u32,
 }
 
 impl Slot {
@@ -96,6 +109,7 @@ impl Command {
             origins,
             component: None,
             phase: Phase::Whole,
+            marks: 0,
         }
     }
 
@@ -111,7 +125,7 @@ impl Command {
 
 impl Event {
     pub fn new(action: Action, parts: Vec<Vec<Command>>) -> Self {
-        Self { unhidden: action.clone(), action, condition: Term::TRUE, parts }
+        Self { unhidden: action.clone(), action, condition: Term::TRUE, parts, needed: 0 }
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
@@ -167,6 +181,35 @@ impl Model {
 }
 
 impl Commands {
+    pub fn new(slots: Vec<Slot>, events: Vec<Event>, is_final: Term) -> Self {
+        let (sources, graph, observed) = Default::default();
+        Self {
+            slots,
+            events,
+            is_final,
+            is_waiting: Term::FALSE,
+            sources,
+            graph,
+            observed,
+            has_distinct_states: true,
+            is_ordered: false,
+        }
+    }
+
+    /// The `term` of a property, over the slots of the commands.
+    pub fn observing(&self, term: &Term) -> Term {
+        let Some(observed) = &self.observed else { return term.clone() };
+        match term {
+            Term::Variable(slot) => observed[*slot].clone(),
+            Term::Binary(operator, parts) => {
+                Term::Binary(*operator, parts.each_ref().map(|it| self.observing(it)).into())
+            }
+            Term::Choice(parts) => Term::Choice(parts.each_ref().map(|it| self.observing(it)).into()),
+            // Only networks have arrays.
+            Term::Value(_) | Term::Guard(_) | Term::Element(_) | Term::Index(_) => term.clone(),
+        }
+    }
+
     fn of_graph(graph: StateGraph) -> Self {
         let (mut events, mut positions) = (Vec::new(), HashMap::new());
         for transition in graph.transitions() {
@@ -195,13 +238,6 @@ impl Commands {
         let finals =
             graph.final_states().map(|(state, when)| Term::slot_is(0, state.0.into()).and(Term::guard(when)));
         let is_final = Term::any(finals);
-        Self {
-            slots: vec![slot],
-            events,
-            is_final,
-            is_waiting: Term::FALSE,
-            sources: Vec::new(),
-            graph: Some(graph),
-        }
+        Self { graph: Some(graph), ..Self::new(vec![slot], events, is_final) }
     }
 }

@@ -196,6 +196,8 @@ pub(crate) struct Request<'a, 'b> {
     pub features: &'a FeatureModel,
     /// Steps that none of these products can take may be left out.
     pub scope: &'b Scope,
+    /// The only product that will be followed, if there is one. Where steps are very many, it needs just its own.
+    pub product: Option<&'b Product>,
     pub absent: Absent,
     pub limits: &'b Limits,
 }

@@ -124,7 +124,7 @@ impl StateGraph {
     }
 
     /// The first written transition that leaves a component's state, be it enabled or not.
-    pub(super) fn first_waiting(&self, state: StateId) -> Option<OriginId> {
+    pub(crate) fn first_waiting(&self, state: StateId) -> Option<OriginId> {
         self.tables.described(state).and_then(|(description, words)| description.first_waiting(words))
     }
 

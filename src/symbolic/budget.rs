@@ -10,7 +10,10 @@ impl<'m> System<'m> {
     /// give up there.
     pub fn may_help(model: &Model, limits: &Limits) -> bool {
         let is_bounded = limits.max_states < tuning::STATES_OF_A_SMALL_MODEL;
-        model.has_commands() && limits.engine.map_or(!is_bounded, |engine| engine == Engine::Diagrams)
+        // The events of a state diagram do not say which of its outputs ends a transition, as coverage needs.
+        model.has_commands()
+            && model.chart().is_none()
+            && limits.engine.map_or(!is_bounded, |engine| engine == Engine::Diagrams)
     }
 
     /// `N` copies of `model` in one encoding, for the scope of `space`. They count their own steps. `None` if they

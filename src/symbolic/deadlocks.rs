@@ -81,8 +81,12 @@ impl Describer<'_, '_> {
             let way = if deadlocks.len() < TRACED_DEADLOCKS { self.way_to(&point, &product)? } else { None };
             let (trace, entrance) = way.unzip();
             let state = self.explorer.state_with(&self.system.values(&point));
-            let graph = self.explorer.expand(state)?;
-            let own_place = graph.first_transition_from(state);
+            // A state of a diagram may have very many steps for other products. It tells the first without them.
+            let first =
+                self.explorer.graph().first_waiting(state).filter(|_| self.system.model.chart().is_some());
+            let graph = if first.is_some() { self.explorer.graph() } else { self.explorer.expand(state)? };
+            let own_place =
+                first.map(|origin| graph.location(origin)).or_else(|| graph.first_transition_from(state));
             deadlocks.push(Deadlock {
                 hidden: own_place.is_some(),
                 location: own_place.or(entrance.flatten()).unwrap_or_else(|| Location::whole(graph.name())),

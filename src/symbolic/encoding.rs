@@ -69,8 +69,11 @@ impl Encoding {
         limits: &Limits,
     ) -> Result<Self> {
         let items = Items::new(models, space.feature_names());
-        let order = Hypergraph::new(items.bits.clone(), items.edges(models, space.feature_model()))
+        let mut order = Hypergraph::new(items.bits.clone(), items.edges(models, space.feature_model()))
             .order(&items.first_to_change(models));
+        if let Some(root) = items.root(models) {
+            order.sort_by_key(|&item| item != root);
+        }
 
         let mut slot_levels =
             Vec::from_iter(models.iter().map(|it| SlotLevels(vec![Vec::new(); it.slots.len()])));

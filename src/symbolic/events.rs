@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use super::diagrams::States;
 use super::encoding::Time;
+use super::marks::ByMarks;
 use super::relation::Relation;
 use super::terms::{Changes, Evaluator, Slots};
 use crate::Result;
@@ -36,9 +37,8 @@ impl EventSteps {
     pub(super) fn new(event: &Event, slots: &Slots) -> Result<Self> {
         let (diagrams, before) = (&slots.encoding.diagrams, Evaluator { slots, changes: &Changes::new() });
         let [condition, _] = before.truth(&event.condition)?;
-        let (mut enabled, mut offered, mut wrong) =
-            (vec![condition.clone()], vec![condition.clone()], Vec::new());
-        let mut commands = Vec::new();
+        let (mut enabled_parts, mut offered_parts, mut wrong, mut commands) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for part in &event.parts {
             let mut own = Vec::new();
             for command in part {
@@ -47,17 +47,34 @@ impl EventSteps {
                 wrong.push(failing.and(&guard)?);
                 own.push(CommandStates { enabled: holding.and(&guard)?, offered: holding });
             }
-            enabled.push(diagrams.any(own.iter().map(|it| it.enabled.clone()))?);
-            offered.push(diagrams.any(own.iter().map(|it| it.offered.clone()))?);
+            let marks = || part.iter().map(|command| command.marks);
+            enabled_parts.push(ByMarks::any(marks().zip(own.iter().map(|it| it.enabled.clone())))?);
+            offered_parts.push(ByMarks::any(marks().zip(own.iter().map(|it| it.offered.clone())))?);
             commands.push(own);
         }
-        let (enabled, offered) = (diagrams.all(enabled)?, diagrams.all(offered)?);
+        let of_all = |parts: &[ByMarks]| ByMarks::complete(parts, event.needed, diagrams);
+        let (enabled, offered) =
+            (of_all(&enabled_parts)?.and(&condition)?, of_all(&offered_parts)?.and(&condition)?);
 
-        let mut composer =
-            Composer { slots, steps: vec![condition], written: BTreeSet::new(), assigned: Changes::new() };
+        let (written, assigned, marked) =
+            (BTreeSet::new(), Changes::new(), (event.needed != 0).then(Vec::new));
+        let mut composer = Composer { slots, steps: vec![condition], marked, written, assigned };
         for (part, states) in event.parts.iter().zip(&commands).filter(|_| !enabled.is_empty()) {
             wrong.push(composer.add(part, states)?.and(&enabled)?);
         }
+        if let Some(marked) = composer.marked.filter(|_| !enabled.is_empty()) {
+            composer.steps.push(of_all(&marked)?);
+        }
+        narrow(
+            event,
+            &enabled_parts,
+            commands.iter_mut().map(|part| part.iter_mut().map(|it| &mut it.enabled)),
+        )?;
+        narrow(
+            event,
+            &offered_parts,
+            commands.iter_mut().map(|part| part.iter_mut().map(|it| &mut it.offered)),
+        )?;
         let steps = if enabled.is_empty() { enabled.clone() } else { diagrams.all(composer.steps)? };
         let written = Vec::from_iter(composer.written);
         Ok(Self {
@@ -70,11 +87,35 @@ impl EventSteps {
     }
 }
 
+/// A written transition counts as taken where its command and its event can both happen. That is too much for a
+/// command that lacks a needed mark, so its `states` are narrowed to where the other `parts` have that mark.
+fn narrow<'s>(
+    event: &Event,
+    parts: &[ByMarks],
+    states: impl Iterator<Item = impl Iterator<Item = &'s mut States>>,
+) -> Result<()> {
+    let mut others = Vec::new();
+    for (at, (commands, states)) in event.parts.iter().zip(states).enumerate() {
+        for (command, states) in commands.iter().zip(states).filter(|(it, _)| !it.origins.is_empty()) {
+            let (lacking, diagrams) = (event.needed & !command.marks, states.diagrams().clone());
+            if lacking != 0 {
+                if others.is_empty() {
+                    others = ByMarks::all_others(parts, &diagrams)?;
+                }
+                *states = states.and(&others[at].having(lacking, &diagrams)?)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The relation of the parts so far.
 struct Composer<'a> {
     slots: &'a Slots,
     /// The relation is their intersection.
     steps: Vec<States>,
+    /// If the event needs marks, the relations of the parts are here instead.
+    marked: Option<Vec<ByMarks>>,
     written: BTreeSet<usize>,
     /// What the next part reads of the slots that were assigned to.
     assigned: Changes,
@@ -99,11 +140,13 @@ impl Composer<'_> {
                 wrong.and_exists(&so_far, &slots.variables(self.written.iter().copied(), Time::After)?)?;
         }
 
-        let (steps, rewritten) =
-            (diagrams.any(steps)?, Vec::from_iter(writes.intersection(&self.written).copied()));
-        if rewritten.is_empty() {
-            self.steps.push(steps);
+        let rewritten = Vec::from_iter(writes.intersection(&self.written).copied());
+        if let Some(marked) = &mut self.marked {
+            marked.push(ByMarks::any(running().map(|(command, _)| command.marks).zip(steps))?);
+        } else if rewritten.is_empty() {
+            self.steps.push(diagrams.any(steps)?);
         } else {
+            let steps = diagrams.any(steps)?;
             let variables = |time| slots.variables(rewritten.iter().copied(), time);
             let composed = diagrams
                 .all(std::mem::take(&mut self.steps))?

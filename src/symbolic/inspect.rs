@@ -65,7 +65,8 @@ impl System<'_> {
             self.products_reaching(&self.satisfying(source)?[0], space)
         })?;
         let deadlocks = deadlocks(self, &mut inspector)?;
-        let size = match self.encoding.is_exact.then(|| self.count(&self.reachable)).transpose()? {
+        let can_count = self.encoding.is_exact && self.commands.has_distinct_states;
+        let size = match can_count.then(|| self.count(&self.reachable)).transpose()? {
             Some(states) => Size { transitions: self.transition_count(&states)?, states: Some(states) },
             None => Size { states: None, transitions: None },
         };

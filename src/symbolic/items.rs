@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
+use crate::distinct::once_each;
 use crate::features::{Expr, FeatureModel};
 use crate::model::commands::{Command, Commands};
 use crate::model::compose::Term;
@@ -127,6 +128,11 @@ impl Items {
         items
     }
 
+    /// The item that must come first, if there is one. See [`Commands::is_ordered`].
+    pub fn root(&self, models: &[Commands]) -> Option<usize> {
+        models.iter().position(|commands| commands.is_ordered).map(|model| self.of_slots[model][0])
+    }
+
     /// In ascending order: the items that a first step may write, as far as one product tells.
     pub fn first_to_change(&self, models: &[Commands]) -> Vec<usize> {
         let mut items = Vec::new();
@@ -155,7 +161,22 @@ impl Items {
     pub fn edges(&self, models: &[Commands], features: &FeatureModel) -> Vec<Vec<usize>> {
         let (mut edges, mut written_by_action) = (Vec::new(), HashMap::<_, [Vec<usize>; 2]>::new());
         for (model, commands) in models.iter().enumerate() {
+            if commands.is_ordered {
+                let items = Vec::from_iter(once_each(self.of_slots[model].iter().copied()));
+                edges.extend(items.windows(2).map(<[usize]>::to_vec));
+            }
             for event in &commands.events {
+                if commands.is_ordered {
+                    for command in event.commands().filter(|command| command.guard != Expr::True) {
+                        self.in_command(model, command, &mut edges);
+                    }
+                    let moving = event.commands().filter_map(|command| command.target);
+                    if let [only] = Vec::from_iter(once_each(moving.map(|(slot, _)| slot)))[..] {
+                        written_by_action.entry(&event.action).or_default()[model]
+                            .push(self.of_slots[model][only]);
+                    }
+                    continue;
+                }
                 let of_event = event
                     .commands()
                     .flat_map(|command| self.in_command(model, command, &mut edges))

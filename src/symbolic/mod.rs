@@ -13,6 +13,7 @@ mod events;
 mod groups;
 mod inspect;
 mod items;
+mod marks;
 mod order;
 mod pairs;
 mod path;

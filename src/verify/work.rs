@@ -21,7 +21,7 @@ pub(super) struct Work<'w> {
 impl Work<'_> {
     /// Fails on a mistake in the model or in a formula. A limit is noted in the inquiries that it leaves open.
     pub fn run(&mut self, splitter: &mut CaseSplitter) -> Result<()> {
-        if self.limits.uses_diagrams() && self.question.model.chart().is_none() {
+        if self.limits.uses_diagrams() {
             return self.on_diagrams(&mut splitter.space).or_else(|error| self.note(error));
         }
         let Err(error) = self.in_rounds(splitter) else { return Ok(()) };

@@ -29,6 +29,7 @@ mod hardening;
 mod initial_state;
 mod language;
 mod layers;
+mod many_regions;
 mod orders;
 mod patterns;
 mod pictures;

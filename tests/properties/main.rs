@@ -5,6 +5,7 @@
 mod common;
 
 mod budget;
+mod chart_commands;
 mod compose;
 mod conditions;
 mod engines;

@@ -7,6 +7,7 @@ use refam::features::{Expr, Product};
 use refam::formats::{Export, Reader};
 use refam::model::{ActionKind, Model, StateId};
 
+use crate::chart_commands::assert_commands_agree;
 use crate::common::state_graph;
 use crate::random::{constraint, guard, products, seeded};
 
@@ -208,6 +209,19 @@ proptest! {
                 prop_assert!(error.location().and_then(|place| place.line()).is_some(), "{error}");
             }
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn the_commands_of_a_state_diagram_have_its_steps(
+        mut arrows in prop::collection::vec(arrow(), 0..12),
+        constraint in constraint(),
+    ) {
+        arrows.push(Arrow { source: "0X", event: "a", guard: Expr::True, target: "0P", history: "" });
+        assert_commands_agree(&diagram(&arrows, &constraint), &constraint);
     }
 }
 

@@ -1,15 +1,20 @@
 //! A chart as the description of a model, in which each output is a step of its own.
 
+use std::sync::OnceLock;
+
 use hashbrown::{HashMap, HashSet};
 
+use super::commands::Translation;
 use super::faults::ChartMutations;
+use super::focus::Focus;
 use super::machine::{Arrow, Machine};
 use super::names::Names;
 use super::run::Run;
 use super::start::Start;
 use super::state::State;
 use super::{Effect, Link, Vertex, VertexId, VertexKind};
-use crate::features::{Expr, FeatureModel, Scope, Set, Space};
+use crate::features::{Expr, FeatureModel, Product, Scope, Set, Space};
+use crate::model::commands::AsCommands;
 use crate::model::compose::Term;
 use crate::model::control::{ControlGraph, Position};
 use crate::model::description::{Description, KnownLabels, Label, Request, Steps, Successors};
@@ -18,20 +23,24 @@ use crate::model::fault::{Fault, Mutations};
 use crate::model::outline::{Outline, Written};
 use crate::model::schematic::Schematic;
 use crate::model::step_text::{StepText, canonical};
-use crate::model::{Action, Binding, Model, ModelBuilder};
-use crate::{Limits, Result};
+use crate::model::{Action, Binding, Model, ModelBuilder, OriginId};
+use crate::{ErrorKind, Limit, Limits, Result, tuning};
 
 /// Unless the user sets a limit, at most this many states of a diagram are explored.
 const MOST_STATES: usize = 500_000;
 
-struct Behaviour {
-    machine: Machine,
-    start: Start,
+pub(super) struct Behaviour {
+    pub machine: Machine,
+    pub start: Start,
+    /// The feature model that decides which ways to start are possible.
+    pub features: FeatureModel,
     names: Names,
-    conditions: Vec<Expr>,
+    pub conditions: Vec<Expr>,
     /// In ascending order.
-    outputs: Vec<String>,
+    pub outputs: Vec<String>,
     actions: Vec<Action>,
+    /// Its commands, once they were asked for.
+    pub translation: OnceLock<Translation>,
 }
 
 impl std::fmt::Debug for Behaviour {
@@ -53,7 +62,11 @@ impl Machine {
         let links = &self.chart.links;
         let guards = links.iter().flat_map(|link| [&link.label.guard.possible, &link.label.guard.certain]);
         let conditions = once_each(guards.cloned());
-        let start = Start::new(&self, &mut Space::new(features, &Scope::all(), &conditions, limits)?)?;
+        let of_effects = self.effects().flat_map(|effect| &effect.outputs);
+        let mut outputs = once_each(of_effects.chain(links.iter().flat_map(Link::outputs)).cloned());
+        outputs.sort_unstable();
+        let mut space = Space::new(features, &Scope::all(), &conditions, limits)?;
+        let start = Start::new(&self, &outputs, &mut space, limits)?;
 
         let states = self.chart.vertices().map(|vertex| &self.chart[vertex]);
         let state_count = states.filter(|state| state.kind == VertexKind::State && !state.is_implied).count();
@@ -67,15 +80,13 @@ impl Machine {
                 || self.effects().any(|effect| !effect.texts.is_empty()),
         };
 
-        let of_effects = self.effects().flat_map(|effect| &effect.outputs);
-        let mut outputs = once_each(of_effects.chain(links.iter().flat_map(Link::outputs)).cloned());
-        outputs.sort_unstable();
         let triggers =
             self.chart.vertices().flat_map(|it| &self.role(it).outgoing).map(|it| it.action.label());
         let labels = triggers.chain(outputs.iter().map(String::as_str));
         let actions = once_each(labels.chain((!start.is_determined).then_some("tau")).map(Action::new));
+        let (names, features, translation) = (Names::new(&self), features.clone(), OnceLock::new());
         let behaviour =
-            Behaviour { names: Names::new(&self), machine: self, start, conditions, outputs, actions };
+            Behaviour { machine: self, start, features, names, conditions, outputs, actions, translation };
         Ok((builder.build_described(behaviour, Some(outline))?, chart))
     }
 
@@ -115,6 +126,8 @@ impl Description for Behaviour {
             is_satisfiable: HashMap::new(),
             labels: KnownLabels::default(),
             mutable: None,
+            product: request.product.cloned(),
+            limits: request.limits.clone(),
         }))
     }
 
@@ -168,6 +181,14 @@ impl Description for Behaviour {
         State::from_words(state).is_some_and(|state| !state.due.is_empty())
     }
 
+    fn first_waiting(&self, state: &[u64]) -> Option<OriginId> {
+        match State::from_words(state) {
+            Some(state) if state.due.is_empty() => self.machine.first_origin(&state.situation),
+            Some(_) => None,
+            None => self.start.silent.iter().find_map(|(_, at)| self.machine.first_origin(at)),
+        }
+    }
+
     fn essentials(&self) -> Vec<String> {
         let effect = |it: &Effect| format!("{:?} {:?}", it.outputs, canonical(&it.texts.join("; ")));
         let mut texts = vec![format!("start {}", self.machine.entrance.map_or(0, |vertex| vertex.0))];
@@ -216,6 +237,10 @@ impl Description for Behaviour {
         Some(Box::new(ChartMutations { machine, outputs, starting: &start.possible_origins }))
     }
 
+    fn as_commands(&self) -> Option<&dyn AsCommands> {
+        Some(self)
+    }
+
     fn default_max_states(&self) -> Option<usize> {
         Some(MOST_STATES)
     }
@@ -233,6 +258,8 @@ struct Stepper<'a> {
     labels: KnownLabels,
     /// A copy of the machine that faults can edit, once one is asked for.
     mutable: Option<Machine>,
+    product: Option<Product>,
+    limits: Limits,
 }
 
 impl Successors for Stepper<'_> {
@@ -252,15 +279,28 @@ impl Successors for Stepper<'_> {
 impl Stepper<'_> {
     fn add_steps(&mut self, machine: &Machine, words: &[u64], steps: &mut Steps) -> Result<()> {
         let Behaviour { start, outputs, .. } = self.behaviour;
-        let runs = match State::from_words(words) {
+        let situation = match State::from_words(words) {
             Some(mut state) if !state.due.is_empty() => {
                 let label = Label::new(&outputs[state.due.remove(0)], Expr::True, state.origins.clone());
                 let label = self.labels.id(label, steps);
                 steps.add(label, &state.words());
                 return Ok(());
             }
-            Some(state) if words != self.initial => machine.steps(&state.situation)?,
-            _ => start.steps(machine)?,
+            state => state.map(|state| state.situation).filter(|_| words != self.initial),
+        };
+        let runs_in = |focus| {
+            situation.as_ref().map_or_else(|| start.steps(machine, focus), |at| machine.steps(at, focus))
+        };
+        // Guards in many regions multiply the ways of one step, of which one product has few.
+        let (product, limits) = (self.product.clone(), self.limits.clone());
+        let all = Focus { limits: Some(&limits), ..Focus::ALL };
+        let most_branches =
+            if product.is_some() { tuning::FEW_BRANCHES_OF_A_STEP } else { Limit::StepBranches.most() };
+        let runs = match runs_in(Focus { most_branches, ..all }) {
+            Err(error) if product.is_some() && error.kind() == ErrorKind::Limit(Limit::StepBranches) => {
+                runs_in(Focus { product: product.as_ref(), ..all })?
+            }
+            runs => runs?,
         };
         let labels = Vec::from_iter(runs.iter().map(|(action, run)| machine.label(action, run)));
         let is_kept = self.worth_keeping(&labels)?;

@@ -3,18 +3,23 @@
 //! The meaning is that of UML's run-to-completion step, with two changes: a transition with no
 //! trigger is a visible step of its own, and one region may have several active states after a fork.
 //! `machine` prepares the chart, `select` chooses the transitions that an action fires, `run`
-//! follows them to their end, and `description` makes the steps of a model of them.
+//! follows them to their end, and `description` makes the steps of a model of them. `commands` does so for
+//! sets of states, one part of the chart at a time.
 
+mod commands;
 mod control;
 mod description;
 mod faults;
+mod focus;
 mod machine;
 mod names;
 mod observed;
+mod partition;
 mod repair;
 mod run;
 mod schematic;
 mod select;
+mod situation;
 mod start;
 mod state;
 

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::machine::Machine;
-use super::run::Situation;
+use super::situation::Situation;
 use super::{Region, VertexId, VertexKind};
 use crate::distinct::Distinct;
 use crate::model::Binding;

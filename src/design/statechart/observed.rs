@@ -4,7 +4,7 @@
 
 use super::VertexId;
 use super::machine::Machine;
-use super::run::Situation;
+use super::situation::Situation;
 use super::start::Start;
 use crate::features::Expr;
 use crate::model::compose::Term;

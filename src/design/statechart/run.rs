@@ -1,26 +1,20 @@
 //! Following transitions to their end: out of states, through pseudostates, and into states.
 
-use std::collections::BTreeSet;
-
+use super::focus::{Deed, Entry, Focus};
 use super::machine::{Arrow, Machine, RegionFacts};
-use super::{Effect, Reach, Region, Vertex, VertexId, VertexKind};
+use super::situation::Situation;
+use super::{Effect, Reach, Region, VertexId, VertexKind};
+use crate::Result;
 use crate::features::Expr;
 use crate::model::OriginId;
-use crate::{Limit, Result};
-
-/// All that the machine's future depends on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Situation {
-    /// With each vertex, the states around it. Empty once the machine has terminated.
-    pub active: BTreeSet<VertexId>,
-    /// The state that a region with history was last in, with itself and with each state within it.
-    pub memory: BTreeSet<(VertexId, VertexId)>,
-}
 
 /// A step that is under way, or has ended.
 #[derive(Clone)]
 pub(super) struct Run<'a> {
     machine: &'a Machine,
+    focus: Focus<'a>,
+    /// All that it has done, if its focus is on some parts.
+    pub trail: Vec<Entry>,
     pub at: Situation,
     pub outputs: Vec<&'a str>,
     /// The items of the effects on the way that are text.
@@ -41,62 +35,20 @@ pub(super) struct Run<'a> {
 
 impl Machine {
     /// The ways in which the machine can start.
-    pub(super) fn start(&self) -> Result<Vec<Run<'_>>> {
-        let mut run = Run::new(self, Situation::default(), Vec::new());
+    pub(super) fn start<'a>(&'a self, focus: Focus<'a>) -> Result<Vec<Run<'a>>> {
+        let mut run = Run::new(self, focus, Situation::default(), Vec::new());
         run.enter(self.entrance.unwrap_or(VertexId::ROOT));
         run.finish()
     }
 
     /// The ways in which firing `arrows`, one after the other, can end.
-    pub(super) fn fire<'a>(&'a self, at: &Situation, arrows: &[&'a Arrow]) -> Result<Vec<Run<'a>>> {
-        Run::new(self, at.clone(), arrows.iter().rev().copied().collect()).finish()
-    }
-
-    /// The active vertices right inside `owner`, region by region.
-    pub(super) fn active_in(&self, at: &Situation, owner: VertexId) -> Vec<VertexId> {
-        if self.role(owner).regions.is_empty() {
-            return Vec::new();
-        }
-        let is_inside =
-            |&vertex: &VertexId| vertex != VertexId::ROOT && self.chart[vertex].region.owner == owner;
-        let mut inside: Vec<_> = at.active.iter().copied().filter(is_inside).collect();
-        inside.sort_by_key(|&vertex| self.chart[vertex].region);
-        inside
-    }
-
-    /// `top` and the active vertices within it, each before those that it holds.
-    pub(super) fn active_from(&self, at: &Situation, top: VertexId) -> Vec<VertexId> {
-        let (mut found, mut stack) = (Vec::new(), vec![top]);
-        while let Some(vertex) = stack.pop() {
-            found.push(vertex);
-            stack.extend(self.active_in(at, vertex).into_iter().rev());
-        }
-        found
-    }
-
-    /// The products in which the machine has terminated, or rests in its final states.
-    pub(super) fn ended_when(&self, at: &Situation) -> Expr {
-        if at.active.is_empty() { Expr::True } else { self.ended_within(at, VertexId::ROOT) }
-    }
-
-    /// A final state inside a composite state does not end the machine, unless that state is the only
-    /// one of its region, and so just frames the picture.
-    fn ended_within(&self, at: &Situation, owner: VertexId) -> Expr {
-        let mut conditions = Vec::new();
-        for vertex in self.active_in(at, owner) {
-            let Vertex { kind, region, final_when, .. } = &self.chart[vertex];
-            let is_frame = self.role(vertex).outgoing.is_empty() && self.region(*region).state_count == 1;
-            let ended = match kind {
-                VertexKind::Final => Expr::True,
-                _ if is_frame => final_when.clone() | self.ended_within(at, vertex),
-                _ => final_when.clone(),
-            };
-            if ended == Expr::False {
-                return Expr::False;
-            }
-            conditions.push(ended);
-        }
-        if conditions.is_empty() { Expr::False } else { Expr::all(conditions) }
+    pub(super) fn fire<'a>(
+        &'a self,
+        at: &Situation,
+        arrows: &[&'a Arrow],
+        focus: Focus<'a>,
+    ) -> Result<Vec<Run<'a>>> {
+        Run::new(self, focus, at.clone(), arrows.iter().rev().copied().collect()).finish()
     }
 
     /// The outermost vertex that is left on the way from `source` to `target`.
@@ -109,9 +61,11 @@ impl Machine {
 }
 
 impl<'a> Run<'a> {
-    fn new(machine: &'a Machine, at: Situation, waiting: Vec<&'a Arrow>) -> Self {
+    fn new(machine: &'a Machine, focus: Focus<'a>, at: Situation, waiting: Vec<&'a Arrow>) -> Self {
         Self {
             machine,
+            focus,
+            trail: Vec::new(),
             at,
             outputs: Vec::new(),
             texts: Vec::new(),
@@ -125,21 +79,31 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn note(&mut self, deed: Deed) {
+        if self.focus.parts.is_some() {
+            self.trail.push(Entry { deed, outputs: self.outputs.len(), origins: self.origins.len() });
+        }
+    }
+
     fn finish(self) -> Result<Vec<Self>> {
         let (mut ended, mut stack) = (Vec::new(), vec![self]);
         while let Some(mut run) = stack.pop() {
-            Limit::StepBranches.check(ended.len() + stack.len())?;
+            run.focus.check_branches(ended.len() + stack.len())?;
             if !run.fresh.is_empty() {
-                let vertex = run.fresh.remove(0);
-                stack.extend(run.pass(vertex).into_iter().rev());
+                let (vertex, known) = (run.fresh.remove(0), run.possible.len());
+                let is_wanted =
+                    |run: &Self| run.possible[known..].iter().all(|guard| run.focus.allows(guard));
+                stack.extend(run.pass(vertex).into_iter().rev().filter(is_wanted));
             } else if let Some(region) = run.unfilled.pop() {
                 run.fill(region);
                 stack.push(run);
             } else if let Some(arrow) = run.waiting.pop() {
+                run.note(Deed::Fired(arrow.source));
                 run.certain.push(arrow.guard.certain.clone());
                 run.take(arrow);
                 stack.push(run);
             } else {
+                run.focus.spend(run.origins.len(), run.at.active.len())?;
                 ended.push(run);
             }
         }
@@ -151,7 +115,15 @@ impl<'a> Run<'a> {
         inside.iter().all(|&vertex| self.machine.chart[vertex].region != region)
     }
 
+    fn open(&mut self, region: Region) {
+        if !self.focus.hides_region(region) {
+            self.note(Deed::Opened(region));
+            self.unfilled.push(region);
+        }
+    }
+
     fn fill(&mut self, region: Region) {
+        self.note(Deed::Filled(region));
         if let Some(start) = self.machine.region(region).start.filter(|_| self.is_empty(region)) {
             self.enter(start);
         }
@@ -160,12 +132,18 @@ impl<'a> Run<'a> {
     /// The ways to go on from a pseudostate that was just reached.
     fn pass(mut self, vertex: VertexId) -> Vec<Self> {
         let (machine, role) = (self.machine, self.machine.role(vertex));
+        self.note(Deed::Passed(vertex));
         match machine.chart[vertex].kind {
             VertexKind::Terminate => {
+                self.note(Deed::Terminated);
                 self.at = Situation::default();
                 (self.fresh, self.unfilled, self.waiting) = Default::default();
             }
-            VertexKind::Wait => role.join.into_iter().for_each(|join| self.join(join)),
+            VertexKind::Wait => {
+                if let Some(join) = role.join {
+                    return self.join(join);
+                }
+            }
             VertexKind::History { deep, .. } if self.restore(vertex, deep) => {}
             _ if role.outgoing.is_empty() || role.outgoing.iter().any(|arrow| arrow.has_trigger) => {}
             _ if self.passed.contains(&vertex) => {}
@@ -211,15 +189,31 @@ impl<'a> Run<'a> {
         let left = arrows.iter().map(|arrow| machine.left_between(fork, arrow.target));
         self.exit(left.min_by_key(|&outer| machine.chart.lineage(outer).count()).unwrap_or(fork));
         arrows.iter().for_each(|arrow| self.record(arrow));
-        arrows.iter().for_each(|arrow| self.enter(arrow.target));
+        for arrow in arrows {
+            self.note(Deed::Turned(fork));
+            self.enter(arrow.target);
+        }
     }
 
-    fn join(&mut self, join: VertexId) {
-        let ports = &self.machine.role(join).ports;
-        if ports.iter().all(|port| self.at.active.contains(port)) {
-            ports.iter().for_each(|&port| self.exit(self.machine.left_between(port, join)));
-            self.enter(join);
+    /// The last branch to come goes on. If some are hidden, this one may be the last or not.
+    fn join(mut self, join: VertexId) -> Vec<Self> {
+        let (ports, focus) = (&self.machine.role(join).ports, self.focus);
+        if !ports.iter().all(|&port| focus.hides(port) || self.at.active.contains(&port)) {
+            return vec![self];
         }
+        let mut runs = Vec::new();
+        if ports.iter().any(|&port| focus.hides(port)) {
+            runs.push(self.clone());
+            runs[0].note(Deed::Assumed { join, is_complete: false });
+            self.note(Deed::Assumed { join, is_complete: true });
+        }
+        for &port in ports {
+            self.note(Deed::Turned(join));
+            self.exit(self.machine.left_between(port, join));
+        }
+        self.enter(join);
+        runs.push(self);
+        runs
     }
 
     /// Goes back to where the regions of `history` were. False if its default transition must be taken.
@@ -230,7 +224,7 @@ impl<'a> Run<'a> {
         let is_done = remembers(own) || machine.role(history).outgoing.is_empty();
         if is_done {
             self.exit(history);
-            self.unfilled.push(own);
+            self.open(own);
         }
         for region in machine.remembered_by(history) {
             if !self.is_empty(region) && region != own {
@@ -254,6 +248,7 @@ impl<'a> Run<'a> {
     }
 
     fn record(&mut self, arrow: &'a Arrow) {
+        self.note(Deed::Followed(arrow.source, arrow.origin));
         self.possible.push(arrow.guard.possible.clone());
         self.perform(&arrow.effect);
         self.origins.extend(arrow.origin);
@@ -296,6 +291,7 @@ impl<'a> Run<'a> {
             self.at.memory.extend(states.map(|inner| (vertex, inner)));
         }
         machine.active_in(&self.at, vertex).into_iter().for_each(|inner| self.exit(inner));
+        self.note(Deed::Exited(vertex));
         self.perform(&chart[vertex].exit);
         self.at.active.remove(&vertex);
         self.fresh.retain(|&fresh| fresh != vertex);
@@ -309,9 +305,13 @@ impl<'a> Run<'a> {
         let path: Vec<_> =
             chart.lineage(target).take_while(|vertex| !self.at.active.contains(vertex)).collect();
         for vertex in path.into_iter().rev() {
+            if self.focus.hides(vertex) {
+                return self.note(Deed::Aimed(target));
+            }
+            self.note(Deed::Entered(vertex));
             self.at.active.insert(vertex);
             self.perform(&chart[vertex].entry);
-            self.unfilled.extend(machine.regions(vertex).rev());
+            machine.regions(vertex).rev().for_each(|region| self.open(region));
             match chart[vertex].kind {
                 _ if vertex == VertexId::ROOT => {}
                 VertexKind::State | VertexKind::Final => {

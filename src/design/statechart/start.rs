@@ -1,10 +1,12 @@
 //! How a machine starts. Starting is no step, so what it does first is done from its initial state.
 
+use super::focus::Focus;
 use super::machine::Machine;
-use super::run::{Run, Situation};
-use crate::Result;
+use super::run::Run;
+use super::situation::Situation;
 use crate::features::{Expr, Set, Space};
 use crate::model::OriginId;
+use crate::{Limits, Result, tuning};
 
 #[derive(Debug)]
 pub(super) struct Start {
@@ -20,18 +22,38 @@ pub(super) struct Start {
     pub ended_when: Expr,
     /// Whether no product has more than one way to start. If not, each way is a `tau` step.
     pub is_determined: bool,
-    /// The ways to start that are no step and give no output, each with its products.
+    /// The ways to start that are no step and give no output, each with its products. Of very many ways,
+    /// each part's situations stand alone.
     pub silent: Vec<(Expr, Situation)>,
-    /// For each way to start, whether some valid product has it.
+    /// For each way to start, whether some valid product has it. Empty if they are too many to list.
     is_possible: Vec<bool>,
 }
 
 impl Start {
-    pub fn new(machine: &Machine, space: &mut Space) -> Result<Self> {
+    /// `outputs` are the chart's.
+    pub fn new(machine: &Machine, outputs: &[String], space: &mut Space, limits: &Limits) -> Result<Self> {
+        if let Ok(ways) = machine.start(Focus { most_branches: tuning::FEW_BRANCHES_OF_A_STEP, ..Focus::ALL })
+        {
+            return Self::of_ways(machine, ways, space);
+        }
+        match Self::of_many_ways(machine, outputs, space, limits)? {
+            Some(start) => Ok(start),
+            None => Self::of_ways(machine, machine.start(Focus::ALL)?, space),
+        }
+    }
+
+    /// A start that is determined, and of which just the links are known so far.
+    pub fn unlisted(possible_origins: Vec<OriginId>) -> Self {
+        let (situation, origins, effect, silent, is_possible) = Default::default();
+        let (ended_when, is_determined) = (Expr::False, true);
+        Self { situation, origins, possible_origins, effect, ended_when, is_determined, silent, is_possible }
+    }
+
+    fn of_ways(machine: &Machine, ways: Vec<Run>, space: &mut Space) -> Result<Self> {
         let (mut runs, mut is_possible) = (Vec::new(), Vec::new());
         let (mut started, mut is_determined) = (Set::FALSE, true);
         let mut possible_origins = Vec::new();
-        for run in machine.start()? {
+        for run in ways {
             possible_origins.extend(&run.origins);
             let products = space.of(&Expr::all(run.possible.iter().cloned()))?;
             is_possible.push(!space.is_empty(products)?);
@@ -63,9 +85,12 @@ impl Start {
     }
 
     /// Every step from the initial state, with its action.
-    pub fn steps<'a>(&self, machine: &'a Machine) -> Result<Vec<(&'a str, Run<'a>)>> {
+    pub fn steps<'a>(&self, machine: &'a Machine, focus: Focus<'a>) -> Result<Vec<(&'a str, Run<'a>)>> {
         let mut steps = Vec::new();
-        for (mut run, _) in machine.start()?.into_iter().zip(&self.is_possible).filter(|(_, is)| **is) {
+        for (at, mut run) in machine.start(focus)?.into_iter().enumerate() {
+            if focus.product.is_none() && self.is_possible.get(at) != Some(&true) {
+                continue;
+            }
             if !self.is_determined {
                 steps.push(("tau", run));
                 continue;
@@ -75,11 +100,12 @@ impl Start {
                 steps.push((run.outputs.remove(0), run));
                 continue;
             }
-            for (action, mut step) in machine.steps(&run.at)? {
+            for (action, mut step) in machine.steps(&run.at, focus)? {
                 step.possible.splice(..0, run.possible.iter().cloned());
                 step.origins.extend(&run.origins);
                 steps.push((action, step));
             }
+            focus.check_work(steps.len())?;
         }
         Ok(steps)
     }

@@ -1,7 +1,7 @@
 //! A state of a chart's model, and its spelling in words.
 
 use super::VertexId;
-use super::run::Situation;
+use super::situation::Situation;
 use crate::model::OriginId;
 
 /// A situation, and the outputs that are due before the machine rests there. The state before a

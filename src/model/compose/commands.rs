@@ -49,7 +49,7 @@ impl Network {
         waiting.dedup();
         let is_waiting =
             Term::any(waiting.into_iter().map(|(component, local)| self.is_in(component, local)));
-        Ok(Commands { slots, events, is_final: self.is_final(), is_waiting, sources, graph: None })
+        Ok(Commands { is_waiting, sources, ..Commands::new(slots, events, self.is_final()) })
     }
 
     fn slots(&self, near_values: usize) -> Vec<Slot> {
@@ -257,7 +257,7 @@ impl<'a> Translator<'a> {
         let action = Action::new(&self.network.label(&[rule], arguments));
         let unhidden =
             self.network.unhidden_label(&[rule], arguments).map_or(action.clone(), |it| Action::new(&it));
-        self.events.push(Event { action, unhidden, condition, parts });
+        self.events.push(Event { action, unhidden, condition, parts, needed: 0 });
         Ok(())
     }
 
@@ -304,6 +304,7 @@ impl<'a> Translator<'a> {
             origins: Vec::from_iter(rule.origin),
             component: Some(rule.component),
             phase: rule.phase,
+            marks: 0,
         }
     }
 

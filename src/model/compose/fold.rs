@@ -56,7 +56,7 @@ impl Term {
 
     /// A condition on features that holds wherever this condition can be `wanted`. It is exact for one that
     /// only joins features by `!`, `&`, `|` and `=>`.
-    pub(super) fn can_be(&self, wanted: bool) -> Expr {
+    pub(crate) fn can_be(&self, wanted: bool) -> Expr {
         let constant =
             |term: &Self| if let Self::Value(value) = term { Some((*value != 0) == wanted) } else { None };
         match self {

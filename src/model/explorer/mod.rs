@@ -68,10 +68,21 @@ impl<'m> Explorer<'m> {
     /// # Errors
     /// As [`Explorer::new`].
     pub fn of_product(model: &'m Model, product: &Product, limits: &Limits) -> Result<Self> {
-        Self::with(model, &Scope::listed([product.clone()]), Absent::StaysPut, limits)
+        Self::following(model, &Scope::listed([product.clone()]), Some(product), Absent::StaysPut, limits)
     }
 
     pub(super) fn with(model: &'m Model, scope: &Scope, absent: Absent, limits: &Limits) -> Result<Self> {
+        Self::following(model, scope, None, absent, limits)
+    }
+
+    /// See [`Request::product`].
+    fn following(
+        model: &'m Model,
+        scope: &Scope,
+        product: Option<&Product>,
+        absent: Absent,
+        limits: &Limits,
+    ) -> Result<Self> {
         let (scope, mut limits) = (scope.clone(), limits.clone());
         let described = match &model.behaviour {
             Behaviour::Flat(tables) => return Ok(Self::of_graph(model.graph_of(tables.clone()), &limits)),
@@ -81,7 +92,7 @@ impl<'m> Explorer<'m> {
         if let Some(states) = description.default_max_states() {
             limits = limits.with_default_max_states(states);
         }
-        let request = Request { features: model.features(), scope: &scope, absent, limits: &limits };
+        let request = Request { features: model.features(), scope: &scope, product, absent, limits: &limits };
         let (source, tables) = Source::new(described, description.successors(request)?, &limits);
         let graph = model.graph_of(tables.into());
         Ok(Self {

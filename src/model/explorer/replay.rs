@@ -37,7 +37,10 @@ impl<'m> Replay<'m> {
     pub fn take(&mut self, event: &Event, values: &[i64]) -> Result<Transition> {
         let is_written = |origin| event.commands().any(|command| command.origins.contains(&origin));
         self.take_fitting(values, |graph, step| {
-            *graph.unhidden_action(step.id) == event.unhidden && graph.origins(step.id).all(is_written)
+            // The steps of a state diagram also carry the links of its start, and its outputs those of their cause.
+            let is_inherited = graph.model.chart().is_some();
+            *graph.unhidden_action(step.id) == event.unhidden
+                && (is_inherited || graph.origins(step.id).all(is_written))
         })
     }
 

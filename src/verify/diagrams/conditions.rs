@@ -142,7 +142,7 @@ impl<'s, 'm> Conditions<'s, 'm> {
     fn atom(&mut self, atom: &Formula) -> Result<States> {
         let system = self.system;
         match atom {
-            Formula::State(term) => Ok(system.satisfying(term)?[0].clone()),
+            Formula::State(term) => Ok(system.satisfying(&system.commands.observing(term))?[0].clone()),
             Formula::Enabled(StepTest::Any) => Ok(self.stuck.complement()),
             Formula::Enabled(test) => {
                 let passing = self.passing(test);

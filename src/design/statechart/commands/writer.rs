@@ -1,0 +1,159 @@
+//! Events for the joints of a chart, and for the outputs that follow them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashMap;
+
+use super::joint::{Joint, Move};
+use super::slots::{Layout, PHASE, Phase, share_slot, state_slot};
+use super::trail::{Share, Time};
+use crate::features::Expr;
+use crate::model::Action;
+use crate::model::commands::{Command, Event};
+use crate::model::compose::{Operator, Term};
+
+/// An output with its time, and the part that gives it.
+type Output<'a> = (&'a (Time, usize), usize);
+
+pub(super) struct Writer<'a> {
+    pub layout: &'a Layout,
+    /// The chart's.
+    pub outputs: &'a [String],
+    /// Whether a step from the initial situation leads to [`Phase::AnsweringFirst`].
+    pub marks_first_answer: bool,
+}
+
+impl Writer<'_> {
+    /// In each of the `joints`, all steps have outputs or none has.
+    pub fn events(&self, joints: &[Joint]) -> Vec<Event> {
+        // For each output, the parts that may have a share while it is due.
+        let mut company = HashMap::<_, BTreeSet<_>>::new();
+        for joint in joints {
+            let sharing =
+                joint.parts.iter().filter(|(_, moves)| moves.iter().any(|own| own.share != Share::default()));
+            let sharing = Vec::from_iter(sharing.map(|(&part, _)| part));
+            outputs_of(joint)
+                .into_iter()
+                .for_each(|output| company.entry(output).or_default().extend(&sharing));
+        }
+        // A fixpoint tries the events in turn. An output comes after all steps that have it, so that one round takes
+        // each step to its last output.
+        let mut events = Vec::new();
+        for joint in joints.iter().rev() {
+            for output in outputs_of(joint).into_iter().rev() {
+                if let Some(company) = company.remove(&output) {
+                    events.extend(self.giving(output, &company));
+                }
+            }
+            events.push(self.event(joint));
+        }
+        events.reverse();
+        events
+    }
+
+    fn event(&self, joint: &Joint) -> Event {
+        let has_outputs = joint.has_outputs();
+        let mut parts =
+            Vec::from_iter(joint.parts.iter().map(|(&part, moves)| self.commands(part, moves, has_outputs)));
+        let [resting, answering, first] =
+            [Phase::Resting, Phase::Answering, Phase::AnsweringFirst].map(|phase| Term::Value(phase as i64));
+        let may_be_first = joint.parts.values().all(|moves| moves.iter().any(|own| own.source == 0));
+        let phase = if has_outputs && self.marks_first_answer && may_be_first {
+            let is_initial = (0..self.layout.situations.len()).map(|part| Term::slot_is(state_slot(part), 0));
+            Some(Term::choice(Term::all(is_initial), first, answering))
+        } else if has_outputs {
+            Some(answering)
+        } else {
+            joint.starts.then_some(resting)
+        };
+        parts.extend(phase.map(|phase| vec![assigning(Term::TRUE, vec![(PHASE, phase)])]));
+        let condition = if joint.starts { Phase::Unstarted } else { Phase::Resting }.holds();
+        Event { condition, needed: joint.needed, ..Event::new(joint.action.clone(), parts) }
+    }
+
+    /// A step keeps its shares only if it `has_outputs`.
+    fn commands(&self, part: usize, moves: &[Move], has_outputs: bool) -> Vec<Command> {
+        let is_in = |state: usize| Term::slot_is(state_slot(part), state as i64);
+        let keeps_share = has_outputs && moves.iter().any(|own| own.share != Share::default());
+        let changes_state = moves.iter().any(|own| own.source != own.target);
+        let mut counts = HashMap::<_, usize>::new();
+        moves.iter().for_each(|own| *counts.entry(own.source).or_default() += 1);
+        // The states in which nothing can happen need just one command for each set of marks.
+        let (mut commands, mut staying) = (Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
+        for own in moves {
+            let does_nothing =
+                own.source == own.target && own.guard == Expr::True && own.share == Share::default();
+            if does_nothing && counts[&own.source] == 1 {
+                staying.entry(own.marks).or_default().insert(own.source);
+                continue;
+            }
+            let share =
+                keeps_share.then(|| (share_slot(part), Term::Value(self.layout.value_of(part, &own.share))));
+            commands.push(Command {
+                guard: own.guard.clone(),
+                target: changes_state.then_some((state_slot(part), own.target as i64)),
+                origins: own.share.links().collect(),
+                marks: own.marks,
+                ..assigning(is_in(own.source), Vec::from_iter(share))
+            });
+        }
+        for (marks, states) in staying {
+            let is_anywhere = states.len() == self.layout.situations[part].len();
+            let condition = if is_anywhere { Term::TRUE } else { Term::any(states.into_iter().map(is_in)) };
+            commands.push(Command { marks, ..Command::when(condition) });
+        }
+        commands
+    }
+
+    /// The events that give one output. That happens once no part of its `company` has an earlier one.
+    fn giving(&self, (due, part): Output, company: &BTreeSet<usize>) -> Vec<Event> {
+        let (shares, others) =
+            (&self.layout.shares, || company.iter().copied().filter(|&other| other != part));
+        let none_has = |is_unwanted: &dyn Fn(&(Time, usize)) -> bool| {
+            Term::all(others().filter_map(|other| {
+                let first = shares[other].partition_point(|share| share.due.first().is_some_and(is_unwanted));
+                let value = Term::Variable(share_slot(other));
+                (first > 0).then(|| Term::binary(Operator::AtLeast, value, Term::Value(first as i64)))
+            }))
+        };
+        let (is_next, are_done) = (none_has(&|other| other < due), none_has(&|_| true));
+        let is = |share: &Share| Term::slot_is(share_slot(part), self.layout.value_of(part, share));
+        let set = |part, share: &Share| (share_slot(part), Term::Value(self.layout.value_of(part, share)));
+        let going_on = |shares: &[&Share]| {
+            Vec::from_iter(shares.iter().map(|share| assigning(is(share), vec![set(part, &share.rest())])))
+        };
+        let (last, earlier): (Vec<_>, Vec<_>) = shares[part]
+            .iter()
+            .filter(|share| share.due.first() == Some(due))
+            .partition(|share| share.due.len() == 1);
+
+        let mut cases = Vec::new();
+        if !earlier.is_empty() {
+            cases.push((is_next.clone(), going_on(&earlier)));
+        }
+        if !last.is_empty() && are_done != is_next {
+            cases.push((is_next.and(are_done.clone().negated()), going_on(&last)));
+        }
+        if !last.is_empty() {
+            // Once the machine rests, it no longer matters how it got there.
+            let emptied = company.iter().map(|&part| set(part, &Share::default()));
+            let resting = emptied.chain([(PHASE, Term::Value(Phase::Resting as i64))]);
+            cases.push((are_done, vec![assigning(Term::any(last.into_iter().map(is)), resting.collect())]));
+        }
+        let action = Action::new(&self.outputs[due.1]);
+        let event = |(condition, commands)| Event { condition, ..Event::new(action.clone(), vec![commands]) };
+        cases.into_iter().map(event).collect()
+    }
+}
+
+/// In the order of their times.
+fn outputs_of(joint: &Joint) -> BTreeSet<Output<'_>> {
+    joint.moves().flat_map(|(part, own)| own.share.due.iter().map(move |due| (due, part))).collect()
+}
+
+fn assigning(condition: Term, values: Vec<(usize, Term)>) -> Command {
+    Command {
+        assignments: Vec::from_iter((!values.is_empty()).then_some(values)),
+        ..Command::when(condition)
+    }
+}
