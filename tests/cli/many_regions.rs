@@ -42,7 +42,7 @@ fn optional_regions_may_give_more_ways_to_start_than_can_be_listed() {
     let region =
         |n| format!("[*] --> Low{n} : [F{n}]\nLow{n} --> High{n} : up{n}\nHigh{n} --> Low{n} : down");
     let folder = Folder::with(&[("optional.puml", &parallel(20, region, ""))]);
-    let found = folder.run("inspect optional.puml --json").expect(1).json();
+    let found = folder.run("inspect optional.puml --json").expect(0).json();
     // Each region is absent, low or high. With all absent, the machine never leaves the start.
     assert_eq!(count_of(&found["reachable_count"]), BigUint::from(3_u8).pow(20));
     assert_eq!(found["deadlocks"].as_array().unwrap().len(), 1);

@@ -141,7 +141,11 @@ impl Writer<'_> {
             cases.push((are_done, vec![assigning(Term::any(last.into_iter().map(is)), resting.collect())]));
         }
         let action = Action::new(&self.outputs[due.1]);
-        let event = |(condition, commands)| Event { condition, ..Event::new(action.clone(), vec![commands]) };
+        // The shares imply the phase. Reading it all the same gives these events their turns among the others.
+        let event = |(condition, commands)| Event {
+            condition: Phase::Resting.holds().negated().and(condition),
+            ..Event::new(action.clone(), vec![commands])
+        };
         cases.into_iter().map(event).collect()
     }
 }
