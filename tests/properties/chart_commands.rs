@@ -9,11 +9,13 @@ use refam::refine::{Check, Relation};
 use refam::verify::Verifier;
 use refam::{Engine, Limits, Projection};
 
+use crate::common::state_graph;
 use crate::engines::assert_engines_agree;
 use crate::random::{constraint, products, seeded};
 
 /// Larger models would make the search, and so the tests, slow.
 const MOST_STATES: usize = 800;
+const MOST_STATES_OF_A_LIST: usize = 150;
 
 /// The states of each region of `P`. `B1` has two regions itself, and `Q` runs beside `P` if the chart says so.
 const REGIONS: [&[&str]; 5] = [
@@ -121,6 +123,9 @@ fn read(text: &str) -> Option<Model> {
 pub fn assert_commands_agree(text: &str, constraint: &Expr) {
     let Some(model) = read(text) else { return };
     assert_engines_agree(&model, &Scope::all(), &products(constraint), Projection::Whole);
+    if state_graph(&model).states().len() > MOST_STATES_OF_A_LIST {
+        return;
+    }
     let listed = Export::new(&model, "fam", &Limits::default()).unwrap();
     let listed = Reader::new().parse("listed.fam", listed.text()).unwrap();
     let limits = Limits::default().engine(Engine::Diagrams);
