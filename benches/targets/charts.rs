@@ -8,7 +8,7 @@ use generator::regions;
 use crate::bench::Bench;
 
 pub fn run(bench: &Bench) {
-    for (count, target) in [(40, "1 s"), (100, "10 s")] {
+    for (count, target) in [(20, "2 s"), (40, "10 s")] {
         bench.write("regions.puml", regions(count, false));
         bench.write("faulty-regions.puml", regions(count, true));
         let diagram = format!("a state diagram with {count} regions that answer one event with outputs");

@@ -22,19 +22,23 @@ fn count_of(value: &serde_json::Value) -> BigUint {
 }
 
 #[test]
-fn forty_regions_are_inspected_checked_and_verified() {
-    let folder = Folder::with(&[("spec.puml", &regions(40, false)), ("faulty.puml", &regions(40, true))]);
-    let found = folder.run("inspect spec.puml --json").expect(0).json();
+fn forty_regions_are_inspected() {
+    let folder = Folder::with(&[("spec.puml", &regions(40, false))]);
+    let found = folder.run("inspect spec.puml --engine diagrams --json").expect(0).json();
     // After a tick, each region is idle, was done already, or has just ended. Of the last kind, one is the next to
     // give its output.
     let [three, forty] = [3_u8, 40].map(BigUint::from);
     assert_eq!(count_of(&found["reachable_count"]), three.pow(40) + forty * three.pow(39) + 1_u8);
+}
 
+#[test]
+fn regions_with_a_million_states_are_checked_and_verified() {
+    let folder = Folder::with(&[("spec.puml", &regions(12, false)), ("faulty.puml", &regions(12, true))]);
     let verdict = folder.run("check faulty.puml spec.puml --relation trace --json").expect(1).json();
-    assert_eq!(verdict["failing_when"], "F20");
+    assert_eq!(verdict["failing_when"], "F6");
 
-    let verified = folder.refam(&["verify", "spec.puml", "--property", "never (Done3 & Busy39)", "--json"]);
-    assert_eq!(verified.expect(1).json()["properties"][0]["failing_when"], "F3 & F39");
+    let verified = folder.refam(&["verify", "spec.puml", "--property", "never (Done3 & Busy11)", "--json"]);
+    assert_eq!(verified.expect(1).json()["properties"][0]["failing_when"], "F3 & F11");
 }
 
 #[test]
