@@ -55,6 +55,8 @@ pub(crate) struct Encoding {
     /// False if the products have no small diagram in this order. Only the [`Space`] can then tell whether a
     /// set of states has one of them.
     pub is_exact: bool,
+    /// Whether events are best tried in the order of their list. See [`Commands::is_ordered`].
+    pub(super) is_ordered: bool,
     /// The products in question, in the space that the encoding was made for.
     products: Set,
 }
@@ -106,6 +108,7 @@ impl Encoding {
             feature_names: feature_levels.iter().map(|(name, &level)| (level, name.clone())).collect(),
             scope: diagrams.constant(true),
             is_exact: false,
+            is_ordered: items.root(models).is_some(),
             diagrams,
             slot_levels,
             group_starts,

@@ -115,7 +115,7 @@ impl Relations {
             groups.entry(top).or_default().push((number, relation));
         }
         // Small steps go first, so that the costly ones start from more states.
-        for relations in groups.values_mut().filter(|relations| relations.len() > 1) {
+        for relations in groups.values_mut().filter(|relations| relations.len() > 1 && !encoding.is_ordered) {
             relations.sort_by_cached_key(|(_, relation)| relation.written_bits());
         }
         Self { groups: groups.into_iter().collect() }

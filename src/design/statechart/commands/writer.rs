@@ -12,8 +12,14 @@ use crate::model::Action;
 use crate::model::commands::{Command, Event};
 use crate::model::compose::{Operator, Term};
 
-/// An output with its time, and the part that gives it.
-type Output<'a> = (&'a (Time, usize), usize);
+/// What is known of an output that one part gives at one time.
+#[derive(Default)]
+struct Occurrences {
+    /// The parts that may have a share while it is due.
+    company: BTreeSet<usize>,
+    /// How many outputs of its part can follow it.
+    most_later: usize,
+}
 
 pub(super) struct Writer<'a> {
     pub layout: &'a Layout,
@@ -26,24 +32,31 @@ pub(super) struct Writer<'a> {
 impl Writer<'_> {
     /// In each of the `joints`, all steps have outputs or none has.
     pub fn events(&self, joints: &[Joint]) -> Vec<Event> {
-        // For each output, the parts that may have a share while it is due.
-        let mut company = HashMap::<_, BTreeSet<_>>::new();
+        // By a time and a part: the outputs that the part can give then.
+        let mut turns = HashMap::<_, BTreeMap<_, Occurrences>>::new();
         for joint in joints {
             let sharing =
                 joint.parts.iter().filter(|(_, moves)| moves.iter().any(|own| own.share != Share::default()));
             let sharing = Vec::from_iter(sharing.map(|(&part, _)| part));
-            outputs_of(joint)
-                .into_iter()
-                .for_each(|output| company.entry(output).or_default().extend(&sharing));
+            for (part, own) in joint.moves() {
+                for (later, due) in own.share.due.iter().rev().enumerate() {
+                    let known = turns.entry((&due.0, part)).or_default().entry(due).or_default();
+                    known.company.extend(&sharing);
+                    known.most_later = known.most_later.max(later);
+                }
+            }
         }
-        // A fixpoint tries the events in turn. An output comes after all steps that have it, so that one round takes
-        // each step to its last output.
+        // A fixpoint tries the events in turn. Outputs come in their order after all steps that have them, so that
+        // one round takes each step to its last output. The list is made from its end.
         let mut events = Vec::new();
         for joint in joints.iter().rev() {
-            for output in outputs_of(joint).into_iter().rev() {
-                if let Some(company) = company.remove(&output) {
-                    events.extend(self.giving(output, &company));
-                }
+            let times =
+                joint.moves().flat_map(|(part, own)| own.share.due.iter().map(move |due| (&due.0, part)));
+            for turn in BTreeSet::from_iter(times).into_iter().rev() {
+                let mut outputs = Vec::from_iter(turns.remove(&turn).into_iter().flatten());
+                outputs.sort_by_key(|(_, known)| known.most_later);
+                events
+                    .extend(outputs.iter().flat_map(|(due, known)| self.giving(due, turn.1, &known.company)));
             }
             events.push(self.event(joint));
         }
@@ -105,8 +118,8 @@ impl Writer<'_> {
         commands
     }
 
-    /// The events that give one output. That happens once no part of its `company` has an earlier one.
-    fn giving(&self, (due, part): Output, company: &BTreeSet<usize>) -> Vec<Event> {
+    /// The events by which `part` gives the output that is `due`. That happens once no part of its `company` has an earlier one.
+    fn giving(&self, due: &(Time, usize), part: usize, company: &BTreeSet<usize>) -> Vec<Event> {
         let (shares, others) =
             (&self.layout.shares, || company.iter().copied().filter(|&other| other != part));
         let none_has = |is_unwanted: &dyn Fn(&(Time, usize)) -> bool| {
@@ -148,11 +161,6 @@ impl Writer<'_> {
         };
         cases.into_iter().map(event).collect()
     }
-}
-
-/// In the order of their times.
-fn outputs_of(joint: &Joint) -> BTreeSet<Output<'_>> {
-    joint.moves().flat_map(|(part, own)| own.share.due.iter().map(move |due| (due, part))).collect()
 }
 
 fn assigning(condition: Term, values: Vec<(usize, Term)>) -> Command {
