@@ -94,8 +94,9 @@ impl Machine {
     /// Whether a step may find no way on from `vertex`, for all that its guards show.
     fn may_block(&self, vertex: VertexId) -> bool {
         let role = self.role(vertex);
-        !matches!(self.chart[vertex].kind, VertexKind::State | VertexKind::Initial | VertexKind::Wait)
-            && !(role.outgoing.is_empty() || role.forks || role.has_else)
+        let can_rest =
+            matches!(self.chart[vertex].kind, VertexKind::State | VertexKind::Initial | VertexKind::Wait);
+        !(can_rest || role.outgoing.is_empty() || role.forks || role.has_else)
             && role.outgoing.iter().all(|arrow| !arrow.has_trigger && arrow.guard.certain != Expr::True)
     }
 }
