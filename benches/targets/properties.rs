@@ -26,12 +26,12 @@ pub fn run(bench: &Bench) {
     let lift = generated(bench, "lift 6");
     for engine in [&[][..], &["--engine=search"]] {
         let inspect = bench.refam(&[&["inspect", &lift], engine].concat(), 0);
-        let served = "--property=always (l0 => eventually !l0)";
-        let verify = bench.measure(REFAM, &[&["verify", &lift, served], engine].concat(), 5);
-        assert_eq!(verify.status, 1);
+        let rises = "--property=always (on(up) => eventually f > 0)";
+        let verify = bench.measure(REFAM, &[&["verify", &lift, rises], engine].concat(), 5);
+        assert_eq!(verify.status, 0);
         bench.row(
             &format!(
-                "a liveness property of `lift 6`{}",
+                "a liveness property of `lift 6` that holds{}",
                 String::from_iter(engine.iter().map(|it| format!(", with `{it}`")))
             ),
             format!("{verify}; {:.1} times `inspect`", verify.seconds / inspect.seconds),
