@@ -7,6 +7,7 @@
 use hashbrown::HashMap;
 
 use super::compose::{Operator, Phase, Term};
+use super::hide::Hiding;
 use super::system::Behaviour;
 use super::{Action, Model, OriginId, StateGraph};
 use crate::features::{Expr, Scope};
@@ -166,7 +167,7 @@ impl Model {
     pub(crate) fn after_hiding(&self, action: Action) -> Action {
         match &self.behaviour {
             Behaviour::Flat(_) => action,
-            Behaviour::Described(it) => it.hidings.iter().fold(action, |action, hiding| hiding.of(&action)),
+            Behaviour::Described(it) => Hiding::after_all(&it.hidings, action),
         }
     }
 

@@ -58,6 +58,11 @@ impl Hiding {
         }
     }
 
+    /// What is left of `action` after each of `hidings` in turn.
+    pub fn after_all(hidings: &[Self], action: Action) -> Action {
+        hidings.iter().fold(action, |action, hiding| hiding.of(&action))
+    }
+
     /// Whether `action`, with some arguments, is hidden because a pattern names it.
     pub fn may_name(&self, action: &Action) -> bool {
         !self.hides_others && self.patterns.iter().any(|pattern| pattern.gate() == action.gate())
@@ -119,7 +124,7 @@ impl Model {
         let marked = named
             .flat_map(|action| ["", "?", "!"].map(|mark| Action::new(&format!("{}{mark}", action.name()))));
         let entry = |action: Action| {
-            let visible = hidings.iter().fold(action.clone(), |action, hiding| hiding.of(&action));
+            let visible = Hiding::after_all(hidings, action.clone());
             (action.identity().to_owned(), visible != action && visible.kind() == ActionKind::Internal)
         };
         marked.map(entry).collect()

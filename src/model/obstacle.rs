@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::hide::Hiding;
 use super::system::Behaviour;
 use super::{Action, ActionKind, Binding, OriginId, StateGraph, StateId, Transition, TransitionId};
 use crate::distinct::once_each;
@@ -80,7 +81,7 @@ impl StateGraph {
             return Vec::new();
         };
         let is_hidden = |action: &Action| {
-            let visible = described.hidings.iter().fold(action.clone(), |action, hiding| hiding.of(&action));
+            let visible = Hiding::after_all(&described.hidings, action.clone());
             visible.kind() == ActionKind::Internal
         };
         if is_hidden(action) {

@@ -161,7 +161,7 @@ impl Model {
         let Behaviour::Described(Described { description, hidings, .. }) = &self.behaviour else {
             return self.written_actions().into();
         };
-        let visible = |action| hidings.iter().fold(action, |action, hiding| hiding.of(&action));
+        let visible = |action| Hiding::after_all(hidings, action);
         description.example_actions().into_iter().map(visible).collect()
     }
 

@@ -81,7 +81,7 @@ impl Describer<'_, '_> {
             let way = if deadlocks.len() < TRACED_DEADLOCKS { self.way_to(&point, &product)? } else { None };
             let (trace, entrance) = way.unzip();
             let state = self.explorer.state_with(&self.system.values(&point));
-            // A state of a diagram may have very many steps for other products. It tells the first without them.
+            // Expanding a state of a state diagram can give very many steps, and its first written one is known anyway.
             let first =
                 self.explorer.graph().first_waiting(state).filter(|_| self.system.model.chart().is_some());
             let graph = if first.is_some() { self.explorer.graph() } else { self.explorer.expand(state)? };

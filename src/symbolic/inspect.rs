@@ -49,7 +49,7 @@ impl Model {
     }
 }
 
-/// Where a written transition is part of a step, if its guard is set aside and if it is not.
+/// The states in which a written transition is part of a step: `offered` ignores the guards, and `enabled` does not.
 #[derive(Default)]
 struct Occurrences {
     offered: Vec<States>,
@@ -78,7 +78,7 @@ impl System<'_> {
         self.encoding.products_with(&self.reachable.and_exists(states, &self.variables)?, space)
     }
 
-    /// The states that are among `states` in some product, be it one that does not reach them.
+    /// Drops the products from `states`: a state stays if it is there with any product of the scope.
     pub(super) fn in_any_product(&self, states: &States) -> Result<States> {
         states.and_exists(&self.encoding.scope, &self.encoding.features)
     }

@@ -25,12 +25,12 @@ pub(crate) struct System<'m> {
     pub initial: States,
     /// By the events of `commands`.
     pub events: Vec<EventSteps>,
-    /// No step that goes wrong starts in one of these, in a product in question.
+    /// The states that each product of the scope reaches. No step goes wrong in them, for a product in question.
     pub reachable: States,
 }
 
-/// Gives the result of `job` on the `models`, which share one encoding. Each comes with a scope that has its own
-/// products among `products`. `space` must know the conditions of the models, and all that `job` asks about.
+/// Gives the result of `job` on the `models`, which share one encoding. A model that must be explored first is
+/// explored for the scope beside it. `space` must know the conditions of the models, and all that `job` asks about.
 ///
 /// Tables of nodes cannot grow, and a large one takes long to set up. So `job` runs again with a larger one if it
 /// reaches [`Limit::StateNodes`]. It must pass that error on, and leave nothing half done.
@@ -43,16 +43,17 @@ pub(crate) fn with_systems<'m, const N: usize, T>(
     limits: &Limits,
     mut job: impl FnMut([System<'m>; N], &mut Space) -> Result<T>,
 ) -> Result<T> {
-    let mut size = Size {
+    let mut capacity = Capacity {
         nodes: tuning::FEWEST_NODES_OF_STATE_SETS,
         near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE,
     };
     loop {
-        size.nodes = size.nodes.min(limits.max_state_nodes);
-        let outcome = size.systems(models, space, products, limits).and_then(|systems| job(systems, space));
+        capacity.nodes = capacity.nodes.min(limits.max_state_nodes);
+        let outcome =
+            capacity.systems(models, space, products, limits).and_then(|systems| job(systems, space));
         match outcome.as_ref().map_err(Error::kind) {
-            Err(ErrorKind::Limit(Limit::StateNodes)) if size.nodes < limits.max_state_nodes => {
-                size.nodes *= tuning::GROWTH_OF_NODE_TABLES;
+            Err(ErrorKind::Limit(Limit::StateNodes)) if capacity.nodes < limits.max_state_nodes => {
+                capacity.nodes *= tuning::GROWTH_OF_NODE_TABLES;
             }
             _ => return outcome,
         }
@@ -67,20 +68,20 @@ impl<'m> System<'m> {
         products: Set,
         limits: &Limits,
     ) -> Result<[Self; N]> {
-        let mut size =
-            Size { nodes: limits.max_state_nodes, near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE };
-        size.systems(models, space, products, limits)
+        let mut capacity =
+            Capacity { nodes: limits.max_state_nodes, near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE };
+        capacity.systems(models, space, products, limits)
     }
 }
 
 /// How large an encoding is made.
-struct Size {
+struct Capacity {
     nodes: usize,
     /// See [`Model::commands`].
     near_values: usize,
 }
 
-impl Size {
+impl Capacity {
     /// Lists more values of wide ranges until no product leaves them.
     fn systems<'m, const N: usize>(
         &mut self,
@@ -143,8 +144,7 @@ impl<'m> System<'m> {
                 continue;
             }
             let wrong = self.encoding.diagrams.any(self.events.iter().map(|event| event.wrong.clone()))?;
-            let products =
-                self.encoding.products_with(&self.reachable.and_exists(&wrong, &self.variables)?, space)?;
+            let products = self.products_reaching(&wrong, space)?;
             let selected = space.pick_selection(products)?.ok_or_else(lost)?;
             let features = self.model.features();
             let product = Product::new(features, |feature| selected.contains(features.name(feature)));

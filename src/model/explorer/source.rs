@@ -6,6 +6,7 @@ use hashbrown::HashSet;
 
 use crate::model::description::{Label, Steps, Successors, Target};
 use crate::model::fault::Fault;
+use crate::model::hide::Hiding;
 use crate::model::states::{StateIndex, StateWords};
 use crate::model::step_text::StepText;
 use crate::model::system::Described;
@@ -195,8 +196,7 @@ impl<'m> Source<'m> {
 
     fn add_label(&mut self, tables: &mut Tables, label: Label) {
         let written = Action::new(&label.action);
-        let visible =
-            self.described.hidings.iter().fold(written.clone(), |action, hiding| hiding.of(&action));
+        let visible = Hiding::after_all(&self.described.hidings, written.clone());
         let (action, guard) = (tables.alphabet.intern(&visible), tables.intern_guard(label.guard));
         let is_hidden = action == ActionId::TAU && visible != written;
         let unhidden = label.unhidden.as_deref().map(Action::new).or((visible != written).then_some(written));

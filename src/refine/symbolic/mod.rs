@@ -19,7 +19,7 @@ use super::search::{Failing, ends_search, stopped_at_first};
 use crate::features::{Scope, Set, Space};
 use crate::model::Model;
 use crate::symbolic::{Direction, States, with_systems};
-use crate::{ErrorKind, Limit, Limits, Result};
+use crate::{Limits, Result};
 pub(super) use evidence::findings;
 use nodes::Nodes;
 
@@ -49,14 +49,12 @@ pub(super) fn failing(
         Ok(())
     });
     match outcome {
-        Err(limit) if ends_search(&limit) || limit.kind() == ErrorKind::Limit(Limit::First) => {
-            Ok(Failing { products: failing, limit: Some(limit) })
-        }
+        Err(limit) if ends_search(&limit) => Ok(Failing { products: failing, limit: Some(limit) }),
         outcome => outcome.map(|()| Failing::exactly(failing)),
     }
 }
 
-/// Lets the sets of all nodes grow, and `reports` each set of products that comes to a violation.
+/// Lets the sets of all nodes grow, and calls `report` with each set of products that comes to a violation.
 fn explore(nodes: &mut Nodes, mut report: impl FnMut(&States) -> Result<()>) -> Result<()> {
     let encoding = nodes.encoding().clone();
     let (nothing, everything) = (encoding.diagrams.constant(false), encoding.diagrams.constant(true));

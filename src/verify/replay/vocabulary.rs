@@ -82,7 +82,7 @@ impl<'m> Vocabulary<'m> {
 
     /// What is left of `action`, unless it is hidden.
     fn visible(&self, action: Action) -> Option<Action> {
-        let left = self.hidings.iter().fold(action, |action, hiding| hiding.of(&action));
+        let left = Hiding::after_all(&self.hidings, action);
         (left.kind() != ActionKind::Internal).then_some(left)
     }
 
