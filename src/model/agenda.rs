@@ -49,9 +49,10 @@ impl Agenda {
         })
     }
 
-    /// The next items, while the order is breadth first.
-    pub fn upcoming(&self) -> impl Iterator<Item = u32> + Clone {
-        self.queue.iter().copied()
+    /// The item that comes after so many `turns`, while the order is breadth first.
+    #[inline]
+    pub fn upcoming(&self, turns: usize) -> Option<u32> {
+        self.queue.get(turns).copied()
     }
 
     /// Whether it is time for [`Agenda::sweep`], when there have been this many different items.

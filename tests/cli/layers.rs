@@ -39,8 +39,8 @@ fn no_layer_uses_one_below_it() {
     for path in rust_files(&source) {
         let relative = path.strip_prefix(&source).unwrap();
         let layer = LAYERS.iter().position(|layer| relative.starts_with(layer));
-        let is_below_all =
-            path.parent() == Some(&source) || ["error", "limits"].iter().any(|it| relative.starts_with(it));
+        let is_below_all = path.parent() == Some(&source)
+            || ["error", "limits", "tuning"].iter().any(|it| relative.starts_with(it));
         assert!(layer.is_some() || is_below_all, "{relative:?} is in no layer");
         for name in names_after("crate::", &path) {
             assert!(LAYERS.iter().position(|layer| *layer == name) <= layer, "{relative:?} uses {name}");

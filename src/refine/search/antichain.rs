@@ -6,8 +6,12 @@
 //! The invariant: each product of each arrival is in a node of the same state whose subset, in that
 //! product, is part of the arrival's. What fails against a subset fails against a smaller one too, so
 //! visiting that node is enough. Without pruning, the two subsets are equal in that product.
+//!
+//! In a search of one product, an arrival also replaces a waiting node with a larger subset. The two must be equally
+//! far from the start, or the first failure would not be a shortest one.
 
 use hashbrown::HashMap;
+use prefetch_index::prefetch_index;
 
 use super::Tuning;
 use super::algebra::Algebra;
@@ -17,7 +21,7 @@ use super::subsets::{EMPTY, Subset, Subsets};
 use crate::Result;
 use crate::model::agenda::Agenda;
 use crate::refine::Relation;
-use crate::tuning::{CROWDED_NODES, NODES_SCANNED_AT_FIRST};
+use crate::tuning::{CROWDED_NODES, NODES_SCANNED_AT_FIRST, SCANS_IN_VAIN, SCANS_PER_SAMPLE};
 
 /// The node and the label by which a node was first reached.
 pub(crate) type Step = (u32, Label);
@@ -37,18 +41,48 @@ pub(crate) struct Node<S> {
 
 pub(crate) struct Antichain<A: Algebra> {
     pub nodes: Vec<Node<A::Set>>,
-    /// For each state its last node, and that node's first subset: often all that an arrival needs.
+    /// For each state its last node, and the last subset that was new there: often all that an arrival needs.
     newest: Vec<(u32, Subset)>,
     /// For crowded states: the products that have arrived with just this subset.
     met: HashMap<(State, Subset), A::Set>,
     agenda: Agenda,
-    /// How many nodes of a state are compared. A full scan is quadratic on incomparable subsets,
-    /// so this grows only while far nodes turn out to be of use.
-    scan: usize,
+    scan: Scan,
+    /// Whether `tau` steps count towards the distance from the start. If not, all waiting nodes are equally far.
+    counts_tau: bool,
+    /// Otherwise the breadth-first search is filling the layer that starts with this node.
+    last_layer: u32,
     /// If not, only an equal subset makes a node needless.
     prunes: bool,
     /// Whether nodes of one state with disjoint products become one.
     joins: bool,
+}
+
+/// How many nodes of a state an arrival is compared with. A full scan is quadratic on incomparable subsets.
+struct Scan {
+    /// It grows only while far nodes turn out to be of use.
+    most: usize,
+    /// How many scans of crowded states there have been since one subset last included another.
+    in_vain: usize,
+}
+
+impl Scan {
+    /// The length of the next scan of a crowded state. After many in vain, most are left out.
+    fn next_length(&mut self) -> usize {
+        self.in_vain += 1;
+        if self.in_vain < SCANS_IN_VAIN || self.in_vain.is_multiple_of(SCANS_PER_SAMPLE) {
+            self.most
+        } else {
+            0
+        }
+    }
+
+    /// Notes that a comparison was of use after so many others.
+    fn note_use(&mut self, scanned: usize) {
+        self.in_vain = 0;
+        if scanned > self.most / 2 {
+            self.most *= 2;
+        }
+    }
 }
 
 impl<A: Algebra> Antichain<A> {
@@ -58,7 +92,9 @@ impl<A: Algebra> Antichain<A> {
             newest: vec![(ABSENT, ABSENT); states],
             met: HashMap::new(),
             agenda: Agenda::default(),
-            scan: NODES_SCANNED_AT_FIRST,
+            scan: Scan { most: NODES_SCANNED_AT_FIRST, in_vain: 0 },
+            counts_tau: !relation.is_weak(),
+            last_layer: 0,
             // Under ioco a smaller subset leaves more inputs unspecified, so it stands for no larger one.
             prunes: !relation.sees_quiescence() && !tuning.no_pruning,
             joins: !tuning.no_joining && A::POINTWISE && !A::PLAIN,
@@ -73,6 +109,9 @@ impl<A: Algebra> Antichain<A> {
     #[inline]
     pub fn pop(&mut self) -> Option<(u32, A::Set)> {
         let at = self.agenda.pop()?;
+        if A::PLAIN && self.counts_tau && at >= self.last_layer {
+            self.last_layer = self.nodes.len() as u32;
+        }
         Some((at, self.take_waiting(at)))
     }
 
@@ -105,21 +144,22 @@ impl<A: Algebra> Antichain<A> {
         }
     }
 
-    /// The next nodes that will be popped.
-    pub fn upcoming(&self, count: usize) -> impl Iterator<Item = &Node<A::Set>> + Clone {
-        self.agenda.upcoming().take(count).map(|at| &self.nodes[at as usize])
+    /// The node that will be popped after so many `turns`.
+    #[inline]
+    pub fn upcoming(&self, turns: usize) -> Option<&Node<A::Set>> {
+        self.nodes.get(self.agenda.upcoming(turns)? as usize)
     }
 
+    /// Prefetches the number of the newest node of `state`.
     #[inline]
-    pub fn newest_subset(&self, state: State) -> Subset {
-        self.newest[state as usize].1
+    pub fn prefetch_state(&self, state: State) {
+        prefetch_index(&self.newest, state as usize);
     }
 
-    /// Reads the newest node of each of `states`, so that the cache misses overlap.
+    /// Prefetches that node, which is best done a while after [`Antichain::prefetch_state`].
     #[inline]
-    pub fn warm_cache(&self, states: impl Iterator<Item = State>) {
-        let nodes = states.filter_map(|state| self.nodes.get(self.newest[state as usize].0 as usize));
-        std::hint::black_box(nodes.fold(0, |sum, node| sum ^ node.subset));
+    pub fn prefetch_newest_node(&self, state: State) {
+        prefetch_index(&self.nodes, self.newest[state as usize].0 as usize);
     }
 
     /// Whether an arrival plainly brings nothing new. It may bring nothing even if not.
@@ -131,7 +171,7 @@ impl<A: Algebra> Antichain<A> {
     /// In a search of one product: a state of SPEC that makes needless any arrival at `state` whose subset has it.
     #[inline]
     pub fn covering_state(&self, state: State) -> Option<State> {
-        Some(self.newest_subset(state)).filter(|&subset| subset < EMPTY && self.prunes)
+        Some(self.newest[state as usize].1).filter(|&subset| subset < EMPTY && self.prunes)
     }
 
     /// Records an arrival. Unless it brings nothing new, gives the node that now waits.
@@ -163,13 +203,17 @@ impl<A: Algebra> Antichain<A> {
         mut products: A::Set,
         from: Step,
     ) -> Result<Option<u32>> {
-        let mut at = self.newest[state as usize].0;
+        let (mut at, mut length) = (self.newest[state as usize].0, self.scan.most);
         if self.nodes[at as usize].siblings >= CROWDED_NODES {
             let met = self.met.entry((state, subset)).or_insert(A::NONE);
             (products, *met) = (algebra.minus(products, *met)?, algebra.or(products, *met)?);
+            // With several products, a scan also finds the nodes that can be joined.
+            if A::PLAIN && products != A::NONE {
+                length = self.scan.next_length();
+            }
         }
         let (mut equal, mut partner, mut scanned) = (None, None, 0);
-        while products != A::NONE && at != ABSENT && scanned < self.scan {
+        while products != A::NONE && at != ABSENT && scanned < length {
             let node = &self.nodes[at as usize];
             let mut known = algebra.and(products, node.seen)?;
             if node.subset == subset {
@@ -181,13 +225,24 @@ impl<A: Algebra> Antichain<A> {
                 }
             }
             products = algebra.minus(products, known)?;
+            let may_replace = A::PLAIN && self.prunes && node.waiting != A::NONE && at >= self.last_layer;
+            if may_replace
+                && known == A::NONE
+                && subsets.included(algebra, subset, node.subset, products)? == products
+            {
+                self.scan.note_use(scanned);
+                self.newest[state as usize].1 = subset;
+                let node = &mut self.nodes[at as usize];
+                (node.subset, node.from) = (subset, from);
+                return Ok(None);
+            }
             // Two singletons stay apart: there are few of them, and they are the fast path.
             let joinable = self.joins && [node.subset, subset].iter().all(|&subset| subset > EMPTY);
             if joinable && partner.is_none() && !algebra.meet(products, node.seen)? {
                 partner = Some(at);
             }
-            if known != A::NONE && node.subset != subset && scanned > self.scan / 2 {
-                self.scan *= 2;
+            if known != A::NONE && node.subset != subset {
+                self.scan.note_use(scanned);
             }
             (at, scanned) = (node.older, scanned + 1);
         }

@@ -1,5 +1,7 @@
 //! Transitions in flat arrays, sorted by source and then by label.
 
+use prefetch_index::prefetch_index;
+
 use crate::tuning::{SCATTERED_EDGES, STATES_IN_A_BUCKET};
 
 pub(crate) type State = u32;
@@ -125,6 +127,19 @@ impl<G: Copy + Default + Ord> Graph<G> {
     #[inline]
     pub fn edges(&self, state: State) -> &[Edge<G>] {
         &self.edges[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
+    }
+
+    /// Prefetches where the edges of `state` are.
+    #[inline]
+    pub fn prefetch_state(&self, state: State) {
+        prefetch_index(&self.starts, state as usize);
+    }
+
+    /// Prefetches the first and the last edge of `state`.
+    #[inline]
+    pub fn prefetch_edges(&self, state: State) {
+        prefetch_index(&self.edges, self.starts[state as usize] as usize);
+        prefetch_index(&self.edges, (self.starts[state as usize + 1] as usize).wrapping_sub(1));
     }
 
     pub fn is_deterministic(&self) -> bool {

@@ -28,6 +28,11 @@ pub(crate) trait Lts {
         Ok(())
     }
 
+    /// The graph, if all states are known.
+    fn whole(&self) -> Option<&Graph<Self::Guard>> {
+        None
+    }
+
     /// Adds to `values` those of the variables and components in `state`, or else its number.
     fn write_values(&self, state: State, values: &mut Vec<u64>) {
         values.push(state.into());
@@ -80,5 +85,10 @@ impl<G: Copy + Default + Ord> Lts for Graph<G> {
     #[inline]
     fn edges(&self, state: State) -> &[Edge<G>] {
         Graph::edges(self, state)
+    }
+
+    #[inline]
+    fn whole(&self) -> Option<&Self> {
+        Some(self)
     }
 }

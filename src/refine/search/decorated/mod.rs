@@ -8,6 +8,7 @@
 
 mod expand;
 mod path;
+mod prefetch;
 mod steps;
 mod visit;
 
@@ -25,7 +26,7 @@ use crate::Result;
 use crate::model::agenda::ranks;
 use crate::refine::Relation;
 use crate::refine::relation::Decoration;
-use crate::tuning::{GUIDED_VISITS, NODES_IN_CACHE, PREFETCHED_NODES};
+use crate::tuning::{GUIDED_VISITS, NODES_IN_CACHE};
 pub(crate) use path::{Fault, Path};
 use steps::Arrival;
 
@@ -125,8 +126,8 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Search<'a, A, G> {
             if nodes + self.subsets.work() > self.budget {
                 return Ok(None);
             }
-            if !G::ON_DEMAND && self.visits.is_multiple_of(PREFETCHED_NODES) && nodes > NODES_IN_CACHE {
-                self.warm_cache();
+            if nodes > NODES_IN_CACHE {
+                self.prefetch();
             }
             if A::DIAGRAMS && self.goal != Goal::ShortestFailure {
                 let graph = self.question.graphs[0];
@@ -191,30 +192,5 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Search<'a, A, G> {
     /// The products that have failed so far.
     pub fn failing(&self) -> A::Set {
         self.failing
-    }
-
-    /// Reads what the next nodes will need. Here the cache misses overlap; one by one they would not.
-    fn warm_cache(&self) {
-        let [own, other] = self.question.graphs;
-        let mut rows = [[&[][..]; 3]; PREFETCHED_NODES];
-        for (row, node) in rows.iter_mut().zip(self.antichain.upcoming(PREFETCHED_NODES)) {
-            let edges = |member: Option<State>| member.map_or(&[][..], |member| other.edges(member));
-            let [first, second] = self.subsets.first_members(node.subset);
-            *row = [own.edges(node.state), edges(first), edges(second)];
-        }
-        let ends = rows.as_flattened().iter().filter_map(|edges| edges.first().zip(edges.last()));
-        let mut sum = ends.fold(0, |sum, (first, last)| sum ^ first.target ^ last.target);
-        for edge in rows.iter().flat_map(|row| row[0]) {
-            sum ^= self.antichain.newest_subset(edge.target);
-        }
-        std::hint::black_box(sum);
-        if self.weak {
-            let nodes = self.antichain.upcoming(PREFETCHED_NODES);
-            let steps =
-                nodes.flat_map(|node| own.silent(node.state).iter().map(|edge| (edge.target, node.subset)));
-            self.antichain.warm_cache(
-                steps.filter(|&(to, subset)| !self.antichain.has_just_met(to, subset)).map(|it| it.0),
-            );
-        }
     }
 }

@@ -11,7 +11,7 @@ use crate::refine::search::lts::Lts;
 use crate::refine::search::menus;
 use crate::refine::search::subsets::{EMPTY, Subset};
 use crate::refine::search::suspension::Side;
-use crate::tuning::PREFETCHED_NODES;
+use crate::tuning::TURNS_TO_PREFETCH;
 
 /// A visible step that has been taken, and whose node is not yet queued.
 pub(super) struct Arrival<S> {
@@ -111,11 +111,12 @@ impl<A: Algebra, G: Lts<Guard = A::Guard>> Search<'_, A, G> {
 
     pub(super) fn take_deferred_steps(&mut self) -> Result<()> {
         let Some(mut deferred) = self.deferred.take() else { return Ok(()) };
-        for batch in deferred.chunks(PREFETCHED_NODES) {
-            self.antichain.warm_cache(batch.iter().map(|arrival| arrival.state));
-            for &Arrival { state, subset, products, from } in batch {
-                self.reach(state, subset, products, from)?;
+        for (at, &Arrival { state, subset, products, from }) in deferred.iter().enumerate() {
+            if let Some(later) = deferred.get(at + 2 * TURNS_TO_PREFETCH) {
+                self.antichain.prefetch_state(later.state);
+                self.antichain.prefetch_newest_node(deferred[at + TURNS_TO_PREFETCH].state);
             }
+            self.reach(state, subset, products, from)?;
             self.question.limits.check_states(self.antichain.nodes.len())?;
         }
         deferred.clear();

@@ -14,6 +14,7 @@ use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use prefetch_index::prefetch_index;
 
 use super::algebra::Algebra;
 use super::graph::{Graph, Label, State};
@@ -141,6 +142,15 @@ impl<'a, A: Algebra, G: Lts<Guard = A::Guard>> Subsets<'a, A, G> {
         }
         let mut states = self.members(subset).iter().map(|member| member.0);
         [states.next(), states.next()]
+    }
+
+    /// Prefetches what [`Subsets::members`] reads first.
+    #[inline]
+    pub fn prefetch(&self, subset: Subset) {
+        match subset.checked_sub(EMPTY) {
+            Some(at) => prefetch_index(&self.spans, at as usize),
+            None => prefetch_index(&self.singletons, subset as usize),
+        }
     }
 
     /// Whether a brief look finds a member of `subset` with an edge to `target` that has `label`.
