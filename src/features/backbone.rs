@@ -38,8 +38,8 @@ impl Sat<'_> {
     }
 }
 
-/// Adds the backbone of the first variables, which are so many `features`, to the clauses as units. Or finds
-/// them unsatisfiable.
+/// Adds a unit clause for each core and each dead feature, or finds the clauses unsatisfiable. The features are the
+/// variables below the number `features`.
 ///
 /// Every literal of the backbone is a candidate or a unit, since only a solution without it removes one.
 pub(super) fn add_as_units(simplifier: &mut Simplifier, features: usize, limits: &Limits) -> Result<()> {
@@ -87,7 +87,7 @@ struct Search {
 impl Search {
     /// Whether it finds a solution without `candidate`. If so, it drops the other candidates that this lacks.
     fn refutes(&mut self, candidate: Lit) -> bool {
-        let is_found = self.decide_all(!candidate).is_some();
+        let is_found = self.solution_with(!candidate).is_some();
         if is_found {
             self.candidates.retain(|&literal| self.propagator.holds(literal));
         }
@@ -96,25 +96,18 @@ impl Search {
     }
 
     /// Makes the trail a solution that has `required`, goes against many candidates, and is else near the first one.
-    fn decide_all(&mut self, required: Lit) -> Option<()> {
+    fn solution_with(&mut self, required: Lit) -> Option<()> {
         let Self { propagator, decisions, solution, candidates } = self;
-        let mut prefer = |propagator: &mut Propagator, literal| {
-            (decisions.prefer(propagator, literal) && propagator.holds(required)).then_some(())
-        };
-        prefer(propagator, required)?;
-        let mut allowance = (tuning::VAIN_BACKBONE_STEPS_PER_VARIABLE * solution.len()) as u64;
+        decisions.require(propagator, &[required])?;
+        let mut allowance = (tuning::STEPS_ON_UNREFUTED_CANDIDATES * solution.len()) as u64;
         for &candidate in candidates.iter().rev() {
             let before = propagator.steps;
-            prefer(propagator, !candidate)?;
+            decisions.prefer(propagator, !candidate)?;
             if propagator.holds(candidate) {
                 let Some(left) = allowance.checked_sub(propagator.steps - before) else { break };
                 allowance = left;
             }
         }
-        // A jump back can reopen a variable that had been implied, so one round may not be enough.
-        while solution.iter().any(|literal| propagator.is_open(literal.vidx())) {
-            solution.iter().try_for_each(|&literal| prefer(propagator, literal))?;
-        }
-        Some(())
+        decisions.decide_all(propagator, solution.iter().copied())
     }
 }

@@ -25,7 +25,7 @@ type Names<'a> = &'a dyn Fn(&str) -> Option<Lit>;
 pub(crate) struct Cnf {
     pub variables: usize,
     pub clauses: Vec<Vec<Lit>>,
-    /// The disjunctions that have a variable, while constraints share those.
+    /// The variable that stands for each disjunction so far. `None` if equal disjunctions are not to share one.
     gates: Option<HashMap<Vec<Lit>, Lit>>,
 }
 

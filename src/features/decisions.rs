@@ -11,7 +11,11 @@ use super::propagate::Propagator;
 use crate::tuning;
 
 /// Before the first decision, the trail of the propagator must have only literals that hold in every solution.
+///
+/// A method gives `None` once a required literal is lost, or the conflicts are too many. [`Decisions::restart`] must follow.
 pub(super) struct Decisions {
+    /// The literals that the solution must have.
+    required: Vec<Lit>,
     /// Each decision, and the length of the trail before it.
     levels: Vec<(Lit, usize)>,
     /// By variable, where it is on the trail. Only right for the first `indexed` literals of the trail.
@@ -25,12 +29,13 @@ pub(super) struct Decisions {
 impl Decisions {
     pub fn new(variables: usize) -> Self {
         let (positions, is_seen) = (vec![0; variables], vec![false; variables]);
-        Self { levels: Vec::new(), positions, indexed: 0, is_seen, conflicts: 0 }
+        Self { required: Vec::new(), levels: Vec::new(), positions, indexed: 0, is_seen, conflicts: 0 }
     }
 
     /// Takes all decisions back. What is left on the trail holds in every solution.
     pub fn restart(&mut self, propagator: &mut Propagator) {
         propagator.undo(self.root(propagator));
+        self.required.clear();
         self.levels.clear();
         self.indexed = self.indexed.min(propagator.trail.len());
         self.conflicts = 0;
@@ -41,12 +46,39 @@ impl Decisions {
         self.levels.push((literal, mark));
     }
 
+    /// Makes these `literals` hold, from now on. This comes before all other decisions.
+    pub fn require(&mut self, propagator: &mut Propagator, literals: &[Lit]) -> Option<()> {
+        literals.iter().try_for_each(|&literal| self.prefer(propagator, literal))?;
+        self.required.extend(literals);
+        self.check_required(propagator)
+    }
+
     /// Makes `literal` hold, unless it has its value already or conflicts with the decisions so far. Those may
     /// turn out to be in conflict themselves, and the latest of them then give way.
-    /// After `false` it has given up, and needs a [`Decisions::restart`].
     #[inline]
-    pub fn prefer(&mut self, propagator: &mut Propagator, literal: Lit) -> bool {
-        !propagator.is_open(literal.vidx()) || self.decide(propagator, literal) || self.recover(propagator)
+    pub fn prefer(&mut self, propagator: &mut Propagator, literal: Lit) -> Option<()> {
+        if !propagator.is_open(literal.vidx()) || self.decide(propagator, literal) {
+            return Some(());
+        }
+        self.recover(propagator)?;
+        self.check_required(propagator)
+    }
+
+    /// Gives a value to the variable of each of the `preferred` literals.
+    pub fn decide_all(
+        &mut self,
+        propagator: &mut Propagator,
+        preferred: impl Iterator<Item = Lit> + Clone,
+    ) -> Option<()> {
+        // A jump back can reopen a variable that had been implied, so one round may not be enough.
+        while preferred.clone().any(|literal| propagator.is_open(literal.vidx())) {
+            preferred.clone().try_for_each(|literal| self.prefer(propagator, literal))?;
+        }
+        Some(())
+    }
+
+    fn check_required(&self, propagator: &Propagator) -> Option<()> {
+        self.required.iter().all(|&literal| propagator.holds(literal)).then_some(())
     }
 
     fn decide(&mut self, propagator: &mut Propagator, literal: Lit) -> bool {
@@ -55,12 +87,14 @@ impl Decisions {
     }
 
     /// Resolves the conflict of the last decision, and makes the decisions again that this takes back.
-    fn recover(&mut self, propagator: &mut Propagator) -> bool {
+    fn recover(&mut self, propagator: &mut Propagator) -> Option<()> {
         let mut undone = Vec::new();
         loop {
             self.conflicts += 1;
-            let is_allowed = self.conflicts <= tuning::CONFLICTS_OF_ONE_SOLUTION;
-            let Some(clause) = is_allowed.then(|| self.analyse(propagator)).flatten() else { return false };
+            if self.conflicts > tuning::CONFLICTS_OF_ONE_SOLUTION {
+                return None;
+            }
+            let clause = self.analyse(propagator)?;
             self.backtrack(propagator, self.levels.len() - 1, &mut undone);
             if clause.len() > 1 {
                 propagator.add(&clause);
@@ -76,7 +110,7 @@ impl Decisions {
             }
             let mut again = std::iter::from_fn(|| undone.pop());
             if again.all(|literal| !propagator.is_open(literal.vidx()) || self.decide(propagator, literal)) {
-                return true;
+                return Some(());
             }
         }
     }

@@ -5,6 +5,7 @@ mod backbone;
 pub(crate) mod bdd;
 pub(crate) mod circuit;
 pub(crate) mod cnf;
+pub(crate) mod comparison;
 mod configuration;
 pub(crate) mod count;
 mod counterpart;

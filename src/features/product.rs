@@ -17,7 +17,7 @@ pub struct Product {
     selected: BitVec,
     name: Option<Arc<str>>,
     /// The numbers and strings in the `.config` that it was read from, by their symbols. They go back to the build.
-    pub(crate) data: Option<Arc<BTreeMap<Arc<str>, String>>>,
+    pub(crate) numbers_and_strings: Option<Arc<BTreeMap<Arc<str>, String>>>,
 }
 
 impl Product {
@@ -27,7 +27,7 @@ impl Product {
             table: model.table.clone(),
             selected: model.ids().map(selected).collect(),
             name: None,
-            data: None,
+            numbers_and_strings: None,
         }
     }
 
@@ -106,7 +106,7 @@ impl Product {
     pub(crate) fn onto(&self, model: &FeatureModel) -> Self {
         Self {
             name: self.name.clone(),
-            data: self.data.clone(),
+            numbers_and_strings: self.numbers_and_strings.clone(),
             ..Self::new(model, |feature| self.has(model.name(feature)))
         }
     }

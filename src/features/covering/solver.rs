@@ -1,7 +1,7 @@
 //! The constraints of a covering problem: valid rows that have given values.
 //!
-//! Unit propagation does nearly all the work. The SAT solver settles what that leaves in doubt,
-//! and each unsatisfiable core that it finds is added to the clauses of propagation.
+//! Unit propagation does nearly all the work. Where it runs into a conflict, [`Decisions`] learn from that. The SAT solver
+//! settles what those leave in doubt, and each unsatisfiable core that it finds is added to the clauses of propagation.
 
 use fastrand::Rng;
 
@@ -9,6 +9,7 @@ use super::table::{has, insert, remove};
 use super::{Covering, Setting};
 use crate::features::Sat;
 use crate::features::cnf::Lit;
+use crate::features::decisions::Decisions;
 use crate::features::propagate::Propagator;
 use crate::features::simplify::{Eliminate, Growth, Simplifier};
 use crate::{Error, Limits, Result, tuning};
@@ -19,6 +20,7 @@ pub(super) struct Solver {
     /// The words that a set of values takes.
     pub width: usize,
     pub propagator: Propagator,
+    pub decisions: Decisions,
     /// How much of the propagator's trail holds in every row.
     pub root: usize,
     pub limits: Limits,
@@ -75,6 +77,7 @@ impl Solver {
             values,
             width,
             propagator,
+            decisions: Decisions::new(variables),
             root,
             limits: limits.clone(),
             variables,
@@ -188,6 +191,20 @@ impl Solver {
             return Ok(row);
         }
         self.reset();
+        let row = self.decided_row(&assumed, required);
+        self.undo_decisions();
+        row.map_or_else(|| self.solved_row(assumed, required), Ok)
+    }
+
+    /// The row of [`Solver::complete`], if decisions find one.
+    fn decided_row(&mut self, assumed: &[Lit], required: usize) -> Option<Vec<u64>> {
+        self.decisions.require(&mut self.propagator, &assumed[..required])?;
+        self.decisions.decide_all(&mut self.propagator, assumed.iter().copied())?;
+        self.decide_rest(None)
+    }
+
+    /// The row of [`Solver::complete`], from the SAT solver. That starts afresh for each literal that it drops.
+    fn solved_row(&mut self, mut assumed: Vec<Lit>, required: usize) -> Result<Vec<u64>> {
         while !self.sat.solve(&assumed)? {
             let core = self.sat.core(&assumed);
             self.learn(&core);
@@ -201,8 +218,22 @@ impl Solver {
         Ok(row)
     }
 
+    /// The row in which the open variables are as in the row `near`, or else false, as far as the decisions allow.
+    pub fn decide_rest(&mut self, near: Option<&[u64]>) -> Option<Vec<u64>> {
+        let preferred = |it: Lit| if near.is_some_and(|row| has(row, it)) { it } else { !it };
+        let variables = (0..self.variables as u32).map(Lit::positive);
+        self.decisions.decide_all(&mut self.propagator, variables.map(preferred))?;
+        Some(self.assumed_row())
+    }
+
+    /// Takes all decisions back, and keeps what they have shown to hold in every row.
+    pub fn undo_decisions(&mut self) {
+        self.decisions.restart(&mut self.propagator);
+        self.root = self.propagator.trail.len();
+    }
+
     /// The row that the assumptions make, once they have left no variable open.
-    pub fn assumed_row(&self) -> Vec<u64> {
+    fn assumed_row(&self) -> Vec<u64> {
         let mut row = vec![0; self.variables.div_ceil(32)];
         for &literal in &self.propagator.trail {
             insert(&mut row, literal);

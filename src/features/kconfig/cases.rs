@@ -31,7 +31,8 @@ pub(super) fn first_match(pairs: &[(Expr, Expr)]) -> Expr {
     any([first_match(earlier), all([none_overrides(earlier), first_match(later)])])
 }
 
-/// Holds where none of the `earlier` pairs can take the place of a later one whose outcome holds.
+/// Holds where none of the `earlier` conditions does. Those whose outcome is `true` are left out, since it is no loss
+/// if they match first.
 pub(super) fn none_overrides(earlier: &[(Expr, Expr)]) -> Expr {
     all(earlier.iter().filter(|(_, outcome)| *outcome != Expr::True).map(|(condition, _)| !condition.clone()))
 }

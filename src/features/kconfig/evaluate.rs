@@ -1,5 +1,6 @@
 //! The values that a tree gives its symbols when a user asks for some: what `make olddefconfig` does.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -50,11 +51,12 @@ impl Kconfig {
             _ => Tristate::from(product.has(&symbol.name)).into(),
         };
         let logical = self.defined().filter(|(_, symbol)| symbol.kind.is_logical());
-        let data = product.data.iter().flat_map(|data| data.iter()).filter_map(|(name, text)| {
-            let id = self.id(name)?;
-            Some((id, Value::of_text(self.symbol(id).kind, text.clone())))
-        });
-        self.evaluate(&data.chain(logical.map(|(id, symbol)| (id, wish(symbol)))).collect())
+        let given =
+            product.numbers_and_strings.iter().flat_map(|texts| texts.iter()).filter_map(|(name, text)| {
+                let id = self.id(name)?;
+                Some((id, Value::of_text(self.symbol(id).kind, text.clone())))
+            });
+        self.evaluate(&given.chain(logical.map(|(id, symbol)| (id, wish(symbol)))).collect())
     }
 
     /// The lines of the `.config` of `product`, each as a name with its prefix and a value.
@@ -111,8 +113,9 @@ impl<'a> Evaluation<'a> {
             |reverses: &[Reverse]| reverses.iter().map(|it| self.strength(it)).max().unwrap_or(No);
         let implied = strongest(&symbol.implied_by);
         let unasked = || {
-            let default =
-                self.default(symbol).map_or(No, |(default, bound)| self.of(&default.value).min(bound));
+            let default = self
+                .default(symbol)
+                .map_or(No, |(default, bound)| self.tristate_of(&default.value).min(bound));
             let is_possible = symbol.definitions.iter().any(|it| self.all(&it.dependencies) != No);
             if is_possible { default.max(implied) } else { default }
         };
@@ -212,32 +215,39 @@ impl<'a> Evaluation<'a> {
 
     /// How far `property` applies.
     fn bound<T>(&self, definition: &Definition, property: &Property<T>) -> Tristate {
-        self.all(&definition.dependencies).min(self.of(&property.condition))
+        self.all(&definition.dependencies).min(self.tristate_of(&property.condition))
     }
 
     /// The value that a `select` or an `imply` gives its target.
     pub(super) fn strength(&self, Reverse { source, dependencies }: &Reverse) -> Tristate {
-        self.value(source.value).tristate().min(self.of(&source.condition)).min(self.all(dependencies))
+        self.value(source.value)
+            .tristate()
+            .min(self.tristate_of(&source.condition))
+            .min(self.all(dependencies))
     }
 
     pub fn all<'c>(&self, conditions: impl IntoIterator<Item = &'c Arc<Condition>>) -> Tristate {
-        conditions.into_iter().map(|condition| self.of(&condition.expression)).min().unwrap_or(Yes)
+        conditions.into_iter().map(|condition| self.tristate_of(&condition.expression)).min().unwrap_or(Yes)
     }
 
-    pub(super) fn of(&self, expression: &Expression) -> Tristate {
+    pub(super) fn tristate_of(&self, expression: &Expression) -> Tristate {
         match expression {
             Expression::Operand(Operand::Symbol(id)) => self.value(*id).tristate(),
             Expression::Operand(Operand::Tristate(value)) => *value,
             Expression::Operand(Operand::Text(_)) => No,
-            Expression::Compare(left, relation, right) => {
+            Expression::Compare(left, comparison, right) => {
                 let [left, right] =
                     [left, right].map(|operand| (self.tree.kind_of(operand), self.text(operand)));
-                relation.holds(compare(left, right)).into()
+                comparison.holds(&compare(left, right), &Ordering::Equal).into()
             }
-            Expression::Not(operand) => !self.of(operand),
-            Expression::IsNo(operand) => (self.of(operand) == No).into(),
-            Expression::And(operands) => operands.iter().map(|operand| self.of(operand)).min().unwrap_or(Yes),
-            Expression::Or(operands) => operands.iter().map(|operand| self.of(operand)).max().unwrap_or(No),
+            Expression::Not(operand) => !self.tristate_of(operand),
+            Expression::IsNo(operand) => (self.tristate_of(operand) == No).into(),
+            Expression::And(operands) => {
+                operands.iter().map(|operand| self.tristate_of(operand)).min().unwrap_or(Yes)
+            }
+            Expression::Or(operands) => {
+                operands.iter().map(|operand| self.tristate_of(operand)).max().unwrap_or(No)
+            }
             Expression::ModuleIfEnabled => self.value(self.tree.modules).tristate().min(Module),
             Expression::Mode(choice) => self.mode(*choice),
         }

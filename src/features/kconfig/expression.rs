@@ -1,9 +1,9 @@
 //! Kconfig's expressions.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::value::Tristate;
+use crate::features::comparison::Comparison;
 use crate::index::index;
 
 index! {
@@ -31,33 +31,10 @@ impl Operand {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Relation {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-impl Relation {
-    pub fn holds(self, ordering: Ordering) -> bool {
-        match self {
-            Self::Equal => ordering.is_eq(),
-            Self::Unequal => ordering.is_ne(),
-            Self::Less => ordering.is_lt(),
-            Self::AtMost => ordering.is_le(),
-            Self::Greater => ordering.is_gt(),
-            Self::AtLeast => ordering.is_ge(),
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Expression {
     Operand(Operand),
-    Compare(Operand, Relation, Operand),
+    Compare(Operand, Comparison, Operand),
     Not(Box<Self>),
     /// `y` where the operand is `n`, and else `n`.
     IsNo(Box<Self>),
@@ -88,15 +65,15 @@ impl Expression {
 
     /// Whether it is plain to see that `symbol` must be on for this to hold.
     pub fn requires(&self, symbol: SymbolId) -> bool {
-        let symbol_is_on = |left: &Operand, relation: Relation, right: &Operand| {
+        let symbol_is_on = |left: &Operand, comparison: Comparison, right: &Operand| {
             let Operand::Tristate(value) = right else { return false };
-            let wanted = if *value == Tristate::No { Relation::Unequal } else { Relation::Equal };
-            *left == Operand::Symbol(symbol) && relation == wanted
+            let wanted = if *value == Tristate::No { Comparison::Unequal } else { Comparison::Equal };
+            *left == Operand::Symbol(symbol) && comparison == wanted
         };
         match self {
             Self::Operand(operand) => *operand == Operand::Symbol(symbol),
-            Self::Compare(left, relation, right) => {
-                symbol_is_on(left, *relation, right) || symbol_is_on(right, *relation, left)
+            Self::Compare(left, comparison, right) => {
+                symbol_is_on(left, *comparison, right) || symbol_is_on(right, *comparison, left)
             }
             Self::And(operands) => operands.iter().any(|operand| operand.requires(symbol)),
             Self::Not(_) | Self::IsNo(_) | Self::Or(_) | Self::ModuleIfEnabled | Self::Mode(_) => false,

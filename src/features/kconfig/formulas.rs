@@ -3,14 +3,16 @@
 //! A three-valued expression is two formulas: that it is at least `m`, and that it is `y`. A number or a string
 //! is a list of cases, since which of its defaults applies depends on features.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::cases::{Cases, Size, all, any, first_match};
-use super::expression::{ChoiceId, Expression, Operand, Relation, SymbolId};
+use super::expression::{ChoiceId, Expression, Operand, SymbolId};
 use super::tree::{Condition, Definition, Kconfig, Property, Step, Symbol};
 use super::value::{Kind, Tristate, compare};
 use crate::Result;
 use crate::features::Expr;
+use crate::features::comparison::Comparison;
 
 /// A value that an expression has at least.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,7 +80,7 @@ impl<'a> Formulas<'a> {
             | (Expression::Operand(Operand::Tristate(Tristate::Module)), Level::Module) => Expr::True,
             (Expression::Operand(_), _) | (Expression::ModuleIfEnabled, Level::Yes) => Expr::False,
             (Expression::ModuleIfEnabled, Level::Module) => self.allows_module(Kind::Tristate),
-            (Expression::Compare(left, relation, right), _) => self.comparison(left, *relation, right)?,
+            (Expression::Compare(left, comparison, right), _) => self.comparison(left, *comparison, right)?,
             (Expression::Not(operand), Level::Module) => !self.expression(operand, Level::Yes)?,
             (Expression::Not(operand), Level::Yes) | (Expression::IsNo(operand), _) => {
                 !self.expression(operand, Level::Module)?
@@ -121,10 +123,10 @@ impl<'a> Formulas<'a> {
         Ok([is_on, is_yes])
     }
 
-    fn comparison(&self, left: &Operand, relation: Relation, right: &Operand) -> Result<Expr> {
+    fn comparison(&self, left: &Operand, comparison: Comparison, right: &Operand) -> Result<Expr> {
         let (kinds, mut pairs) = ([left, right].map(|operand| self.tree.kind_of(operand)), Vec::new());
         for (condition, [left, right]) in self.combinations([left, right])? {
-            let holds = relation.holds(compare((kinds[0], &left), (kinds[1], &right)));
+            let holds = comparison.holds(&compare((kinds[0], &left), (kinds[1], &right)), &Ordering::Equal);
             pairs.push((condition, if holds { Expr::True } else { Expr::False }));
         }
         self.size.count(first_match(&pairs))

@@ -16,7 +16,7 @@ mod tree;
 mod value;
 
 pub(crate) use evaluate::{Evaluation, Wishes};
-pub(crate) use expression::{ChoiceId, Expression, Operand, Relation, SymbolId};
+pub(crate) use expression::{ChoiceId, Expression, Operand, SymbolId};
 pub(crate) use tree::{
     Choice, Condition, Definition, Entry, Kconfig, Line, Property, Reverse, Symbol, Variables,
 };

@@ -14,7 +14,8 @@ fn at(line: &Line, words: String) -> Objection {
 }
 
 impl Evaluation<'_> {
-    /// A symbol that did not get its wish, although all that it depends on did.
+    /// The symbol to blame if some wishes were not granted: the first of them in the order of evaluation, as the
+    /// others may follow from it. In a choice, that is the member that was wished for.
     pub fn first_refused(&self, wishes: &Wishes) -> Option<SymbolId> {
         let symbols = self.tree.order.iter().filter_map(|step| match step {
             Step::Symbol(id) => Some(*id),
@@ -88,9 +89,10 @@ impl Evaluation<'_> {
         let definition = definitions.iter().find(|it| it.prompt.is_some()).unwrap_or(&definitions[0]);
         let dependencies = definition.dependencies.iter().map(|it| (it, "depends on"));
         let others = definition.prompt.iter().flatten().map(|it| (it, "can be set only if"));
-        let (condition, verb) = dependencies.chain(others).find(|(it, _)| self.of(&it.expression) < level)?;
+        let (condition, verb) =
+            dependencies.chain(others).find(|(it, _)| self.tristate_of(&it.expression) < level)?;
         let Expression::Mode(id) = condition.expression else {
-            let value = self.of(&condition.expression).name();
+            let value = self.tristate_of(&condition.expression).name();
             return Some(at(
                 &condition.line,
                 format!("{name} {verb} {}, which is {value}", condition.line.text),

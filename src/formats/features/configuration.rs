@@ -25,7 +25,7 @@ pub fn read_configuration(path: impl AsRef<Path>, model: &FeatureModel, limits: 
         decisions(source, model)
             .and_then(|condition| Sat::new(model, limits).require_some(&condition).map(|()| condition))
     } else {
-        in_lines(source, model, limits).map(|product| product.condition())
+        product_of_text(source, model, limits).map(|product| product.condition())
     };
     condition.map_err(|error| error.at(Location::whole(file)))
 }
@@ -74,7 +74,7 @@ pub(super) fn product_in(
     let product = if is_xml(&source) {
         decisions(source, model).and_then(completed)
     } else {
-        in_lines(source, model, limits)
+        product_of_text(source, model, limits)
     };
     Ok(product.map_err(|error| error.at(place))?.named(normalise(&name)))
 }
@@ -114,7 +114,7 @@ fn decisions(source: Source, model: &FeatureModel) -> Result<Expr> {
 
 /// The product of a line of flags, of a `.config`, or of a list: names on lines of their own, or with commas or
 /// blanks between them.
-fn in_lines(source: Source, model: &FeatureModel, limits: &Limits) -> Result<Product> {
+fn product_of_text(source: Source, model: &FeatureModel, limits: &Limits) -> Result<Product> {
     let (file, text, mut selected) = (source.name(), source.text()?, Vec::new());
     if let Some(format) = flags::format_of(&text) {
         return flags::product(&file, &text, format, model, limits);

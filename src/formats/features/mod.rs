@@ -75,8 +75,11 @@ pub(super) fn read(source: Source, options: &Options) -> Result<FeatureModel> {
 /// The format that is `named`, or else the one that `source` is in.
 pub(super) fn syntax(source: &Source, named: Option<&str>) -> Option<&'static FeatureSyntax> {
     let named = named.and_then(|name| SYNTAXES.iter().find(|syntax| syntax.name.eq_ignore_ascii_case(name)));
+    // The first line of a feature diagram lists features, which may look like a line of any format.
+    let feature_diagram = merc::is_feature_diagram(source.path()).then_some(&merc::SYNTAX);
     let by_name = || kconfig::has_usual_name(source.path()).then_some(&kconfig::SYNTAX);
     named
+        .or(feature_diagram)
         .or_else(|| Syntax::by_content(SYNTAXES, source))
         .or_else(|| Syntax::by_extension(SYNTAXES, source))
         .or_else(by_name)

@@ -17,7 +17,6 @@ use fastrand::Rng;
 use super::solver::Solver;
 use super::table::{bits, literal};
 use crate::features::cnf::Lit;
-use crate::features::decisions::Decisions;
 use crate::{Limit, Result, tuning};
 use cliques::Cliques;
 use gains::Gains;
@@ -34,9 +33,9 @@ pub(super) fn cover(
 ) -> Result<(Vec<Vec<u64>>, usize)> {
     let cliques = Cliques::new(solver, parameters)?;
     let missing = Missing::new(solver, &cliques)?;
-    let (decisions, width) = (Decisions::new(solver.variables), missing.unfinished.len());
+    let width = missing.unfinished.len();
     let (gains, rows, last) = (Gains::new(width), Vec::new(), vec![0; width]);
-    let mut builder = Builder { solver, random, cliques, missing, decisions, gains, rows, last };
+    let mut builder = Builder { solver, random, cliques, missing, gains, rows, last };
     for seed in seeds {
         builder.solver.require_seed(seed)?;
         builder.add_row(seed)?;
@@ -58,7 +57,6 @@ struct Builder<'a> {
     random: &'a mut Rng,
     cliques: Cliques,
     missing: Missing,
-    decisions: Decisions,
     gains: Gains,
     rows: Vec<Vec<u64>>,
     /// The positions of the values of the last row.
@@ -98,11 +96,10 @@ impl Builder<'_> {
     }
 
     fn row_with(&mut self, required: &[Lit]) -> Result<Option<Vec<u64>>> {
-        let Self { solver, random, cliques, missing, decisions, gains, rows, .. } = self;
-        let packer = Packer::new(solver, decisions, cliques, missing, gains, required);
-        let packed = packer.row(rows.last().map(Vec::as_slice), random);
-        decisions.restart(&mut solver.propagator);
-        solver.root = solver.propagator.trail.len();
+        let Self { solver, random, cliques, missing, gains, rows, .. } = self;
+        let packer = Packer::new(solver, cliques, missing, gains);
+        let packed = packer.row(required, rows.last().map(Vec::as_slice), random);
+        solver.undo_decisions();
         if packed.is_some() || !solver.allows(required)? {
             return Ok(packed);
         }

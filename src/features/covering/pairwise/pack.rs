@@ -12,8 +12,7 @@ use super::gains::Gains;
 use super::missing::Missing;
 use crate::features::cnf::Lit;
 use crate::features::covering::solver::Solver;
-use crate::features::covering::table::{bits, bits_below, has};
-use crate::features::decisions::Decisions;
+use crate::features::covering::table::{bits, bits_below};
 
 /// What makes a value worth a decision.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,11 +26,9 @@ enum Merit {
 /// Its steps give `None` once the row has lost a required value, or the conflicts are too many.
 pub(super) struct Packer<'a> {
     solver: &'a mut Solver,
-    decisions: &'a mut Decisions,
     cliques: &'a Cliques,
     missing: &'a Missing,
     gains: &'a mut Gains,
-    required: &'a [Lit],
     /// By the first position of a clique, whether it has given its value.
     is_settled: Vec<bool>,
     /// How much of the solver's trail the gains count. They are not corrected when a conflict takes values back.
@@ -41,23 +38,18 @@ pub(super) struct Packer<'a> {
 impl<'a> Packer<'a> {
     pub fn new(
         solver: &'a mut Solver,
-        decisions: &'a mut Decisions,
         cliques: &'a Cliques,
         missing: &'a Missing,
         gains: &'a mut Gains,
-        required: &'a [Lit],
     ) -> Self {
         gains.clear();
         let is_settled = vec![false; cliques.values.len()];
-        Self { solver, decisions, cliques, missing, gains, required, is_settled, counted: 0 }
+        Self { solver, cliques, missing, gains, is_settled, counted: 0 }
     }
 
-    /// A valid row with the required values. May fail although there is one, and leaves its decisions behind.
-    pub fn row(mut self, before: Option<&[u64]>, random: &mut Rng) -> Option<Vec<u64>> {
-        if !self.required.iter().all(|&value| self.decisions.prefer(&mut self.solver.propagator, value)) {
-            return None;
-        }
-        self.keeps_required()?;
+    /// A valid row with the `required` values. May fail although there is one, and leaves its decisions behind.
+    pub fn row(mut self, required: &[Lit], before: Option<&[u64]>, random: &mut Rng) -> Option<Vec<u64>> {
+        self.solver.decisions.require(&mut self.solver.propagator, required)?;
         self.count_gains();
         self.decide_cliques(Merit::Gain)?;
         self.decide_cliques(Merit::GainOrPartners)?;
@@ -68,25 +60,7 @@ impl<'a> Packer<'a> {
             }
             self.solver.propagator.undo(mark);
         }
-        // A jump back can reopen a variable that had been implied, so one round may not be enough.
-        while self.solver.propagator.trail.len() < self.solver.variables {
-            for variable in (0..self.solver.variables as u32).map(Lit::positive) {
-                self.prefer(if before.is_some_and(|row| has(row, variable)) { variable } else { !variable })?;
-            }
-        }
-        Some(self.solver.assumed_row())
-    }
-
-    fn prefer(&mut self, literal: Lit) -> Option<()> {
-        if !self.solver.propagator.is_open(literal.vidx()) {
-            return Some(());
-        }
-        self.decisions.prefer(&mut self.solver.propagator, literal).then_some(())?;
-        self.keeps_required()
-    }
-
-    fn keeps_required(&self) -> Option<()> {
-        self.required.iter().all(|&value| self.solver.propagator.holds(value)).then_some(())
+        self.solver.decide_rest(before)
     }
 
     /// Decides each clique that has a value of some `merit`.
@@ -99,7 +73,7 @@ impl<'a> Packer<'a> {
             {
                 if let Err(refuted) = self.decide(best) {
                     // The conflict is met again, now to learn from it.
-                    self.prefer(refuted)?;
+                    self.solver.decisions.prefer(&mut self.solver.propagator, refuted)?;
                 }
                 self.count_gains();
                 self.is_settled[start] = self.solver.propagator.holds(self.cliques.values[best]);
@@ -143,7 +117,7 @@ impl<'a> Packer<'a> {
                 }
             }
             if best == position {
-                self.decisions.accept(value, mark);
+                self.solver.decisions.accept(value, mark);
                 return Ok(());
             }
             propagator.undo(mark);

@@ -47,21 +47,21 @@ pub(in crate::formats) fn product(
     limits: &Limits,
 ) -> Result<Product> {
     let (lines, prefix) = (assignments(file, text)?, model.kconfig().map_or(PREFIX, |tree| &tree.prefix));
-    let (mut wished, mut literals, mut errors) = (Wished::default(), Vec::new(), Errors::default());
+    let (mut request, mut literals, mut errors) = (Request::default(), Vec::new(), Errors::default());
     for line in &lines {
         let name = line.name.strip_prefix(prefix).unwrap_or(line.name);
         errors.check(match model.kconfig().and_then(|tree| Some((tree, tree.id(name)?))) {
-            Some((tree, id)) if line.name.starts_with(prefix) => wished.add(tree, id, line),
+            Some((tree, id)) if line.name.starts_with(prefix) => request.add(tree, id, line),
             Some(_) => Err(line.placed(without_prefix(line.name, prefix))),
             None => other_feature(model, prefix, line).map(|more| literals.extend(more)),
         })?;
     }
     errors.finish()?;
     let Some(tree) = model.kconfig() else { return model.least(&Expr::all(literals), limits) };
-    let evaluation = wished.granted(tree)?;
+    let evaluation = request.granted(tree)?;
     let mut product = Product::new(model, |_| false);
     evaluation.features().filter_map(|name| model.id(name)).for_each(|id| product.set(id, true));
-    wished.check_defaults(tree, &evaluation, &product)?;
+    request.check_defaults(tree, &evaluation, &product)?;
     if tree.features().count() == model.len() {
         Sat::new(model, limits).require_valid(&product)?;
     } else {
@@ -69,8 +69,8 @@ pub(in crate::formats) fn product(
         product = model.least(&Expr::all(literals), limits)?;
     }
     let data =
-        tree.defined().filter(|(id, symbol)| !symbol.kind.is_logical() && wished.wishes.contains_key(id));
-    product.data = Some(Arc::new(
+        tree.defined().filter(|(id, symbol)| !symbol.kind.is_logical() && request.wishes.contains_key(id));
+    product.numbers_and_strings = Some(Arc::new(
         data.map(|(id, symbol)| (symbol.name.clone(), evaluation.value(id).text().into())).collect(),
     ));
     Ok(product)
@@ -115,12 +115,12 @@ fn other_feature(model: &FeatureModel, prefix: &str, line: &Assignment) -> Resul
 
 /// What a file asks of a tree, and where.
 #[derive(Default)]
-struct Wished<'a> {
+struct Request<'a> {
     wishes: Wishes,
     lines: HashMap<SymbolId, &'a Assignment<'a>>,
 }
 
-impl<'a> Wished<'a> {
+impl<'a> Request<'a> {
     /// As with fragments that were joined, the last line for a symbol counts.
     fn add(&mut self, tree: &Kconfig, id: SymbolId, line: &'a Assignment) -> Result<()> {
         line.require_exact_form()?;

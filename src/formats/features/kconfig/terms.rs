@@ -3,21 +3,12 @@
 use super::lines::SourceLine;
 use super::macros::{Macros, call_length};
 use crate::cursor::{Cursor, Lexicon};
-use crate::features::kconfig::{Expression, Kconfig, Operand, Relation, SymbolId, Tristate};
+use crate::features::comparison::Comparison;
+use crate::features::kconfig::{Expression, Kconfig, Operand, SymbolId, Tristate};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Result, Setting};
 
 const LEXICON: Lexicon = Lexicon { skip: skip_comment, ignores_case: false, ..Lexicon::new(is_word_char) };
-
-/// Those that start another come first.
-const RELATIONS: [(&str, Relation); 6] = [
-    ("!=", Relation::Unequal),
-    ("<=", Relation::AtMost),
-    (">=", Relation::AtLeast),
-    ("=", Relation::Equal),
-    ("<", Relation::Less),
-    (">", Relation::Greater),
-];
 
 fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_-./$".contains(c)
@@ -168,8 +159,8 @@ impl Terms<'_> {
             return cursor.expect(")").map(|()| inner);
         }
         let left = self.operand(cursor)?;
-        Ok(match RELATIONS.into_iter().find(|(sign, _)| cursor.eat(sign)) {
-            Some((_, relation)) => Expression::Compare(left, relation, self.operand(cursor)?),
+        Ok(match Comparison::SIGNS.into_iter().find(|(sign, _)| cursor.eat(sign)) {
+            Some((_, comparison)) => Expression::Compare(left, comparison, self.operand(cursor)?),
             None if role == Role::Condition && left == Operand::Tristate(Tristate::Module) => {
                 Expression::ModuleIfEnabled
             }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use hashbrown::HashSet;
 
+use super::assignments::is_name;
 use crate::features::kconfig::{Entry, Kconfig, Tristate, Value};
 use crate::features::{FeatureModel, Product};
 use crate::{Error, Result};
@@ -21,7 +22,7 @@ pub(crate) fn config_text(model: &FeatureModel, product: &Product) -> Result<Str
     let prefix = model.kconfig().map_or(PREFIX, |tree| &tree.prefix);
     for id in model.ids().filter(|&id| !written.contains(model.name(id))) {
         let name = model.name(id);
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+        if !is_name(name) {
             return Err(Error::input(format!("a .config cannot hold the feature `{name}`"))
                 .with_help("name it with letters, digits and underscores, or choose another format"));
         }

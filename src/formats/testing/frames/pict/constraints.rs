@@ -4,6 +4,7 @@ use super::Reader;
 use super::terms::{Constant, Relation};
 use crate::cursor::{Cursor, Lexicon};
 use crate::features::Expr;
+use crate::features::comparison::Comparison;
 use crate::formats::syntax::scan::enclosed;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::{Error, Location, Result};
@@ -136,14 +137,16 @@ impl Parser<'_, '_> {
                 set.push(self.constant()?);
             }
             self.cursor.expect("}")?;
-            self.reader.compare(parameter, Relation::Equal, &set, here)
+            self.reader.compare(parameter, Relation::Compare(Comparison::Equal), &set, here)
         } else if self.cursor.eat("LIKE") {
             let pattern = self.constant()?;
             self.reader.compare(parameter, Relation::Like, &[pattern], here)
         } else {
-            let relation = Relation::SIGNS.into_iter().find(|(sign, _)| !is_negated && self.cursor.eat(sign));
-            let (_, relation) =
-                relation.ok_or_else(|| self.cursor.unexpected("=, <>, <, <=, >, >=, IN or LIKE"))?;
+            let mut signs = [("<>", Comparison::Unequal)].into_iter().chain(Comparison::SIGNS);
+            let sign = signs.find(|(sign, _)| !is_negated && self.cursor.eat(sign));
+            let (_, comparison) =
+                sign.ok_or_else(|| self.cursor.unexpected("=, <>, <, <=, >, >=, IN or LIKE"))?;
+            let relation = Relation::Compare(comparison);
             match self.parameter()? {
                 Some(other) => self.reader.relate(parameter, relation, other, here),
                 None => {

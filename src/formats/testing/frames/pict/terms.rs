@@ -6,6 +6,7 @@ use super::Reader;
 use super::number::number;
 use crate::design::frames::{Parameters, Value};
 use crate::features::Expr;
+use crate::features::comparison::Comparison;
 use crate::{Error, Limit, Location, Result};
 
 #[derive(Clone, Debug)]
@@ -47,35 +48,14 @@ impl Constant {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
+    Compare(Comparison),
     Like,
 }
 
 impl Relation {
-    /// A longer sign comes before its prefixes.
-    pub const SIGNS: [(&str, Self); 7] = [
-        ("=", Self::Equal),
-        ("<>", Self::Unequal),
-        ("!=", Self::Unequal),
-        ("<=", Self::AtMost),
-        ("<", Self::Less),
-        (">=", Self::AtLeast),
-        (">", Self::Greater),
-    ];
-
     fn holds(self, left: &Constant, right: &Constant) -> bool {
         match self {
-            Self::Equal => left == right,
-            Self::Unequal => left != right,
-            Self::Less => left < right,
-            Self::AtMost => left <= right,
-            Self::Greater => left > right,
-            Self::AtLeast => left >= right,
+            Self::Compare(comparison) => comparison.holds(left, right),
             Self::Like => {
                 matches!((left, right), (Constant::Text(text), Constant::Text(pattern)) if is_like(text, pattern))
             }
@@ -186,7 +166,7 @@ impl Reader<'_> {
             ));
         }
         let holds = |name: &Constant| others.iter().any(|(other, _)| relation.holds(name, other));
-        if matches!(relation, Relation::Equal | Relation::Unequal) {
+        if matches!(relation, Relation::Compare(Comparison::Equal | Comparison::Unequal)) {
             for (other, written) in
                 others.iter().filter(|(other, _)| values.iter().all(|names| names[0] != *other))
             {
