@@ -42,6 +42,8 @@ pub struct Limits {
     pub(crate) engine: Option<Engine>,
     /// The steps that a search has before diagrams are tried too.
     pub(crate) head_start: u64,
+    /// See [`Limits::largest_budget`].
+    largest_budget: u64,
     keeps_statistics: bool,
     pub(crate) projection: Projection,
     pub(crate) states_of_a_small_model: usize,
@@ -112,6 +114,7 @@ impl Default for Limits {
             max_state_nodes: Limit::StateNodes.most(),
             engine: None,
             head_start: tuning::HEAD_START_OF_A_SEARCH,
+            largest_budget: u64::MAX,
             keeps_statistics: false,
             projection: Projection::Whole,
             states_of_a_small_model: tuning::STATES_OF_A_SMALL_MODEL,
@@ -178,6 +181,19 @@ impl Limits {
     #[must_use]
     pub fn without_head_start(self) -> Self {
         Self { head_start: 0, ..self }
+    }
+
+    /// Lets diagrams turn to their next method after at most this many `steps`, so that tests can reach the fallbacks
+    /// with small models.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn largest_budget(self, steps: u64) -> Self {
+        Self { largest_budget: steps, ..self }
+    }
+
+    /// The steps after which diagrams turn to their next method, where these are the `usual` ones.
+    pub(crate) fn budget(&self, usual: u64) -> u64 {
+        usual.min(self.largest_budget)
     }
 
     /// Skips the methods before `projection`, so that tests can reach the fallbacks with small models.

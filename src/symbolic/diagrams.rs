@@ -5,8 +5,8 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use hashbrown::{HashMap, HashSet};
 use oxidd::bcdd::{BCDDFunction, BCDDManagerRef};
@@ -32,6 +32,8 @@ pub(crate) struct Diagrams {
     /// The number of stored nodes at which garbage is next collected.
     next_collection: AtomicUsize,
     collections: AtomicUsize,
+    /// See [`Diagrams::within_steps`].
+    last_step: AtomicU64,
 }
 
 /// A set of pairs of a state and a product, or of steps between such pairs: a function of the variables.
@@ -68,6 +70,7 @@ impl Diagrams {
             stored_nodes: 0.into(),
             next_collection: tuning::NODES_BEFORE_A_COLLECTION.into(),
             collections: 0.into(),
+            last_step: u64::MAX.into(),
         }))
     }
 
@@ -78,6 +81,14 @@ impl Diagrams {
     /// How often garbage has been collected. Whoever remembers many sets should then forget them.
     pub fn collections(&self) -> usize {
         self.collections.load(Relaxed)
+    }
+
+    /// The result of `job`, for which the nodes count as used up after this many `steps`.
+    pub fn within_steps<T>(&self, steps: u64, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.last_step.store(self.limits.steps().saturating_add(steps), Relaxed);
+        let result = job();
+        self.last_step.store(u64::MAX, Relaxed);
+        result
     }
 
     pub fn constant(self: &Arc<Self>, value: bool) -> States {
@@ -126,6 +137,7 @@ impl Diagrams {
         let nodes = if function.is_some() { nodes } else { self.most_nodes };
         let new_nodes = nodes.saturating_sub(self.stored_nodes.swap(nodes, Relaxed));
         self.limits.spend(tuning::STEPS_OF_AN_OPERATION + new_nodes * tuning::STEPS_OF_A_NODE)?;
+        let function = function.filter(|_| self.limits.steps() <= self.last_step.load(Relaxed));
         let function = function.ok_or_else(|| Limit::StateNodes.reached_at(self.most_nodes))?;
         if nodes >= self.next_collection.load(Relaxed) {
             self.collect_garbage();

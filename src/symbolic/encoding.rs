@@ -9,7 +9,6 @@ use hashbrown::HashMap;
 
 use super::diagrams::{Diagrams, Level, States};
 use super::items::{Item, Items};
-use super::order::Hypergraph;
 use crate::features::{Expr, Product, Set, Space};
 use crate::model::commands::Commands;
 use crate::{Limit, Limits, Result, tuning};
@@ -62,25 +61,20 @@ pub(crate) struct Encoding {
 }
 
 impl Encoding {
-    /// Variables for the commands of one or two `models`, and for all features that `space` names.
+    /// Variables for the `items` of one or two `models` and of `space`, in this `order`.
     pub(super) fn new(
         models: &[Commands],
+        items: &Items,
+        order: &[usize],
         space: &mut Space,
         products: Set,
         most_nodes: usize,
         limits: &Limits,
     ) -> Result<Self> {
-        let items = Items::new(models, space.feature_names());
-        let mut order = Hypergraph::new(items.bits.clone(), items.edges(models, space.feature_model()))
-            .order(&items.first_to_change(models));
-        if let Some(root) = items.root(models) {
-            order.sort_by_key(|&item| item != root);
-        }
-
         let mut slot_levels =
             Vec::from_iter(models.iter().map(|it| SlotLevels(vec![Vec::new(); it.slots.len()])));
         let (mut group_starts, mut feature_levels) = (Vec::new(), HashMap::new());
-        for item in order {
+        for &item in order {
             let start = group_starts.len() as Level;
             match &items.list[item] {
                 Item::Feature(name) => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
+use super::order::Hypergraph;
 use crate::distinct::once_each;
 use crate::features::{Expr, FeatureModel};
 use crate::model::commands::{Command, Commands};
@@ -128,13 +129,24 @@ impl Items {
         items
     }
 
+    /// Orders of the items that are worth a [trial](super::trial), the most promising first.
+    pub fn orders(&self, models: &[Commands], features: &FeatureModel) -> Vec<Vec<usize>> {
+        let graph = Hypergraph::new(self.bits.clone(), self.edges(models, features));
+        let mut orders = graph.orders(&self.first_to_change(models));
+        if let Some(root) = self.root(models) {
+            orders.truncate(1);
+            orders[0].sort_by_key(|&item| item != root);
+        }
+        orders
+    }
+
     /// The item that must come first, if there is one. See [`Commands::is_ordered`].
     pub fn root(&self, models: &[Commands]) -> Option<usize> {
         models.iter().position(|commands| commands.is_ordered).map(|model| self.of_slots[model][0])
     }
 
     /// In ascending order: the items that a first step may write, as far as one product tells.
-    pub fn first_to_change(&self, models: &[Commands]) -> Vec<usize> {
+    fn first_to_change(&self, models: &[Commands]) -> Vec<usize> {
         let mut items = Vec::new();
         for (commands, of_slots) in models.iter().zip(&self.of_slots) {
             let initial = Vec::from_iter(commands.slots.iter().map(|slot| slot.initial));
@@ -158,7 +170,7 @@ impl Items {
 
     /// The items of each term, assignment, command and event; of each action that two models share; and of each
     /// clause of the feature model.
-    pub fn edges(&self, models: &[Commands], features: &FeatureModel) -> Vec<Vec<usize>> {
+    fn edges(&self, models: &[Commands], features: &FeatureModel) -> Vec<Vec<usize>> {
         let (mut edges, mut written_by_action) = (Vec::new(), HashMap::<_, [Vec<usize>; 2]>::new());
         for (model, commands) in models.iter().enumerate() {
             if commands.is_ordered {

@@ -18,10 +18,12 @@ mod order;
 mod pairs;
 mod path;
 mod relation;
+mod setup;
 mod size;
 mod system;
 mod terms;
 mod too_large;
+mod trial;
 
 #[cfg(feature = "cli")]
 pub(crate) use diagrams::STACK_VARIABLE;
@@ -31,4 +33,5 @@ pub(crate) use engine::choose_engine;
 pub(crate) use events::EventSteps;
 pub(crate) use path::{PathFinder, Point, sets_disagree, step_from, step_to};
 pub(crate) use relation::{Direction, Relation, Relations};
-pub(crate) use system::{System, with_systems};
+pub(crate) use setup::with_systems;
+pub(crate) use system::System;

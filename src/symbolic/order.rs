@@ -39,27 +39,27 @@ impl Hypergraph {
         Self { bits, edges, incident }
     }
 
-    /// The items that have bits, from the root to the leaves. Some are the `first_to_change` in a run.
-    pub fn order(&self, first_to_change: &[usize]) -> Vec<usize> {
+    /// Orders of the items that have bits, from the root to the leaves, and the most promising first. Some items are
+    /// the `first_to_change` in a run.
+    pub fn orders(&self, first_to_change: &[usize]) -> Vec<Vec<usize>> {
         let hubs = self.hubs();
-        if !hubs.is_empty() {
-            // Hubs pull all other items together, and so hide how those are best ordered.
-            let mut bits = self.bits.clone();
-            let hub_bits = hubs.iter().map(|&hub| std::mem::take(&mut bits[hub])).sum::<usize>();
-            let others = Self::new(bits, self.edges.clone()).order(first_to_change);
-            // Above the others, they make all events start at the root, which leaves saturation no gain.
-            return if hub_bits <= tuning::BITS_OF_HUBS_AT_THE_LEAVES {
-                [others, hubs]
-            } else {
-                [hubs, others]
-            }
-            .concat();
+        if hubs.is_empty() {
+            let mut random = fastrand::Rng::with_seed(0);
+            let first = self.first_order(&mut random);
+            let size = first.len() + self.edges.iter().map(Vec::len).sum::<usize>();
+            let trials = (tuning::WORK_ON_AN_ORDER / size.max(1)).min(first.len() * self.edges.len());
+            return self.both_ways(self.improved(first, trials, &mut random), first_to_change).into();
         }
-        let mut random = fastrand::Rng::with_seed(0);
-        let first = self.first_order(&mut random);
-        let size = first.len() + self.edges.iter().map(Vec::len).sum::<usize>();
-        let trials = (tuning::WORK_ON_AN_ORDER / size.max(1)).min(first.len() * self.edges.len());
-        self.oriented(self.improved(first, trials, &mut random), first_to_change)
+        // Hubs pull all other items together, and so hide how those are best ordered.
+        let mut bits = self.bits.clone();
+        let hub_bits = hubs.iter().map(|&hub| std::mem::take(&mut bits[hub])).sum::<usize>();
+        let others = Self::new(bits, self.edges.clone()).orders(first_to_change);
+        // Above the others, they make all events start at the root, which leaves saturation no gain. Below them,
+        // the diagram may have to remember each set of their values.
+        let with_hubs =
+            |others: &[usize], at_leaves| if at_leaves { [others, &hubs] } else { [&hubs, others] }.concat();
+        let are_small = hub_bits <= tuning::BITS_OF_HUBS_AT_THE_LEAVES;
+        vec![with_hubs(&others[0], are_small), with_hubs(&others[0], !are_small), with_hubs(&others[1], true)]
     }
 
     /// The cheapest of several orders that are quickly made.
@@ -179,14 +179,14 @@ impl Hypergraph {
         2 * cost + lengths.sum::<usize>() as u64
     }
 
-    /// The order, or its reverse if that costs about the same and has the items nearer the leaves that are the
-    /// `first_to_change`. Saturation works from the leaves up, and is quickest if the model's activity does too.
-    fn oriented(&self, order: Vec<usize>, first_to_change: &[usize]) -> Vec<usize> {
+    /// The order and its reverse. That comes first if it costs about the same, and has the items nearer the leaves that
+    /// are the `first_to_change`. Saturation works from the leaves up, and is quickest if the model's activity does too.
+    fn both_ways(&self, order: Vec<usize>, first_to_change: &[usize]) -> [Vec<usize>; 2] {
         let reversed = Vec::from_iter(order.iter().rev().copied());
         let depth = |order: &[usize]| {
             (0..order.len()).filter(|&at| first_to_change.binary_search(&order[at]).is_ok()).sum::<usize>()
         };
         let is_better = self.cost(&reversed) <= self.cost(&order) * 5 / 4 && depth(&reversed) > depth(&order);
-        if is_better { reversed } else { order }
+        if is_better { [reversed, order] } else { [order, reversed] }
     }
 }

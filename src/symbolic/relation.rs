@@ -136,6 +136,14 @@ impl Relations {
         Pass::new(self, direction, states).saturate(&states.and(within)?, within, 0)
     }
 
+    /// What these relations lead to from `states`, as far as about this many `steps` find it, and whether that is all.
+    pub(super) fn reach_for(&self, states: &States, steps: u64) -> Result<(States, bool)> {
+        let last_step = states.diagrams().limits().steps().saturating_add(steps);
+        let mut pass = Pass { last_step, ..Pass::new(self, Direction::Forwards, states) };
+        let reached = pass.saturate(states, &states.diagrams().constant(true), 0)?;
+        Ok((reached, !pass.is_cut_short))
+    }
+
     /// What these relations and the `stimuli` lead to from `states`, if stimuli are given only in `resting` states.
     ///
     /// To build that test into the stimuli would make each depend on all components. Saturation would then get
@@ -179,6 +187,9 @@ struct Pass<'a> {
     /// By a set, its constraint and the first group that applies.
     known: HashMap<(States, States, usize), States>,
     collections: usize,
+    /// After this step, saturation is cut short: it applies no more relations, and returns what it has.
+    last_step: u64,
+    is_cut_short: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -187,6 +198,8 @@ impl<'a> Pass<'a> {
             groups: &relations.groups,
             direction,
             known: HashMap::new(),
+            last_step: u64::MAX,
+            is_cut_short: false,
             collections: states.diagrams().collections(),
         }
     }
@@ -228,7 +241,7 @@ impl<'a> Pass<'a> {
     /// The fixpoint under the groups from `first` on. `states` lie `within`.
     fn saturate(&mut self, states: &States, within: &States, first: usize) -> Result<States> {
         let Some((top, relations)) =
-            self.groups.get(first).filter(|_| !states.is_empty() && states != within)
+            self.groups.get(first).filter(|_| !states.is_empty() && states != within && !self.is_cut_short)
         else {
             return Ok(states.clone());
         };
@@ -249,9 +262,10 @@ impl<'a> Pass<'a> {
                 reached = saturated_below.clone();
                 for (_, relation) in relations {
                     let mut new = reached.clone();
-                    while !new.is_empty() {
+                    while !new.is_empty() && !self.is_cut_short {
                         new = relation.image(&new, self.direction)?.and(within)?.minus(&reached)?;
                         reached = reached.or(&new)?;
+                        self.is_cut_short = states.diagrams().limits().steps() > self.last_step;
                     }
                 }
                 if reached == saturated_below {

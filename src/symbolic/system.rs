@@ -6,13 +6,13 @@ use super::diagrams::States;
 use super::encoding::{Encoding, Time};
 use super::events::EventSteps;
 use super::path::{Path, PathFinder, Point, sets_disagree};
-use super::relation::{Direction, Relations};
+use super::relation::Relations;
 use super::terms::{Changes, Evaluator, Slots};
-use crate::features::{Product, Scope, Set, Space};
+use crate::features::{Product, Space};
 use crate::model::commands::{Commands, Event, Slot};
 use crate::model::compose::Term;
 use crate::model::{Model, ReplayedPath};
-use crate::{BigUint, Error, ErrorKind, Limit, Limits, Result, tuning};
+use crate::{BigUint, Limits, Result, tuning};
 
 pub(crate) struct System<'m> {
     pub model: &'m Model,
@@ -30,97 +30,14 @@ pub(crate) struct System<'m> {
     reachable_count: OnceLock<BigUint>,
 }
 
-/// Gives the result of `job` on the `models`, which share one encoding. A model that must be explored first is
-/// explored for the scope beside it. `space` must know the conditions of the models, and all that `job` asks about.
-///
-/// Tables of nodes cannot grow, and a large one takes long to set up. So `job` runs again with a larger one if it
-/// reaches [`Limit::StateNodes`]. It must pass that error on, and leave nothing half done.
-///
-/// Fails if a step goes wrong in one of `products`.
-pub(crate) fn with_systems<'m, const N: usize, T>(
-    models: [(&'m Model, &Scope); N],
-    space: &mut Space,
-    products: Set,
-    limits: &Limits,
-    mut job: impl FnMut([System<'m>; N], &mut Space) -> Result<T>,
-) -> Result<T> {
-    let mut capacity = Capacity {
-        nodes: tuning::FEWEST_NODES_OF_STATE_SETS,
-        near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE,
-    };
-    loop {
-        capacity.nodes = capacity.nodes.min(limits.max_state_nodes);
-        let outcome =
-            capacity.systems(models, space, products, limits).and_then(|systems| job(systems, space));
-        match outcome.as_ref().map_err(Error::kind) {
-            Err(ErrorKind::Limit(Limit::StateNodes)) if capacity.nodes < limits.max_state_nodes => {
-                capacity.nodes *= tuning::GROWTH_OF_NODE_TABLES;
-            }
-            _ => return outcome,
-        }
-    }
-}
-
 impl<'m> System<'m> {
-    /// The systems of [`with_systems`] with the largest table of nodes, for a caller who keeps them.
-    pub fn of<const N: usize>(
-        models: [(&'m Model, &Scope); N],
-        space: &mut Space,
-        products: Set,
-        limits: &Limits,
-    ) -> Result<[Self; N]> {
-        let mut capacity =
-            Capacity { nodes: limits.max_state_nodes, near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE };
-        capacity.systems(models, space, products, limits)
-    }
-}
-
-/// How large an encoding is made.
-struct Capacity {
-    nodes: usize,
-    /// See [`Model::commands`].
-    near_values: usize,
-}
-
-impl Capacity {
-    /// Lists more values of wide ranges until no product leaves them.
-    fn systems<'m, const N: usize>(
-        &mut self,
-        models: [(&'m Model, &Scope); N],
-        space: &mut Space,
-        products: Set,
-        limits: &Limits,
-    ) -> Result<[System<'m>; N]> {
-        let _phase = limits.phase("exploring sets of states");
-        limits.note_diagrams();
-        loop {
-            let commands =
-                models.iter().map(|(model, scope)| model.commands(self.near_values, scope, limits));
-            let commands = commands.collect::<Result<Vec<_>>>()?;
-            let bits = commands.iter().flat_map(|it| &it.slots).map(Slot::bits).sum::<usize>();
-            if bits > tuning::BITS_FOR_THE_FIRST_TABLE {
-                let second = tuning::FEWEST_NODES_OF_STATE_SETS * tuning::GROWTH_OF_NODE_TABLES;
-                self.nodes = self.nodes.max(second).min(limits.max_state_nodes);
-            }
-            let encoding = Arc::new(Encoding::new(&commands, space, products, self.nodes, limits)?);
-            let mut systems = Vec::new();
-            for (side, commands) in commands.into_iter().enumerate() {
-                let system = System::new(models[side].0, commands, encoding.clone(), side)?;
-                if system.stays_within_listed_values(space)? {
-                    systems.push(system);
-                }
-            }
-            if let Ok(systems) = systems.try_into() {
-                return Ok(systems);
-            }
-            self.near_values *= tuning::GROWTH_OF_RANGES;
-            Limit::SlotValues.check(self.near_values)?;
-        }
-    }
-}
-
-impl<'m> System<'m> {
-    fn new(model: &'m Model, commands: Commands, encoding: Arc<Encoding>, side: usize) -> Result<Self> {
+    /// The system has reached just its initial state, until it is [explored](Self::explore).
+    pub(super) fn new(
+        model: &'m Model,
+        commands: Commands,
+        encoding: Arc<Encoding>,
+        side: usize,
+    ) -> Result<Self> {
         let slots = Slots::new(encoding.clone(), encoding.slot_levels[side].clone(), &commands.slots)?;
         let values = commands.slots.iter().enumerate();
         let values = values.filter_map(|(at, slot)| slots.having(at, Time::Before, slot.initial).cloned());
@@ -128,7 +45,7 @@ impl<'m> System<'m> {
         let events =
             commands.events.iter().map(|event| EventSteps::new(event, &slots)).collect::<Result<_>>()?;
         let variables = slots.variables(0..slots.len(), Time::Before)?;
-        let mut system = Self {
+        Ok(Self {
             model,
             commands,
             encoding,
@@ -138,17 +55,18 @@ impl<'m> System<'m> {
             reachable_count: OnceLock::new(),
             initial,
             events,
-        };
-        system.reachable =
-            system.relations(|_| true).reach(&system.initial, &system.everything(), Direction::Forwards)?;
-        if system.limits().keeps_statistics() {
-            system.limits().note_states(system.reachable_count()?.clone());
-        }
-        Ok(system)
+        })
+    }
+
+    /// Adds to the reachable states for about this many `steps`, and says whether it has all of them.
+    pub(super) fn explore(&mut self, steps: u64) -> Result<bool> {
+        let (reached, is_complete) = self.relations(|_| true).reach_for(&self.reachable, steps)?;
+        self.reachable = reached;
+        Ok(is_complete)
     }
 
     /// False if a product takes a slot beyond the values that are listed. Fails if a step really goes wrong.
-    fn stays_within_listed_values(&self, space: &mut Space) -> Result<bool> {
+    pub(super) fn stays_within_listed_values(&self, space: &mut Space) -> Result<bool> {
         for event in self.events.iter().filter(|event| !event.wrong.is_empty()) {
             if !self.encoding.meet(&self.reachable, &event.wrong, space)? {
                 continue;
@@ -226,6 +144,20 @@ impl<'m> System<'m> {
         budget: u64,
     ) -> Result<PathFinder<'a>> {
         PathFinder::new(&self.encoding, relations, starts, &self.everything(), budget)
+    }
+
+    /// Ever smaller sets that end with `states`: those that agree with one of them on the first slot of the order, on the
+    /// first two, and so on.
+    pub fn projections(&self, states: &States) -> Result<Vec<States>> {
+        let mut slots = Vec::from_iter(0..self.slots.len());
+        slots.sort_by_key(|&slot| self.slots.levels.of(slot, Time::Before).next());
+        let (mut projections, mut projection) = (Vec::new(), states.clone());
+        for slot in slots.into_iter().rev() {
+            let wider = projection.exists(&self.slots.variables([slot], Time::Before)?)?;
+            projections.push(std::mem::replace(&mut projection, wider));
+        }
+        projections.reverse();
+        Ok(projections)
     }
 
     /// How many states of the model are among `states`, in any product.

@@ -61,6 +61,9 @@ pub(crate) const BITS_OF_A_WIDE_SLOT: usize = 6;
 pub(crate) const GREEDY_ORDERS: usize = 6;
 pub(crate) const WORK_ON_AN_ORDER: usize = 4_000_000;
 
+/// The steps for the reachable states in one order of variables before others are tried, which is some 0.4 s.
+pub(crate) const STEPS_OF_A_TRIAL: u64 = 1_500_000;
+
 /// If the products in question need more steps in the order of the states, sets of states do without them.
 pub(crate) const STEPS_FOR_A_SCOPE: u64 = 500_000;
 

@@ -71,6 +71,14 @@ proptest! {
     }
 
     #[test]
+    fn trials_of_other_orders_change_no_inspection(network in network_with_everything(false), steps in 0..3000_u64) {
+        let (model, products) = (Reader::new().parse("random.fam", &network.text()).unwrap(), products(&network.constraint));
+        let inspect = |limits: Limits| model.inspect(&Scope::all(), &limits).map(|found| (facts(&found, &products), found.reachable_states));
+        let on_diagrams = Limits::default().engine(Engine::Diagrams).largest_budget(steps);
+        prop_assert_eq!(inspect(on_diagrams).ok(), inspect(Limits::default().engine(Engine::Search)).ok());
+    }
+
+    #[test]
     fn both_engines_find_the_steps_that_go_wrong_in_a_scope(
         network in network_with_everything(true), condition in constraint(), projection in projection(),
     ) {

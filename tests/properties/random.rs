@@ -21,9 +21,11 @@ pub fn projection() -> impl Strategy<Value = Projection> {
     prop::sample::select(&[Whole, Resolution, Enumeration, Solver, Solver][..])
 }
 
-/// Limits under which a small feature model is handled as a large one would be.
+/// Limits under which a small model and its feature model are handled as large ones would be.
 pub fn limits() -> impl Strategy<Value = Limits> {
-    projection().prop_map(|projection| Limits::default().projection(projection))
+    let budget = prop_oneof![2 => Just(u64::MAX), 1 => 0..500_u64];
+    (projection(), budget)
+        .prop_map(|(projection, budget)| Limits::default().projection(projection).largest_budget(budget))
 }
 
 /// `limits` with diagrams first, in a table of nodes that is quick to set up.
