@@ -119,14 +119,14 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
             && is_sure
             && let Some((goals, within)) = goals.get(&state).zip(within.get(&state))
         {
-            return self.go_along(own, goals, &within.and(&own.sources)?.or(goals)?);
+            return self.go_along(own, goals, &within.and(&own.sources)?.or(goals)?, u64::MAX);
         }
         let has_start = |layer: &Layer| layer.state == state && point.is_in(&layer.states);
         let (_, layers) = leading_to(goals, moves, within, has_start)?;
         let Some(mut layer) = layers.last().filter(|layer| has_start(layer)) else { return Ok(false) };
         loop {
             if let Some(own) = moves.iter().find(|own| own.is_loop() && own.source == layer.state) {
-                self.go_along(own, &layer.exits, &layer.states)?;
+                self.go_in_stages(own, &layer.exits, &layer.states)?;
             }
             let Some((by, next)) = layer.onwards else { return Ok(true) };
             layer = &layers[next];
@@ -136,14 +136,32 @@ impl<'t, 's, 'm> Tracer<'t, 's, 'm> {
         }
     }
 
+    /// As [`Self::go_along`], where all states `within` lead to the `goals`. A far goal, such as one to which each of
+    /// many components must return, is approached one slot at a time.
+    fn go_in_stages(&mut self, own: &Move, goals: &States, within: &States) -> Result<()> {
+        let steps = self.conditions.system.limits().budget(tuning::STEPS_FOR_A_PART_OF_A_LASSO);
+        if self.go_along(own, goals, within, steps)? {
+            return Ok(());
+        }
+        for stage in self.conditions.system.projections(goals)? {
+            if !self.here().1.is_in(&stage) && !self.go_along(own, &stage, within, u64::MAX)? {
+                return Err(sets_disagree());
+            }
+        }
+        Ok(())
+    }
+
     /// Goes on to one of `goals` by the steps of `own`, which is a loop and can be made in all other states `within`.
-    fn go_along(&mut self, own: &Move, goals: &States, within: &States) -> Result<bool> {
+    /// Says whether a search of about this many `steps` finds a way.
+    fn go_along(&mut self, own: &Move, goals: &States, within: &States, steps: u64) -> Result<bool> {
         let encoding = &self.conditions.system.encoding;
         let start = encoding.only(&self.here().1)?;
         let mut finder =
             PathFinder::new(encoding, &own.relations, &start, within, tuning::STEPS_FOR_A_PART_OF_A_LASSO)?;
-        let Some(path) = finder.path_to(goals)? else { return Ok(false) };
-        for (event, point) in path.steps {
+        if !finder.search_for(goals, encoding.diagrams.limits().steps().saturating_add(steps))? {
+            return Ok(false);
+        }
+        for (event, point) in finder.path_to(goals)?.ok_or_else(sets_disagree)?.steps {
             self.events.push(event);
             self.pairs.push((own.target, point));
         }
