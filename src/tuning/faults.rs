@@ -9,11 +9,15 @@ pub(crate) const WORK_ON_A_SCORE_ASIDE: usize = 30_000_000;
 /// The same for simulating the tests of a model whose faults get diagrams.
 pub(crate) const WORK_ON_FAULTS_WITH_DIAGRAMS: usize = 4_000_000_000;
 
-/// The steps with diagrams for one question about one fault, and for all faults. After so many questions that needed
-/// more, the model is taken for one that diagrams do not suit.
+/// The steps with diagrams for one question about one fault, and for all faults.
 pub(crate) const STEPS_FOR_A_FAULT: u64 = 15_000_000;
 pub(crate) const STEPS_FOR_ALL_FAULTS: u64 = 1_000_000_000;
+
+/// After a number of questions that needed more, the model is taken for one that diagrams do not suit. The number
+/// starts at the fewest, and grows to the most by one for every so many faults that were worked on.
+pub(crate) const FEWEST_OVERRUNS_OF_FAULTS: usize = 3;
 pub(crate) const MOST_OVERRUNS_OF_FAULTS: usize = 16;
+pub(crate) const FAULTS_PER_OVERRUN: usize = 8;
 
 /// Where even the pairs of the right model's own states cost too much, as in a pipeline with hidden links, those steps
 /// are divided by this.
@@ -21,6 +25,9 @@ pub(crate) const DIVISOR_OF_STEPS_FOR_COSTLY_PAIRS: u64 = 4;
 
 /// The steps for a method that mostly settles a fault soon, before a surer one is tried.
 pub(crate) const STEPS_OF_A_BRIEF_TRY: u64 = 2_000_000;
+
+/// What is spent on a shortest trace that kills a fault, before any trace will do.
+pub(crate) const STEPS_FOR_A_SHORTEST_KILL: u64 = 300_000;
 
 /// Diagrams first look for a fault within at least so many steps of where it plays a part.
 pub(crate) const STEPS_UNTIL_MOST_FAULTS_SHOW: usize = 8;

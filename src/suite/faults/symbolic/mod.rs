@@ -31,7 +31,8 @@ pub(super) struct FaultDiagrams<'m> {
     is_deterministic: bool,
     /// What the budgets of steps are divided by.
     divisor: u64,
-    /// How often the work on a fault has passed its budget.
+    /// How many faults have been worked on, and how often that work has passed its budget.
+    faults: Cell<usize>,
     overruns: Cell<usize>,
     /// No work on a fault starts after this step.
     last_step: u64,
@@ -84,7 +85,14 @@ impl<'m> FaultDiagrams<'m> {
             if twins.knows_confusable_states() { 1 } else { tuning::DIVISOR_OF_STEPS_FOR_COSTLY_PAIRS };
         let (is_deterministic, last_step) =
             (is_deterministic == Some(true), tuning::STEPS_FOR_ALL_FAULTS / divisor);
-        Ok(Some(Self { twins, is_deterministic, divisor, overruns: Cell::new(0), last_step }))
+        Ok(Some(Self {
+            twins,
+            is_deterministic,
+            divisor,
+            faults: Cell::new(0),
+            overruns: Cell::new(0),
+            last_step,
+        }))
     }
 
     fn renew_work(&mut self) {
@@ -95,7 +103,10 @@ impl<'m> FaultDiagrams<'m> {
     /// The result of `job`. `None` if it passes its budget, or if that of all faults is used up.
     fn attempt<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
         let right = &self.twins.right;
-        if self.overruns.get() >= tuning::MOST_OVERRUNS_OF_FAULTS || right.limits().steps() > self.last_step {
+        let tolerated = tuning::FEWEST_OVERRUNS_OF_FAULTS + self.faults.get() / tuning::FAULTS_PER_OVERRUN;
+        if self.overruns.get() >= tolerated.min(tuning::MOST_OVERRUNS_OF_FAULTS)
+            || right.limits().steps() > self.last_step
+        {
             return Ok(None);
         }
         let result = right.encoding.attempt(tuning::STEPS_FOR_A_FAULT / self.divisor, job)?;
@@ -112,6 +123,7 @@ impl<'m> FaultDiagrams<'m> {
             return Ok(None);
         };
         let pairs = self.attempt(|| {
+            self.faults.update(|faults| faults + 1);
             let changes = commands.changed_events(fault, &right.commands.slots, right.limits())?;
             changes.map(|changes| self.twins.pairs(changes)).transpose()
         })?;

@@ -59,11 +59,18 @@ pub(super) struct Move {
 
 impl Move {
     pub fn image(&self, pairs: &States, direction: Direction) -> Result<States> {
-        let Some(tests) = &self.tests else { return self.relations.image(pairs, direction) };
         match direction {
             _ if self.relations.iter().next().is_none() => Ok(pairs.diagrams().constant(false)),
-            Direction::Forwards => self.relations.image(&passing(tests, pairs)?, direction),
-            Direction::Backwards => passing(tests, &self.relations.image(pairs, direction)?),
+            Direction::Forwards => self.relations.image(&self.allowed(pairs.clone())?, direction),
+            Direction::Backwards => self.allowed(self.relations.image(pairs, direction)?),
+        }
+    }
+
+    /// Those of `pairs` in which its steps may start.
+    pub fn allowed(&self, pairs: States) -> Result<States> {
+        match &self.tests {
+            Some(tests) => passing(tests, &pairs),
+            None => Ok(pairs),
         }
     }
 }

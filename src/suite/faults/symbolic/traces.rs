@@ -2,7 +2,8 @@
 //!
 //! A search forwards gives some pairs, of which a few show the fault. A search backwards from those, breadth first,
 //! then comes to where the test stands. Going backwards involves only the components that matter to the fault, so its
-//! sets stay small.
+//! sets mostly stay small. If they do not, it starts again by chaining: one relation at a time, each on all that the
+//! others have found. The trace may then be longer.
 
 use super::pairs::{Pairs, passing};
 use crate::model::Action;
@@ -105,9 +106,11 @@ impl Pairs<'_, '_> {
         self.trace_to(goals, &pairs, start)
     }
 
-    /// A shortest trace to `goals` that stays `within`. It goes on from the current pair, unless a reset is cheaper.
+    /// A trace to `goals` that stays `within`. It goes on from the current pair, unless a reset is cheaper.
     fn trace_to(&self, goals: States, within: &States, start: &Start) -> Result<Option<Trace>> {
         let initial = self.initial()?.and(&start.product)?;
+        let limits = self.twins.right.limits();
+        let last_step = limits.steps() + limits.budget(tuning::STEPS_FOR_A_SHORTEST_KILL);
         // By the number of steps: the pairs that need no more.
         let (mut layers, mut from_initial) = (vec![goals], None);
         loop {
@@ -125,6 +128,12 @@ impl Pairs<'_, '_> {
             if from_initial.is_some_and(|steps| distance >= steps + patience) {
                 break;
             }
+            if limits.steps() > last_step {
+                if from_initial.is_some() {
+                    break;
+                }
+                return self.chained_trace_to(layers.swap_remove(0), within, start);
+            }
             let more = last.or(&self.image(last, start.pacing, Direction::Backwards)?.and(within)?)?;
             if more == *last {
                 break;
@@ -135,12 +144,39 @@ impl Pairs<'_, '_> {
         Ok(Some(Trace { resets: true, actions: self.descend(&initial, &layers[..distance], start.pacing)? }))
     }
 
-    /// The visible actions of a way from the one pair of `first` through `layers`, from the last to the first.
+    /// As [`Self::trace_to`], from whichever of the current pair and the initial one chaining comes to first.
+    fn chained_trace_to(&self, goals: States, within: &States, start: &Start) -> Result<Option<Trace>> {
+        let initial = self.initial()?.and(&start.product)?;
+        let (mut reached, mut layers) = (goals, Vec::new());
+        loop {
+            let known = layers.len();
+            for own in self.moves(start.pacing) {
+                for (_, relation) in own.relations.iter() {
+                    let sources = own.allowed(relation.image(&reached, Direction::Backwards)?)?;
+                    let more = reached.or(&sources.and(within)?)?;
+                    if more != reached {
+                        layers.push(std::mem::replace(&mut reached, more));
+                    }
+                }
+            }
+            for (first, resets) in start.current.iter().map(|it| (it, false)).chain([(&initial, true)]) {
+                if first.meets(&reached)? {
+                    return Ok(Some(Trace { resets, actions: self.descend(first, &layers, start.pacing)? }));
+                }
+            }
+            if layers.len() == known {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// The visible actions of a way from the one pair of `first` into the first of the `layers`. Each layer holds those
+    /// before it, and one step leads from its other pairs into them. So it does from `first` into the last.
     fn descend(&self, first: &States, layers: &[States], pacing: Pacing) -> Result<Vec<Action>> {
         let encoding = &self.twins.right.encoding;
         let (mut point, mut actions) = (encoding.pick(first).ok_or_else(sets_disagree)?, Vec::new());
-        'layers: for layer in layers.iter().rev() {
-            let here = encoding.only(&point)?;
+        'steps: while let outside @ 1.. = layers.partition_point(|layer| !point.is_in(layer)) {
+            let (here, layer) = (encoding.only(&point)?, &layers[outside - 1]);
             for own in self.moves(pacing) {
                 let targets = own.image(&here, Direction::Forwards)?.and(layer)?;
                 if let Some(next) = encoding.pick_near(&targets, &point) {
@@ -148,7 +184,7 @@ impl Pairs<'_, '_> {
                         encoding.relation_between(&own.relations, &point, &next).ok_or_else(sets_disagree)?;
                     actions.extend(self.twins.action(number).cloned());
                     point = next;
-                    continue 'layers;
+                    continue 'steps;
                 }
             }
             return Err(sets_disagree());
