@@ -3,13 +3,13 @@
 use super::Pair;
 use super::on_demand::Outcome;
 use crate::features::Product;
-use crate::refine::Counterexample;
 use crate::refine::evidence::Grounds;
 use crate::refine::evidence::finding::{Finding, explore_along};
 use crate::refine::query::Query;
 use crate::refine::search::decorated::Goal;
 use crate::refine::search::on_demand::Budget;
 use crate::refine::symbolic;
+use crate::refine::{Counterexample, Evidence};
 use crate::{Error, Result, tuning};
 
 impl Pair<'_> {
@@ -24,7 +24,10 @@ impl Pair<'_> {
         let limits = self.limits;
         let (found, is_shortest) =
             self.findings(products, queries, |finding| finding.counterexample(limits))?;
-        let shortest = found.into_iter().min_by_key(|found| found.trace.len());
+        // A wrong output is one more step after the trace.
+        let has_output = |found: &Counterexample| matches!(found.evidence, Evidence::Output { .. });
+        let shortest =
+            found.into_iter().min_by_key(|found| found.trace.len() + usize::from(has_output(found)));
         let shortest = shortest.map(|found| found.shortened(products, limits));
         Ok(shortest.map(|found| Counterexample { relation: queries[0].relation, is_shortest, ..found }))
     }
