@@ -113,7 +113,7 @@ pub(crate) const CROWDED_NODES: u8 = 6;
 pub(crate) const NODES_SCANNED_AT_FIRST: usize = 32;
 
 /// After this many scans in a row that found no subset in another, only one in the second number is made.
-pub(crate) const SCANS_IN_VAIN: usize = if cfg!(test) { 2 } else { 256 };
+pub(crate) const SCANS_IN_VAIN: usize = 256;
 pub(crate) const SCANS_PER_SAMPLE: usize = 16;
 
 /// Against the budget of a search, storing so many members of subsets counts as one node, and so does reading so many.

@@ -236,6 +236,13 @@ fn actions_carry_guards_only_beside_a_feature_diagram() {
 }
 
 #[test]
+fn the_features_of_a_feature_diagram_may_look_like_kconfig() {
+    let folder = Folder::with(&[("m.fd", "config menu\nnode(config menu, tt, ff)")]);
+    let answer = folder.refam(&["features", "m.fd"]).expect(0);
+    assert!(answer.stdout.contains("config menu"), "{}", answer.stdout);
+}
+
+#[test]
 fn hiding_goes_by_name_and_part_by_part() {
     let folder =
         Folder::with(&[("m.fam", "initial s\ns -> s : a(1,2)\ns -> s : a(3)|b\ns -> s : ?a\ns -> s : ab")]);

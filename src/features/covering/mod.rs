@@ -227,6 +227,32 @@ impl Covering<'_> {
 mod tests {
     use super::*;
 
+    /// Decisions give up after one conflict here, so the SAT solver completes many rows.
+    #[test]
+    fn rows_under_tight_constraints_are_valid_and_cover_all_that_is() {
+        let (mut random, limits) = (Rng::with_seed(1), Limits::default());
+        let settings = |row: &Vec<usize>| Vec::from_iter(row.iter().copied().enumerate());
+        for strength in [1, 2].repeat(40) {
+            let mut covering = Covering { effort: 0, ..Covering::new([2; 14]) };
+            for _ in 0..45 {
+                let parameters = random.choose_multiple(0..14, 3);
+                covering.forbid(parameters.into_iter().map(|parameter| (parameter, random.usize(..2))));
+            }
+            let interactions = |rows: &[Vec<usize>]| {
+                let mut found = std::collections::BTreeSet::new();
+                for row in rows.iter().map(settings) {
+                    let pairs = row.iter().flat_map(|&first| row.iter().map(move |&second| [first, second]));
+                    found.extend(pairs.filter(|[first, second]| strength == 2 || first == second));
+                }
+                found
+            };
+            let valid = covering.all_rows(usize::MAX, &limits).unwrap().unwrap();
+            let rows = covering.rows(strength, &limits).unwrap();
+            assert!(rows.iter().all(|row| valid.contains(row)));
+            assert_eq!(interactions(&rows), interactions(&valid));
+        }
+    }
+
     #[test]
     fn longer_rows_reach_the_limit_sooner() {
         let rows = |sizes: &[usize]| {

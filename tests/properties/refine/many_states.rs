@@ -33,40 +33,30 @@ pub fn unfolded(labels: &'static [&'static str]) -> impl Strategy<Value = [Vec<E
     })
 }
 
-/// A system of one state, which meets every subset of the other: a shift register with a few more steps.
+/// A system that does `c` after at least `length` steps of `a` and `b`; and two shift registers, which note which of
+/// the last steps were `a`, and which `b`. Those allow `c` under the `guards` of their places.
+fn shift_registers(length: usize, guards: impl Fn(usize) -> [Expr; 2]) -> [Vec<Edge>; 2] {
+    let always = |source, action, target| (source, action, target, Expr::True);
+    let either = |source, target| ["a", "b"].map(|action| always(source, action, target));
+    let waiting = (0..=length).flat_map(|at| either(at, length.min(at + 1)));
+    let mut registers = Vec::from(either(0, 0));
+    for (register, action) in ["a", "b"].into_iter().enumerate() {
+        let first = 1 + register * length;
+        registers.push(always(0, action, first));
+        registers.extend((first + 1..first + length).flat_map(|state| either(state - 1, state)));
+        registers.extend((0..length).map(|at| (first + at, "c", 0, guards(at)[register].clone())));
+    }
+    [waiting.chain([always(length, "c", 0)]).collect(), registers]
+}
+
+/// A system whose states meet many subsets of the other: shift registers with a few more steps.
 fn crowding() -> impl Strategy<Value = [Vec<Edge>; 2]> {
     const LENGTH: usize = 5;
     let more = (0..=LENGTH, prop::sample::select(&["a", "b", "c"][..]), 0..=LENGTH, guard());
     (prop::collection::vec(guard(), LENGTH + 1), prop::collection::vec(more, 0..4)).prop_map(
         |(guards, more)| {
-            let always = |source, action, target| (source, action, target, Expr::True);
-            let own = vec![always(0, "a", 0), always(0, "b", 0), always(0, "c", 0)];
-            // States 1 and on note which of the last steps were `a`, and the states after them which were `b`.
-            let mut other = [own.clone(), more, vec![always(0, "a", 1), always(0, "b", LENGTH + 1)]].concat();
-            other.remove(2);
-            for (at, first) in (0..LENGTH).flat_map(|at| [(at, 1), (at, LENGTH + 1)]) {
-                let state = first + at;
-                other.extend(
-                    ["a", "b"]
-                        .map(|action| always(state, action, state + 1))
-                        .into_iter()
-                        .filter(|_| at + 1 < LENGTH),
-                );
-                other.push((
-                    state,
-                    "c",
-                    0,
-                    if first == 1 { guards[at].clone() } else { !guards[at + 1].clone() },
-                ));
-            }
-            // Only a full register is asked for `c`.
-            let wait = (0..LENGTH).flat_map(|at| ["a", "b"].map(|action| always(at, action, at + 1)));
-            let own = wait.chain([
-                always(LENGTH, "a", LENGTH),
-                always(LENGTH, "b", LENGTH),
-                always(LENGTH, "c", 0),
-            ]);
-            [own.collect(), other]
+            let [own, other] = shift_registers(LENGTH, |at| [guards[at].clone(), !guards[at + 1].clone()]);
+            [own, [other, more].concat()]
         },
     )
 }
@@ -83,6 +73,16 @@ proptest! {
             for tuning in &tunings()[..3] {
                 prop_assert_eq!(Check::new(&own, &other).relation(relation).tuning(*tuning).run()?.holds, holds, "{}", relation);
             }
+        }
+    }
+
+    #[test]
+    fn replacing_waiting_nodes_keeps_counterexamples_shortest(edges in unfolded(&["a", "a", "b", "tau"])) {
+        let ([own, other], product) = (edges.each_ref().map(|edges| model(edges, &Expr::True)), &products(&Expr::True)[0]);
+        for relation in [Relation::Trace, Relation::Failures, Relation::WeakTrace, Relation::WeakFailures] {
+            let verdict = Check::new(&own, &other).relation(relation).tuning(Tuning { reduce: Some(false), ..Tuning::default() }).run()?;
+            prop_assert_eq!(verdict.holds, expected(&edges, [product; 2], relation, false).is_none());
+            assert_replays(&verdict, &edges);
         }
     }
 
@@ -110,6 +110,16 @@ proptest! {
             assert_replays(&verdict, &edges);
         }
     }
+}
+
+#[test]
+fn the_one_failure_among_a_thousand_incomparable_subsets_is_found() {
+    let alternating =
+        |at: usize| if at.is_multiple_of(2) { [Expr::True, Expr::False] } else { [Expr::False, Expr::True] };
+    let [own, other] = shift_registers(10, alternating).map(|edges| model(&edges, &Expr::True));
+    let verdict = Check::new(&own, &other).relation(Relation::Trace).run().unwrap();
+    let trace = String::from_iter(verdict.counterexamples[0].trace.iter().map(|action| action.label()));
+    assert_eq!(trace, "abababababc");
 }
 
 #[test]
