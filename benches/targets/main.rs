@@ -24,6 +24,7 @@ mod report;
 mod runs;
 mod scenarios;
 mod sequences;
+mod shapes;
 mod suites;
 mod symbolic;
 
@@ -42,6 +43,7 @@ const GROUPS: &[Group] = &[
     ("composed", composed::run),
     ("charts", charts::run),
     ("symbolic", symbolic::run),
+    ("shapes", shapes::run),
     ("properties", properties::run),
     ("replay", replay::run),
     ("scenarios", scenarios::run),
