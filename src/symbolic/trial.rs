@@ -51,7 +51,7 @@ impl<'m> Trials<'_, 'm> {
             }
             let commands = Vec::from_iter(best.systems.iter().map(|system| system.commands.clone()));
             match encoding(order, &commands).and_then(|it| self.brief_trial(it, commands, steps)) {
-                Ok(other) if other.progress()? > best.progress()? => best = other,
+                Ok(other) if other.is_better_than(&best)? => best = other,
                 Ok(_) => {}
                 // The best order may get by with less memory or fewer nodes. It cannot with less time.
                 Err(limit) if limit.is_limit() => self.limits.check_time()?,
@@ -90,6 +90,12 @@ impl Trial<'_> {
 
     fn is_complete(&self) -> bool {
         self.explored == self.systems.len()
+    }
+
+    /// An order in which the valid products have no small diagram seems to get further, since it lets in others too.
+    fn is_better_than(&self, other: &Self) -> Result<bool> {
+        let is_exact = |trial: &Self| trial.systems.iter().all(|system| system.encoding.is_exact);
+        Ok(is_exact(self) >= is_exact(other) && self.progress()? > other.progress()?)
     }
 
     /// More is better: the explored systems, then the logarithm of the states that the next one has reached, and

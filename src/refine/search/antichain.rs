@@ -47,9 +47,9 @@ pub(crate) struct Antichain<A: Algebra> {
     met: HashMap<(State, Subset), A::Set>,
     agenda: Agenda,
     scan: Scan,
-    /// Whether `tau` steps count towards the distance from the start. If not, all waiting nodes are equally far.
+    /// Whether `tau` steps count towards the distance from the start.
     counts_tau: bool,
-    /// Otherwise the breadth-first search is filling the layer that starts with this node.
+    /// The waiting nodes from this one on are as far from the start as an arrival is. Unless `tau` counts, all are.
     last_layer: u32,
     /// If not, only an equal subset makes a node needless.
     prunes: bool,
