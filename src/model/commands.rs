@@ -11,7 +11,7 @@ use super::hide::Hiding;
 use super::system::Behaviour;
 use super::{Action, Model, OriginId, StateGraph};
 use crate::features::{Expr, Scope};
-use crate::{Limits, Result};
+use crate::{Limits, Result, tuning};
 
 /// A description that can be written as commands.
 pub(crate) trait AsCommands {
@@ -54,6 +54,8 @@ pub(crate) struct Slot {
     pub initial: i64,
     /// Whether the slot's range is too wide to list, so that `values` are just those near `initial`.
     pub is_partial: bool,
+    /// Whether its values number what the model was found to have, so that a faulty model may need more.
+    pub may_grow: bool,
 }
 
 /// Steps with one action. In each step, one command of every part runs, in the order of the parts.
@@ -95,6 +97,14 @@ impl Slot {
     /// How many bits tell its values apart.
     pub fn bits(&self) -> usize {
         self.values.len().next_power_of_two().trailing_zeros() as usize
+    }
+
+    /// Adds values that only a faulty model takes, if it may need any.
+    pub fn add_spare_values(&mut self) {
+        if self.may_grow {
+            let count = (2 * self.values.len() + tuning::FEWEST_SPARE_VALUES).next_power_of_two();
+            self.values = (0..count as i64).collect();
+        }
     }
 }
 
@@ -235,6 +245,7 @@ impl Commands {
             values: (0..graph.states().len() as i64).collect(),
             initial: graph.initial().0.into(),
             is_partial: false,
+            may_grow: false,
         };
         let finals =
             graph.final_states().map(|(state, when)| Term::slot_is(0, state.0.into()).and(Term::guard(when)));

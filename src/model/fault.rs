@@ -151,8 +151,8 @@ pub(crate) trait FaultyCommands {
     /// What `fault` does to the events of the commands with these `slots`. `None` if the slots cannot hold its states.
     fn changed_events(&self, fault: Fault, slots: &[Slot], limits: &Limits) -> Result<Option<ChangedEvents>>;
 
-    /// The value of each slot in `state`.
-    fn slot_values(&self, state: &[u64]) -> Vec<i64>;
+    /// The value of each slot in `state`, if they can be told from it.
+    fn slot_values(&self, state: &[u64]) -> Option<Vec<i64>>;
 }
 
 /// How the events of a faulty model differ from the right ones, before the user hides anything.

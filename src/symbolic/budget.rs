@@ -1,6 +1,6 @@
 //! Diagrams as a help to a search, which goes on without them where they cost too much.
 
-use super::{Encoding, System};
+use super::{Encoding, System, Values};
 use crate::features::{Scope, Space};
 use crate::model::Model;
 use crate::{Engine, ErrorKind, Limit, Limits, Result, tuning};
@@ -17,12 +17,13 @@ impl<'m> System<'m> {
     /// may not help, reach a limit, or cost too much and were not asked for.
     pub fn copies<const N: usize>(
         model: &'m Model,
+        values: Values,
         space: &mut Space,
         limits: &Limits,
     ) -> Result<Option<[Self; N]>> {
         let products = space.scope();
         with_help_of_diagrams(model, limits, tuning::STEPS_FOR_HELPING_DIAGRAMS, |own| {
-            Self::of([(model, &Scope::all()); N], space, products, own)
+            Self::of([(model, &Scope::all()); N], values, space, products, own)
         })
     }
 }

@@ -33,5 +33,5 @@ pub(crate) use engine::choose_engine;
 pub(crate) use events::EventSteps;
 pub(crate) use path::{PathFinder, Point, sets_disagree, step_from, step_to};
 pub(crate) use relation::{Direction, Relation, Relations};
-pub(crate) use setup::with_systems;
+pub(crate) use setup::{Values, with_systems};
 pub(crate) use system::System;

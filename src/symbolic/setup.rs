@@ -24,6 +24,7 @@ pub(crate) fn with_systems<'m, const N: usize, T>(
     let mut capacity = Capacity {
         nodes: tuning::FEWEST_NODES_OF_STATE_SETS,
         near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE,
+        values: Values::AsListed,
     };
     loop {
         capacity.nodes = capacity.nodes.min(limits.max_state_nodes);
@@ -40,16 +41,29 @@ pub(crate) fn with_systems<'m, const N: usize, T>(
 
 impl<'m> System<'m> {
     /// The systems of [`with_systems`] with the largest table of nodes, for a caller who keeps them.
-    pub fn of<const N: usize>(
+    pub(super) fn of<const N: usize>(
         models: [(&'m Model, &Scope); N],
+        values: Values,
         space: &mut Space,
         products: Set,
         limits: &Limits,
     ) -> Result<[Self; N]> {
-        let mut capacity =
-            Capacity { nodes: limits.max_state_nodes, near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE };
+        let mut capacity = Capacity {
+            nodes: limits.max_state_nodes,
+            near_values: tuning::FEWEST_VALUES_OF_A_WIDE_RANGE,
+            values,
+        };
         capacity.systems(models, space, products, limits)
     }
+}
+
+/// Which values the slots of a system have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Values {
+    /// Those that the commands list.
+    AsListed,
+    /// Also [those that a faulty model may need](Slot::add_spare_values).
+    WithSpares,
 }
 
 /// How large an encoding is made.
@@ -57,6 +71,7 @@ struct Capacity {
     nodes: usize,
     /// See [`Model::commands`].
     near_values: usize,
+    values: Values,
 }
 
 impl Capacity {
@@ -73,7 +88,10 @@ impl Capacity {
         loop {
             let commands =
                 models.iter().map(|(model, scope)| model.commands(self.near_values, scope, limits));
-            let commands = commands.collect::<Result<Vec<_>>>()?;
+            let mut commands = commands.collect::<Result<Vec<_>>>()?;
+            if self.values == Values::WithSpares {
+                commands.iter_mut().flat_map(|it| &mut it.slots).for_each(Slot::add_spare_values);
+            }
             let bits = commands.iter().flat_map(|it| &it.slots).map(Slot::bits).sum::<usize>();
             if bits > tuning::BITS_FOR_THE_FIRST_TABLE {
                 let second = tuning::FEWEST_NODES_OF_STATE_SETS * tuning::GROWTH_OF_NODE_TABLES;

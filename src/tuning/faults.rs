@@ -23,6 +23,9 @@ pub(crate) const FAULTS_PER_OVERRUN: usize = 8;
 /// are divided by this.
 pub(crate) const DIVISOR_OF_STEPS_FOR_COSTLY_PAIRS: u64 = 4;
 
+/// A slot of a state diagram has as many values again for a faulty machine, and so many more.
+pub(crate) const FEWEST_SPARE_VALUES: usize = 4;
+
 /// The steps for a method that mostly settles a fault soon, before a surer one is tried.
 pub(crate) const STEPS_OF_A_BRIEF_TRY: u64 = 2_000_000;
 

@@ -6,7 +6,7 @@ use refam::features::{Expr, Scope};
 use refam::formats::{Export, Reader};
 use refam::model::Model;
 use refam::refine::{Check, Relation};
-use refam::suite::{Criteria, Deriver};
+use refam::suite::{Cover, Criteria, Deriver, Mutator, Refusals, Suite};
 use refam::verify::Verifier;
 use refam::{Engine, Limits, Projection};
 
@@ -135,6 +135,26 @@ pub fn assert_commands_agree(text: &str, constraint: &Expr) {
     assert!(verdict.holds, "{verdict}\n{text}");
 }
 
+/// Panics unless both engines find the same faults of the diagram killable, in the same products, and kill them.
+pub fn assert_faults_agree(text: &str, constraint: &Expr, each: bool) {
+    let Some(model) = read(text).filter(|it| state_graph(it).states().len() <= MOST_STATES_OF_A_LIST) else {
+        return;
+    };
+    let criteria = Criteria::new(Cover::Faults, Refusals::Optional).each_product(each);
+    let [by_search, by_diagrams] = [Limits::default(), on_diagrams(Limits::default())].map(|limits| {
+        let no_tests = Suite::default();
+        let mutation =
+            Mutator::new(&model, &no_tests).criteria(criteria).limits(&limits).mutate(&Scope::all()).unwrap();
+        let survivors = Vec::from_iter(mutation.survivors.iter().map(|it| {
+            let when = Vec::from_iter(products(constraint).iter().map(|product| product.satisfies(&it.when)));
+            (it.location.line(), it.kind, it.count, when)
+        }));
+        let score = Deriver::new(criteria).derive(&model, &Scope::all(), &limits).unwrap().score.unwrap();
+        (score.killed, score.equivalent, score.undecided, survivors)
+    });
+    assert_eq!(by_diagrams, by_search, "{text}");
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 
@@ -164,6 +184,13 @@ proptest! {
             (derived.covered, derived.refusals, Vec::from_iter(gaps.map(|gap| (gap.item, gap.reason))))
         });
         prop_assert_eq!(found, exact, "{}", text);
+    }
+
+    #[test]
+    fn both_engines_agree_on_the_faults_of_regions_that_depend_on_each_other(
+        chart in chart(), constraint in constraint(), each: bool,
+    ) {
+        assert_faults_agree(&chart.text(&constraint), &constraint, each);
     }
 
     #[test]

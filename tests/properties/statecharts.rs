@@ -7,7 +7,7 @@ use refam::features::{Expr, Product};
 use refam::formats::{Export, Reader};
 use refam::model::{ActionKind, Model, StateId};
 
-use crate::chart_commands::assert_commands_agree;
+use crate::chart_commands::{assert_commands_agree, assert_faults_agree};
 use crate::common::state_graph;
 use crate::random::{constraint, guard, products, seeded};
 
@@ -222,6 +222,20 @@ proptest! {
     ) {
         arrows.push(Arrow { source: "0X", event: "a", guard: Expr::True, target: "0P", history: "" });
         assert_commands_agree(&diagram(&arrows, &constraint), &constraint);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn both_engines_agree_on_the_faults_of_a_state_diagram(
+        mut arrows in prop::collection::vec(arrow(), 0..12),
+        constraint in constraint(),
+        each: bool,
+    ) {
+        arrows.push(Arrow { source: "0X", event: "a", guard: Expr::True, target: "0P", history: "" });
+        assert_faults_agree(&diagram(&arrows, &constraint), &constraint, each);
     }
 }
 

@@ -233,8 +233,7 @@ impl Description for Behaviour {
     }
 
     fn mutations(&self) -> Option<Box<dyn Mutations + '_>> {
-        let Self { machine, outputs, start, .. } = self;
-        Some(Box::new(ChartMutations { machine, outputs, starting: &start.possible_origins }))
+        Some(Box::new(ChartMutations { behaviour: self }))
     }
 
     fn as_commands(&self) -> Option<&dyn AsCommands> {

@@ -1,32 +1,32 @@
 //! The faults of a chart. A fault edits the arrows that were made from its link.
 
+use super::description::Behaviour;
 use super::machine::{Arrow, Machine};
 use super::state::State;
 use super::{Link, Reach, VertexId, VertexKind};
 use crate::features::Expr;
-use crate::model::fault::{Change, Changes, Fault, Mutations};
+use crate::model::fault::{Change, Changes, Fault, FaultyCommands, Mutations};
 use crate::model::{Action, ActionKind, OriginId};
 
-/// States are numbered as vertices, and outputs by their positions in `outputs`.
+/// States are numbered as vertices, and outputs by their positions among the chart's.
 pub(super) struct ChartMutations<'a> {
-    pub machine: &'a Machine,
-    pub outputs: &'a [String],
-    /// Starting is no step, so the links by which the machine can start have no faults.
-    pub starting: &'a [OriginId],
+    pub behaviour: &'a Behaviour,
 }
 
 impl Mutations for ChartMutations<'_> {
     fn changes(&self, origin: OriginId) -> Changes {
-        if self.starting.contains(&origin) {
+        let Behaviour { machine, outputs, start, .. } = self.behaviour;
+        // Starting is no step, so the links by which the machine can start have no faults.
+        if start.possible_origins.contains(&origin) {
             return Changes::default();
         }
-        let (chart, link) = (&self.machine.chart, &self.machine.chart.links[origin.index()]);
+        let (chart, link) = (&machine.chart, &machine.chart.links[origin.index()]);
         let mut listed = Vec::new();
         if link.label.guard.possible != Expr::True {
             listed.push(Change::Unguarded);
         }
         for (nth, right) in link.outputs().enumerate() {
-            let others = (0..self.outputs.len()).filter(|&other| self.outputs[other] != *right);
+            let others = (0..outputs.len()).filter(|&other| outputs[other] != *right);
             listed.extend(others.map(|other| Change::Output { nth: nth as u32, other: other as u32 }));
         }
         listed.push(Change::Missing);
@@ -47,21 +47,25 @@ impl Mutations for ChartMutations<'_> {
 
     fn name_of_part(&self, fault: Fault) -> String {
         match fault.change {
-            Change::Target(state) => self.machine.chart[VertexId(state)].key.clone(),
-            Change::Output { other, .. } => self.outputs[other as usize].clone(),
+            Change::Target(state) => self.behaviour.machine.chart[VertexId(state)].key.clone(),
+            Change::Output { other, .. } => self.behaviour.outputs[other as usize].clone(),
             _ => String::new(),
         }
     }
 
     /// A step whose guards contradict each other may have been left out, and dropping one brings it back.
     fn waiting(&self, state: &[u64]) -> Vec<OriginId> {
-        let (chart, state) = (&self.machine.chart, State::from_words(state));
+        let (chart, state) = (&self.behaviour.machine.chart, State::from_words(state));
         let can_be_left = |vertex| {
             chart[vertex].kind != VertexKind::State
                 || state.as_ref().is_none_or(|state| state.situation.active.contains(&vertex))
         };
         let is_waiting = |link: &Link| link.label.guard.possible != Expr::True && can_be_left(link.source);
         (0..chart.links.len()).filter(|&at| is_waiting(&chart.links[at])).map(OriginId::new).collect()
+    }
+
+    fn as_commands(&self) -> Option<&dyn FaultyCommands> {
+        Some(self.behaviour)
     }
 }
 

@@ -143,6 +143,11 @@ impl<'m> Nesting<'m> {
         })
     }
 
+    /// Whether all leaves of `partition`, which was made for another machine, could be leaves of this one.
+    pub fn allows(&self, partition: &Partition) -> bool {
+        partition.leaves().all(|leaf| !self.open.contains(&partition.regions[leaf]))
+    }
+
     /// The partition that promises the least work, among those with no leaf that `must_stay` in the trunk.
     pub fn partition(&self, must_stay: impl Fn(Region) -> bool) -> Partition {
         let candidates = tuning::SIZES_OF_A_REGION_IN_ONE_PART.map(|largest| {

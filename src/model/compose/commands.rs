@@ -66,13 +66,20 @@ impl Network {
             values.push(variable.initial);
             values.sort_unstable();
             values.dedup();
-            Slot { name: variable.name.clone(), values, initial: variable.initial, is_partial }
+            Slot {
+                name: variable.name.clone(),
+                values,
+                initial: variable.initial,
+                is_partial,
+                may_grow: false,
+            }
         });
         let components = self.components.iter().map(|component| Slot {
             name: format!("component {}", component.name),
             values: (0..component.local_state_count() as i64).collect(),
             initial: component.initial as i64,
             is_partial: false,
+            may_grow: false,
         });
         variables.chain(components).collect()
     }

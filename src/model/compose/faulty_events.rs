@@ -45,7 +45,7 @@ impl FaultyCommands for Composition {
         Ok(Some(changes))
     }
 
-    fn slot_values(&self, state: &[u64]) -> Vec<i64> {
-        self.layout.slots(state).collect()
+    fn slot_values(&self, state: &[u64]) -> Option<Vec<i64>> {
+        Some(self.layout.slots(state).collect())
     }
 }

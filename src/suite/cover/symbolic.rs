@@ -14,7 +14,7 @@ use crate::model::commands::Event;
 use crate::model::compose::Phase;
 use crate::model::{Action, ActionKind, StateId};
 use crate::suite::script::{End, Script};
-use crate::symbolic::{self, Relations, States, System, sets_disagree};
+use crate::symbolic::{self, Relations, States, System, Values, sets_disagree};
 use crate::{Result, tuning};
 
 /// States in which an event shows an item: by happening, or by being refused.
@@ -31,7 +31,9 @@ impl PathFinder<'_, '_> {
         if self.is_done() {
             return Ok(());
         }
-        let Some([system]) = System::copies(self.model, self.space, &limits)? else { return Ok(()) };
+        let Some([system]) = System::copies(self.model, Values::AsListed, self.space, &limits)? else {
+            return Ok(());
+        };
         let settle = || {
             let places = self.places(&system)?;
             self.rule_out(&system, &places)?;

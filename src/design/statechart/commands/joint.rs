@@ -111,7 +111,9 @@ pub(super) fn united(joints: Vec<Joint>) -> Vec<Joint> {
     }
     let mut joints = Vec::from_iter(positions);
     joints.sort_unstable_by_key(|(_, at)| *at);
-    let with_trunk = |((mut joint, _), moves): ((Joint, usize), _)| {
+    let with_trunk = |((mut joint, _), mut moves): ((Joint, usize), Vec<Move>)| {
+        // So the joint does not depend on the order in which the states were explored.
+        moves.sort_by_key(|own| own.source);
         joint.parts.insert(TRUNK, moves);
         joint
     };

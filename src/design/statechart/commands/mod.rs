@@ -3,9 +3,10 @@
 //! The chart is cut into [parts](super::partition). The machine itself works out what each part does in a step
 //! (`parts`, `scenarios`, `events`), and when (`trail`). That gives steps in which each part chooses on its own (`joint`), and
 //! those become events over two slots for each part (`slots`, `writer`). A region that cannot be treated so goes into
-//! the trunk, whose states are listed.
+//! the trunk, whose states are listed. `faulty_events` does the same for a machine with a fault.
 
 mod events;
+mod faulty_events;
 mod joint;
 mod parts;
 mod scenarios;
@@ -32,6 +33,8 @@ use writer::Writer;
 /// The commands of a chart, and what their values mean.
 pub(super) struct Translation {
     commands: Commands,
+    partition: Partition,
+    joints: Vec<Joint>,
     layout: Layout,
     /// What it cost to make. Each use counts as much, so that no answer depends on who came first.
     steps: u64,
@@ -43,10 +46,8 @@ impl AsCommands for Behaviour {
             limits.spend(known.steps as usize)?;
             return Ok(known.commands.clone());
         }
-        let first_step = limits.steps();
-        let (commands, layout) = self.translate(limits)?;
-        let steps = limits.steps() - first_step;
-        Ok(self.translation.get_or_init(|| Translation { commands, layout, steps }).commands.clone())
+        let translation = self.translate(limits)?;
+        Ok(self.translation.get_or_init(|| translation).commands.clone())
     }
 
     fn state_with(&self, values: &[i64]) -> Vec<u64> {
@@ -57,36 +58,46 @@ impl AsCommands for Behaviour {
 }
 
 impl Behaviour {
-    fn translate(&self, limits: &Limits) -> Result<(Commands, Layout)> {
+    fn translate(&self, limits: &Limits) -> Result<Translation> {
         let (nesting, mut in_trunk) = (Nesting::new(&self.machine), HashSet::new());
-        let mut is_whole = false;
+        let (first_step, mut is_whole) = (limits.steps(), false);
         loop {
             let partition = nesting.partition(|region| is_whole || in_trunk.contains(&region));
             let mut parts =
                 Parts::new(&nesting, &partition, self.start.situation.as_ref(), &self.outputs, limits)?;
-            parts.explore()?;
-            let joints = parts.joints()?;
-            if !parts.entangled.is_empty() {
+            let Some((joints, are_distinct)) = self.joints(&mut parts, limits)? else {
                 in_trunk.extend(parts.entangled.iter().map(|&leaf| partition.regions[leaf]));
                 continue;
-            }
-            let (joints, are_distinct) = self.with_start(joints, &mut parts, limits)?;
+            };
             // One part spells each state in just one way, so that states can be counted.
             if !are_distinct && !is_whole && nesting.is_small() {
                 is_whole = true;
                 continue;
             }
-            let mut split = Vec::new();
-            for joint in united(joints) {
-                split.extend(joint.with_all(|_, own| !own.has_outputs()));
-                split.extend(joint.with_some(|_, own| own.has_outputs())?);
-            }
-            let situations =
-                parts.states.into_iter().map(|states| states.into_iter().map(|it| it.situation).collect());
-            let layout = Layout::new(situations.collect(), &split);
-            let commands = self.commands_of(&split, &layout, &nesting, &partition);
-            return Ok((Commands { has_distinct_states: are_distinct, ..commands }, layout));
+            let joints = with_and_without_outputs(joints)?;
+            let layout = Layout::new(parts.into_states(), &joints);
+            let commands = Commands {
+                has_distinct_states: are_distinct,
+                ..self.commands_of(&joints, &layout, &nesting, &partition)
+            };
+            return Ok(Translation {
+                commands,
+                partition,
+                joints,
+                layout,
+                steps: limits.steps() - first_step,
+            });
         }
+    }
+
+    /// All steps of the `parts`, as [`Self::with_start`] gives them. `None` if some leaves are entangled.
+    fn joints(&self, parts: &mut Parts, limits: &Limits) -> Result<Option<(Vec<Joint>, bool)>> {
+        parts.explore()?;
+        let joints = parts.joints()?;
+        if !parts.entangled.is_empty() {
+            return Ok(None);
+        }
+        self.with_start(joints, parts, limits).map(Some)
     }
 
     /// Turns the ways to start among the `joints` into steps, as [`super::start`] has it. Also says whether different
@@ -149,6 +160,10 @@ impl Behaviour {
         self.start.situation.is_some() && !self.start.origins.is_empty() && partition.len() > TRUNK + 1
     }
 
+    fn writer<'a>(&'a self, layout: &'a Layout, partition: &Partition) -> Writer<'a> {
+        Writer { layout, outputs: &self.outputs, marks_first_answer: self.marks_first_answer(partition) }
+    }
+
     fn commands_of(
         &self,
         joints: &[Joint],
@@ -156,8 +171,7 @@ impl Behaviour {
         nesting: &Nesting,
         partition: &Partition,
     ) -> Commands {
-        let writer =
-            Writer { layout, outputs: &self.outputs, marks_first_answer: self.marks_first_answer(partition) };
+        let events = self.writer(layout, partition).events(joints);
         let initial = if self.start.situation.is_some() { Phase::Resting } else { Phase::Unstarted };
         let mut active = layout.active_vertices(self.machine.chart.vertices.len());
         let is_final = Term::any([
@@ -168,7 +182,17 @@ impl Behaviour {
         Commands {
             observed: Some(active),
             is_ordered: true,
-            ..Commands::new(layout.slots(nesting, partition, initial), writer.events(joints), is_final)
+            ..Commands::new(layout.slots(nesting, partition, initial), events, is_final)
         }
     }
+}
+
+/// Splits the `joints`, so that in each all steps have outputs or none has.
+fn with_and_without_outputs(joints: Vec<Joint>) -> Result<Vec<Joint>> {
+    let mut split = Vec::new();
+    for joint in united(joints) {
+        split.extend(joint.with_all(|_, own| !own.has_outputs()));
+        split.extend(joint.with_some(|_, own| own.has_outputs())?);
+    }
+    Ok(split)
 }

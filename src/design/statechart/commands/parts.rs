@@ -27,6 +27,18 @@ pub(super) struct PartState {
     is_entered: bool,
 }
 
+impl PartState {
+    /// The state of `part` in `at`, which must show the trunk too.
+    pub fn new(at: &Situation, part: usize, partition: &Partition) -> Self {
+        let is_own = |vertex: VertexId| partition.part_of(vertex) == part;
+        let situation = Situation {
+            active: at.active.iter().copied().filter(|&vertex| is_own(vertex)).collect(),
+            memory: at.memory.iter().copied().filter(|&(_, inner)| is_own(inner)).collect(),
+        };
+        Self { situation, is_entered: part != TRUNK && at.active.contains(&partition.regions[part].owner) }
+    }
+}
+
 /// Where a scenario starts.
 #[derive(Clone)]
 pub(super) struct Lead {
@@ -88,6 +100,23 @@ impl<'a> Parts<'a> {
         Ok(parts)
     }
 
+    /// Takes in the `states` of each part of another machine, and says whether they keep their positions. They do if
+    /// both start alike.
+    pub fn add_states(&mut self, states: &[Vec<PartState>]) -> Result<bool> {
+        for (part, states) in states.iter().enumerate() {
+            for (position, state) in states.iter().enumerate() {
+                if self.position_of(state.clone(), part)? != position {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn into_states(self) -> Vec<Vec<PartState>> {
+        self.states
+    }
+
     /// Finds all states and steps, unless some leaves turn out to be entangled.
     pub fn explore(&mut self) -> Result<()> {
         // By the trunk's state and by part: from how many of that part's states it has led.
@@ -126,18 +155,15 @@ impl<'a> Parts<'a> {
 
     /// The position of the state that `part` has in `at`, which must show the trunk too.
     pub fn state_in(&mut self, at: &Situation, part: usize) -> Result<usize> {
-        let is_own = |vertex: VertexId| self.partition.part_of(vertex) == part;
-        let situation = Situation {
-            active: at.active.iter().copied().filter(|&vertex| is_own(vertex)).collect(),
-            memory: at.memory.iter().copied().filter(|&(_, inner)| is_own(inner)).collect(),
-        };
-        let is_entered = part != TRUNK && at.active.contains(&self.partition.regions[part].owner);
+        self.position_of(PartState::new(at, part, self.partition), part)
+    }
+
+    fn position_of(&mut self, state: PartState, part: usize) -> Result<usize> {
         let states = &mut self.states[part];
-        let position =
-            *self.positions[part].entry(PartState { situation, is_entered }).or_insert_with_key(|new| {
-                states.push(new.clone());
-                states.len() - 1
-            });
+        let position = *self.positions[part].entry(state).or_insert_with_key(|new| {
+            states.push(new.clone());
+            states.len() - 1
+        });
         Limit::ChartPartStates.check(states.len())?;
         Ok(position)
     }

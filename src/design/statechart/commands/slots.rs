@@ -12,12 +12,13 @@ use super::super::situation::Situation;
 use super::super::state::State;
 use super::super::{VertexId, VertexKind};
 use super::joint::Joint;
-use super::trail::Share;
+use super::parts::PartState;
+use super::trail::{Share, Time};
 use crate::distinct::once_each;
 use crate::features::Expr;
 use crate::model::OriginId;
 use crate::model::commands::Slot;
-use crate::model::compose::Term;
+use crate::model::compose::{Operator, Term};
 
 pub(super) const PHASE: usize = 0;
 
@@ -32,11 +33,19 @@ pub(super) enum Phase {
 }
 
 pub(super) struct Layout {
-    /// By part: the values of its two slots. Shares are in the order of their next outputs. Those that have none
-    /// come last, and the very last is empty.
-    pub situations: Vec<Vec<Situation>>,
-    pub shares: Vec<Vec<Share>>,
-    positions: Vec<HashMap<Share, i64>>,
+    /// By part: the values of its two slots.
+    pub states: Vec<Vec<PartState>>,
+    pub shares: Vec<Shares>,
+}
+
+/// The values of one part's slot for shares.
+#[derive(Clone, Default)]
+pub(super) struct Shares {
+    pub list: Vec<Share>,
+    /// The first so many are in the order of their next outputs. Those that have none come last among them, and the very
+    /// last is empty. Only a faulty machine has further ones.
+    ordered: usize,
+    positions: HashMap<Share, i64>,
 }
 
 pub(super) fn state_slot(part: usize) -> usize {
@@ -53,28 +62,74 @@ impl Phase {
     }
 }
 
-impl Layout {
-    /// For parts with these `situations`, whose steps are these `joints`.
-    pub fn new(situations: Vec<Vec<Situation>>, joints: &[Joint]) -> Self {
-        let mut positions = vec![HashMap::from([(Share::default(), 0)]); situations.len()];
-        for (part, own) in joints.iter().filter(|joint| joint.has_outputs()).flat_map(Joint::moves) {
-            let mut share = own.share.clone();
-            while !positions[part].contains_key(&share) {
+impl Shares {
+    /// Adds those that `part` has in the `joints`, and what is left of them after each output.
+    fn add_from(&mut self, joints: &[Joint], part: usize) {
+        let moves =
+            joints.iter().filter(|joint| joint.has_outputs()).filter_map(|joint| joint.parts.get(&part));
+        let mut new = Vec::new();
+        for mut share in moves.flatten().map(|own| own.share.clone()).chain([Share::default()]) {
+            while !self.positions.contains_key(&share) {
                 let rest = share.rest();
-                positions[part].insert(std::mem::replace(&mut share, rest), 0);
+                self.positions.insert(share.clone(), 0);
+                new.push(std::mem::replace(&mut share, rest));
             }
         }
-        let numbered = |positions: &mut HashMap<Share, i64>| {
-            let mut shares = Vec::from_iter(positions.keys().cloned());
-            shares.sort_by_cached_key(|it| (it.due.is_empty(), it.due.clone(), Reverse(it.origins.clone())));
-            positions.extend(shares.iter().cloned().zip(0..));
-            shares
-        };
-        Self { situations, shares: positions.iter_mut().map(numbered).collect(), positions }
+        new.sort_by_cached_key(|it| (it.due.is_empty(), it.due.clone(), Reverse(it.origins.clone())));
+        self.positions.extend(new.iter().cloned().zip(self.list.len() as i64..));
+        self.list.append(&mut new);
+    }
+}
+
+impl Layout {
+    /// For parts with these `states`, whose steps are these `joints`.
+    pub fn new(states: Vec<Vec<PartState>>, joints: &[Joint]) -> Self {
+        let empty = Self { shares: vec![Shares::default(); states.len()], states: Vec::new() };
+        let mut layout = empty.extended(states, joints);
+        layout.shares.iter_mut().for_each(|shares| shares.ordered = shares.list.len());
+        layout
+    }
+
+    /// The same with the `states` and the `joints` of a faulty machine. Each value keeps its meaning.
+    pub fn extended(&self, states: Vec<Vec<PartState>>, joints: &[Joint]) -> Self {
+        let mut shares = self.shares.clone();
+        shares.iter_mut().enumerate().for_each(|(part, shares)| shares.add_from(joints, part));
+        Self { states, shares }
+    }
+
+    /// Whether the `slots` have enough values.
+    pub fn fits(&self, slots: &[Slot]) -> bool {
+        (0..self.states.len()).all(|part| {
+            self.states[part].len() <= slots[state_slot(part)].values.len()
+                && self.shares[part].list.len() <= slots[share_slot(part)].values.len()
+        })
     }
 
     pub fn value_of(&self, part: usize, share: &Share) -> i64 {
-        self.positions[part][share]
+        self.shares[part].positions[share]
+    }
+
+    /// What must hold so that the next output of `part` is not `unwanted`. Any output before an unwanted one must be so too.
+    pub fn avoiding(&self, part: usize, is_unwanted: impl Fn(&(Time, usize)) -> bool) -> Vec<Term> {
+        let Shares { list, ordered, .. } = &self.shares[part];
+        let is_unwanted = |share: &Share| share.due.first().is_some_and(&is_unwanted);
+        let first = list[..*ordered].partition_point(is_unwanted) as i64;
+        let from_first =
+            Term::binary(Operator::AtLeast, Term::Variable(share_slot(part)), Term::Value(first));
+        let further = (*ordered..list.len()).filter(|&value| is_unwanted(&list[value]));
+        let not_further = further.map(|value| Term::slot_is(share_slot(part), value as i64).negated());
+        (first > 0).then_some(from_first).into_iter().chain(not_further).collect()
+    }
+
+    /// The values of the slots where the machine rests in `at`. `None` if a part has no such state.
+    pub fn values_at_rest(&self, at: &Situation, partition: &Partition) -> Option<Vec<i64>> {
+        let mut values = vec![Phase::Resting as i64];
+        for (part, states) in self.states.iter().enumerate() {
+            let own = PartState::new(at, part, partition);
+            values.push(states.iter().position(|state| *state == own)? as i64);
+            values.push(self.value_of(part, &Share::default()));
+        }
+        Some(values)
     }
 
     pub fn slots(&self, nesting: &Nesting, partition: &Partition, initial: Phase) -> Vec<Slot> {
@@ -83,8 +138,12 @@ impl Layout {
             values: (0..count as i64).collect(),
             initial,
             is_partial: false,
+            may_grow: true,
         };
-        let mut slots = vec![slot("phase".into(), Phase::Unstarted as usize + 1, initial as i64)];
+        let mut slots = vec![Slot {
+            may_grow: false,
+            ..slot("phase".into(), Phase::Unstarted as usize + 1, initial as i64)
+        }];
         let chart = &nesting.machine.chart;
         for (part, &region) in partition.regions.iter().enumerate() {
             // The name of a state finds the same region in another diagram, even if their numbers differ.
@@ -96,8 +155,8 @@ impl Layout {
                 format!("region of {}.{first}", chart[region.owner].key)
             };
             // Slots with one name stay together.
-            slots.push(slot(name.clone(), self.situations[part].len(), 0));
-            slots.push(slot(name, self.shares[part].len(), self.value_of(part, &Share::default())));
+            slots.push(slot(name.clone(), self.states[part].len(), 0));
+            slots.push(slot(name, self.shares[part].list.len(), self.value_of(part, &Share::default())));
         }
         slots
     }
@@ -105,12 +164,11 @@ impl Layout {
     /// By vertex: where it is active. There are `count` vertices.
     pub fn active_vertices(&self, count: usize) -> Vec<Term> {
         let mut states = vec![Vec::new(); count];
-        for (part, situations) in self.situations.iter().enumerate() {
-            for (value, situation) in (0..).zip(situations) {
-                situation
-                    .active
-                    .iter()
-                    .for_each(|vertex| states[vertex.index()].push(Term::slot_is(state_slot(part), value)));
+        for (part, own) in self.states.iter().enumerate() {
+            for (value, state) in (0..).zip(own) {
+                for vertex in &state.situation.active {
+                    states[vertex.index()].push(Term::slot_is(state_slot(part), value));
+                }
             }
         }
         states.into_iter().map(Term::any).collect()
@@ -122,11 +180,11 @@ impl Layout {
             return Vec::new();
         }
         let (mut situation, mut due, mut origins) = (Situation::default(), Vec::new(), Vec::new());
-        for part in 0..self.situations.len() {
-            let own = &self.situations[part][values[state_slot(part)] as usize];
+        for part in 0..self.states.len() {
+            let own = &self.states[part][values[state_slot(part)] as usize].situation;
             situation.active.extend(&own.active);
             situation.memory.extend(&own.memory);
-            let share = &self.shares[part][values[share_slot(part)] as usize];
+            let share = &self.shares[part].list[values[share_slot(part)] as usize];
             due.extend(&share.due);
             origins.extend(&share.origins);
         }

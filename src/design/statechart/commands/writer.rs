@@ -10,7 +10,7 @@ use super::trail::{Share, Time};
 use crate::features::Expr;
 use crate::model::Action;
 use crate::model::commands::{Command, Event};
-use crate::model::compose::{Operator, Term};
+use crate::model::compose::Term;
 
 /// What is known of an output that one part gives at one time.
 #[derive(Default)]
@@ -29,23 +29,30 @@ pub(super) struct Writer<'a> {
     pub marks_first_answer: bool,
 }
 
+/// By a time and a part: the outputs that the part can give then.
+type Turns<'j> = BTreeMap<(&'j Time, usize), BTreeMap<&'j (Time, usize), Occurrences>>;
+
+fn turns_of<'j>(joints: impl IntoIterator<Item = &'j Joint>) -> Turns<'j> {
+    let mut turns = Turns::new();
+    for joint in joints {
+        let sharing =
+            joint.parts.iter().filter(|(_, moves)| moves.iter().any(|own| own.share != Share::default()));
+        let sharing = Vec::from_iter(sharing.map(|(&part, _)| part));
+        for (part, own) in joint.moves() {
+            for (later, due) in own.share.due.iter().rev().enumerate() {
+                let known = turns.entry((&due.0, part)).or_default().entry(due).or_default();
+                known.company.extend(&sharing);
+                known.most_later = known.most_later.max(later);
+            }
+        }
+    }
+    turns
+}
+
 impl Writer<'_> {
     /// In each of the `joints`, all steps have outputs or none has.
     pub fn events(&self, joints: &[Joint]) -> Vec<Event> {
-        // By a time and a part: the outputs that the part can give then.
-        let mut turns = HashMap::<_, BTreeMap<_, Occurrences>>::new();
-        for joint in joints {
-            let sharing =
-                joint.parts.iter().filter(|(_, moves)| moves.iter().any(|own| own.share != Share::default()));
-            let sharing = Vec::from_iter(sharing.map(|(&part, _)| part));
-            for (part, own) in joint.moves() {
-                for (later, due) in own.share.due.iter().rev().enumerate() {
-                    let known = turns.entry((&due.0, part)).or_default().entry(due).or_default();
-                    known.company.extend(&sharing);
-                    known.most_later = known.most_later.max(later);
-                }
-            }
-        }
+        let mut turns = turns_of(joints);
         // A fixpoint tries the events in turn. Outputs come in their order after all steps that have them, so that
         // one round takes each step to its last output. The list is made from its end.
         let mut events = Vec::new();
@@ -64,6 +71,16 @@ impl Writer<'_> {
         events
     }
 
+    /// The events of a faulty machine, in any order. It is compared with the right one from every state of that, so it
+    /// also gives the outputs that only the `right` joints make due.
+    pub fn faulty_events(&self, faulty: &[Joint], right: &[Joint]) -> Vec<Event> {
+        let mut events = Vec::from_iter(faulty.iter().map(|joint| self.event(joint)));
+        for ((_, part), outputs) in turns_of(right.iter().chain(faulty)) {
+            events.extend(outputs.iter().flat_map(|(due, known)| self.giving(due, part, &known.company)));
+        }
+        events
+    }
+
     fn event(&self, joint: &Joint) -> Event {
         let has_outputs = joint.has_outputs();
         let mut parts =
@@ -72,7 +89,7 @@ impl Writer<'_> {
             [Phase::Resting, Phase::Answering, Phase::AnsweringFirst].map(|phase| Term::Value(phase as i64));
         let may_be_first = joint.parts.values().all(|moves| moves.iter().any(|own| own.source == 0));
         let phase = if has_outputs && self.marks_first_answer && may_be_first {
-            let is_initial = (0..self.layout.situations.len()).map(|part| Term::slot_is(state_slot(part), 0));
+            let is_initial = (0..self.layout.states.len()).map(|part| Term::slot_is(state_slot(part), 0));
             Some(Term::choice(Term::all(is_initial), first, answering))
         } else if has_outputs {
             Some(answering)
@@ -111,7 +128,7 @@ impl Writer<'_> {
             });
         }
         for (marks, states) in staying {
-            let is_anywhere = states.len() == self.layout.situations[part].len();
+            let is_anywhere = states.len() == self.layout.states[part].len();
             let condition = if is_anywhere { Term::TRUE } else { Term::any(states.into_iter().map(is_in)) };
             commands.push(Command { marks, ..Command::when(condition) });
         }
@@ -120,14 +137,9 @@ impl Writer<'_> {
 
     /// The events by which `part` gives the output that is `due`. That happens once no part of its `company` has an earlier one.
     fn giving(&self, due: &(Time, usize), part: usize, company: &BTreeSet<usize>) -> Vec<Event> {
-        let (shares, others) =
-            (&self.layout.shares, || company.iter().copied().filter(|&other| other != part));
         let none_has = |is_unwanted: &dyn Fn(&(Time, usize)) -> bool| {
-            Term::all(others().filter_map(|other| {
-                let first = shares[other].partition_point(|share| share.due.first().is_some_and(is_unwanted));
-                let value = Term::Variable(share_slot(other));
-                (first > 0).then(|| Term::binary(Operator::AtLeast, value, Term::Value(first as i64)))
-            }))
+            let others = company.iter().filter(|&&other| other != part);
+            Term::all(others.flat_map(|&other| self.layout.avoiding(other, is_unwanted)))
         };
         let (is_next, are_done) = (none_has(&|other| other < due), none_has(&|_| true));
         let is = |share: &Share| Term::slot_is(share_slot(part), self.layout.value_of(part, share));
@@ -135,7 +147,8 @@ impl Writer<'_> {
         let going_on = |shares: &[&Share]| {
             Vec::from_iter(shares.iter().map(|share| assigning(is(share), vec![set(part, &share.rest())])))
         };
-        let (last, earlier): (Vec<_>, Vec<_>) = shares[part]
+        let (last, earlier): (Vec<_>, Vec<_>) = self.layout.shares[part]
+            .list
             .iter()
             .filter(|share| share.due.first() == Some(due))
             .partition(|share| share.due.len() == 1);

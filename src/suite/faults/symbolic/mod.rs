@@ -18,7 +18,7 @@ use super::simulation::{Branch, Ignoring, Simulation};
 use crate::features::{Set, Space};
 use crate::model::fault::Change;
 use crate::suite::cover::pacing::Pacing;
-use crate::symbolic::{States, System};
+use crate::symbolic::{States, System, Values};
 use crate::{Result, tuning};
 use pairs::{Pairs, passing};
 pub(super) use survivors::Findings;
@@ -77,7 +77,9 @@ impl<'m> FaultDiagrams<'m> {
     /// `None` if they cost too much.
     pub fn new(automaton: &mut Automaton<'m>, ignored_inputs: bool) -> Result<Option<Self>> {
         let (model, limits) = (automaton.model, automaton.family.explorer.limits().clone());
-        let Some(systems) = System::copies(model, &mut automaton.space, &limits)? else { return Ok(None) };
+        let Some(systems) = System::copies(model, Values::WithSpares, &mut automaton.space, &limits)? else {
+            return Ok(None);
+        };
         let Some(twins) = Twins::new(systems, automaton.observes, ignored_inputs)? else { return Ok(None) };
         let is_deterministic =
             twins.right.encoding.attempt(tuning::STEPS_FOR_A_FAULT, || twins.is_deterministic())?;
@@ -221,7 +223,7 @@ impl FaultyModel<'_, '_> {
         let (encoding, slots) = (&right.encoding, &right.commands.slots);
         let values = |node: NodeId| {
             let commands = automaton.faults.mutations.as_commands()?;
-            Some(commands.slot_values(automaton.graph().words(automaton.states(node)[0])))
+            commands.slot_values(automaton.graph().words(automaton.states(node)[0]))
         };
         let reachable = right.reachable.and(product)?;
         let point = || {
