@@ -31,6 +31,7 @@ mod cursor;
 mod distinct;
 mod error;
 mod files;
+mod huge_pages;
 mod index;
 mod limits;
 mod output;

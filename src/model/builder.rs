@@ -13,7 +13,7 @@ use super::{Action, ActionId, GuardId, Model, OriginId, StateId};
 use crate::features::feature_model::Feature;
 use crate::features::{Expr, FeatureModel};
 use crate::text::normalise;
-use crate::{Result, Warning};
+use crate::{Result, Warning, huge_pages};
 
 /// Makes a [`Model`] in code.
 ///
@@ -172,7 +172,7 @@ impl ModelBuilder {
     }
 
     pub(crate) fn reserve(&mut self, transitions: usize) {
-        self.tables.transitions.reserve_exact(transitions);
+        huge_pages::reserve(&mut self.tables.transitions, transitions);
     }
 
     pub(crate) fn transition_count(&self) -> usize {

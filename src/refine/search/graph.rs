@@ -2,6 +2,7 @@
 
 use prefetch_index::prefetch_index;
 
+use crate::huge_pages;
 use crate::tuning::{SCATTERED_EDGES, STATES_IN_A_BUCKET};
 
 pub(crate) type State = u32;
@@ -47,8 +48,8 @@ impl<G: Copy + Default + Ord> Graph<G> {
 
     /// One pass is enough if the edges come by source, as most do.
     fn in_order(states: usize, mut edges: impl Iterator<Item = (State, Edge<G>)>) -> Option<Self> {
-        let (mut kept, mut starts) =
-            (Vec::with_capacity(edges.size_hint().1.unwrap_or(0)), vec![0; states + 1]);
+        let (mut kept, mut starts) = (Vec::new(), vec![0; states + 1]);
+        huge_pages::reserve(&mut kept, edges.size_hint().1.unwrap_or(0));
         let mut last = 0;
         edges.try_for_each(|(source, edge)| {
             kept.push(edge);
@@ -75,7 +76,9 @@ impl<G: Copy + Default + Ord> Graph<G> {
         for state in 2..starts.len() {
             starts[state] += starts[state - 1];
         }
-        let mut sorted = vec![Edge::default(); starts[states + 1] as usize];
+        let (mut sorted, count) = (Vec::new(), starts[states + 1] as usize);
+        huge_pages::reserve(&mut sorted, count);
+        sorted.resize(count, Edge::default());
         if jumps > SCATTERED_EDGES {
             place_by_buckets(&mut sorted, &mut starts[1..], edges);
         } else {
