@@ -1,7 +1,7 @@
 //! State diagrams with many parallel regions, on sets of states.
 
 #[path = "../../tests/common/regions.rs"]
-mod generator;
+pub mod generator;
 
 use generator::regions;
 

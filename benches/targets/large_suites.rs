@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::bench::{Bench, REFAM, corpus};
+use crate::charts::generator::regions;
 
 pub fn run(bench: &Bench) {
     let bcs = corpus("composed/bcs.fam");
@@ -18,6 +19,8 @@ pub fn run(bench: &Bench) {
         bench.generate(&file, &format!("composed.py {workload}"));
         default_suite(bench, &format!("`{workload}`"), &file, "");
     }
+    bench.write("regions.puml", regions(20, false));
+    default_suite(bench, "the state diagram with 20 regions", "regions.puml", "");
 }
 
 fn default_suite(bench: &Bench, name: &str, path: &str, target: &str) {

@@ -52,3 +52,14 @@ fn optional_regions_may_give_more_ways_to_start_than_can_be_listed() {
     assert_eq!(found["deadlocks"].as_array().unwrap().len(), 1);
     assert_eq!(found["deadlocks"][0]["state"], "(start)");
 }
+
+#[test]
+fn faults_are_decided_where_the_search_may_not_list_all_states() {
+    let region =
+        |n| format!("[*] --> Low{n}\nLow{n} --> High{n} : up{n} [F{n}]\nHigh{n} --> Low{n} : down{n} [F{n}]");
+    let folder = Folder::with(&[("switches.puml", &parallel(12, region, ""))]);
+    let suite = folder.run("tests switches.puml --engine diagrams --max-states 1000 --json").expect(0).json();
+    // Only a product with the feature gets a region to be high, so the guard of each way down makes no difference.
+    let faults = &suite["summary"]["faults"];
+    assert_eq!([&faults["killed"], &faults["equivalent"], &faults["undecided"]], [84, 12, 0]);
+}

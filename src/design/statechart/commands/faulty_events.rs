@@ -41,7 +41,8 @@ impl FaultyCommands for Behaviour {
 }
 
 impl Behaviour {
-    /// The machine rests at a pseudostate only if one of its links has a trigger. Without that link, it may start elsewhere.
+    /// Whether the faulty machine may start elsewhere. A machine rests at a pseudostate only if one of its links has a
+    /// trigger, so it may pass through once that link is missing.
     fn may_change_start(&self, fault: Fault) -> bool {
         let chart = &self.machine.chart;
         let Link { source, label, .. } = &chart.links[fault.origin.index()];
