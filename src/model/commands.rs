@@ -54,7 +54,7 @@ pub(crate) struct Slot {
     pub initial: i64,
     /// Whether the slot's range is too wide to list, so that `values` are just those near `initial`.
     pub is_partial: bool,
-    /// Whether its values number what the model was found to have, so that a faulty model may need more.
+    /// Whether its values just number the cases found in the right model. A faulty model may then need more values.
     pub may_grow: bool,
 }
 

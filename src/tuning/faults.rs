@@ -23,7 +23,7 @@ pub(crate) const FAULTS_PER_OVERRUN: usize = 8;
 /// are divided by this.
 pub(crate) const DIVISOR_OF_STEPS_FOR_COSTLY_PAIRS: u64 = 4;
 
-/// A slot of a state diagram has as many values again for a faulty machine, and so many more.
+/// To leave room for a faulty machine, a slot of a state diagram gets twice its values, plus at least this many.
 pub(crate) const FEWEST_SPARE_VALUES: usize = 4;
 
 /// The steps for a method that mostly settles a fault soon, before a surer one is tried.

@@ -42,8 +42,8 @@ pub(super) struct Layout {
 #[derive(Clone, Default)]
 pub(super) struct Shares {
     pub list: Vec<Share>,
-    /// The first so many are in the order of their next outputs. Those that have none come last among them, and the very
-    /// last is empty. Only a faulty machine has further ones.
+    /// How many of `list` the right machine has. These come first, sorted by their next outputs: those with no output
+    /// come last, and the very last is empty. A faulty machine's own shares follow them.
     ordered: usize,
     positions: HashMap<Share, i64>,
 }
@@ -109,7 +109,8 @@ impl Layout {
         self.shares[part].positions[share]
     }
 
-    /// What must hold so that the next output of `part` is not `unwanted`. Any output before an unwanted one must be so too.
+    /// The conditions under which the next output of `part` is not an unwanted one. If `is_unwanted` holds for an
+    /// output, it must hold for all earlier ones.
     pub fn avoiding(&self, part: usize, is_unwanted: impl Fn(&(Time, usize)) -> bool) -> Vec<Term> {
         let Shares { list, ordered, .. } = &self.shares[part];
         let is_unwanted = |share: &Share| share.due.first().is_some_and(&is_unwanted);

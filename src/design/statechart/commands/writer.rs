@@ -71,8 +71,8 @@ impl Writer<'_> {
         events
     }
 
-    /// The events of a faulty machine, in any order. It is compared with the right one from every state of that, so it
-    /// also gives the outputs that only the `right` joints make due.
+    /// The events of a faulty machine, in any order. The comparison may start it in any state of the right machine, so
+    /// it must also give the outputs that only the `right` joints make due.
     pub fn faulty_events(&self, faulty: &[Joint], right: &[Joint]) -> Vec<Event> {
         let mut events = Vec::from_iter(faulty.iter().map(|joint| self.event(joint)));
         for ((_, part), outputs) in turns_of(right.iter().chain(faulty)) {
